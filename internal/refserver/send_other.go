@@ -1,0 +1,15 @@
+//go:build !linux
+
+package refserver
+
+import (
+	"errors"
+	"net"
+	"os"
+)
+
+// NewFile refuses these modes here, and Auto falls back on this error.
+
+func sendSendfile(net.Conn, *os.File, int64) (int64, error) { return 0, errors.ErrUnsupported }
+func sendSplice(net.Conn, *os.File, int64) (int64, error)   { return 0, errors.ErrUnsupported }
+func sendMmap(net.Conn, *os.File, int64) (int64, error)     { return 0, errors.ErrUnsupported }
