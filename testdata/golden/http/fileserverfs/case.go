@@ -1,0 +1,18 @@
+// Package fileserverfs serves os.DirFS with http.FileServerFS, which applies
+// http.FS itself and so hides each file.
+//
+//golden:kernel=none
+package fileserverfs
+
+import (
+	"net/http"
+	"os"
+
+	"golden/rig"
+)
+
+func Run(e rig.Env) error {
+	mux := http.NewServeMux()
+	mux.Handle("GET /", http.FileServerFS(os.DirFS(e.Dir)))
+	return http.ListenAndServe(e.HTTP, mux)
+}
