@@ -1,0 +1,147 @@
+package dispatch
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
+)
+
+// A binding fills the holes in the body of a wrapper's method.
+type binding struct {
+	side      stream.Side
+	self, arg *stream.Stream
+}
+
+// hole returns what stands for a hole and its side, or nil if kind is no hole.
+func (b binding) hole(kind stream.Kind) (*stream.Stream, stream.Side) {
+	switch {
+	case kind == stream.Self:
+		return b.self, b.side
+	case kind == stream.Wrapped:
+		return b.self.Inner, b.side
+	case kind == stream.Arg:
+		return b.arg, b.side.Other()
+	case kind == stream.ArgInner && b.arg.Kind == stream.Limit:
+		return b.arg.Inner, b.side.Other()
+	case kind == stream.ArgInner:
+		return &stream.Stream{Name: "a method takes its argument apart"}, b.side.Other()
+	}
+	return nil, b.side
+}
+
+func (b binding) fill(s *stream.Stream) *stream.Stream {
+	return s.Rebuild(func(_, now *stream.Stream) *stream.Stream {
+		if filled, _ := b.hole(now.Kind); filled != nil {
+			return filled
+		}
+		return now
+	})
+}
+
+// taken returns the branches of m whose tests hold. It fails if one tests an unknown stream.
+func (s *simulation) taken(m *stream.Method, b binding) (branches []stream.Branch, ok bool) {
+next:
+	for _, branch := range m.Branches {
+		for _, test := range branch.When {
+			of, side := b.hole(test.Hole)
+			if of.Kind == stream.Unknown && test.Hole != stream.ArgInner {
+				return nil, false
+			}
+			if s.passes(test, side, of) != test.Holds {
+				continue next
+			}
+		}
+		branches = append(branches, branch)
+	}
+	return branches, true
+}
+
+func (s *simulation) passes(test stream.Test, side stream.Side, of *stream.Stream) bool {
+	kind := s.kind(side, of)
+	switch test.Method {
+	case "":
+		return !of.Masked && test.Type == typeName(kind, of)
+	case side.Transfer():
+		return s.hasTransfer(side, of)
+	case "SyscallConn":
+		return kind.IsFile() || kind.IsSocket() || kind == stream.Wrapper && of.Layer.SyscallConn != nil
+	}
+	return kind.IsFile() || kind == stream.TCP // the other side's Transfer method
+}
+
+func typeName(kind stream.Kind, of *stream.Stream) string {
+	switch {
+	case kind.IsFile():
+		return "*os.File"
+	case kind == stream.TCP:
+		return "*net.TCPConn"
+	case kind == stream.Unix:
+		return "*net.UnixConn"
+	}
+	return of.Name
+}
+
+// call runs a wrapper's WriteTo or ReadFrom. Its verdict is the one that all
+// of its sizeable copies share.
+func (s *simulation) call(side stream.Side, self, arg *stream.Stream) Verdict {
+	m, b := self.Layer.Transfer, binding{side, self, arg}
+	name := fmt.Sprintf("the %s method of %s", side.Transfer(), self.Name)
+	if m.Unclear != "" {
+		return unknown(name + " " + m.Unclear)
+	}
+	if slices.Contains(s.active, m) && m.Site.IsValid() {
+		return unknown(name + " calls itself")
+	}
+	s.active = append(s.active, m)
+	defer func() { s.active = s.active[:len(s.active)-1] }()
+
+	branches, ok := s.taken(m, b)
+	if !ok {
+		return unknown(name + " tests the type of a value that is out of sight")
+	}
+	var verdicts []Verdict
+	for _, branch := range branches {
+		if branch.Small() || branch.Src.End().Kind == stream.Memory {
+			continue // a prefix or a trailer
+		}
+		if branch.On(side).End().Kind != stream.Self {
+			s.skips = append(s.skips, Skip{side, self, side.Transfer(), m})
+		}
+		c := stream.Copy{Op: branch.Op, Dst: b.fill(branch.Dst), Src: b.fill(branch.Src)}
+		s.step("It copies from %s to %s.", c.Src.Name, c.Dst.Name)
+		verdicts = append(verdicts, s.run(c))
+	}
+	if len(verdicts) == 0 {
+		s.step("It moves the bytes itself.")
+		return userSpace(name + " moves the bytes itself")
+	}
+	for _, other := range verdicts[1:] {
+		if other.Outcome != verdicts[0].Outcome {
+			return unknown(name + " keeps the kernel path on some branches only")
+		}
+	}
+	return verdicts[0]
+}
+
+// descriptor returns the kind of end that SyscallConn reaches, Memory if it
+// reaches none, and the wrappers on the way.
+func (s *simulation) descriptor(side stream.Side, of *stream.Stream) (stream.Kind, []Skip) {
+	kind := s.kind(side, of)
+	if kind == stream.Unknown || kind.IsFile() || kind.IsSocket() {
+		return kind, nil
+	}
+	if kind != stream.Wrapper || of.Layer.SyscallConn == nil {
+		return stream.Memory, nil
+	}
+	m, b := of.Layer.SyscallConn, binding{side, of, new(stream.Stream)}
+	branches, ok := s.taken(m, b)
+	if s.calls++; !ok || m.Unclear != "" || len(branches) > 1 || s.calls > maxSteps {
+		return stream.Unknown, nil
+	}
+	if len(branches) == 0 {
+		return stream.Memory, nil
+	}
+	kind, skips := s.descriptor(side, b.fill(branches[0].Src))
+	return kind, append(skips, Skip{side, of, "SyscallConn", m})
+}

@@ -1,0 +1,94 @@
+package stream
+
+import (
+	"fmt"
+	"path/filepath"
+)
+
+// A Copy is one call that moves bytes from Src to Dst.
+type Copy struct {
+	Op       Op
+	Dst, Src *Stream
+}
+
+// An Op is the way in which a copy starts.
+type Op uint8
+
+// The ways to start a copy.
+const (
+	IOCopy   Op = iota // io.Copy, and all that builds on it
+	ReadFrom           // Dst.ReadFrom(Src)
+	WriteTo            // Src.WriteTo(Dst)
+	Loop               // Read and Write calls in a loop
+)
+
+// Between returns the io.Copy that has own on the given side, and other on the other.
+func Between(side Side, own, other *Stream) Copy {
+	if side == Source {
+		return Copy{Src: own, Dst: other}
+	}
+	return Copy{Src: other, Dst: own}
+}
+
+// On returns the stream on one side of the copy.
+func (c Copy) On(side Side) *Stream {
+	if side == Source {
+		return c.Src
+	}
+	return c.Dst
+}
+
+// Small reports whether the copy is bounded below [SmallSize].
+func (c Copy) Small() bool { return c.Src.Find(func(s *Stream) bool { return s.Small }) != nil }
+
+// Rebuild applies [Stream.Rebuild] to both sides.
+func (c Copy) Rebuild(edit func(was, now *Stream) *Stream) Copy {
+	return Copy{c.Op, c.Dst.Rebuild(edit), c.Src.Rebuild(edit)}
+}
+
+// A Sighting is a copy as one path through the program reaches it.
+type Sighting struct {
+	Copy
+	Call   string // the function that copies, such as "http.ServeContent"
+	At     Site   // where it is called, in any package
+	Module string // the module of At, if that is another one
+
+	Local   Site    // the last call on the way that is in the analysed package
+	Callers []Site  // the calls in the analysed package that lead to Local, innermost first
+	Callee  string  // the function of another package that Local calls, if any
+	Display string  // its short name
+	Handed  bool    // Local passes a name or a value that can lead to a file
+	Args    [2]Site // by Side: the argument of Local that brings each end, if one does
+
+	OwnBuffer  bool // it is io.CopyBuffer
+	InTransfer bool // it is made by a WriteTo or ReadFrom method
+	Required   []Requirement
+}
+
+// A Requirement is a //zcvet:require that covers a copy.
+type Requirement struct {
+	Directive Site
+	Blame     Site // the call in the analysed package that enters the covered code
+	Deferred  bool // an end is still a parameter, for each caller to fill in
+}
+
+// An Escape is a wrapped stream that leaves for code out of sight.
+type Escape struct {
+	Side   Side
+	Stream *Stream
+	At     Site
+}
+
+// A Site is a range of source text. The zero Site is nowhere.
+type Site struct {
+	Package      string
+	File         string
+	Line, Column int
+	Offset, End  int // in bytes
+}
+
+// IsValid reports whether s is somewhere.
+func (s Site) IsValid() bool { return s.File != "" }
+
+// String returns the short form that messages use, such as "files.go:41".
+func (s Site) String() string { return fmt.Sprintf("%s:%d", filepath.Base(s.File), s.Line) }

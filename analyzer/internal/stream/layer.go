@@ -1,0 +1,81 @@
+package stream
+
+// A Layer is what a wrapper does on one side of a copy.
+type Layer struct {
+	Package  string // the import path that declares the type, if it is named
+	TypeName string // its bare name there
+	Module   string // the module that declares it, if that is another one
+	Std      bool   // it belongs to the standard library
+
+	Use     Use
+	Why     string  // for Controls and beyond: what it does, as in "sets a deadline"
+	Effects Effects // of its Read or Write
+	Advice  string  // for a standard layer: how to do without it
+
+	Bounded  bool // it passes on only a part of its source, as a limit does
+	Mask     bool // it has no state, and only hides methods
+	Adaptive bool // its type was picked because the inner value has no Transfer method
+	Closer   bool // it has a Close method
+	Ignored  bool // its type carries a //zcvet:ignore
+
+	Transfer    *Method // its WriteTo as a source, its ReadFrom as a destination
+	SyscallConn *Method
+}
+
+// A Use is what a wrapper's Read or Write does with the bytes. Each one asks
+// more than the one before.
+type Use uint8
+
+// The uses.
+const (
+	Forwards  Use = iota // only passes the call on
+	Counts               // uses the count, or latches on first use
+	Prefixes             // serves buffered bytes, then forwards
+	Sometimes            // needs the bytes on some branches only
+	Controls             // sleeps, waits, sets a deadline or checks a context
+	Needs                // reads or changes the bytes
+	Unclear              // calls code that is out of sight
+)
+
+// Needed reports whether a kernel copy would defeat the wrapper's purpose.
+func (u Use) Needed() bool { return u >= Sometimes }
+
+// Effects is the state that a method changes.
+type Effects struct {
+	Counts   []string // variables that it adds to
+	Latches  []string // variables that it sets to a constant
+	Notifies bool     // it calls or stores something else, as a log or a progress bar does
+}
+
+// A Method is the body of a WriteTo, ReadFrom or SyscallConn.
+type Method struct {
+	Branches []Branch
+	Effects  Effects
+	Site     Site
+	Promoted bool   // it comes from an embedded field
+	IfInner  bool   // it exists only if the inner stream has it too
+	Unclear  string // why the body could not be followed, if so
+}
+
+// A Branch is a copy that a method makes when all its tests hold. Its streams
+// may contain holes. In a SyscallConn, Src is the stream whose descriptor is
+// returned.
+type Branch struct {
+	When []Test
+	Copy
+	Site Site
+}
+
+// A Test is a type assertion on a hole.
+type Test struct {
+	Hole   Kind
+	Method string // asks for this method,
+	Type   string // or else for exactly this type, as in Stream.Name
+	Holds  bool
+}
+
+// Forwarding returns the Transfer method that only calls io.Copy on the inner stream.
+func Forwarding(side Side) *Method {
+	c := Between(side, &Stream{Kind: Wrapped}, &Stream{Kind: Arg})
+	return &Method{Branches: []Branch{{Copy: c}}}
+}

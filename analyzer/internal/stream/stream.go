@@ -1,0 +1,130 @@
+// Package stream describes the two ends of a copy as plain data: a file or
+// socket, and the wrappers that lie over it.
+package stream
+
+// A Stream is an end, or a layer over another Stream. It is described for one
+// [Side] of a copy, and never changes once it is built.
+type Stream struct {
+	Kind  Kind
+	Name  string  // a type such as "*os.File"; for Unknown, why it is
+	Inner *Stream // what a layer wraps; nil for an end
+	Layer *Layer  // for Wrapper
+
+	Made  Site // where the value is made
+	PutOn Site // the expression in the analysed package that leads to Made, if any
+
+	Kinds    []Kind // for Open: what it may be, the likeliest first
+	Open     bool   // the end is assumed, not proven
+	IsConn   bool   // for Open: it is a net.Conn
+	Small    bool   // a constant or a buffer's size bounds it below [SmallSize]
+	Implicit bool   // the copying function adds this layer by itself
+	Length   Length // for Response and Request
+
+	// Masked marks an end inside the standard library's private type, which
+	// hides its WriteTo or ReadFrom. For Memory, it says that there is none.
+	Masked bool
+}
+
+// SmallSize is the size below which a kernel copy gains too little to report.
+const SmallSize = 64 << 10
+
+// A Kind is the sort of a Stream.
+type Kind uint8
+
+// Ends, then layers, then the holes that stand in the body of a [Method].
+const (
+	Unknown    Kind = iota
+	Memory          // has no descriptor that a copy could reach
+	File            // a regular file
+	AppendFile      // a file opened with O_APPEND
+	Pipe            // an end of os.Pipe
+	TCP
+	Unix // a Unix stream socket
+	Open // any of Kinds
+
+	Limit    // an *io.LimitedReader
+	Response // net/http's own HTTP/1 ResponseWriter, over its connection
+	Request  // the body of an outgoing request, over its connection
+	Wrapper  // whatever its Layer says
+
+	Self     // the method's receiver
+	Wrapped  // the receiver's Inner
+	Arg      // the method's argument
+	ArgInner // the R of an argument that is a Limit
+)
+
+// IsFile reports whether an end of this kind is an *os.File.
+func (k Kind) IsFile() bool { return k == File || k == AppendFile || k == Pipe }
+
+// IsSocket reports whether an end of this kind is a stream socket.
+func (k Kind) IsSocket() bool { return k == TCP || k == Unix }
+
+// A Length says whether an HTTP message has a Content-Length in time.
+type Length uint8
+
+// The states of a Content-Length.
+const (
+	LengthUnknown Length = iota
+	LengthSet
+	LengthMissing
+)
+
+// A Side is one of the two roles in a copy.
+type Side uint8
+
+// The sides.
+const (
+	Source Side = iota
+	Destination
+)
+
+// Basic names the method that passes this side's bytes through user space.
+func (s Side) Basic() string { return [...]string{"Read", "Write"}[s] }
+
+// Transfer names the method that io.Copy prefers on this side.
+func (s Side) Transfer() string { return [...]string{"WriteTo", "ReadFrom"}[s] }
+
+// Other returns the opposite side.
+func (s Side) Other() Side { return 1 - s }
+
+// End returns the stream beneath all layers.
+func (s *Stream) End() *Stream {
+	for s.Inner != nil {
+		s = s.Inner
+	}
+	return s
+}
+
+// Find returns the outermost part of s that matches, or nil.
+func (s *Stream) Find(match func(*Stream) bool) *Stream {
+	for s != nil && !match(s) {
+		s = s.Inner
+	}
+	return s
+}
+
+// HTTP returns the Response or Request in s, or nil.
+func (s *Stream) HTTP() *Stream {
+	return s.Find(func(s *Stream) bool { return s.Kind == Response || s.Kind == Request })
+}
+
+// Over returns a copy of the layer s that wraps inner.
+func (s *Stream) Over(inner *Stream) *Stream {
+	c := *s
+	c.Inner = inner
+	return &c
+}
+
+// Rebuild returns s with each part replaced by what edit returns, from the
+// end outwards. edit gets the part as it was, and over its rebuilt Inner.
+func (s *Stream) Rebuild(edit func(was, now *Stream) *Stream) *Stream {
+	if s.Inner == nil {
+		return edit(s, s)
+	}
+	return edit(s, s.Over(s.Inner.Rebuild(edit)))
+}
+
+// Limited returns s under the limit that io.CopyN adds.
+func Limited(s *Stream) *Stream {
+	return &Stream{Kind: Limit, Name: "*io.LimitedReader", Inner: s, Implicit: true}
+}
