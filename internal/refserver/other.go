@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"os"
+	"time"
 )
 
 // NewFile refuses these modes here, and Auto falls back on this error.
@@ -13,3 +14,6 @@ import (
 func sendSendfile(net.Conn, *os.File, int64) (int64, error) { return 0, errors.ErrUnsupported }
 func sendSplice(net.Conn, *os.File, int64) (int64, error)   { return 0, errors.ErrUnsupported }
 func sendMmap(net.Conn, *os.File, int64) (int64, error)     { return 0, errors.ErrUnsupported }
+
+// setUserTimeout does nothing, for want of TCP_USER_TIMEOUT.
+func setUserTimeout(*net.TCPConn, time.Duration) {}
