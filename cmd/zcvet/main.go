@@ -1,0 +1,105 @@
+// Zcvet reports copies in which a wrapper costs sendfile, splice or
+// copy_file_range.
+//
+// Usage:
+//
+//	zcvet [flags] PACKAGES
+//	zcvet report [-format=text|github|sarif] [flags] PACKAGES
+//	zcvet explain [flags] PACKAGES
+//	zcvet lsp
+//	go vet -vettool="$(command -v zcvet)" [flags] PACKAGES
+//
+// Run "zcvet -help" for the checks and flags.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+
+	"golang.org/x/tools/go/analysis/singlechecker"
+
+	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/goenv"
+)
+
+// Exit codes, the same as singlechecker's.
+const (
+	exitClean    = 0
+	exitError    = 1
+	exitFindings = 3
+)
+
+func main() {
+	args := os.Args[1:]
+	if len(args) == 0 {
+		usage(os.Stderr)
+		os.Exit(exitError)
+	}
+	if run, ok := subcommands[args[0]]; ok {
+		os.Exit(run(args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
+	}
+	switch {
+	case args[0] == "help" || hasFlag(args, "help") || hasFlag(args, "h"):
+		usage(os.Stdout)
+	case hasFlag(args, "version"):
+		build := goenv.Self()
+		fmt.Printf("zcvet %s %s %s/%s\n", build.Version, build.Go, runtime.GOOS, runtime.GOARCH)
+	default:
+		if err := prepare(args); err != nil {
+			fmt.Fprintln(os.Stderr, "zcvet:", err)
+			os.Exit(exitError)
+		}
+		// The whole usage would push a bad flag's error off the screen.
+		flag.CommandLine.Usage = func() { fmt.Fprintln(os.Stderr, `Run "zcvet -help" for usage.`) }
+		singlechecker.Main(analyzer.Analyzer)
+	}
+}
+
+// prepare does what singlechecker leaves undone: it refuses a toolchain that is
+// too new, and makes -tags work.
+func prepare(args []string) error {
+	switch {
+	case hasFlag(args, "V"):
+		// go vet asks this once, shows the error, and exports its own version.
+		return goenv.Self().CanRead(os.Getenv("GOVERSION"))
+	case hasFlag(args, "flags"), strings.HasSuffix(args[len(args)-1], ".cfg"):
+		return nil // go vet again, which loads the packages itself
+	}
+	env, err := goenv.Read(context.Background(), "")
+	if err != nil {
+		return err
+	}
+	if tags, ok := flagValue(args, "tags"); ok {
+		// GOFLAGS is the only way to reach singlechecker's go command.
+		tags = strings.Join(strings.Fields(tags), ",")
+		if err := os.Setenv("GOFLAGS", env.GOFLAGS+" -tags="+tags); err != nil {
+			return err
+		}
+	}
+	return goenv.Self().CanRead(env.GOVERSION)
+}
+
+func hasFlag(args []string, name string) bool {
+	_, ok := flagValue(args, name)
+	return ok
+}
+
+// flagValue finds the last use of a flag. singlechecker defines its flags,
+// parses them and runs in one call, so there is no later moment to look.
+func flagValue(args []string, name string) (value string, found bool) {
+	for i, arg := range args {
+		key, inline, hasInline := strings.Cut(arg, "=")
+		if key != "-"+name && key != "--"+name {
+			continue
+		}
+		value, found = inline, true
+		if !hasInline && i+1 < len(args) {
+			value = args[i+1]
+		}
+	}
+	return value, found
+}

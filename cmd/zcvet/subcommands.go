@@ -1,0 +1,175 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/display"
+	"github.com/zcvet/zcvet/internal/driver"
+	"github.com/zcvet/zcvet/internal/explain"
+	"github.com/zcvet/zcvet/internal/lsp"
+	"github.com/zcvet/zcvet/internal/report"
+)
+
+// A console is a command's standard streams.
+type console struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+// Each subcommand returns its exit code.
+var subcommands = map[string]func(args []string, c console) int{
+	"report":  runReport,
+	"explain": runExplain,
+	"lsp":     runLSP,
+}
+
+const reportUsage = `Usage: zcvet report [flags] [PACKAGES]
+
+Report writes each finding once to standard output. It exits 0 when clean, 3 on
+findings and 1 on errors.`
+
+func runReport(args []string, c console) int {
+	a := analyzer.New(analyzer.Options{})
+	flags, tags := analysisFlags("report", a)
+	format := report.Text
+	flags.Var(&format, "format", "the output's `format`: text, github or sarif")
+	if code, ok := c.parse(flags, args, reportUsage); !ok {
+		return code
+	}
+	outcome, ok := c.analyze(a, driver.Query{Patterns: flags.Args(), Tags: *tags}, format.Write)
+	switch {
+	case !ok:
+		return exitError
+	case len(outcome.Findings) > 0:
+		return exitFindings
+	}
+	return exitClean
+}
+
+const explainUsage = `Usage: zcvet explain [flags] [PACKAGES]
+
+Explain shows every copy in the packages: what reaches each end, each step that
+the standard library takes, and who then moves the bytes. It exits 0 unless it
+cannot run.`
+
+func runExplain(args []string, c console) int {
+	a := analyzer.New(analyzer.Options{})
+	flags, tags := analysisFlags("explain", a)
+	if code, ok := c.parse(flags, args, explainUsage); !ok {
+		return code
+	}
+	if _, ok := c.analyze(a, driver.Query{Patterns: flags.Args(), Tags: *tags}, explain.Write); !ok {
+		return exitError
+	}
+	return exitClean
+}
+
+const lspUsage = `Usage: zcvet lsp
+
+Lsp is a language server on standard input and output, to run beside gopls. It
+takes zcvet's flags from the editor, as initializationOptions.`
+
+func runLSP(args []string, c console) int {
+	flags := flag.NewFlagSet("lsp", flag.ContinueOnError)
+	flags.Bool("stdio", false, "accepted, because some editors pass it")
+	if code, ok := c.parse(flags, args, lspUsage); !ok {
+		return code
+	}
+	if flags.NArg() > 0 {
+		return c.fail(errors.New("lsp takes no arguments"))
+	}
+	if err := lsp.Serve(context.Background(), c.in, c.out, analyzer.New(analyzer.Options{})); err != nil {
+		return c.fail(err)
+	}
+	return exitClean
+}
+
+// analysisFlags returns the flags of a, and -tags.
+func analysisFlags(name string, a *analysis.Analyzer) (flags *flag.FlagSet, tags *string) {
+	flags = flag.NewFlagSet(name, flag.ContinueOnError)
+	a.Flags.VisitAll(func(f *flag.Flag) { flags.Var(f.Value, f.Name, f.Usage) })
+	return flags, flags.String("tags", "", "a comma-separated `list` of build tags")
+}
+
+// parse reports whether to go on and, if not, the exit code.
+func (c console) parse(flags *flag.FlagSet, args []string, usage string) (code int, ok bool) {
+	flags.SetOutput(io.Discard)
+	err := flags.Parse(args)
+	if errors.Is(err, flag.ErrHelp) {
+		fmt.Fprintf(c.out, "%s\n\nFlags:\n", usage)
+		printFlags(c.out, flags)
+		return exitClean, false
+	}
+	for _, arg := range flags.Args() {
+		if err == nil && strings.HasPrefix(arg, "-") {
+			err = fmt.Errorf("flag %s must come before the packages", arg)
+		}
+	}
+	if err != nil {
+		return c.fail(fmt.Errorf("%w\nRun \"zcvet %s -help\" for usage", err, flags.Name())), false
+	}
+	return exitClean, true
+}
+
+// analyze runs a, writes the outcome, and reports whether all of that went
+// well. Packages that compile are written even if others do not.
+func (c console) analyze(a *analysis.Analyzer, q driver.Query, write func(io.Writer, display.View, *driver.Outcome) error) (*driver.Outcome, bool) {
+	dir, err := os.Getwd()
+	if err != nil {
+		c.fail(err)
+		return nil, false
+	}
+	outcome, err := c.load(a, q)
+	if err == nil {
+		err = write(c.out, display.View{Dir: dir, Colour: display.WantsColour(c.out), Texts: driver.NewTexts(nil)}, outcome)
+	}
+	if err != nil {
+		c.fail(err)
+		return nil, false
+	}
+	for _, e := range outcome.Errors {
+		e.Position = strings.TrimPrefix(e.Position, dir+string(filepath.Separator))
+		c.printError(e.Error())
+	}
+	return outcome, len(outcome.Errors) == 0
+}
+
+func (c console) load(a *analysis.Analyzer, q driver.Query) (*driver.Outcome, error) {
+	if len(q.Patterns) == 0 {
+		q.Patterns = []string{"."}
+	}
+	d := driver.New(a)
+	if display.IsTerminal(c.err) {
+		progress := display.ShowProgress(c.err)
+		defer progress.Stop()
+		d.Progress = progress.Set
+	}
+	ctx := context.Background()
+	graph, err := driver.List(ctx, q, nil)
+	if err != nil {
+		return nil, err
+	}
+	return d.Analyze(ctx, nil, graph)
+}
+
+func (c console) fail(err error) int {
+	c.printError("zcvet: " + err.Error())
+	return exitError
+}
+
+// printError escapes each line, since a compiler's errors quote the source.
+func (c console) printError(text string) {
+	for line := range strings.SplitSeq(strings.TrimSpace(text), "\n") {
+		fmt.Fprintln(c.err, display.Safe(strings.ReplaceAll(line, "\t", "    ")))
+	}
+}

@@ -1,0 +1,51 @@
+// Package goenv asks the go command about its environment, and tells whether
+// this program can read that toolchain's source.
+package goenv
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// An Env is the go command's settings in one folder.
+type Env struct {
+	GOVERSION  string
+	GOFLAGS    string
+	GOROOT     string
+	GOMODCACHE string
+	GOMOD      string
+	GOWORK     string
+}
+
+// Read runs "go env" in dir, or in the working folder if dir is empty.
+func Read(ctx context.Context, dir string) (Env, error) {
+	cmd := exec.CommandContext(ctx, "go", "env", "-json", "GOVERSION", "GOFLAGS", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK")
+	cmd.Dir = dir
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return Env{}, fmt.Errorf("go env: %s", strings.TrimSpace(err.Error()+"\n"+stderr.String()))
+	}
+	var env Env
+	if err := json.Unmarshal(out, &env); err != nil {
+		return Env{}, fmt.Errorf("go env: %w", err)
+	}
+	return env, nil
+}
+
+// ReadOnly reports whether path is in the toolchain or the module cache, where
+// nothing is edited.
+func (e Env) ReadOnly(path string) bool {
+	return within(e.GOROOT, path) || within(e.GOMODCACHE, path)
+}
+
+func within(dir, path string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && dir != "" && (rest == "" || rest[0] == filepath.Separator)
+}

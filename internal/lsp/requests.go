@@ -1,0 +1,92 @@
+package lsp
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/zcvet/zcvet/internal/display"
+	"github.com/zcvet/zcvet/internal/driver"
+	"github.com/zcvet/zcvet/internal/explain"
+)
+
+// CodeAction offers the fixes of the findings on the lines of the range, so
+// that the cursor need not be on the very expression.
+func (s *server) CodeAction(ctx context.Context, p *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
+	actions := []protocol.CommandOrCodeAction{}
+	path := sourcePath(p.TextDocument.URI)
+	// Editors ask for other kinds on save, and wait for the answer.
+	if only := p.Context.Only; path == "" || len(only) > 0 && !slices.Contains(only, protocol.CodeActionKindQuickFix) {
+		return actions, nil
+	}
+	snap, err := s.await(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	c := newConverter(snap)
+	for _, f := range snap.outcome.Findings {
+		if f.Fix == nil || f.File != path || f.End.Line <= int(p.Range.Start.Line) || f.Start.Line > int(p.Range.End.Line)+1 {
+			continue
+		}
+		changes := map[uri.URI][]protocol.TextEdit{}
+		for _, e := range f.Fix.Edits {
+			u := snap.docs.uri(e.File)
+			changes[u] = append(changes[u], protocol.TextEdit{Range: c.toRange(e.Span), NewText: e.Text})
+		}
+		actions = append(actions, &protocol.CodeAction{
+			Title:       f.Fix.Message,
+			Kind:        new(protocol.CodeActionKindQuickFix),
+			Diagnostics: []protocol.Diagnostic{c.diagnostic(f)},
+			IsPreferred: new(true),
+			Edit:        &protocol.WorkspaceEdit{Changes: changes},
+		})
+	}
+	return actions, nil
+}
+
+// Hover explains the copy under the cursor, or the copy that the finding there
+// is about.
+func (s *server) Hover(ctx context.Context, p *protocol.HoverParams) (*protocol.Hover, error) {
+	path := sourcePath(p.TextDocument.URI)
+	if path == "" {
+		return nil, nil
+	}
+	snap, err := s.await(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	c := newConverter(snap)
+	span, copies := copiesAt(snap.outcome, c.toSpan(path, protocol.Range{Start: p.Position, End: p.Position}))
+	if len(copies) == 0 {
+		return nil, nil
+	}
+	var texts []string
+	for _, cp := range copies {
+		texts = append(texts, "zcvet: "+explain.Copy(display.View{Dir: filepath.Dir(path)}, cp))
+	}
+	content := &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: strings.Join(texts, "\n")}
+	if s.markdown {
+		content = &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: "```text\n" + content.Value + "```"}
+	}
+	return &protocol.Hover{Contents: content, Range: new(c.toRange(span))}, nil
+}
+
+// copiesAt returns the copies to explain at the cursor, and the text that
+// stands for them.
+func copiesAt(o *driver.Outcome, cursor driver.Span) (span driver.Span, copies []driver.Copy) {
+	for _, c := range slices.Backward(o.Copies) { // the innermost starts last
+		if c.Overlaps(cursor) {
+			return c.Span, []driver.Copy{c}
+		}
+	}
+	for _, f := range slices.Backward(o.Findings) {
+		if f.Overlaps(cursor) {
+			return f.Span, slices.DeleteFunc(slices.Clone(o.Copies), func(c driver.Copy) bool { return !explain.Concerns(f, c) })
+		}
+	}
+	return span, nil
+}

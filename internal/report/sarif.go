@@ -1,0 +1,174 @@
+package report
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/display"
+	"github.com/zcvet/zcvet/internal/driver"
+	"github.com/zcvet/zcvet/internal/goenv"
+)
+
+// The part of SARIF 2.1.0 that zcvet writes.
+type (
+	sarifLog struct {
+		Schema  string     `json:"$schema"`
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}
+	sarifRun struct {
+		Tool struct {
+			Driver sarifTool `json:"driver"`
+		} `json:"tool"`
+		Invocations []sarifInvocation `json:"invocations"`
+		ColumnKind  string            `json:"columnKind"`
+		Results     []sarifResult     `json:"results"`
+	}
+	sarifTool struct {
+		Name           string      `json:"name"`
+		Version        string      `json:"version"`
+		InformationURI string      `json:"informationUri"`
+		Rules          []sarifRule `json:"rules"`
+	}
+	sarifRule struct {
+		ID               string    `json:"id"`
+		ShortDescription sarifText `json:"shortDescription"`
+		HelpURI          string    `json:"helpUri"`
+	}
+	sarifInvocation struct {
+		Successful    bool                `json:"executionSuccessful"`
+		Notifications []sarifNotification `json:"toolExecutionNotifications,omitempty"`
+	}
+	sarifNotification struct {
+		Level   string    `json:"level"`
+		Message sarifText `json:"message"`
+	}
+	sarifResult struct {
+		RuleID       string            `json:"ruleId"`
+		Level        string            `json:"level"`
+		Message      sarifText         `json:"message"`
+		Locations    []sarifLocation   `json:"locations"`
+		Related      []sarifLocation   `json:"relatedLocations,omitempty"`
+		Fixes        []sarifFix        `json:"fixes,omitempty"`
+		Fingerprints map[string]string `json:"partialFingerprints"`
+	}
+	sarifLocation struct {
+		ID       int `json:"id,omitempty"`
+		Physical struct {
+			Artifact sarifArtifact `json:"artifactLocation"`
+			Region   sarifRegion   `json:"region"`
+		} `json:"physicalLocation"`
+		Message sarifText `json:"message,omitzero"`
+	}
+	sarifArtifact struct {
+		URI string `json:"uri"`
+	}
+	sarifRegion struct {
+		StartLine   int `json:"startLine"`
+		StartColumn int `json:"startColumn"`
+		EndLine     int `json:"endLine"`
+		EndColumn   int `json:"endColumn"`
+	}
+	sarifFix struct {
+		Description sarifText     `json:"description"`
+		Changes     []sarifChange `json:"artifactChanges"`
+	}
+	sarifChange struct {
+		Artifact     sarifArtifact      `json:"artifactLocation"`
+		Replacements []sarifReplacement `json:"replacements"`
+	}
+	sarifReplacement struct {
+		Deleted  sarifRegion `json:"deletedRegion"`
+		Inserted sarifText   `json:"insertedContent"`
+	}
+	sarifText struct {
+		Text string `json:"text"`
+	}
+)
+
+func writeSARIF(w io.Writer, v display.View, o *driver.Outcome) error {
+	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
+	run.Tool.Driver = sarifTool{Name: "zcvet", Version: goenv.Self().Version, InformationURI: analyzer.Analyzer.URL}
+	for _, c := range analyzer.Checks() {
+		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{c.Name, sarifText{c.Summary}, c.URL})
+	}
+	invocation := sarifInvocation{Successful: len(o.Errors) == 0}
+	for _, err := range o.Errors {
+		invocation.Notifications = append(invocation.Notifications, sarifNotification{"error", message(err.Error())})
+	}
+	run.Invocations = []sarifInvocation{invocation}
+	seen := map[string]int{}
+	for _, f := range o.Findings {
+		r := result(v, f)
+		hash := fingerprint(v, f)
+		seen[hash]++
+		r.Fingerprints = map[string]string{"zcvet/v1": fmt.Sprintf("%s:%d", hash, seen[hash])}
+		run.Results = append(run.Results, r)
+	}
+
+	const schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+	text, err := json.MarshalIndent(sarifLog{schema, "2.1.0", []sarifRun{run}}, "", "  ")
+	if err != nil {
+		return err
+	}
+	// The same JSON, but no workflow command if it lands in a job's log.
+	text = bytes.ReplaceAll(text, []byte("##["), []byte(`##\u005b`))
+	_, err = w.Write(append(text, '\n'))
+	return err
+}
+
+func result(v display.View, f driver.Finding) sarifResult {
+	r := sarifResult{RuleID: f.Check, Level: "warning", Message: message(f.Message), Locations: []sarifLocation{location(v, f.Span)}}
+	for i, step := range f.Path {
+		l := location(v, step.Span)
+		l.ID, l.Message = i+1, message(step.Message)
+		r.Related = append(r.Related, l)
+	}
+	if f.Fix != nil {
+		change := sarifChange{Artifact: artifact(v, f.File)}
+		for _, e := range f.Fix.Edits {
+			change.Replacements = append(change.Replacements, sarifReplacement{region(v, e.Span), sarifText{e.Text}})
+		}
+		r.Fixes = []sarifFix{{message(f.Fix.Message), []sarifChange{change}}}
+	}
+	return r
+}
+
+// fingerprint identifies a finding from one commit to the next. It leaves out
+// the position and the message, which holds line numbers.
+func fingerprint(v display.View, f driver.Finding) string {
+	line := strings.Join(strings.Fields(v.Texts.Line(f.File, f.Start.Line)), " ")
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", f.Check, v.Path(f.File), line))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// escapeSARIF keeps Go's brackets and braces from being read as a link or a
+// placeholder.
+var escapeSARIF = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}").Replace
+
+func message(text string) sarifText { return sarifText{escapeSARIF(text)} }
+
+func location(v display.View, s driver.Span) (l sarifLocation) {
+	l.Physical.Artifact, l.Physical.Region = artifact(v, s.File), region(v, s)
+	return l
+}
+
+func artifact(v display.View, file string) sarifArtifact {
+	u := url.URL{Path: v.Path(file)}
+	if filepath.VolumeName(u.Path) != "" { // on another drive, so not relative
+		u.Scheme, u.Path = "file", "/"+u.Path
+	}
+	return sarifArtifact{u.String()}
+}
+
+func region(v display.View, s driver.Span) sarifRegion {
+	start, end := v.Texts.UTF16(s.File, s.Start), v.Texts.UTF16(s.File, s.End)
+	return sarifRegion{start.Line, start.Column, end.Line, end.Column}
+}

@@ -1,0 +1,71 @@
+// Package settings reads the analyzer's flags from a host's configuration.
+package settings
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Apply sets flags from a decoded JSON or YAML object, whose keys are the
+// flags' names. A list stands for its items joined by commas. Every flag is
+// thereby a setting, with the flag's own validation.
+func Apply(flags *flag.FlagSet, config any) error {
+	// Lua cannot tell an empty object from an empty list.
+	if list, ok := config.([]any); config == nil || ok && len(list) == 0 {
+		return nil
+	}
+	object, ok := config.(map[string]any)
+	if !ok {
+		return fmt.Errorf("settings must be an object with the keys %s", names(flags))
+	}
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		if flags.Lookup(name) == nil {
+			return fmt.Errorf("unknown setting %q; the settings are %s", name, names(flags))
+		}
+		if object[name] == nil {
+			continue
+		}
+		text, err := flagText(object[name])
+		if err == nil {
+			err = flags.Set(name, text)
+		}
+		if err != nil {
+			if b, ok := flags.Lookup(name).Value.(interface{ IsBoolFlag() bool }); ok && b.IsBoolFlag() {
+				return fmt.Errorf("setting %q: want true or false", name)
+			}
+			return fmt.Errorf("setting %q: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func flagText(value any) (string, error) {
+	switch value := value.(type) {
+	case string:
+		return value, nil
+	case bool:
+		return strconv.FormatBool(value), nil
+	case float64, int:
+		return fmt.Sprint(value), nil // an unquoted version
+	case []any:
+		items := make([]string, len(value))
+		for i, item := range value {
+			var err error
+			if items[i], err = flagText(item); err != nil {
+				return "", err
+			}
+		}
+		return strings.Join(items, ","), nil
+	}
+	return "", fmt.Errorf("want a string or a list of strings, not %v", value)
+}
+
+func names(flags *flag.FlagSet) string {
+	var names []string
+	flags.VisitAll(func(f *flag.Flag) { names = append(names, f.Name) })
+	return strings.Join(names, ", ")
+}
