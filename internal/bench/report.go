@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -19,12 +20,13 @@ type Report struct {
 
 // Machine says where a run took place.
 type Machine struct {
-	Go        string  `json:"go"`
-	Kernel    string  `json:"kernel"`
-	Processor string  `json:"processor"`
-	Cores     int     `json:"cores"`
-	Nginx     string  `json:"nginx,omitempty"`
-	OtherLoad float64 `json:"other_load"` // cores that other work kept busy, on average
+	Go         string  `json:"go"`
+	Kernel     string  `json:"kernel"`
+	Processor  string  `json:"processor"`
+	Cores      int     `json:"cores"`
+	Congestion string  `json:"tcp_congestion_control"` // BBR's pacing timers show in the CPU time
+	Nginx      string  `json:"nginx,omitempty"`
+	OtherLoad  float64 `json:"other_load"` // cores that other work kept busy, on average
 }
 
 // A Workload holds the results of servers that took turns at one task.
@@ -53,8 +55,19 @@ type Result struct {
 const UserSpace = "user space"
 
 func describeMachine(nginx string) Machine {
-	m := Machine{Go: runtime.Version(), Cores: runtime.NumCPU()}
-	m.Kernel, m.Processor = describeSystem()
+	m := Machine{
+		Go:         runtime.Version(),
+		Kernel:     firstLine("/proc/sys/kernel/osrelease"),
+		Processor:  runtime.GOARCH,
+		Cores:      runtime.NumCPU(),
+		Congestion: firstLine("/proc/sys/net/ipv4/tcp_congestion_control"),
+	}
+	info, _ := os.ReadFile("/proc/cpuinfo")
+	for line := range strings.Lines(string(info)) {
+		if key, value, _ := strings.Cut(line, ":"); strings.TrimSpace(key) == "model name" {
+			m.Processor = strings.TrimSpace(value)
+		}
+	}
 	if nginx != "" {
 		version, _ := exec.Command(nginx, "-v").CombinedOutput() // a broken one shows when started
 		m.Nginx = strings.TrimPrefix(strings.TrimSpace(string(version)), "nginx version: ")
@@ -95,9 +108,9 @@ var comparisons = [][2]string{
 func (r *Report) Tables() string {
 	var b strings.Builder
 	m := r.Machine
-	fmt.Fprintf(&b, "%s, Linux %s, %d cores (%s), %s.\n", m.Go, m.Kernel, m.Cores, cmp.Or(m.Processor, runtime.GOARCH), cmp.Or(m.Nginx, "no nginx"))
+	fmt.Fprintf(&b, "%s, Linux %s, %d cores (%s), TCP %s, %s.\n", m.Go, m.Kernel, m.Cores, m.Processor, m.Congestion, cmp.Or(m.Nginx, "no nginx"))
 	fmt.Fprintf(&b, "Other work kept %.2f cores busy. Medians of %d rounds.\n", m.OtherLoad, r.Rounds)
-	b.WriteString("CPU is the server's, in ms per GiB. Calls are its system calls per transfer.\n")
+	b.WriteString("CPU is the server's, in ms per GiB, with its range over the rounds.\nCalls are its system calls per transfer.\n")
 	for _, note := range r.Notes {
 		fmt.Fprintln(&b, note)
 	}
@@ -115,16 +128,18 @@ func (r *Report) Tables() string {
 func (w Workload) figures() [][]string {
 	rows := [][]string{{"Server", "Moved by"}}
 	for _, client := range clients {
-		rows[0] = append(rows[0], "CPU, "+string(client), "MiB/s", "Calls")
+		rows[0] = append(rows[0], "CPU, "+string(client), "Range", "MiB/s", "Calls")
 	}
 	for _, s := range w.servers() {
 		row := []string{s.Server, s.MovedBy}
 		for _, client := range clients {
-			cells := make([]string, 3)
+			cells := make([]string, 4)
 			if r, ok := w.find(s.Server, client); ok {
-				cells[0], cells[1] = fmt.Sprintf("%.0f", r.CPU), fmt.Sprintf("%.0f", r.MiBPerSec)
+				cells[0] = fmt.Sprintf("%.0f", r.CPU)
+				cells[1] = fmt.Sprintf("%.0f-%.0f", r.CPUMin, r.CPUMax)
+				cells[2] = fmt.Sprintf("%.0f", r.MiBPerSec)
 				if r.Syscalls > 0 {
-					cells[2] = fmt.Sprint(r.Syscalls)
+					cells[3] = fmt.Sprint(r.Syscalls)
 				}
 			}
 			row = append(row, cells...)

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 	"unsafe"
@@ -40,17 +39,6 @@ func othersCPU() time.Duration {
 		}
 	}
 	return busy
-}
-
-// describeSystem returns the kernel's release and the processor's name, if known.
-func describeSystem() (kernel, processor string) {
-	info, _ := os.ReadFile("/proc/cpuinfo")
-	for line := range strings.Lines(string(info)) {
-		if key, value, _ := strings.Cut(line, ":"); strings.TrimSpace(key) == "model name" {
-			processor = strings.TrimSpace(value)
-		}
-	}
-	return firstLine("/proc/sys/kernel/osrelease"), processor
 }
 
 // evict drops one file from the page cache.

@@ -13,7 +13,6 @@ import (
 
 func processCPU(int) (time.Duration, error)       { return 0, errors.ErrUnsupported }
 func othersCPU() time.Duration                    { return 0 }
-func describeSystem() (kernel, processor string)  { return "", "" }
 func evict(string) error                          { return errors.ErrUnsupported }
 func checkEvictable(string) error                 { return errors.ErrUnsupported }
 func discard(*net.TCPConn, []byte) (int64, error) { return 0, errors.ErrUnsupported }

@@ -106,7 +106,8 @@ func (p *proxy) relayWhole(dst, src net.Conn) error {
 		}
 		err := p.relay(dst, src)
 		if err == nil {
-			return closeWrite(dst)
+			_ = closeWrite(dst) // if dst has gone, the other direction finds out
+			return nil
 		}
 		if !errors.Is(err, os.ErrDeadlineExceeded) || !time.Now().Before(giveUp) {
 			return err
