@@ -114,7 +114,7 @@ func (u *unit) Import(path string) (*types.Package, error) {
 	if imported := u.imports[path]; imported != nil {
 		return imported.types, nil
 	}
-	return nil, errors.New("the go command did not list it")
+	return nil, errors.New("the go command could not load it")
 }
 
 func (u *unit) fail(err error) {

@@ -33,11 +33,11 @@ var styles = map[analyzer.Verdict]display.Style{
 func Write(out io.Writer, v display.View, o *driver.Outcome) error {
 	w := bufio.NewWriter(out)
 	if len(o.Copies) > 0 {
-		fmt.Fprintln(w, primer)
+		fmt.Fprint(w, primer, "\n")
 	}
 	counts := map[analyzer.Verdict]int{}
 	for _, c := range o.Copies {
-		counts[c.Verdict]++
+		counts[tally(c)]++
 		fmt.Fprintf(w, "%s: %s\n", v.Paint(display.Bold, v.Position(c.Span)), headline(v, c))
 		fmt.Fprint(w, v.Excerpt(c.Span, styles[c.Verdict]))
 		writeCases(w, v, c)
@@ -49,12 +49,22 @@ func Write(out io.Writer, v display.View, o *driver.Outcome) error {
 		fmt.Fprintln(w)
 	}
 	if len(o.Copies) > 0 {
-		fmt.Fprintf(w, "%s: %d kernel, %d user space, %d unknown\n", display.Count(len(o.Copies), "copy", "copies"),
-			counts[analyzer.Kernel], counts[analyzer.UserSpace], counts[analyzer.Unknown])
+		fmt.Fprintf(w, "%s: %d kernel, %d user space, %d mixed, %d unknown\n", display.Count(len(o.Copies), "copy", "copies"),
+			counts[analyzer.Kernel], counts[analyzer.UserSpace], counts[mixed], counts[analyzer.Unknown])
 	} else if len(o.Errors) == 0 {
 		fmt.Fprintln(w, "No copies: nothing here calls io.Copy, or a function that leads to one.")
 	}
 	return w.Flush()
+}
+
+// mixed is the tally of a copy whose cases have different verdicts.
+const mixed analyzer.Verdict = "mixed"
+
+func tally(c driver.Copy) analyzer.Verdict {
+	if slices.ContainsFunc(c.Cases, func(k analyzer.Case) bool { return k.Verdict != c.Verdict }) {
+		return mixed
+	}
+	return c.Verdict
 }
 
 // Copy explains one copy, for a reader who has its source in view.

@@ -69,7 +69,9 @@ func (s *server) guard(next jsonrpc2.Handler) jsonrpc2.Handler {
 		case state == stopped:
 			return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "shut down")
 		}
-		return next(ctx, req)
+		// The library recycles ctx on return, while a context derived from it
+		// may still be watching it from another goroutine.
+		return next(context.WithoutCancel(ctx), req)
 	}
 }
 

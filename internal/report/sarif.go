@@ -149,11 +149,20 @@ func fingerprint(v display.View, f driver.Finding) string {
 	return fmt.Sprintf("%x", sum[:8])
 }
 
-// escapeSARIF keeps Go's brackets and braces from being read as a link or a
-// placeholder.
-var escapeSARIF = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}").Replace
+var (
+	escapeBraces   = strings.NewReplacer("{", "{{", "}", "}}").Replace
+	escapeBrackets = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace
+)
 
-func message(text string) sarifText { return sarifText{escapeSARIF(text)} }
+// message keeps Go's braces and brackets from being read as a placeholder or a
+// link. Some viewers show an escaped bracket as it is, so only a lookalike of a
+// link gets them.
+func message(text string) sarifText {
+	if strings.Contains(text, "](") {
+		text = escapeBrackets(text)
+	}
+	return sarifText{escapeBraces(text)}
+}
 
 func location(v display.View, s driver.Span) (l sarifLocation) {
 	l.Physical.Artifact, l.Physical.Region = artifact(v, s.File), region(v, s)
