@@ -98,6 +98,7 @@ func (r *runner) runWorkload(ctx context.Context, w workload) error {
 	if len(trials) == 0 {
 		return nil
 	}
+	fmt.Fprintf(r.Progress, "%s: starting servers and checking their bytes\n", w.name)
 	if err := w.file.create(ctx); err != nil {
 		return err
 	}

@@ -124,6 +124,7 @@ func firstLine(path string) string {
 // process, whose CPU clock is then the whole server's.
 const nginxConfig = `daemon off;
 master_process off;
+user root; # never switched to; any other fails to own tmp in a user namespace
 pid nginx.pid;
 error_log stderr;
 events {}

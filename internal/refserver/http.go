@@ -84,6 +84,8 @@ func (s *httpServer) Serve(ctx context.Context, ln net.Listener) error {
 	if srv.Shutdown(graceCtx) != nil {
 		s.opts.Log.Print("cutting off the transfers that remain")
 	}
-	<-stopped
+	if err := <-stopped; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
 	return nil
 }
