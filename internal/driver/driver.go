@@ -51,8 +51,7 @@ func (d *Driver) Analyze(ctx context.Context, files Overlay, graphs ...*Graph) (
 	return collect(units), nil
 }
 
-// plan returns the units of the graphs, dependencies first, and forgets all
-// others.
+// plan returns the units of the graphs, dependencies first.
 func (d *Driver) plan(files Overlay, graphs []*Graph) []*unit {
 	var order []*unit
 	live := map[key]*unit{}
@@ -79,15 +78,41 @@ func (d *Driver) plan(files Overlay, graphs []*Graph) []*unit {
 			unitOf[p] = live[u.key]
 		}
 	}
-	for k, old := range d.units {
-		if live[k] != old {
-			for _, f := range old.tokens {
-				d.fset.RemoveFile(f)
+	d.retain(live)
+	return order
+}
+
+// retain keeps the live units, and older ones that nothing has superseded. A
+// half-typed import block drops the dependencies from the graph for a moment,
+// and they would take seconds to redo.
+func (d *Driver) retain(live map[key]*unit) {
+	current := map[string]bool{}
+	verdicts := map[*unit]bool{}
+	for _, u := range live {
+		current[u.meta.ID], verdicts[u] = true, true
+	}
+	var keep func(*unit) bool
+	keep = func(u *unit) bool {
+		ok, known := verdicts[u]
+		if !known {
+			ok = u.finished && !current[u.meta.ID]
+			for _, imported := range u.imports {
+				ok = ok && keep(imported)
 			}
+			verdicts[u] = ok
+		}
+		return ok
+	}
+	for k, old := range d.units {
+		if keep(old) {
+			live[k] = old
+			continue
+		}
+		for _, f := range old.tokens {
+			d.fset.RemoveFile(f)
 		}
 	}
 	d.units = live
-	return order
 }
 
 func (u *unit) hash(g *Graph, files Overlay) key {

@@ -2,6 +2,7 @@ package driver_test
 
 import (
 	"fmt"
+	"go/build"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/zcvet/zcvet/internal/driver"
 	"github.com/zcvet/zcvet/internal/driver/drivertest"
+	"github.com/zcvet/zcvet/internal/observe/observetest"
 )
 
 const chain = `-- go.mod --
@@ -102,6 +104,37 @@ func TestAnEditRedoesItsPackageAndImporters(t *testing.T) {
 	assert.Equal(t, []string{"m/mid", "m/top"}, s.visited)
 	assert.False(t, listed)
 	assert.Empty(t, o.Findings)
+}
+
+func TestDependenciesOutliveAHalfTypedImport(t *testing.T) {
+	s := newSession(t, chain)
+	s.analyze()
+	s.edit("top/top.go", "package top\nimport \"m/mi")
+	o, _ := s.analyze()
+	require.NotEmpty(t, o.Errors)
+	clear(s.files)
+	o, _ = s.analyze()
+	assert.Equal(t, []string{"m/top"}, s.visited)
+	assert.Len(t, o.Findings, 1)
+}
+
+func TestCgo(t *testing.T) {
+	if !build.Default.CgoEnabled {
+		t.Skip("cgo is off")
+	}
+	observetest.NeedProgram(t, "cc")
+	s := newSession(t, chain)
+	const text = "package top\n\n// int one() { return 1; }\nimport \"C\"\nimport \"m/mid\"\n\nfunc F() { C.one() }\n"
+	drivertest.Write(t, s.path("top/top.go"), text)
+	o, _ := s.analyze()
+	require.Empty(t, o.Findings)
+	s.edit("top/top.go", text+"func G() { mid.F() }\n")
+	o, _ = s.analyze()
+	require.Empty(t, o.Errors)
+	require.Len(t, o.Findings, 1)
+	assert.Equal(t, s.path("top/top.go"), o.Findings[0].File)
+	assert.Equal(t, driver.Point{Line: 8, Column: 12}, o.Findings[0].Start)
+	assert.Nil(t, o.Findings[0].Fix)
 }
 
 func TestWhatMakesTheGoCommandRun(t *testing.T) {

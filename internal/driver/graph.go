@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -47,6 +48,9 @@ func List(ctx context.Context, q Query, files Overlay) (*Graph, error) {
 	}
 	roots, err := packages.Load(cfg, q.Patterns...)
 	if err != nil {
+		if _, stderr, ok := strings.Cut(err.Error(), ": stderr: "); ok {
+			err = errors.New(stderr) // the go command's own words are enough
+		}
 		return nil, err
 	}
 	if len(roots) == 0 {

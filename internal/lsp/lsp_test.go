@@ -116,6 +116,15 @@ func TestWorkspaceOfModules(t *testing.T) {
 	e.AwaitCount(file, 0)
 }
 
+func TestModuleThatTheWorkspaceLeavesOut(t *testing.T) {
+	e, file, _ := openApp(t, module+"-- go.work --\ngo 1.22\nuse .\n-- other/go.mod --\nmodule other\ngo 1.22\n")
+	other := filepath.Join(filepath.Dir(file), "other", "other.go")
+	e.Open(other, slowLib+"func _() { F() }\n")
+	assert.Empty(t, e.Await(other), "the go command refuses it")
+	e.Change(file, app+"\n")
+	assert.Len(t, e.Await(file), 1)
+}
+
 func TestFileOutsideAnyModule(t *testing.T) {
 	e, _, _ := openApp(t, module)
 	const text = slowLib + "func _() { F() }\n"

@@ -65,9 +65,6 @@ func (w *workspace) analyze(ctx context.Context, files driver.Overlay) (outcome 
 		}
 	}
 	w.listers = listers
-	if ctx.Err() != nil {
-		return nil, nil // the driver would forget the packages of a graph that is missing
-	}
 	outcome, err := w.driver.Analyze(ctx, files, graphs...)
 	if err != nil {
 		return nil, nil
