@@ -37,6 +37,11 @@ func Run(ctx context.Context, cfg Config) (*Report, error) {
 	if runtime.GOOS != "linux" {
 		return nil, errors.New("bench needs Linux")
 	}
+	// The servers die with the thread that starts them, and a thread that is not
+	// held may be taken for a tracer, which ends it.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+
 	dir, err := os.MkdirTemp(cfg.Dir, "zcref-bench-")
 	if err != nil {
 		return nil, err

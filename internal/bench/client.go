@@ -60,7 +60,7 @@ func (s *server) verify(ctx context.Context) error {
 func (s *server) fetch(ctx context.Context, receive func(conn net.Conn, prefix []byte) (int64, error)) (err error) {
 	defer func() {
 		if err != nil {
-			err = fmt.Errorf("%s: %w", s.subject, err)
+			err = s.explain(err)
 		}
 	}()
 	tcp, err := new(net.Dialer).DialContext(ctx, "tcp", s.addr)

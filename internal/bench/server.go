@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -50,6 +51,7 @@ type server struct {
 	subject subject
 	file    *payload
 	addr    string
+	log     string // the path of its output
 	cmd     *exec.Cmd
 	traced  *observe.Process // nil unless it runs under ptrace
 }
@@ -64,7 +66,7 @@ func (r *runner) start(ctx context.Context, s subject, file *payload, upstream s
 	}
 	defer log.Close()
 
-	srv := &server{subject: s, file: file}
+	srv := &server{subject: s, file: file, log: log.Name()}
 	var listening func() (addr string)
 	if s == nginx {
 		if srv.cmd, listening, err = nginxCommand(r.nginx, r.dir); err != nil {
@@ -94,7 +96,7 @@ func (r *runner) start(ctx context.Context, s subject, file *payload, upstream s
 	for deadline := time.Now().Add(20 * time.Second); srv.addr == ""; srv.addr = listening() {
 		if ctx.Err() != nil || time.Now().After(deadline) {
 			srv.stop()
-			return nil, fmt.Errorf("%s did not start: %s", s, firstLine(log.Name()))
+			return nil, srv.explain(errors.New("did not start"))
 		}
 		time.Sleep(5 * time.Millisecond)
 	}
@@ -109,6 +111,14 @@ func (s *server) stop() {
 	} else {
 		_ = s.cmd.Wait()
 	}
+}
+
+// explain adds to err the server's name and the last that it said, since its log
+// is about to be removed.
+func (s *server) explain(err error) error {
+	log, _ := os.ReadFile(s.log)
+	text := strings.TrimSpace(string(log))
+	return fmt.Errorf("%s: %w (its log ends %q)", s.subject, err, text[strings.LastIndex(text, "\n")+1:])
 }
 
 // firstLine returns the first whole line of a file, or "".

@@ -103,7 +103,8 @@ func discard(conn *net.TCPConn, buf []byte) (int64, error) {
 	return total, cmp.Or(callErr, waitErr)
 }
 
-// dieWithParent keeps cmd from outliving a bench that is killed.
+// dieWithParent keeps cmd from outliving a bench that is killed. To the kernel
+// the parent is the thread that starts cmd, not its process.
 func dieWithParent(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 }
