@@ -82,6 +82,9 @@ type Process struct {
 //
 // The command gets a process group of its own, which its descendants must not
 // leave. Those that outlive it are killed.
+//
+// Tracing uses up one thread of this process. So start any other command that
+// has a Pdeathsig from a goroutine that stays locked to its thread.
 func Start(cmd *exec.Cmd, scope Scope) (*Process, error) {
 	p := &Process{cmd: cmd, done: make(chan struct{}), report: Report{}}
 	if err := p.start(scope); err != nil {
