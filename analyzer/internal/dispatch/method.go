@@ -13,13 +13,13 @@ type binding struct {
 	self, arg *stream.Stream
 }
 
-// hole returns what stands for a hole and its side, or nil if kind is no hole.
-func (b binding) hole(kind stream.Kind) (*stream.Stream, stream.Side) {
-	switch {
+// hole returns what stands for a hole and its side, or nil if s is no hole.
+func (b binding) hole(s *stream.Stream) (*stream.Stream, stream.Side) {
+	switch kind := s.Kind; {
 	case kind == stream.Self:
 		return b.self, b.side
 	case kind == stream.Wrapped:
-		return b.self.Inner, b.side
+		return b.self.Inner.Find(func(part *stream.Stream) bool { return s.Height == 0 || part.Height < s.Height }), b.side
 	case kind == stream.Arg:
 		return b.arg, b.side.Other()
 	case kind == stream.ArgInner && b.arg.Kind == stream.Limit:
@@ -32,7 +32,7 @@ func (b binding) hole(kind stream.Kind) (*stream.Stream, stream.Side) {
 
 func (b binding) fill(s *stream.Stream) *stream.Stream {
 	return s.Rebuild(func(_, now *stream.Stream) *stream.Stream {
-		if filled, _ := b.hole(now.Kind); filled != nil {
+		if filled, _ := b.hole(now); filled != nil {
 			return filled
 		}
 		return now
@@ -45,7 +45,7 @@ next:
 	for _, branch := range m.Branches {
 		for _, test := range branch.When {
 			of, side := b.hole(test.Hole)
-			if of.Kind == stream.Unknown && test.Hole != stream.ArgInner {
+			if of.Kind == stream.Unknown && (test.Hole.Kind != stream.ArgInner || b.arg.Kind == stream.Limit) {
 				return nil, false
 			}
 			if s.passes(test, side, of) != test.Holds {
@@ -100,11 +100,13 @@ func (s *simulation) call(side stream.Side, self, arg *stream.Stream) Verdict {
 	if !ok {
 		return unknown(name + " tests the type of a value that is out of sight")
 	}
+	// Leave out prefixes and trailers, unless it sends everything in small slices.
+	branches = slices.DeleteFunc(branches, func(b stream.Branch) bool { return b.Src.End().Kind == stream.Memory })
+	if slices.ContainsFunc(branches, func(b stream.Branch) bool { return !b.Small() }) {
+		branches = slices.DeleteFunc(branches, stream.Branch.Small)
+	}
 	var verdicts []Verdict
 	for _, branch := range branches {
-		if branch.Small() || branch.Src.End().Kind == stream.Memory {
-			continue // a prefix or a trailer
-		}
 		if branch.On(side).End().Kind != stream.Self {
 			s.skips = append(s.skips, Skip{side, self, side.Transfer(), m})
 		}

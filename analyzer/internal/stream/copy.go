@@ -55,36 +55,44 @@ type Sighting struct {
 
 	Local   Site    // the last call on the way that is in the analysed package
 	Callers []Site  // the calls in the analysed package that lead to Local, innermost first
-	Callee  string  // the function of another package that Local calls, if any
-	Display string  // its short name
+	Callee  Func    // the function of another package that Local calls, if any
 	Handed  bool    // Local passes a name or a value that can lead to a file
 	Args    [2]Site // by Side: the argument of Local that brings each end, if one does
 
 	OwnBuffer  bool // it is io.CopyBuffer
 	InTransfer bool // it is made by a WriteTo or ReadFrom method
+	Trial      bool // it comes from running a function on its own, only for its //zcvet:require
 	Required   []Requirement
+}
+
+// A Func names a function of another package.
+type Func struct {
+	Package, Name string
+	Display       string // as in "gin.Context.File"
+	Foreign       bool   // it is in another module
 }
 
 // A Requirement is a //zcvet:require that covers a copy.
 type Requirement struct {
 	Directive Site
-	Blame     Site // the call in the analysed package that enters the covered code
-	Deferred  bool // an end is still a parameter, for each caller to fill in
+	Blame     Site // the call in the analysed package that enters the covered function, if any
 }
 
 // An Escape is a wrapped stream that leaves for code out of sight.
 type Escape struct {
 	Side   Side
 	Stream *Stream
+	Served bool // it has the methods of a file that a file server opens
 	At     Site
 }
 
 // A Site is a range of source text. The zero Site is nowhere.
 type Site struct {
 	Package      string
-	File         string
+	File         string // as people see it, after any //line comment
 	Line, Column int
-	Offset, End  int // in bytes
+	Source       int // the index of the parsed file in its package
+	Offset, End  int // in bytes of that file
 }
 
 // IsValid reports whether s is somewhere.

@@ -52,7 +52,7 @@ type Method struct {
 	Branches []Branch
 	Effects  Effects
 	Site     Site
-	Promoted bool   // it comes from an embedded field
+	Promoted bool   // it comes from an embedded field, and Read or Write does not
 	IfInner  bool   // it exists only if the inner stream has it too
 	Unclear  string // why the body could not be followed, if so
 }
@@ -68,7 +68,7 @@ type Branch struct {
 
 // A Test is a type assertion on a hole.
 type Test struct {
-	Hole   Kind
+	Hole   *Stream
 	Method string // asks for this method,
 	Type   string // or else for exactly this type, as in Stream.Name
 	Holds  bool

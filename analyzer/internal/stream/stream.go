@@ -13,8 +13,13 @@ type Stream struct {
 	Made  Site // where the value is made
 	PutOn Site // the expression in the analysed package that leads to Made, if any
 
+	// Height counts the layers beneath, and stays as it is when one is taken
+	// out. A Wrapped hole with a Height stands for the first part lower than that.
+	Height int
+
 	Kinds    []Kind // for Open: what it may be, the likeliest first
 	Open     bool   // the end is assumed, not proven
+	Served   bool   // the end is the connection of an HTTP server
 	IsConn   bool   // for Open: it is a net.Conn
 	Small    bool   // a constant or a buffer's size bounds it below [SmallSize]
 	Implicit bool   // the copying function adds this layer by itself
@@ -126,5 +131,5 @@ func (s *Stream) Rebuild(edit func(was, now *Stream) *Stream) *Stream {
 
 // Limited returns s under the limit that io.CopyN adds.
 func Limited(s *Stream) *Stream {
-	return &Stream{Kind: Limit, Name: "*io.LimitedReader", Inner: s, Implicit: true}
+	return &Stream{Kind: Limit, Name: "*io.LimitedReader", Inner: s, Height: s.Height + 1, Implicit: true}
 }

@@ -1,0 +1,152 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/analyzer/internal/dispatch"
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
+)
+
+// bypass reports the wrappers whose Read or Write does something that a copy goes round.
+func (c *checker) bypass(s *stream.Sighting) {
+	if !c.Checks[Bypass] {
+		return
+	}
+	for _, side := range []stream.Side{stream.Source, stream.Destination} {
+		for part := s.On(side); part != nil; part = part.Inner {
+			c.faultyMethod(side, part)
+		}
+	}
+	for _, skip := range c.Go.Simulate(s.Copy).Skips {
+		undone, w := skipped(skip), skip.Wrapper
+		if undone == "" || isUpstream(s, w) || w.Layer.Ignored || isDeclared(skip) && w.Layer.Module == "" || c.skippedThere(s, skip) {
+			continue // a method that this module declares is reported where it stands
+		}
+		how := "the " + skip.Name + " method"
+		if skip.Method.Promoted {
+			how = "the promoted " + skip.Name + " method"
+		}
+		key, at := locate(s, dispatch.Blocker{Side: skip.Side, Layer: w})
+		c.addEvidence(c.report(key, Finding{
+			Check: Bypass,
+			At:    at,
+			Message: fmt.Sprintf("%s (%s) uses %s of %s and goes round its %s, so %s",
+				s.Call, s.At, how, layerName(w), skip.Side.Basic(), undone),
+			Advice: bypassAdvice(skip),
+		}), Evidence{Sighting: s})
+	}
+}
+
+func bypassAdvice(skip dispatch.Skip) string {
+	if skip.Method.Promoted {
+		return "keep the stream in a named field, and forward only what is safe"
+	}
+	if skip.Name == "SyscallConn" {
+		return "offer the descriptor under another name"
+	}
+	return "do the same work in " + skip.Name
+}
+
+func (c *checker) skippedThere(s *stream.Sighting, skip dispatch.Skip) bool {
+	if s.Callee.Name == "" || s.Callee.Foreign || skip.Wrapper.Made.Package == c.Package {
+		return false
+	}
+	return slices.ContainsFunc(c.Explore(s.Callee), func(there *stream.Sighting) bool {
+		return slices.ContainsFunc(c.Go.Simulate(there.Copy).Skips, func(other dispatch.Skip) bool {
+			return other.Wrapper.Made == skip.Wrapper.Made
+		})
+	})
+}
+
+// isDeclared reports whether the wrapper's author wrote the WriteTo or ReadFrom that is used.
+func isDeclared(skip dispatch.Skip) bool { return !skip.Method.Promoted && skip.Name != "SyscallConn" }
+
+// skipped says what is left undone when a copy takes skip, or returns "".
+func skipped(skip dispatch.Skip) string {
+	layer, does := skip.Wrapper.Layer, skip.Method.Effects
+	if layer.Std {
+		return ""
+	}
+	missing := func(want, have []string) []string {
+		return slices.DeleteFunc(slices.Clone(want), func(name string) bool { return slices.Contains(have, name) })
+	}
+	counts, latches := missing(layer.Effects.Counts, does.Counts), missing(layer.Effects.Latches, does.Latches)
+	idle := len(does.Counts)+len(does.Latches) == 0 && !does.Notifies
+	if isDeclared(skip) {
+		// Its author may keep the books in another way. Only leaving them out is a fault.
+		viaSelf := slices.ContainsFunc(skip.Method.Branches, func(b stream.Branch) bool {
+			return b.On(skip.Side).End().Kind == stream.Self
+		})
+		if does.Notifies || len(does.Counts) > 0 {
+			counts = nil
+		}
+		if does.Notifies || len(does.Latches) > 0 || viaSelf || skip.Wrapper.HTTP() == nil {
+			latches = nil
+		}
+	}
+	var undone []string
+	if len(counts) > 0 {
+		undone = append(undone, "nothing is added to "+strings.Join(counts, " or "))
+	}
+	if len(latches) > 0 {
+		undone = append(undone, strings.Join(latches, " and ")+" is not set")
+	}
+	switch {
+	case isDeclared(skip):
+	case layer.Use == stream.Needs || layer.Use == stream.Controls || layer.Use == stream.Sometimes:
+		return "it no longer " + layer.Why
+	case layer.Use == stream.Prefixes && idle && !slices.ContainsFunc(skip.Method.Branches, isBuffered):
+		return "the bytes that it has buffered are left out"
+	case layer.Bounded && idle:
+		return "its limit is not kept"
+	case layer.Effects.Notifies && idle && len(undone) == 0:
+		return "what it records of each call is left out"
+	}
+	return strings.Join(undone, " and ")
+}
+
+// isBuffered reports whether a branch reads from a stream that the wrapper's own Read would.
+func isBuffered(b stream.Branch) bool {
+	return b.Src.Layer != nil && b.Src.Layer.Use == stream.Prefixes
+}
+
+// faultyMethods checks the package's own WriteTo and ReadFrom methods, whether or not a copy is in sight.
+func (c *checker) faultyMethods() {
+	for _, w := range c.Wrappers {
+		if !c.AssumeTLS || w.Stream.HTTP() == nil {
+			c.faultyMethod(w.Side, w.Stream)
+		}
+	}
+}
+
+func (c *checker) faultyMethod(side stream.Side, w *stream.Stream) {
+	if w.Layer == nil || w.Layer.Transfer == nil || w.Layer.Ignored || w.Layer.Transfer.Promoted {
+		return
+	}
+	m := w.Layer.Transfer
+	for _, b := range m.Branches {
+		own := b.On(side)
+		switch {
+		case b.Op == stream.IOCopy && own.Kind == stream.Self && b.On(side.Other()).End().Kind == stream.Arg:
+			c.report(cause{at: b.Site}, Finding{
+				Check: Bypass,
+				At:    b.Site,
+				Message: fmt.Sprintf("this copy calls the %s method of %s again in place of its %s, so it recurses until the stack overflows",
+					side.Transfer(), w.Name, side.Basic()),
+				Advice: fmt.Sprintf("hide the method behind struct{ io.%s }", [...]string{"Reader", "Writer"}[side]),
+			})
+		case own.Kind == stream.Wrapped && b.On(side.Other()).End().Kind != stream.Memory:
+			skip := dispatch.Skip{Side: side, Wrapper: w, Name: side.Transfer(), Method: m}
+			if undone := skipped(skip); undone != "" {
+				c.report(cause{at: m.Site}, Finding{
+					Check:   Bypass,
+					At:      m.Site,
+					Message: fmt.Sprintf("the %s method of %s goes round its %s, so %s", skip.Name, w.Name, side.Basic(), undone),
+					Advice:  bypassAdvice(skip),
+				})
+			}
+		}
+	}
+}

@@ -1,0 +1,30 @@
+package check
+
+import (
+	"github.com/zcvet/zcvet/analyzer/internal/dispatch"
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
+)
+
+func sendsFile(s *stream.Sighting) bool {
+	kind := s.Src.End().Kind
+	return kind == stream.File || kind == stream.AppendFile
+}
+
+// chunked reports a file that is sent over HTTP without its length.
+func (c *checker) chunked(s *stream.Sighting, loss *dispatch.Loss) {
+	if !loss.Chunked || loss.Needed || s.Module != "" && !s.Handed ||
+		c.reportedThere(s, func(_ *stream.Sighting, there *dispatch.Loss) bool { return there.Chunked }) {
+		return
+	}
+	f := Finding{
+		Check:   Chunked,
+		At:      s.Local,
+		Message: "the reply has no Content-Length in time and is chunked, so " + consequence(s, loss),
+		Advice:  "set Content-Length before the header is written, or use http.ServeContent",
+	}
+	if s.Dst.Kind == stream.Request {
+		f.Message = "the request has no ContentLength and is chunked, so " + consequence(s, loss)
+		f.Advice = "set the request's ContentLength from the file's size"
+	}
+	c.addEvidence(c.report(cause{at: s.Local}, f), Evidence{Sighting: s, Loss: loss})
+}

@@ -1,0 +1,67 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/zcvet/zcvet/analyzer/internal/dispatch"
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
+)
+
+// possible reports the wrappers that leave for code out of sight, and would
+// block the likeliest kernel copy there.
+func (c *checker) possible() {
+	for _, e := range c.Escapes {
+		imagined, what := likelyCopy(e)
+		if what == "" || c.AssumeTLS && isServed(imagined) || c.Proven && isOpen(e.Stream) {
+			continue
+		}
+		loss := c.Go.Blame(imagined)
+		if loss == nil {
+			continue
+		}
+		for _, b := range loss.Blockers {
+			layer := b.Layer.Layer
+			if layer != nil && (layer.Ignored || layer.Use != stream.Sometimes && dispatch.Needed(b.Side, b.Layer)) {
+				continue
+			}
+			key := cause{check: Hidden, at: b.Layer.PutOn, what: b.Layer.Name + " " + b.Side.Basic()}
+			if c.byCause[key] != nil {
+				continue
+			}
+			message := fmt.Sprintf("%s, so %s could not use %s", fault(imagined, b), what, syscalls(loss))
+			if isServed(imagined) {
+				message += plaintext
+			}
+			if layer != nil && layer.Use == stream.Sometimes {
+				message += ", though it only " + layer.Why
+			}
+			f := Finding{Check: Possible, At: b.Layer.PutOn, Message: message, Advice: advice(imagined, b)}
+			if e.At.Package == c.Package && e.At.Line != f.At.Line {
+				f.Related = []Note{{e.At, "it leaves for code out of sight here"}}
+			}
+			c.report(key, f)
+		}
+	}
+}
+
+// likelyCopy returns the copy that code out of sight would most likely make with a stream, and a phrase for it.
+func likelyCopy(e stream.Escape) (stream.Copy, string) {
+	file := &stream.Stream{Kind: stream.File, Name: "*os.File"}
+	tcp := &stream.Stream{Kind: stream.TCP, Name: "*net.TCPConn"}
+	end := e.Stream.End()
+	switch {
+	case e.Stream.HTTP() != nil:
+		w := e.Stream.Rebuild(func(_, now *stream.Stream) *stream.Stream {
+			if now.Kind == stream.Response {
+				now.Length = stream.LengthSet
+			}
+			return now
+		})
+		return stream.Copy{Dst: w, Src: stream.Limited(file)}, "a file served through it"
+	case end.Kind.IsSocket() || end.IsConn:
+		return stream.Between(e.Side, e.Stream, tcp), [...]string{"a relay from it", "a relay to it"}[e.Side]
+	case e.Side == stream.Source && e.Served && (end.Kind == stream.File || len(end.Kinds) == 1):
+		return stream.Copy{Dst: tcp, Src: stream.Limited(e.Stream)}, "a file server that opens it"
+	}
+	return stream.Copy{}, ""
+}

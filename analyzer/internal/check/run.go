@@ -1,0 +1,169 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/zcvet/zcvet/analyzer/internal/dispatch"
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
+)
+
+// Config is the options that the checks obey.
+type Config struct {
+	Checks    Set
+	Go        dispatch.Version
+	Proven    bool
+	AssumeTLS bool
+}
+
+// Input is what is known of one package.
+type Input struct {
+	Package   string
+	Sightings []*stream.Sighting
+	Escapes   []stream.Escape
+	Wrappers  []stream.Escape // its types with a WriteTo or ReadFrom
+	Requires  []stream.Site   // its //zcvet:require directives
+	Malformed []Note          // its other //zcvet: comments that have no effect
+
+	// Silenced reports whether a site is under a //zcvet:ignore, or in a generated file.
+	Silenced func(stream.Site) bool
+	// Explore returns what another package of the module sees when it runs one of its functions.
+	Explore func(stream.Func) []*stream.Sighting
+}
+
+// A checker gathers the findings of one package.
+type checker struct {
+	Config
+	*Input
+	findings []*Finding
+	byCause  map[cause]*Finding
+}
+
+// A cause is what a finding is about. Each is reported once.
+type cause struct {
+	check Name
+	at    stream.Site
+	what  string
+}
+
+// Run returns the findings of a package, in source order.
+func Run(config Config, in *Input) []*Finding {
+	c := &checker{Config: config, Input: in, byCause: map[cause]*Finding{}}
+	// Of the copies that one cause spoils, the message names the first proven one.
+	sightings := slices.Clone(in.Sightings)
+	slices.SortStableFunc(sightings, func(a, b *stream.Sighting) int {
+		return cmp.Or(cmp.Compare(openEnds(a.Copy), openEnds(b.Copy)), compareSites(a.Local, b.Local))
+	})
+	for _, s := range sightings {
+		if s.Trial || c.AssumeTLS && isServed(s.Copy) || c.Proven && openEnds(s.Copy) > 0 || c.Silenced(s.Local) {
+			continue
+		}
+		c.bypass(s)
+		if loss := c.loss(s); loss != nil {
+			c.loop(s, loss)
+			c.chunked(s, loss)
+			c.hidden(s, loss)
+			c.needed(s, loss)
+		}
+	}
+	c.faultyMethods()
+	c.possible()
+	c.require()
+	for _, note := range in.Malformed {
+		if c.Checks[Directive] {
+			c.findings = append(c.findings, &Finding{Check: Directive, At: note.At, Message: note.Message})
+		}
+	}
+	slices.SortStableFunc(c.findings, func(a, b *Finding) int {
+		return cmp.Or(compareSites(a.At, b.At), cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
+	})
+	return c.findings
+}
+
+func compareSites(a, b stream.Site) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Offset, b.Offset))
+}
+
+// report adds f, unless its cause has a finding. It returns the cause's finding, or nil if that is silenced.
+func (c *checker) report(key cause, f Finding) *Finding {
+	if !c.Checks[f.Check] || f.At.Package != c.Package || c.Silenced(f.At) {
+		return nil
+	}
+	key.check = f.Check
+	if c.byCause[key] == nil {
+		c.byCause[key] = &f
+		c.findings = append(c.findings, &f)
+	}
+	return c.byCause[key]
+}
+
+// loss returns what a copy loses, if that is worth a finding. It has no
+// blockers if a loop or a missing length is all that is wrong.
+func (c *checker) loss(s *stream.Sighting) *dispatch.Loss {
+	isMask := func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Mask }
+	masked := s.Src.Find(isMask) != nil || s.Dst.Find(isMask) != nil
+	if s.Small() || masked && (s.OwnBuffer || s.InTransfer) {
+		return nil
+	}
+	asCopy := s.Copy
+	if s.Op == stream.Loop {
+		asCopy.Op = stream.IOCopy
+	}
+	loss := c.Go.Blame(asCopy)
+	if loss == nil {
+		if got := c.Go.Simulate(asCopy); s.Op == stream.Loop && got.Outcome == dispatch.Kernel {
+			return &dispatch.Loss{Syscalls: []string{got.Syscall}}
+		}
+		return nil
+	}
+	// Where one blocker is accepted, mending the others gains nothing.
+	accepted := slices.ContainsFunc(loss.Blockers, func(b dispatch.Blocker) bool {
+		return b.Layer.Layer != nil && b.Layer.Layer.Ignored || b.Layer.PutOn.IsValid() && c.Silenced(b.Layer.PutOn)
+	})
+	if accepted || loss.Chunked && !sendsFile(s) {
+		return nil
+	}
+	return loss
+}
+
+// reportedThere reports whether the function that a sighting calls, in another
+// package of this module, shows a matching loss by itself. That package then has the finding.
+func (c *checker) reportedThere(s *stream.Sighting, match func(*stream.Sighting, *dispatch.Loss) bool) bool {
+	if s.Callee.Name == "" || s.Callee.Foreign {
+		return false
+	}
+	return slices.ContainsFunc(c.Explore(s.Callee), func(there *stream.Sighting) bool {
+		if there.At != s.At || c.Proven && openEnds(there.Copy) > 0 {
+			return false
+		}
+		loss := c.loss(there)
+		return loss != nil && match(there, loss)
+	})
+}
+
+// isOpen reports whether what lies beneath a stream's wrappers is assumed.
+func isOpen(s *stream.Stream) bool {
+	return s.Find(func(s *stream.Stream) bool { return s.Open }) != nil
+}
+
+func openEnds(c stream.Copy) (n int) {
+	for _, s := range []*stream.Stream{c.Src, c.Dst} {
+		if isOpen(s) {
+			n++
+		}
+	}
+	return n
+}
+
+// isCredible reports whether the end of s is proven, or open as a connection
+// or a ResponseWriter. Any other open end is as likely a buffer as a file.
+func isCredible(s *stream.Stream) bool {
+	end := s.End()
+	return !end.Open || end.IsConn
+}
+
+// isServed reports whether a copy involves a ResponseWriter, or the connection beneath one.
+func isServed(c stream.Copy) bool {
+	served := func(s *stream.Stream) bool { return s.Kind == stream.Response || s.Served }
+	return c.Dst.Find(served) != nil || c.Src.Find(served) != nil
+}

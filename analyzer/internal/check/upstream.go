@@ -1,0 +1,36 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zcvet/zcvet/analyzer/internal/dispatch"
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
+)
+
+// isUpstream reports whether a dependency both puts on a layer and makes the copy, within one call.
+func isUpstream(s *stream.Sighting, layer *stream.Stream) bool {
+	return s.Module != "" && (!layer.PutOn.IsValid() || layer.PutOn == s.Local && layer.Made != layer.PutOn)
+}
+
+// upstream reports the call that hands a file to a dependency that then loses
+// the kernel path. The user can only go round it, so once in a package is enough.
+func (c *checker) upstream(s *stream.Sighting, loss *dispatch.Loss, why string, layer *stream.Stream) {
+	if !s.Handed || !s.Src.End().Kind.IsFile() && !slices.Equal(s.Src.End().Kinds, []stream.Kind{stream.File}) {
+		return
+	}
+	way := "open the file here and copy it to the bare destination"
+	if isServed(s.Copy) {
+		way = "serve these files with http.FileServer or http.ServeFile, on a writer that " + s.Module + " has not wrapped"
+	}
+	key := cause{what: s.Module + " " + why}
+	if layer != nil {
+		key.what = s.Module + " " + layer.Name
+	}
+	c.addEvidence(c.report(key, Finding{
+		Check:   Upstream,
+		At:      s.Local,
+		Message: fmt.Sprintf("inside %s, %s, so %s", s.Callee.Display, why, consequence(s, loss)),
+		Advice:  way,
+	}), Evidence{Sighting: s, Loss: loss})
+}

@@ -1,0 +1,166 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/analyzer/internal/dispatch"
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
+)
+
+// The phrases that messages are made of.
+
+const plaintext = " over plaintext HTTP/1"
+
+// layerName names a wrapper, and the module that holds it if that is a dependency.
+func layerName(s *stream.Stream) string {
+	if s.Layer != nil && s.Layer.Module != "" {
+		return fmt.Sprintf("%s (in %s)", s.Name, s.Layer.Module)
+	}
+	return s.Name
+}
+
+func endName(s *stream.Stream) string {
+	if end := s.End(); end.Kind.IsSocket() || end.IsConn {
+		return "the connection"
+	}
+	return "the file"
+}
+
+// isLimited reports whether a limit lies over the source layer s, so that no one asks for its WriteTo.
+func isLimited(c stream.Copy, s *stream.Stream) bool {
+	first := c.Src.Find(func(part *stream.Stream) bool { return part == s || part.Kind == stream.Limit })
+	return first != s || c.Dst.Kind == stream.Request
+}
+
+// fault says what is wrong with a blocker.
+func fault(c stream.Copy, b dispatch.Blocker) string {
+	name, layer, method := layerName(b.Layer), b.Layer.Layer, b.Side.Transfer()
+	switch {
+	case layer == nil:
+		return name + " lies under a second limit, and only one is seen through"
+	case b.Side == stream.Source && isLimited(c, b.Layer):
+		return fmt.Sprintf("%s hides %s under a limit, where no WriteTo method is asked", name, endName(b.Layer))
+	case b.Side == stream.Destination && b.Layer.End().Kind == stream.Unix:
+		return name + " hides the Unix socket, which has no ReadFrom method to forward to"
+	case layer.Transfer == nil:
+		return fmt.Sprintf("%s has no %s method", name, method)
+	case layer.Transfer.IfInner:
+		return fmt.Sprintf("%s has no %s method to forward", name, method)
+	case c.Op == stream.ReadFrom && b.Side == stream.Source:
+		return fmt.Sprintf("%s hides %s from ReadFrom", name, endName(b.Layer))
+	}
+	return fmt.Sprintf("the %s method of %s keeps the copy in user space", method, name)
+}
+
+// advice says in a clause how to mend a blocker by hand.
+func advice(c stream.Copy, b dispatch.Blocker) string {
+	layer, method := b.Layer.Layer, b.Side.Transfer()
+	switch {
+	case layer == nil:
+		return "apply the smaller of the two limits alone"
+	case layer.Advice != "":
+		return layer.Advice
+	case layer.Use == stream.Prefixes:
+		return "send the buffered bytes first, then copy from the stream beneath"
+	case b.Side == stream.Source && isLimited(c, b.Layer), b.Side == stream.Destination && b.Layer.End().Kind == stream.Unix:
+		return fmt.Sprintf("pass %s itself, and take any count from the copy", endName(b.Layer))
+	case layer.Transfer != nil:
+		return "let it pass its argument on under at most one limit"
+	case layer.Module != "" && b.Layer.HTTP() != nil:
+		return "send the file on the writer beneath it"
+	case layer.Module != "":
+		return "copy without it, in slices if progress must show"
+	case layer.Use == stream.Sometimes:
+		return fmt.Sprintf("add a %s that forwards on the other branches", method)
+	case layer.Effects.Notifies:
+		return fmt.Sprintf("add a %s that forwards, in slices if progress must show", method)
+	}
+	return fmt.Sprintf("add a %s that forwards and keeps its state", method)
+}
+
+// consequence names the copy and the call that it loses.
+func consequence(s *stream.Sighting, loss *dispatch.Loss) string {
+	return fmt.Sprintf("%s (%s) cannot use %s%s", s.Call, s.At, syscalls(loss), conditions(s.Copy))
+}
+
+func syscalls(loss *dispatch.Loss) string { return strings.Join(loss.Syscalls, " or ") }
+
+// conditions says what a finding takes for granted.
+func conditions(c stream.Copy) string {
+	text := ""
+	if c.Dst.HTTP() != nil || isServed(c) {
+		text = plaintext
+	}
+	if assumed := Assumption(c); assumed != "" {
+		text += ", if " + assumed
+	}
+	return text
+}
+
+// Assumption says what the open ends of a copy are taken to be, or returns "".
+func Assumption(c stream.Copy) string {
+	var all []string
+	for side, role := range []string{"source", "destination"} {
+		end := c.On(stream.Side(side)).End()
+		switch {
+		case end.Kind != stream.Open || end.Served:
+		case end.IsConn:
+			all = append(all, "the "+role+" is a plain socket")
+		case slices.Contains(end.Kinds, stream.TCP):
+			all = append(all, "the "+role+" is a socket or file")
+		case strings.HasPrefix(end.Name, "os."):
+			all = append(all, end.Name+" is a file")
+		default:
+			all = append(all, "the "+role+" is a plain file")
+		}
+	}
+	return strings.Join(all, " and ")
+}
+
+// others names what else must be mended before the kernel path is back.
+func others(loss *dispatch.Loss, b dispatch.Blocker) string {
+	var names []string
+	for _, other := range loss.Blockers {
+		switch {
+		case other == b:
+		case other.Layer.Name == b.Layer.Name && other.Side != b.Side:
+			names = append(names, "the same type at the other end")
+		default:
+			names = append(names, other.Layer.Name)
+		}
+	}
+	if loss.Chunked {
+		names = append(names, "the missing length")
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return " (also blocked by " + strings.Join(names, " and ") + ")"
+}
+
+// Blockers says what stands between a copy and a kernel path.
+func Blockers(v dispatch.Version, c stream.Copy) []string {
+	var all []string
+	if c.Op == stream.Loop {
+		if c.Op = stream.IOCopy; v.Simulate(c).Outcome == dispatch.Kernel || v.Blame(c) != nil {
+			all = append(all, "a loop stands in for io.Copy")
+		}
+	}
+	loss := v.Blame(c)
+	if loss == nil {
+		return all
+	}
+	for _, b := range loss.Blockers {
+		if dispatch.Needed(b.Side, b.Layer) {
+			all = append(all, layerName(b.Layer)+" "+b.Layer.Layer.Why)
+		} else {
+			all = append(all, fault(c, b))
+		}
+	}
+	if loss.Chunked {
+		all = append(all, "no length is set")
+	}
+	return all
+}

@@ -1,0 +1,287 @@
+package flow
+
+import (
+	"github.com/zcvet/zcvet/analyzer/internal/cond"
+	"github.com/zcvet/zcvet/analyzer/internal/ir"
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
+)
+
+// A frame is one call of a function. All of its paths are run together: each
+// block is visited once, under the condition that it is reached.
+type frame struct {
+	fn       *ir.Func
+	identity *atom // its closure or receiver, to tell recursion from a chain of like handlers
+	caller   *frame
+	depth    int
+	trail    *trail
+	required *requirement
+
+	regs     []value
+	arrivals []arrival // by block
+	defers   []deferred
+	results  []value
+	returns  cond.Cond
+
+	repeating bool // a loop is in a later round
+	blurred   bool // a loop is in its last round, in which every exit is open
+	progress  int  // counts the steps through a slice of known length
+	decided   int  // counts the branches that a known number decides
+}
+
+// An arrival is what the edges taken so far bring to a block.
+type arrival struct {
+	path  cond.Cond
+	moves []ir.Move
+	phis  []value
+}
+
+type deferred struct {
+	path cond.Cond
+	in   *ir.Instr
+	args []value
+}
+
+func (f *frame) typ(in *ir.Instr) *ir.Type { return f.fn.Unit().Types[in.Type] }
+
+func (f *frame) origin(in *ir.Instr) origin {
+	return origin{made: place{f.fn.Unit(), in.Span}, via: f.trail}
+}
+
+// blocks runs the blocks in [from, to).
+func (r *run) blocks(f *frame, from, to int32) {
+	for i := from; i < to; i++ {
+		if end := f.fn.Blocks[i].LoopEnd; end > 0 {
+			r.loop(f, i, end)
+			i = end - 1
+		} else {
+			r.block(f, i)
+		}
+	}
+}
+
+// loop unrolls a loop while it steps through known values. Otherwise it runs
+// at most one more round, with its counters unknown.
+func (r *run) loop(f *frame, head, end int32) {
+	repeating, blurred := f.repeating, f.blurred
+	for round, last := 0, false; f.arrivals[head].path != cond.Never; round++ {
+		entered, progress, decided := f.arrivals[head], f.progress, f.decided
+		start, oldest := r.clock, r.oldestStore
+		r.oldestStore = start + 1
+		r.block(f, head)
+		r.blocks(f, head+1, end)
+		stored := r.oldestStore <= start
+		r.oldestStore = min(oldest, r.oldestStore)
+
+		back := &f.arrivals[head]
+		carried := false
+		for i, v := range back.phis {
+			carried = carried || v.only() != entered.phis[i].only() && v.any(func(a *atom) bool { return a.kind > text || a.isConstant() && a.n <= 1 })
+		}
+		switch {
+		case last || !carried && !stored && f.decided == decided:
+			*back = arrival{}
+		case round >= maxRounds || r.exhausted() || f.progress == progress && (!carried || back.path != entered.path):
+			last, f.blurred = true, true
+			for i, v := range back.phis {
+				if v.any(func(a *atom) bool { return a.kind == integer && a.n != 1 }) {
+					back.phis[i] = nil
+				}
+			}
+		}
+		f.repeating = true
+	}
+	f.repeating, f.blurred = repeating, blurred
+}
+
+func (r *run) block(f *frame, index int32) {
+	arrived := f.arrivals[index]
+	if arrived.path == cond.Never {
+		return
+	}
+	f.arrivals[index], r.path = arrival{}, arrived.path
+	for i, move := range arrived.moves {
+		r.assign(f, move.Dst, r.settle(arrived.phis[i]), true)
+	}
+	b := &f.fn.Blocks[index]
+	for i := range b.Instrs {
+		r.spend()
+		if r.instr(f, &b.Instrs[i]); r.path == cond.Never {
+			return
+		}
+	}
+	switch len(b.Edges) {
+	case 1:
+		r.jump(f, &b.Edges[0], r.path)
+	case 2:
+		test := r.truth(r.operand(f, b.Cond))
+		if test == cond.Always || test == cond.Never {
+			f.decided++
+		}
+		r.jump(f, &b.Edges[0], r.conds.And(r.path, test))
+		r.jump(f, &b.Edges[1], r.conds.AndNot(r.path, test))
+	}
+}
+
+func (r *run) jump(f *frame, edge *ir.Edge, path cond.Cond) {
+	if path == cond.Never {
+		return
+	}
+	to := &f.arrivals[edge.To]
+	if to.path == cond.Never && len(edge.Moves) > 0 {
+		to.moves, to.phis = edge.Moves, make([]value, len(edge.Moves))
+	}
+	to.path = r.conds.Or(to.path, path)
+	for i, move := range edge.Moves {
+		to.phis[i] = r.add(to.phis[i], path, r.operand(f, move.Src))
+	}
+}
+
+// assign sets a register. Paths that left a loop in an earlier round keep what it held then.
+func (r *run) assign(f *frame, dst ir.Reg, v value, outlives bool) {
+	if outlives && f.repeating && f.regs[dst] != nil {
+		v = r.choose(r.path, v, f.regs[dst])
+	}
+	f.regs[dst] = v
+}
+
+func (r *run) operand(f *frame, reg ir.Reg) value {
+	if reg >= 0 {
+		return f.regs[reg]
+	}
+	switch c := &f.fn.Consts[^reg]; c.Kind {
+	case ir.Bool, ir.Int:
+		return r.integer(c.Int).value()
+	case ir.String:
+		return r.text(c.Text).value()
+	case ir.Function:
+		return r.function(c.Ref).value()
+	case ir.Global:
+		return r.global(f.fn.Unit().Fields[c.Int]).address.value()
+	}
+	return r.zero.value()
+}
+
+func (r *run) operands(f *frame, in *ir.Instr) []value {
+	args := make([]value, len(in.Args))
+	for i, reg := range in.Args {
+		args[i] = r.operand(f, reg)
+	}
+	return args
+}
+
+func (r *run) instr(f *frame, in *ir.Instr) {
+	arg := func(i int) value { return r.operand(f, in.Args[i]) }
+	set := func(i int, v value) { r.assign(f, in.Dst+ir.Reg(i), v, in.Flags&ir.Outlives != 0) }
+	switch in.Op {
+	case ir.Fresh:
+		set(0, newUnknown("").value())
+	case ir.Alloc:
+		set(0, r.newCell(r.zero.value(), f.origin(in)).address.value())
+	case ir.Make:
+		set(0, r.makeContainer(arg(0)))
+	case ir.FieldOf:
+		set(0, r.fieldOf(arg(0), f.fn.Unit().Fields[in.N]))
+	case ir.Elem:
+		set(0, r.elem(f, in, arg(0), arg(1)))
+	case ir.Load:
+		set(0, r.deref(arg(0)))
+	case ir.Store:
+		r.storeAt(f, arg(0), arg(1))
+	case ir.Slice:
+		set(0, r.slice(in, arg(0), arg(1), arg(2)))
+	case ir.Append:
+		set(0, r.append(arg(0), arg(1)))
+	case ir.CopyElems:
+		r.copyElements(arg(0), arg(1))
+	case ir.Len:
+		set(0, r.length(arg(0)))
+	case ir.Binary:
+		set(0, r.binary(in.Ref.Name, arg(0), arg(1), f.blurred))
+	case ir.Not:
+		set(0, r.boolean(r.conds.Not(r.truth(arg(0)))))
+	case ir.Box:
+		if in.Type == 0 {
+			set(0, r.inMemory("the result of "+shortName(in.Ref), f.origin(in)))
+		} else {
+			set(0, r.box(arg(0), f.typ(in), f.origin(in)))
+		}
+	case ir.Assert:
+		v, holds := r.assert(f, arg(0), f.typ(in))
+		set(0, v)
+		if in.Flags&ir.Checked != 0 {
+			set(1, r.boolean(holds))
+		}
+	case ir.Closure:
+		set(0, r.newClosure(&closure{ref: in.Ref, captured: r.operands(f, in)}, f.origin(in)))
+	case ir.Bind:
+		set(0, r.newClosure(&closure{ref: in.Ref, receiver: arg(0), bound: true}, f.origin(in)))
+	case ir.Call, ir.Dynamic, ir.Invoke, ir.Opaque:
+		results := r.callInstr(f, in)
+		for i := range int(in.N) {
+			set(i, nth(results, i))
+		}
+	case ir.Defers:
+		r.runDefers(f)
+	case ir.Return:
+		f.returns = r.conds.Or(f.returns, r.path)
+		for i := range in.Args {
+			f.results[i] = r.add(f.results[i], r.path, arg(i))
+		}
+	case ir.Forget:
+		r.forget(arg(0), false)
+	case ir.Pump:
+		r.copy(r.siteOf(f, in), "the loop", stream.Loop, arg(0), arg(1))
+	default:
+		if r.probe != nil {
+			r.observe(f, in)
+		}
+	}
+}
+
+func nth(values []value, i int) value {
+	if i < len(values) {
+		return values[i]
+	}
+	return nil
+}
+
+func (r *run) fieldOf(v value, field *ir.Field) value {
+	return r.mapped(v, func(a *atom) value {
+		if c := r.target(a); c != nil {
+			return r.part(c, field.Name, field).address.value()
+		}
+		if a.payload() == r.zero {
+			return r.zero.value()
+		}
+		return nil
+	})
+}
+
+// deref loads through a pointer. A nil one gives nil, so that a path that
+// would panic adds nothing to the result.
+func (r *run) deref(v value) value {
+	return r.mapped(v, func(a *atom) value {
+		switch a = a.payload(); {
+		case a.kind == pointer:
+			return r.load(a.cell)
+		case a.cell != nil:
+			return r.load(a.cell)
+		case a.kind == zero || a.open:
+			return a.value()
+		}
+		return nil
+	})
+}
+
+func (r *run) storeAt(f *frame, address, v value) {
+	r.each(address, func(a *atom) {
+		c := r.target(a)
+		if c == nil {
+			return
+		}
+		r.store(c, v)
+		if c.field != nil && c.field.TypeOf().Carries && c.field.Owner.Pkg == f.fn.Unit().Path && r.probe == nil {
+			r.noteStore(c)
+		}
+	})
+}

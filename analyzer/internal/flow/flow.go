@@ -1,0 +1,264 @@
+// Package flow finds out which streams reach each copy of a package.
+//
+// It runs the package's summaries from each entry point, stepping into callees
+// in any package. A value is a choice of atoms, each under the condition on
+// which it is that atom, so the two ends of a copy stay paired through
+// branches, fields and calls. A wrapper is described by running its methods.
+package flow
+
+import (
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/analyzer/internal/cond"
+	"github.com/zcvet/zcvet/analyzer/internal/ir"
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
+)
+
+// The bounds. They are counts, so that results never depend on the machine.
+const (
+	maxOptions  = 32 // what one value can be
+	maxElements = 64 // of one container
+	maxRounds   = 24 // of one loop
+	maxDepth    = 64 // of calls
+	maxLayers   = 12 // of wrappers on one end
+	maxNesting  = 6  // of lookups of fields that need other lookups
+
+	entrySteps   = 100_000 // for one entry point, while the package has steps left
+	meagreSteps  = 1_000   // for one entry point after that
+	packageSteps = 500_000 // for a package,
+	stepsPerFunc = 100     // and this many more for each of its functions
+)
+
+// Options say what to explore.
+type Options struct {
+	Only    string // if set, the one function to start from
+	Escapes bool   // also describe the wrappers that leave for code out of sight
+}
+
+// A Result is what exploring a package finds.
+type Result struct {
+	Sightings []*stream.Sighting
+	Escapes   []stream.Escape
+	Wrappers  []stream.Escape // the package's types that have a WriteTo or ReadFrom, on their own
+	Faults    []Fault
+}
+
+// A Fault is a panic while one entry point was run.
+type Fault struct {
+	At    stream.Site
+	Value any
+	Stack []byte
+}
+
+// A machine explores one package.
+type machine struct {
+	Options
+	Result
+	program ir.Program
+	own     *ir.Unit
+	conds   cond.Table
+	clock   int
+	current *run
+	pool    int // the steps that are left for the package
+
+	runs    map[entry]*run
+	graphs  map[*ir.Unit]*graph
+	reached map[*ir.Func]bool
+	cut     map[*ir.Func]string // why a function was not run to its end
+	seen    map[string]bool     // sightings and escapes
+	mux     value               // http.DefaultServeMux
+
+	zero, anything, tooMany, small, anyNetwork *atom
+
+	integers  map[int64]*atom
+	texts     map[string]*atom
+	functions map[ir.Ref]*atom
+	answers   map[asked]cond.Cond
+}
+
+// Explore returns the copies that the code of unit makes or leads to.
+func Explore(program ir.Program, unit *ir.Unit, opts Options) Result {
+	m := &machine{
+		Options: opts, program: program, own: unit,
+		pool: packageSteps + stepsPerFunc*len(unit.Funcs),
+		runs: map[entry]*run{}, graphs: map[*ir.Unit]*graph{},
+		reached: map[*ir.Func]bool{}, cut: map[*ir.Func]string{}, seen: map[string]bool{},
+		zero:       &atom{kind: zero},
+		anything:   &atom{flag: true},
+		tooMany:    &atom{flag: true, text: fmt.Sprintf("it can be more than %d different things, which is zcvet's bound", maxOptions)},
+		small:      &atom{kind: integer, n: 1, flag: true},
+		anyNetwork: &atom{flag: true},
+		integers:   map[int64]*atom{}, texts: map[string]*atom{}, functions: map[ir.Ref]*atom{}, answers: map[asked]cond.Cond{},
+	}
+	m.conds.Spend = func() { m.current.spend() }
+	if opts.Only != "" {
+		if fn := unit.Func(opts.Only); fn != nil {
+			m.runOf(fn, true, 0)
+		}
+		return m.Result
+	}
+	m.runEntries()
+	m.dropServedByTLS()
+	m.addUnreached()
+	return m.Result
+}
+
+func (m *machine) runEntries() {
+	g := m.graphOf(m.own)
+	funcs := slices.DeleteFunc(slices.Clone(m.own.Funcs), func(fn *ir.Func) bool { return len(fn.Blocks) == 0 })
+	// A handler or a method may have callers in sight that only running shows.
+	waits := func(fn *ir.Func) bool { return fn.Handler || !fn.Exported && strings.Contains(fn.Name, ".") }
+	for _, fn := range funcs {
+		if g.isEntry(fn) && !waits(fn) {
+			m.runOf(fn, true, 0)
+		}
+	}
+	visited := map[*ir.Func]bool{}
+	var visit func(*ir.Func)
+	visit = func(fn *ir.Func) {
+		if visited[fn] || m.reached[fn] || len(fn.Blocks) == 0 {
+			return
+		}
+		visited[fn] = true
+		for _, user := range g.users[fn] {
+			visit(user)
+		}
+		if !m.reached[fn] {
+			m.runOf(fn, g.isAddressed(fn), 0)
+		}
+	}
+	// Those that take no stream go first: the others are likely their callees.
+	for _, takesStream := range []bool{false, true} {
+		for _, fn := range funcs {
+			if params := fn.Params[min(1, len(fn.Params)):]; takesStream || !slices.ContainsFunc(params, func(t int32) bool { return t != 0 }) {
+				visit(fn)
+			}
+		}
+	}
+	for _, fn := range funcs {
+		if hasRequire(fn) && m.runs[entry{fn, true}] == nil {
+			r := m.newRun(0)
+			r.trial = true
+			r.explore(fn, true)
+		}
+	}
+}
+
+// An entry is a function to start from, and whether its parameters are open or unknown.
+type entry struct {
+	fn   *ir.Func
+	open bool
+}
+
+// A run is the exploration from one entry point.
+type run struct {
+	*machine
+	path    cond.Cond // the condition on which the present instruction runs
+	top     *frame
+	steps   int
+	limit   int
+	nesting int  // how many lookups of fields wait for it
+	quiet   bool // it is in another package, and runs only for its stores
+	trial   bool
+	done    bool
+
+	start, floor int // on the clock: when it began, and when it or the present probe did
+	undo         []change
+	oldestStore  int
+	globals      map[fieldKey]*cell
+	stores       map[fieldKey][]stored
+	reached      map[*ir.Func]bool
+
+	probe    *probe
+	wrappers []*atom // those being described
+	later
+	httpState
+}
+
+func (m *machine) newRun(nesting int) *run {
+	m.clock++
+	r := &run{
+		machine: m, path: cond.Always, nesting: nesting, start: m.clock, floor: m.clock,
+		limit:   max(meagreSteps, min(entrySteps, m.pool)),
+		globals: map[fieldKey]*cell{}, stores: map[fieldKey][]stored{}, reached: map[*ir.Func]bool{},
+	}
+	m.clock++
+	return r
+}
+
+// runOf returns the run from an entry point, which may still be under way.
+func (m *machine) runOf(fn *ir.Func, open bool, nesting int) *run {
+	r := m.runs[entry{fn, open}]
+	if r == nil {
+		r = m.newRun(nesting)
+		r.quiet = fn.Unit() != m.own
+		m.runs[entry{fn, open}] = r
+		r.explore(fn, open)
+	}
+	return r
+}
+
+func (r *run) explore(fn *ir.Func, open bool) {
+	outer := r.current
+	r.current = r
+	defer func() {
+		switch v := recover().(type) {
+		case nil:
+		case overrun:
+			for f := r.top; f != nil; f = f.caller {
+				r.cut[f.fn] = stepsWhy
+			}
+		default:
+			at := place{fn.Unit(), fn.Span}
+			if r.top != nil {
+				at = place{r.top.fn.Unit(), r.top.fn.Span}
+			}
+			r.Faults = append(r.Faults, Fault{at.site(), v, debug.Stack()})
+		}
+		if r.probe != nil {
+			r.rollBack(r.probe.outermost().undoMark)
+		}
+		r.keepStores()
+		r.rollBack(0)
+		r.done, r.current, r.top, r.later = true, outer, nil, later{}
+		r.pool -= r.steps
+	}()
+	r.fresh = fn.Handler
+	args := r.parameters(fn, open)
+	if fn.Transfer && !r.quiet {
+		r.describeReceiver(fn)
+		if !fn.Exported { // only copies in sight call it, and each is judged by itself
+			args[1] = newUnknown("it is the argument of a method that other copies call").value()
+		}
+	}
+	results := r.enter(&callSite{}, fn, nil, args)
+	r.finish(results)
+}
+
+// parameters returns the arguments that a caller out of sight passes to fn.
+func (r *run) parameters(fn *ir.Func, open bool) []value {
+	args := make([]value, len(fn.Params))
+	for i, t := range fn.Params {
+		if t != 0 && open {
+			args[i] = r.openValue(fn.Unit().Types[t], origin{made: place{fn.Unit(), fn.Span}})
+		}
+	}
+	return args
+}
+
+// overrun is the panic that ends a run which has used twice its steps.
+type overrun struct{}
+
+const stepsWhy = "following it takes more steps than zcvet's bound"
+
+func (r *run) spend() {
+	if r.steps++; r.steps > 2*r.limit {
+		panic(overrun{})
+	}
+}
+
+// exhausted reports whether the run should wind up: finish its frames, but step into no more calls.
+func (r *run) exhausted() bool { return r.steps > r.limit }

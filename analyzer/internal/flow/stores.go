@@ -1,0 +1,157 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/zcvet/zcvet/analyzer/internal/ir"
+)
+
+// What a package stores in its fields and variables, found by running the
+// entry points that reach the stores.
+
+type fieldKey struct {
+	owner ir.Ref
+	name  string
+}
+
+// A stored is what one cell of a field held when a run ended.
+type stored struct {
+	cell     *cell
+	content  value
+	instance *cell // the struct, if the run allocated it
+}
+
+func (r *run) noteStore(c *cell) {
+	key := fieldKey{c.field.Owner, c.field.Name}
+	if len(r.stores[key]) <= maxOptions && !slices.ContainsFunc(r.stores[key], func(s stored) bool { return s.cell == c }) {
+		s := stored{cell: c}
+		if !c.unseen && c.born > r.start {
+			s.instance = c.parent
+		}
+		r.stores[key] = append(r.stores[key], s)
+	}
+}
+
+// keepStores notes the final content of the cells stored to, before it is rolled back.
+func (r *run) keepStores() {
+	for _, stores := range r.stores {
+		for i := range stores {
+			stores[i].content = stores[i].cell.content
+		}
+	}
+}
+
+// storesOf returns the stores to a field by its own package, and whether that is all of them.
+func (r *run) storesOf(field *ir.Field) (all []stored, complete bool) {
+	unit := r.program.Unit(field.Owner.Pkg)
+	if unit == nil {
+		return nil, true
+	}
+	key, graph := fieldKey{field.Owner, field.Name}, r.graphOf(unit)
+	storers := graph.storers[key]
+	if len(storers) > maxOptions || r.nesting >= maxNesting {
+		return nil, false
+	}
+	var runs []*run
+	include := func(fn *ir.Func, open bool) {
+		if other := r.runOf(fn, open, r.nesting+1); !slices.Contains(runs, other) {
+			runs = append(runs, other)
+		}
+	}
+	complete = true
+	for _, storer := range storers {
+		roots, whole := graph.roots(storer, unit == r.own)
+		complete = complete && whole
+		for _, root := range roots {
+			include(root, true)
+		}
+		if !slices.ContainsFunc(runs, func(other *run) bool { return other.reached[storer] || !other.done }) {
+			include(storer, graph.isAddressed(storer))
+		}
+	}
+	for _, other := range runs {
+		if !other.done {
+			other.keepStores()
+		}
+		all = append(all, other.stores[key]...)
+	}
+	if len(all) > maxOptions {
+		return nil, false
+	}
+	return all, complete
+}
+
+// A graph says which functions of a unit refer to which.
+type graph struct {
+	users     map[*ir.Func][]*ir.Func
+	addressed map[*ir.Func]bool // it is used as a value
+	storers   map[fieldKey][]*ir.Func
+}
+
+func (m *machine) graphOf(unit *ir.Unit) *graph {
+	if g := m.graphs[unit]; g != nil {
+		return g
+	}
+	g := &graph{map[*ir.Func][]*ir.Func{}, map[*ir.Func]bool{}, map[fieldKey][]*ir.Func{}}
+	m.graphs[unit] = g
+	for _, field := range unit.Fields {
+		for _, i := range field.StoredBy {
+			if key := (fieldKey{field.Owner, field.Name}); int(i) < len(unit.Funcs) {
+				g.storers[key] = append(g.storers[key], unit.Funcs[i])
+			}
+		}
+	}
+	for _, fn := range unit.Funcs {
+		use := func(ref ir.Ref, asValue bool) {
+			if used := unit.Func(ref.Name); ref.Pkg == unit.Path && used != nil && used != fn {
+				if users := g.users[used]; len(users) == 0 || users[len(users)-1] != fn {
+					g.users[used] = append(users, fn)
+				}
+				if asValue {
+					g.addressed[used] = true
+				}
+			}
+		}
+		for _, c := range fn.Consts {
+			if c.Kind == ir.Function {
+				use(c.Ref, true)
+			}
+		}
+		for _, b := range fn.Blocks {
+			for i := range b.Instrs {
+				if in := &b.Instrs[i]; in.Op == ir.Call || in.Op == ir.Closure || in.Op == ir.Bind {
+					use(in.Ref, in.Op != ir.Call)
+				}
+			}
+		}
+	}
+	return g
+}
+
+// isEntry reports whether fn is exported or has no caller in sight.
+func (g *graph) isEntry(fn *ir.Func) bool { return fn.Exported || len(g.users[fn]) == 0 }
+
+// isAddressed reports whether code out of sight may call fn.
+func (g *graph) isAddressed(fn *ir.Func) bool { return g.isEntry(fn) || g.addressed[fn] }
+
+// roots returns the entry points that lead to fn, and whether that is all of
+// them. Unless beyond is set, it stops at the first on each way.
+func (g *graph) roots(fn *ir.Func, beyond bool) (roots []*ir.Func, whole bool) {
+	seen := []*ir.Func{fn}
+	for i := 0; i < len(seen); i++ {
+		if g.isEntry(seen[i]) {
+			if roots = append(roots, seen[i]); !beyond {
+				continue
+			}
+		}
+		for _, user := range g.users[seen[i]] {
+			if len(seen) >= maxOptions {
+				return roots, false
+			}
+			if !slices.Contains(seen, user) {
+				seen = append(seen, user)
+			}
+		}
+	}
+	return roots, true
+}

@@ -1,0 +1,194 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/zcvet/zcvet/analyzer/internal/cond"
+	"github.com/zcvet/zcvet/analyzer/internal/ir"
+)
+
+// A value is what a register or variable holds: one of several atoms, each
+// under its own condition. The nil value is one that is not followed.
+type value []option
+
+type option struct {
+	when cond.Cond
+	*atom
+}
+
+// An atom is one thing that a value can be. Atoms are compared by address.
+type atom struct {
+	kind  atomKind
+	open  bool // unknown, lazy: it comes from a parameter that any caller may fill
+	flag  bool // text: it only starts so; bytes: it is cut short; integer: it is only a bound
+	n     int64
+	text  string // unknown: why
+	typ   *ir.Type
+	cell  *cell // pointer: its target; unknown: its fields, once one is asked for
+	inner *atom // box
+	origin
+
+	boxes    []*atom   // the boxes around it, so that each is made once
+	facts    *selector // unknown: the answers to the tests made of it; end: its kind
+	refused  string    // a package that looked for its ReadFrom or WriteTo in vain
+	closure  *closure
+	end      *end
+	response *response // end, header
+	lazy     *lazy
+
+	self [1]option
+}
+
+type atomKind uint8
+
+const (
+	unknown atomKind = iota
+	zero             // nil, false, 0, "" or a struct of those
+	integer          // also true, as 1
+	text
+	pointer  // to a cell. A struct or a slice is a pointer to a cell that no one else changes.
+	box      // an interface that holds inner as typ
+	function // a closure
+	endpoint // a file, a socket or a ResponseWriter of the standard library
+	pending  // a field or variable whose content is yet to be looked up
+	bytes    // the slice that a Read or Write under probe is given
+	header   // of a response
+	sealed   // unknown, and so are its fields
+)
+
+// value returns the value that is always a.
+func (a *atom) value() value {
+	a.self[0] = option{cond.Always, a}
+	return a.self[:]
+}
+
+// payload sees through a box.
+func (a *atom) payload() *atom {
+	if a.kind == box {
+		return a.inner
+	}
+	return a
+}
+
+func (a *atom) isUnknown() bool { return a.kind == unknown || a.kind == sealed }
+
+// has reports whether the atom's dynamic type is known to have a method.
+func (a *atom) has(method string) bool {
+	return (a.kind == box || a.kind == endpoint) && a.typ.Method(method) != nil
+}
+
+func (v value) only() *atom {
+	if len(v) == 1 {
+		return v[0].atom
+	}
+	return nil
+}
+
+func (v value) any(match func(*atom) bool) bool {
+	return slices.ContainsFunc(v, func(o option) bool { return match(o.atom) })
+}
+
+// A selector gives mutually exclusive conditions, one for each key.
+type selector struct {
+	keys  []any
+	conds []cond.Cond
+	taken cond.Cond
+}
+
+func (m *machine) pick(s *selector, key any) cond.Cond {
+	if i := slices.Index(s.keys, key); i >= 0 {
+		return s.conds[i]
+	}
+	c := m.conds.AndNot(m.conds.Fresh(), s.taken)
+	s.keys, s.conds, s.taken = append(s.keys, key), append(s.conds, c), m.conds.Or(s.taken, c)
+	return c
+}
+
+// add appends what v is under when to sum.
+func (m *machine) add(sum value, when cond.Cond, v value) value {
+	if len(v) == 0 {
+		v = m.anything.value()
+	}
+	for _, o := range v {
+		if o.when = m.conds.And(when, o.when); o.when == cond.Never {
+			continue
+		}
+		if i := slices.IndexFunc(sum, func(have option) bool { return have.atom == o.atom }); i >= 0 {
+			sum[i].when = m.conds.Or(sum[i].when, o.when)
+		} else {
+			sum = append(sum, o)
+		}
+	}
+	return sum
+}
+
+// settle finishes a sum. A choice that is too large is wholly unknown: cut
+// short, it would pass for certain.
+func (m *machine) settle(sum value) value {
+	switch {
+	case len(sum) == 1:
+		return sum[0].value()
+	case len(sum) > maxOptions:
+		return m.tooMany.value()
+	}
+	return slices.Clip(sum)
+}
+
+// choose returns a where when holds, and b elsewhere.
+func (m *machine) choose(when cond.Cond, a, b value) value {
+	switch {
+	case when == cond.Always || a.only() != nil && a.only() == b.only():
+		return a
+	case when == cond.Never:
+		return b
+	}
+	return m.settle(m.add(m.add(make(value, 0, len(a)+len(b)), when, a), m.conds.Not(when), b))
+}
+
+// each calls f for each atom that v can be here, on the paths on which it is that.
+func (r *run) each(v value, f func(*atom)) {
+	path := r.path
+	for _, o := range r.resolve(v) {
+		if r.path = r.conds.And(path, o.when); r.path != cond.Never {
+			f(o.atom)
+		}
+	}
+	r.path = path
+}
+
+// mapped returns the choice of what f makes of each atom that v can be here.
+func (r *run) mapped(v value, f func(*atom) value) value {
+	v = r.resolve(v)
+	if a := v.only(); a != nil {
+		return f(a)
+	}
+	var sum value
+	path := r.path
+	for _, o := range v {
+		if r.path = r.conds.And(path, o.when); r.path != cond.Never {
+			sum = r.add(sum, o.when, f(o.atom))
+		}
+	}
+	r.path = path
+	return r.settle(sum)
+}
+
+// where returns the condition under which test holds of v.
+func (r *run) where(v value, test func(*atom) cond.Cond) cond.Cond {
+	sum := cond.Never
+	for _, o := range r.resolve(v) {
+		if len(v) == 1 || r.conds.And(r.path, o.when) != cond.Never {
+			sum = r.conds.Or(sum, r.conds.And(o.when, test(o.atom)))
+		}
+	}
+	return sum
+}
+
+func certain(b bool) cond.Cond {
+	if b {
+		return cond.Always
+	}
+	return cond.Never
+}
+
+func newUnknown(why string) *atom { return &atom{text: why} }

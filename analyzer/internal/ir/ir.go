@@ -1,0 +1,169 @@
+// Package ir is the summary of a package: the part of each function that can
+// affect a copy, as flat tables that travel in facts. Package lower writes it,
+// and package flow runs it.
+package ir
+
+// A Ref names a function, type or variable. A method's Name is "Type.Method".
+type Ref struct{ Pkg, Name string }
+
+// A Unit is the summary of one package.
+type Unit struct {
+	Path, Name string
+	Module     string
+	Files      []string
+	Funcs      []*Func
+	Types      []*Type  // Types[0] stands for a type that does not matter
+	Fields     []*Field // of structs, and package variables
+	Spans      []Span   // Spans[0] is nowhere
+	Ignored    []string // types under a //zcvet:ignore
+	Boxings    []Boxing
+
+	byName map[string]*Func
+}
+
+// A Boxing says that the package stores Type in its own interface type Interface.
+type Boxing struct {
+	Interface string
+	Type      int32
+}
+
+// A Span is a range of source text.
+type Span struct {
+	File, Line, Column  int32 // as people see it, with File an index into Unit.Files
+	Source, Offset, End int32 // as parsed: a file of the package, and bytes in it
+}
+
+// A Func is a function, a method or a function literal.
+type Func struct {
+	Name    string
+	Span    int32
+	Params  []int32 // their types; the receiver is first. They fill the registers from 1 on.
+	Free    int32   // the number of captured variables, which fill the next registers
+	Results int32
+	Regs    int32
+	Consts  []Const
+	Blocks  []Block // in an order in which only loops jump backwards
+	Require int32   // the span of its //zcvet:require
+
+	Exported  bool // code in other packages can call it
+	Literal   bool
+	Handler   bool // its parameters are those of an HTTP handler
+	Transfer  bool // it is a WriteTo or ReadFrom
+	Detailed  bool // it keeps every effect, since a Read or Write may reach it
+	Construct bool // it only builds a value around a stream that it is given
+
+	unit *Unit
+}
+
+// A Block is straight-line code that ends in a jump or a return.
+type Block struct {
+	Instrs  []Instr
+	Cond    Reg    // with two edges: the first is taken if it is true
+	Edges   []Edge // none after a Return, or a call that never returns
+	LoopEnd int32  // for the head of a loop: the index after its last block
+}
+
+// An Edge leads to a block, and sets that block's φ registers.
+type Edge struct {
+	To    int32
+	Moves []Move
+}
+
+// A Move sets a φ register.
+type Move struct{ Dst, Src Reg }
+
+// A Reg is an operand: a register if positive, Consts[^r] if negative, and a
+// value that is not followed if zero.
+type Reg int32
+
+// A Const is a constant operand.
+type Const struct {
+	Kind ConstKind
+	Int  int64  // for Bool, Int; for Global, an index into Unit.Fields
+	Text string // for String
+	Ref  Ref    // for Function
+}
+
+// A ConstKind is the sort of a Const.
+type ConstKind uint8
+
+// The sorts of constants.
+const (
+	Zero ConstKind = iota // nil, or a zero struct
+	Bool
+	Int
+	String
+	Function
+	Global // the address of a package variable
+)
+
+// An Instr sets Dst, and the registers after it if it has more results.
+type Instr struct {
+	Op    Op
+	Flags Flags
+	Dst   Reg
+	N     int32 // see Op
+	Type  int32
+	Span  int32
+	Args  []Reg
+	Ref   Ref
+}
+
+// An Op is an operation.
+type Op uint8
+
+// The operations.
+const (
+	Fresh     Op = iota // a value that is not followed, but equal to itself
+	Alloc               // a new variable
+	Make                // a new slice of length Args[0], or a map or channel
+	FieldOf             // the address of Fields[N] in Args[0]
+	Elem                // the address of Args[0][Args[1]], of Type
+	Load                // *Args[0]
+	Store               // *Args[0] = Args[1]
+	Slice               // Args[0][Args[1]:Args[2]]; N is an array's length, or -1
+	Append              // append(Args[0], Args[1]...)
+	CopyElems           // copy(Args[0], Args[1])
+	Len                 // len(Args[0])
+	Binary              // Args[0] Ref.Name Args[1]
+	Not                 // !Args[0]
+	Box                 // Args[0] as an interface that holds Type; with no Type, what the standard function Ref returns
+	Assert              // Args[0].(Type), and whether it holds
+	Closure             // Ref with the captured variables Args
+	Bind                // the method Ref of Args[0]; with no Ref.Pkg, of an interface
+	Call                // Ref(Args...), with N results
+	Dynamic             // Args[0](Args[1:]...)
+	Invoke              // Args[0].Ref.Name(Args[1:]...)
+	Opaque              // a call of Ref, which has no summary
+	Defers              // run the deferred calls
+	Return              // return Args
+	Forget              // code out of sight may change what Args[0] points to
+	Pump                // a loop that only reads from Args[1] and writes to Args[0]
+	Inspect             // looks at, or changes, the bytes Args[0]
+	Fill                // copies other bytes into Args[0]
+	Count               // adds to the variable Ref
+	Latch               // sets the variable Ref to a constant
+	Notify              // changes some other state
+	Wait                // blocks, for the reason Ref.Name
+)
+
+// Flags qualify an instruction.
+type Flags uint16
+
+// The flags.
+const (
+	Go       Flags = 1 << iota // a go statement
+	Defer                      // a defer statement
+	Std                        // the callee is in the standard library
+	Fallible                   // the callee returns something, so it may refuse
+	Handed                     // an argument can name or hold a file
+	Required                   // under a //zcvet:require, whose span is Type
+	Storing                    // Elem: the address is stored to
+	Checked                    // Assert: it has the comma-ok form
+	Outlives                   // the result is used after the loop that sets it
+	Trims                      // Slice: it has an upper bound
+	ArgSpans                   // a span for each of Args follows Span
+)
+
+// IsCall reports whether the operation is a call whose results are followed.
+func (op Op) IsCall() bool { return op == Call || op == Dynamic || op == Invoke }

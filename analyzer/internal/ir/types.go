@@ -1,0 +1,117 @@
+package ir
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Type is what the analysis needs to know of a Go type.
+type Type struct {
+	ID      string // such as "*net/http.Server", without type arguments
+	Name    string // such as "*http.Server"
+	Decl    Ref    // the named type behind any pointer
+	Class   Class
+	Std     bool
+	Carries bool     // it is, holds or leads to a stream
+	Lone    bool     // a struct with a single field
+	Listed  bool     // Methods is filled in
+	Methods []Method // sorted by name
+
+	unit *Unit
+}
+
+// A Class is the shape of a type.
+type Class uint8
+
+// The classes.
+const (
+	Scalar Class = iota
+	Struct
+	Pointer
+	Interface // or a type parameter
+	Signature
+	Container // an array, slice, map or channel
+)
+
+// A Method says how a type comes by one of its methods. One that has the name
+// of a method in package io, but not its signature, gets an apostrophe.
+type Method struct {
+	Name  string
+	Path  []int32 // the embedded fields that it is promoted through
+	Recv  int32   // the type at the end of Path, if a call must be boxed as that
+	Owner Ref     // the type that declares it; zero if Path ends in an interface
+	Deref bool    // the receiver is reached by a pointer, but is neither one nor a struct
+}
+
+// A Field is a field of a struct, or a package variable.
+type Field struct {
+	Owner    Ref // for a variable, only Pkg is set
+	Name     string
+	Type     int32
+	Exported bool
+	Std      bool
+	StoredBy []int32 // the functions of this unit that store a stream there
+
+	unit *Unit
+}
+
+// Link sets the back pointers that an encoding leaves out.
+func (u *Unit) Link() {
+	u.byName = make(map[string]*Func, len(u.Funcs))
+	for _, f := range u.Funcs {
+		f.unit, u.byName[f.Name] = u, f
+	}
+	for _, t := range u.Types {
+		t.unit = u
+	}
+	for _, f := range u.Fields {
+		f.unit = u
+	}
+}
+
+// Func returns the function of that name, or nil.
+func (u *Unit) Func(name string) *Func { return u.byName[name] }
+
+// Unit returns the unit whose tables the function refers to.
+func (f *Func) Unit() *Unit { return f.unit }
+
+// Unit returns the unit whose tables the type refers to.
+func (t *Type) Unit() *Unit { return t.unit }
+
+// TypeOf returns the field's type.
+func (f *Field) TypeOf() *Type { return f.unit.Types[f.Type] }
+
+// Method returns the method of that name, or nil.
+func (t *Type) Method(name string) *Method {
+	i, ok := slices.BinarySearchFunc(t.Methods, name, func(m Method, name string) int { return strings.Compare(m.Name, name) })
+	if !ok {
+		return nil
+	}
+	return &t.Methods[i]
+}
+
+// Implements reports whether t has a method for each name in iface.
+func (t *Type) Implements(iface *Type) bool {
+	return !slices.ContainsFunc(iface.Methods, func(m Method) bool { return t.Method(m.Name) == nil })
+}
+
+// An Index is the part of a summary that importing packages need while they
+// are summarised themselves. Each list is sorted.
+type Index struct {
+	Built []string // the exported functions that have a summary
+	Leads []string // those that lead to a copy, and the types that have such a method
+	Waits []string // the functions that may sleep, block or check a context
+}
+
+// Has reports whether a list of an Index holds name.
+func Has(list []string, name string) bool {
+	_, ok := slices.BinarySearch(list, name)
+	return ok
+}
+
+// A Program gives the summaries of a package's dependencies. Both methods
+// return nil for a package that has none.
+type Program interface {
+	Index(path string) *Index
+	Unit(path string) *Unit
+}

@@ -1,0 +1,290 @@
+// Package known describes the standard library and popular routers, as tables.
+// Nothing here names a third party's wrapper: those are judged from source.
+package known
+
+import "strings"
+
+// A Func says what a function does to streams. Arguments are counted from 0,
+// and a receiver is the first.
+type Func struct {
+	Model Model
+	Arg   int    // the argument that the model is about
+	Type  string // the key in Types of what it returns
+}
+
+// A Model is a kind of behaviour.
+type Model uint8
+
+// The models.
+const (
+	_ Model = iota
+
+	Copy       // io.Copy
+	CopyN      // io.CopyN
+	CopyBuffer // io.CopyBuffer
+	ReadFull   // reads from argument 0 into argument 1
+
+	OpenFile  // opens the path Arg
+	OpenFlags // opens the path Arg, with flags after it, of which summaries keep only O_APPEND
+	AnyFile   // returns an *os.File that may be anything
+	OSPipe    // os.Pipe
+	PipeEnd   // returns one end of an os.Pipe
+	Dial      // connects on the network Arg
+	Listen    // listens on the network Arg
+	Accept    // accepts from a listener of the standard library
+	Value     // returns a Type that has no inner stream
+
+	Wrap      // returns a Type around Arg
+	Limit     // returns a Type around argument 0, of the length Arg
+	Join      // returns a Type around the elements of argument 0
+	Tee       // io.TeeReader
+	ReadWrite // bufio.NewReadWriter
+	Reset     // sets the receiver's inner stream
+	Unwrap    // returns the receiver's inner stream
+	Buffered  // returns a count that is small
+	Identity  // returns Arg, or something that behaves the same
+	OpenIn    // opens a file in the receiver's inner file system, and wraps it in a Type
+
+	Format   // returns a string that starts as its format does
+	Iterate  // returns an iterator over a slice; Arg is the number of values that it yields
+	Backward // slices.Backward
+	Exit     // never returns
+
+	ServeContent // sends the content Arg
+	ServeFile    // sends a file by its name
+	ServeFileFS  // sends a file from the fs.FS Arg
+	FileServer   // returns a handler for the http.FileSystem Arg
+	FileServerFS // returns a handler for the fs.FS Arg
+	Buffering    // returns a handler that holds the reply of Arg in memory
+	CallHandler  // HandlerFunc.ServeHTTP
+	Serve        // serves the handler Arg on TCP
+	ServeOn      // serves the handler Arg on the listener before it
+	ServeTLS     // serves the handler Arg under TLS
+	Hijack       // ResponseController.Hijack
+	SetHeader    // sets the header key Arg
+	DelHeader    // removes the header key Arg
+	ReadHeader   // looks at a header
+	NewRequest   // takes a URL, then the body Arg
+	Send         // sends the request Arg
+	Post         // sends a URL, a content type and the body Arg, with no length
+
+	Route   // registers the handlers from Arg on
+	Use     // adds the middleware from Arg on
+	Group   // returns a router under the receiver, with the middleware from Arg on
+	Nest    // as Group, but passes it to the function Arg
+	Next    // runs the rest of a chain of handlers
+	Routing // serves a request by the receiver's routes
+)
+
+// Copies reports whether the function makes a copy, or sets up a server that may.
+func (m Model) Copies() bool {
+	switch m {
+	case Copy, CopyN, CopyBuffer, ServeContent, ServeFile, ServeFileFS, FileServer, FileServerFS,
+		Serve, ServeOn, ServeTLS, Send, Post, Route:
+		return true
+	}
+	return false
+}
+
+// Lookup returns the model of a function, whose name is "Type.Method" for a method.
+func Lookup(pkg, name string) (Func, bool) {
+	table := funcs[pkg]
+	if table == nil {
+		if router := RouterOf(pkg); router != nil {
+			table = router.funcs
+		}
+	}
+	f, ok := table[name]
+	return f, ok
+}
+
+// table expands keys that list several names.
+func table(rows map[string]Func) map[string]Func {
+	all := map[string]Func{}
+	for names, f := range rows {
+		for name := range strings.FieldsSeq(names) {
+			all[name] = f
+		}
+	}
+	return all
+}
+
+var funcs = map[string]map[string]Func{
+	"io": table(map[string]Func{
+		"Copy":                 {Model: Copy},
+		"CopyN":                {Model: CopyN},
+		"CopyBuffer":           {Model: CopyBuffer},
+		"ReadFull ReadAtLeast": {Model: ReadFull},
+		"LimitReader":          {Limit, 1, LimitedReader},
+		"NewSectionReader":     {Limit, 2, "*io.SectionReader"},
+		"NewOffsetWriter":      {Wrap, 0, "*io.OffsetWriter"},
+		"NopCloser":            {Wrap, 0, NopCloser},
+		"MultiReader":          {Join, 0, MultiReader},
+		"MultiWriter":          {Join, 0, MultiWriter},
+		"TeeReader":            {Tee, 0, TeeReader},
+	}),
+	"io/ioutil": table(map[string]Func{
+		"NopCloser": {Wrap, 0, NopCloser},
+		"TempFile":  {OpenFile, 0, ""},
+	}),
+	"io/fs": {"Sub": {Model: Identity}},
+	"bufio": table(map[string]Func{
+		"NewReader NewReaderSize":   {Wrap, 0, BufReader},
+		"NewWriter NewWriterSize":   {Wrap, 0, BufWriter},
+		"NewReadWriter":             {Model: ReadWrite},
+		"Reader.Reset Writer.Reset": {Model: Reset},
+		"Reader.Buffered":           {Model: Buffered},
+	}),
+	"os": table(map[string]Func{
+		"Open Create CreateTemp OpenInRoot": {OpenFile, 0, ""},
+		"Root.Open Root.Create dirFS.Open":  {OpenFile, 1, ""},
+		"OpenFile":                          {OpenFlags, 0, ""},
+		"Root.OpenFile":                     {OpenFlags, 1, ""},
+		"NewFile":                           {Model: AnyFile},
+		"Pipe":                              {Model: OSPipe},
+		"DirFS Root.FS":                     {Value, 0, "os.dirFS"},
+		"Exit":                              {Model: Exit},
+	}),
+	"os/exec": table(map[string]Func{"Cmd.StdinPipe Cmd.StdoutPipe Cmd.StderrPipe": {Model: PipeEnd}}),
+	"embed":   {"FS.Open": {Value, 0, MemoryFile}},
+	"net": table(map[string]Func{
+		"Dial DialTimeout DialUnix DialTCP": {Dial, 0, ""},
+		"Dialer.Dial FileConn":              {Dial, 1, ""},
+		"Dialer.DialContext":                {Dial, 2, ""},
+		"Listen ListenTCP ListenUnix":       {Listen, 0, ""},
+		"FileListener":                      {Listen, 1, ""},
+		"ListenConfig.Listen":               {Listen, 2, ""},
+		"TCPListener.Accept UnixListener.Accept TCPListener.AcceptTCP UnixListener.AcceptUnix": {Model: Accept},
+	}),
+	"crypto/tls": table(map[string]Func{
+		"Client Server":      {Wrap, 0, TLSConn},
+		"Listen NewListener": {Value, 0, "*crypto/tls.listener"},
+		"listener.Accept Dial DialWithDialer Dialer.Dial Dialer.DialContext": {Value, 0, TLSConn},
+		"Conn.NetConn": {Model: Unwrap},
+	}),
+	"compress/gzip": table(map[string]Func{
+		"NewWriter NewWriterLevel":  {Wrap, 0, "*compress/gzip.Writer"},
+		"NewReader":                 {Wrap, 0, "*compress/gzip.Reader"},
+		"Reader.Reset Writer.Reset": {Model: Reset},
+	}),
+	"fmt":     {"Sprintf": {Model: Format}},
+	"runtime": {"Goexit": {Model: Exit}},
+	"log":     table(map[string]Func{"Fatal Fatalf Fatalln Panic Panicf Panicln Logger.Fatal Logger.Fatalf Logger.Fatalln": {Model: Exit}}),
+	"slices": table(map[string]Func{
+		"Clone Clip Grow": {Model: Identity},
+		"Values":          {Iterate, 1, ""},
+		"All":             {Iterate, 2, ""},
+		"Backward":        {Backward, 2, ""},
+	}),
+	"net/http": table(map[string]Func{
+		"ServeContent":                         {ServeContent, 4, ""},
+		"ServeFile":                            {Model: ServeFile},
+		"ServeFileFS":                          {ServeFileFS, 2, ""},
+		"FileServer":                           {Model: FileServer},
+		"FileServerFS":                         {Model: FileServerFS},
+		"FS":                                   {Wrap, 0, "net/http.ioFS"},
+		"ioFS.Open":                            {OpenIn, 0, IOFile},
+		"Dir.Open":                             {OpenFile, 1, ""},
+		"StripPrefix":                          {Identity, 1, ""},
+		"CrossOriginProtection.Handler":        {Identity, 1, ""},
+		"MaxBytesHandler AllowQuerySemicolons": {Identity, 0, ""},
+		"TimeoutHandler":                       {Model: Buffering},
+		"HandlerFunc.ServeHTTP":                {Model: CallHandler},
+		"ListenAndServe":                       {Serve, 1, ""},
+		"Server.ListenAndServe":                {Serve, 0, Server},
+		"Serve":                                {ServeOn, 1, ""},
+		"Server.Serve":                         {ServeOn, 0, Server},
+		"ListenAndServeTLS":                    {ServeTLS, 3, ""},
+		"ServeTLS":                             {ServeTLS, 1, ""},
+		"Server.ListenAndServeTLS Server.ServeTLS": {ServeTLS, 0, Server},
+		"NewServeMux":                           {Value, 0, "*net/http.ServeMux"},
+		"ServeMux.Handle ServeMux.HandleFunc":   {Route, 2, ""},
+		"Handle HandleFunc":                     {Route, 1, DefaultMux},
+		"ServeMux.ServeHTTP":                    {Model: Routing},
+		"NewResponseController":                 {Wrap, 0, "*net/http.ResponseController"},
+		"ResponseController.Hijack":             {Model: Hijack},
+		"Header.Set Header.Add":                 {SetHeader, 1, ""},
+		"Header.Del":                            {DelHeader, 1, ""},
+		"Header.Get Header.Values Header.Clone": {Model: ReadHeader},
+		"NewRequest":                            {NewRequest, 2, ""},
+		"NewRequestWithContext":                 {NewRequest, 3, ""},
+		"Request.WithContext Request.Clone":     {Model: Identity},
+		"Client.Do Transport.RoundTrip":         {Send, 1, ""},
+		"Post":                                  {Post, 2, ""},
+		"Client.Post":                           {Post, 3, ""},
+	}),
+	"net/http/httptest": {
+		"NewServer":    {Serve, 0, ""},
+		"NewTLSServer": {ServeTLS, 0, ""},
+	},
+}
+
+// Waits reports whether a function of the standard library sleeps, blocks or
+// checks a context.
+func Waits(pkg, name string) bool {
+	switch pkg {
+	case "time":
+		return name == "Sleep" || name == "After" || name == "Timer.Reset"
+	case "sync":
+		return name == "Cond.Wait" || name == "WaitGroup.Wait"
+	case "context":
+		return name == "Context.Err" || name == "Context.Done" || name == "Cause"
+	case "runtime":
+		return name == "Gosched"
+	}
+	return strings.HasSuffix(name, "Deadline") && strings.Contains(name, ".Set")
+}
+
+// IsStd reports whether an import path lies in the standard library's name space.
+func IsStd(path string) bool {
+	first, _, _ := strings.Cut(path, "/")
+	return stdRoots[first]
+}
+
+var stdRoots = func() map[string]bool {
+	roots := map[string]bool{}
+	for root := range strings.FieldsSeq(`archive bufio bytes cmp compress container context crypto database debug embed
+		encoding errors expvar flag fmt go hash html image index internal io iter log maps math mime net os path plugin
+		reflect regexp runtime simd slices sort strconv strings structs sync syscall testing text time unicode unique
+		unsafe uuid vendor weak`) {
+		roots[root] = true
+	}
+	return roots
+}()
+
+// Pure reports whether a call matters only through its result.
+func (m Model) Pure() bool {
+	switch m {
+	case OpenFile, OpenFlags, AnyFile, OSPipe, PipeEnd, Dial, Listen, Accept, Value, Wrap, Limit, Join, Tee,
+		ReadWrite, Unwrap, Buffered, Identity, Format, Iterate, Backward, ReadHeader, NewRequest:
+		return true
+	}
+	return false
+}
+
+// Harmless reports whether a wrapper that calls into a standard package does nothing by that alone.
+func Harmless(pkg string) bool {
+	switch pkg {
+	case "", "errors", "math", "strconv", "strings", "sync", "time":
+		return true
+	}
+	return false
+}
+
+// InMemory reports whether the streams that a standard package returns are never bare files or sockets.
+func InMemory(pkg string) bool {
+	first, _, _ := strings.Cut(pkg, "/")
+	return first == "compress" || first == "encoding" || first == "hash" || first == "crypto" || first == "archive"
+}
+
+// SoundsLikeWaiting reports whether a method that cannot be followed is named
+// as rate limiters name theirs. It can only silence a finding.
+func SoundsLikeWaiting(method string) bool {
+	method = strings.ToLower(method)
+	for _, verb := range []string{"wait", "take", "acquire", "sleep", "throttle", "limit", "pace", "reserve"} {
+		if strings.HasPrefix(method, verb) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,75 @@
+package known
+
+import "strings"
+
+// A Router is a package whose routing tree is too much to follow, so that its
+// registering methods are modelled instead. The rest of it, its wrappers above
+// all, is analysed like any other code.
+type Router struct {
+	Style Style
+	// Context is the type that its handlers take in place of a ResponseWriter.
+	Context string
+	funcs   map[string]Func
+}
+
+// A Style is the way in which middleware runs.
+type Style uint8
+
+// The styles.
+const (
+	// Wrapping middleware takes the next handler and returns a handler.
+	Wrapping Style = iota
+	// Chained middleware is a handler, and shares one context with those after it.
+	Chained
+)
+
+// RouterOf returns the router at an import path, in any major version, or nil.
+func RouterOf(path string) *Router {
+	if i := strings.LastIndex(path, "/v"); i >= 0 && strings.Trim(path[i+2:], "0123456789") == "" {
+		path = path[:i]
+	}
+	return routers[path]
+}
+
+var routers = map[string]*Router{
+	"github.com/go-chi/chi": {funcs: table(map[string]Func{
+		`Mux.Handle Mux.HandleFunc Mux.Mount Mux.Connect Mux.Delete Mux.Get Mux.Head Mux.Options
+		Mux.Patch Mux.Post Mux.Put Mux.Query Mux.Trace`: {Route, 2, ""},
+		"Mux.Method Mux.MethodFunc":         {Route, 3, ""},
+		"Mux.NotFound Mux.MethodNotAllowed": {Route, 1, ""},
+		"Mux.Use":                           {Use, 1, ""},
+		"Mux.With":                          {Group, 1, ""},
+		"Mux.Group":                         {Nest, 1, ""},
+		"Mux.Route":                         {Nest, 2, ""},
+		"Mux.ServeHTTP":                     {Model: Routing},
+	})},
+	"github.com/gorilla/mux": {funcs: table(map[string]Func{
+		"Router.Handle Router.HandleFunc": {Route, 2, ""},
+		"Route.Handler Route.HandlerFunc": {Route, 1, ""},
+		"Router.Use":                      {Use, 1, ""},
+		"Route.Subrouter":                 {Group, 1, ""},
+		"Router.ServeHTTP":                {Model: Routing},
+		`Router.NewRoute Router.Name Router.Path Router.PathPrefix Router.Methods Router.Host Router.Headers
+		Router.Queries Router.Schemes Router.MatcherFunc Route.Name Route.Path Route.PathPrefix Route.Methods
+		Route.Host Route.Headers Route.Queries Route.Schemes Route.MatcherFunc`: {Model: Identity},
+	})},
+	"github.com/gin-gonic/gin": {Style: Chained, Context: "Context", funcs: table(map[string]Func{
+		`RouterGroup.GET RouterGroup.HEAD RouterGroup.POST RouterGroup.PUT RouterGroup.PATCH RouterGroup.DELETE
+		RouterGroup.OPTIONS RouterGroup.Any`: {Route, 2, ""},
+		"RouterGroup.Handle RouterGroup.Match": {Route, 3, ""},
+		"Engine.NoRoute Engine.NoMethod":       {Route, 1, ""},
+		"RouterGroup.Use Engine.Use":           {Use, 1, ""},
+		"RouterGroup.Group":                    {Group, 2, ""},
+		"Context.Next":                         {Model: Next},
+		"Engine.ServeHTTP":                     {Model: Routing},
+	})},
+	"github.com/labstack/echo": {Context: "Context", funcs: table(map[string]Func{
+		`Echo.GET Echo.HEAD Echo.POST Echo.PUT Echo.PATCH Echo.DELETE Echo.OPTIONS Echo.CONNECT Echo.TRACE
+		Echo.Any Echo.RouteNotFound Group.GET Group.HEAD Group.POST Group.PUT Group.PATCH Group.DELETE
+		Group.OPTIONS Group.CONNECT Group.TRACE Group.Any Group.RouteNotFound`: {Route, 2, ""},
+		"Echo.Add Echo.Match Group.Add Group.Match": {Route, 3, ""},
+		"Echo.Use Echo.Pre Group.Use":               {Use, 1, ""},
+		"Echo.Group Echo.Host Group.Group":          {Group, 2, ""},
+		"Echo.ServeHTTP":                            {Model: Routing},
+	})},
+}

@@ -1,0 +1,197 @@
+// Package load picks the functions of a package that can affect a copy, and
+// builds SSA for those alone. SSA for every function would cost more than all
+// the rest of the analysis.
+package load
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/analyzer/internal/directive"
+	"github.com/zcvet/zcvet/analyzer/internal/ir"
+	"github.com/zcvet/zcvet/analyzer/internal/shape"
+)
+
+// A Package is the input: type-checked syntax, and what is known of its imports.
+type Package struct {
+	Fset       *token.FileSet
+	Files      []*ast.File
+	Types      *types.Package
+	Info       *types.Info
+	Module     string
+	Deps       ir.Program
+	Shapes     *shape.Classifier
+	Directives []directive.Placed
+}
+
+// A Decl is a function of the package, or the initializer of a variable.
+type Decl struct {
+	Node ast.Node    // an *ast.FuncDecl or *ast.ValueSpec
+	Func *types.Func // nil for a variable
+	file *ast.File
+
+	Built    bool // it gets a summary
+	Leads    bool // it leads to a copy
+	Waits    bool // it may sleep, block or check a context
+	Detailed bool // a Read, Write, ReadFrom or WriteTo reaches it
+
+	streams bool // it names a stream
+	holds   bool // it names something that holds one
+}
+
+// A Selection holds the declarations outside test files.
+type Selection struct {
+	*Package
+	Decls  []Decl
+	byFunc map[*types.Func]int32
+	calls  []call // sorted by callee
+}
+
+type call struct{ caller, callee int32 }
+
+// Select decides which declarations to build. With everything set it picks
+// them all, which shows whether picking loses a finding.
+func Select(pkg *Package, everything bool) *Selection {
+	s := &Selection{Package: pkg}
+	s.collect()
+	scan := scanner{Selection: s, callees: map[*types.Func]traits{}}
+	for i := range s.Decls {
+		scan.decl(int32(i))
+	}
+	s.markDetailed()
+	slices.SortFunc(s.calls, func(a, b call) int { return int(a.callee - b.callee) })
+
+	s.spread(func(d *Decl) *bool { return &d.Waits }, func(_, _ *Decl) bool { return true })
+	// One caller that names no stream is built too: it may pass a path, or a network's name.
+	s.spread(func(d *Decl) *bool { return &d.Leads }, func(_, callee *Decl) bool { return callee.streams || callee.holds })
+	for i := range s.Decls {
+		d := &s.Decls[i]
+		required := slices.ContainsFunc(pkg.Directives, func(p directive.Placed) bool {
+			return p.Kind == directive.Require && d.Node.Pos() < p.To && p.From < d.Node.End()
+		})
+		d.Built = d.Built || d.streams || d.Leads || d.Detailed || required || everything
+	}
+	s.spread(func(d *Decl) *bool { return &d.Built }, func(caller, callee *Decl) bool {
+		return caller.holds && (callee.holds || callee.streams)
+	})
+	return s
+}
+
+func (s *Selection) collect() {
+	n := 0
+	for _, file := range s.Files {
+		n += len(file.Decls)
+	}
+	s.Decls, s.byFunc = make([]Decl, 0, n), make(map[*types.Func]int32, n)
+	for _, file := range s.Files {
+		if IsTest(s.Fset, file) {
+			continue
+		}
+		for _, decl := range file.Decls {
+			switch decl := decl.(type) {
+			case *ast.FuncDecl:
+				if fn, ok := s.Info.Defs[decl.Name].(*types.Func); ok && decl.Body != nil && fn.Name() != "_" {
+					s.byFunc[fn] = int32(len(s.Decls))
+					s.Decls = append(s.Decls, Decl{Node: decl, Func: fn, file: file})
+				}
+			case *ast.GenDecl:
+				for _, spec := range decl.Specs {
+					if spec, ok := spec.(*ast.ValueSpec); ok && decl.Tok == token.VAR && s.initializesStream(spec) {
+						s.Decls = append(s.Decls, Decl{Node: spec, file: file, Built: true})
+					}
+				}
+			}
+		}
+	}
+}
+
+func (s *Selection) initializesStream(spec *ast.ValueSpec) bool {
+	// A large initializer is a table of data.
+	const maxSize = 8 << 10
+	return len(spec.Values) > 0 && spec.End()-spec.Pos() < maxSize && slices.ContainsFunc(spec.Names, func(id *ast.Ident) bool {
+		return id.Name != "_" && s.Info.Defs[id] != nil && s.Shapes.Carries(s.Info.Defs[id].Type())
+	})
+}
+
+// IsTest reports whether file is a test file. Those are left out altogether,
+// so that a package and its test variant get the same findings.
+func IsTest(fset *token.FileSet, file *ast.File) bool {
+	return strings.HasSuffix(fset.PositionFor(file.Package, false).Filename, "_test.go")
+}
+
+// Decl returns the declaration of a function of this package, or nil.
+func (s *Selection) Decl(fn *types.Func) *Decl {
+	if i, ok := s.byFunc[fn.Origin()]; ok {
+		return &s.Decls[i]
+	}
+	return nil
+}
+
+// markDetailed marks the small helpers of the methods that a copy calls. A
+// larger or deeper one is a codec, and counts as needing any bytes it is given.
+func (s *Selection) markDetailed() {
+	const maxDepth, maxSize = 3, 2 << 10
+	for range maxDepth {
+		var next []int32
+		for _, c := range s.calls {
+			if to := &s.Decls[c.callee]; s.Decls[c.caller].Detailed && !to.Detailed && to.Node.End()-to.Node.Pos() < maxSize {
+				next = append(next, c.callee)
+			}
+		}
+		for _, i := range next {
+			s.Decls[i].Detailed = true
+		}
+	}
+}
+
+// spread passes a mark from callees to their callers, along the calls that allow it.
+func (s *Selection) spread(mark func(*Decl) *bool, allow func(caller, callee *Decl) bool) {
+	var work []int32
+	for i := range s.Decls {
+		if *mark(&s.Decls[i]) {
+			work = append(work, int32(i))
+		}
+	}
+	for len(work) > 0 {
+		callee := work[len(work)-1]
+		work = work[:len(work)-1]
+		i, _ := slices.BinarySearchFunc(s.calls, callee, func(c call, callee int32) int { return int(c.callee - callee) })
+		for ; i < len(s.calls) && s.calls[i].callee == callee; i++ {
+			if caller := &s.Decls[s.calls[i].caller]; !*mark(caller) && allow(caller, &s.Decls[callee]) {
+				*mark(caller) = true
+				work = append(work, s.calls[i].caller)
+			}
+		}
+	}
+}
+
+// Index returns what importing packages need to know of the selection.
+func (s *Selection) Index() *ir.Index {
+	index := new(ir.Index)
+	for _, d := range s.Decls {
+		if d.Func == nil || !d.Func.Exported() || !d.Built && !d.Waits {
+			continue
+		}
+		name := shape.RefOf(d.Func).Name
+		if d.Built {
+			index.Built = append(index.Built, name)
+		}
+		if d.Waits {
+			index.Waits = append(index.Waits, name)
+		}
+		if d.Leads {
+			index.Leads = append(index.Leads, name)
+			if recv, _, ok := strings.Cut(name, "."); ok {
+				index.Leads = append(index.Leads, recv)
+			}
+		}
+	}
+	slices.Sort(index.Built)
+	slices.Sort(index.Waits)
+	slices.Sort(index.Leads)
+	index.Leads = slices.Compact(index.Leads)
+	return index
+}

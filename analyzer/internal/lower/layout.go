@@ -1,0 +1,116 @@
+package lower
+
+import (
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// A layout orders a function's blocks so that each comes after all that lead
+// to it, loops aside, and so that each loop is one run of blocks.
+type layout struct {
+	order  []*ssa.BasicBlock
+	blocks []placement // by BasicBlock.Index
+}
+
+type placement struct {
+	position int32           // in order; -1 if it cannot be reached
+	loopEnd  int32           // for the head of a loop
+	loop     *ssa.BasicBlock // the head of the innermost loop around it, itself aside
+	isHead   bool
+	visited  bool
+	members  []*ssa.BasicBlock // for a head: the blocks and inner heads directly in its loop
+}
+
+func (l *layout) of(b *ssa.BasicBlock) *placement { return &l.blocks[b.Index] }
+
+func (l *layout) arrange(fn *ssa.Function) {
+	l.order, l.blocks = l.order[:0], l.blocks[:0]
+	for range fn.Blocks {
+		l.blocks = append(l.blocks, placement{position: -1})
+	}
+	l.postorder(fn.Blocks[0])
+	loops := false
+	for _, head := range l.order { // inner loops come first
+		for _, pred := range head.Preds {
+			if l.of(pred).visited && head.Dominates(pred) {
+				l.of(head).isHead, loops = true, true
+				l.claim(pred, head)
+			}
+		}
+	}
+	slices.Reverse(l.order)
+	if !loops {
+		for i, b := range l.order {
+			l.of(b).position = int32(i)
+		}
+		return
+	}
+	var top []*ssa.BasicBlock
+	for _, b := range l.order {
+		if head := l.of(b).loop; head != nil {
+			l.of(head).members = append(l.of(head).members, b)
+		} else {
+			top = append(top, b)
+		}
+	}
+	l.order = l.order[:0]
+	l.place(top)
+}
+
+func (l *layout) postorder(b *ssa.BasicBlock) {
+	l.of(b).visited = true
+	for _, succ := range slices.Backward(b.Succs) {
+		if !l.of(succ).visited {
+			l.postorder(succ)
+		}
+	}
+	l.order = append(l.order, b)
+}
+
+// claim puts b, and all that leads to it from head, in the loop of head.
+func (l *layout) claim(b, head *ssa.BasicBlock) {
+	for l.of(b).loop != nil {
+		b = l.of(b).loop
+	}
+	if b == head || !l.of(b).visited {
+		return
+	}
+	l.of(b).loop = head
+	for _, pred := range b.Preds {
+		l.claim(pred, head)
+	}
+}
+
+func (l *layout) place(blocks []*ssa.BasicBlock) {
+	for _, b := range blocks {
+		p := l.of(b)
+		p.position = int32(len(l.order))
+		l.order = append(l.order, b)
+		if p.isHead {
+			l.place(p.members)
+			p.loopEnd = int32(len(l.order))
+		}
+	}
+}
+
+// outlives reports whether v, computed in the block at position, is used after the loop around it.
+func (l *layout) outlives(v ssa.Value, position int32) bool {
+	head := l.order[position]
+	if !l.of(head).isHead {
+		head = l.of(head).loop
+	}
+	if head == nil || v == nil || v.Referrers() == nil {
+		return false
+	}
+	return slices.ContainsFunc(*v.Referrers(), func(use ssa.Instruction) bool {
+		if l.of(use.Block()).position >= l.of(head).loopEnd {
+			return true
+		}
+		switch use.(type) {
+		case *ssa.Extract, *ssa.ChangeType, *ssa.ChangeInterface, *ssa.Convert, *ssa.MakeInterface: // may share its register
+			return l.outlives(use.(ssa.Value), position)
+		}
+		return false
+	})
+}

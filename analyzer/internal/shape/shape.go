@@ -1,0 +1,200 @@
+// Package shape tells which Go types can have to do with a copy.
+package shape
+
+import (
+	"go/types"
+	"strings"
+
+	"github.com/zcvet/zcvet/analyzer/internal/ir"
+	"github.com/zcvet/zcvet/analyzer/internal/known"
+)
+
+// A Classifier judges types as one package sees them.
+type Classifier struct {
+	pkg     *types.Package
+	deps    ir.Program
+	streams map[types.Type]bool
+	holders map[types.Type]bool
+}
+
+// NewClassifier returns a Classifier for the code of pkg.
+func NewClassifier(pkg *types.Package, deps ir.Program) *Classifier {
+	return &Classifier{pkg, deps, map[types.Type]bool{}, map[types.Type]bool{}}
+}
+
+// Streams reports whether t is a stream, a handler, a listener or a file
+// system, or a container or function of such.
+func (c *Classifier) Streams(t types.Type) bool {
+	switch t := types.Unalias(t).(type) {
+	case *types.Named:
+		return memoized(c.streams, t, c.namedStreams)
+	case *types.Interface:
+		for i := range t.NumMethods() {
+			if c.isStreamMethod(t.Method(i)) {
+				return true
+			}
+		}
+	case *types.Struct:
+		return anyField(t, func(f *types.Var) bool { return f.Embedded() && c.Streams(f.Type()) })
+	case *types.TypeParam:
+		return memoized(c.streams, t, func(t *types.TypeParam) bool { return c.Streams(t.Underlying()) })
+	default:
+		return anyPart(t, c.Streams)
+	}
+	return false
+}
+
+func (c *Classifier) namedStreams(t *types.Named) bool {
+	obj := t.Obj()
+	if obj.Pkg() == nil {
+		return false
+	}
+	if path := obj.Pkg().Path(); c.IsStd(obj.Pkg()) {
+		switch t.Underlying().(type) {
+		case *types.Interface, *types.Signature:
+			return !strings.HasPrefix(path, "hash") && path != "fmt" && c.Streams(t.Underlying())
+		}
+		return known.Followed(path, obj.Name())
+	}
+	origin := t.Origin()
+	for i := range origin.NumMethods() {
+		if c.isStreamMethod(origin.Method(i)) {
+			return true
+		}
+	}
+	return c.IsContext(t) || c.Streams(t.Underlying())
+}
+
+// IsContext reports whether t is what a router gives its handlers in place of a ResponseWriter.
+func (c *Classifier) IsContext(t types.Type) bool {
+	named := Named(t)
+	if named == nil || named.Obj().Pkg() == nil {
+		return false
+	}
+	router := known.RouterOf(named.Obj().Pkg().Path())
+	return router != nil && router.Context == named.Obj().Name()
+}
+
+func (c *Classifier) isStreamMethod(m *types.Func) bool {
+	sig := m.Signature()
+	switch m.Name() {
+	case "ServeHTTP":
+		return true
+	case "Accept", "Open":
+		return sig.Results().Len() == 2 && c.Streams(sig.Results().At(0).Type())
+	}
+	return IsIO(m)
+}
+
+// Carries reports whether a value of type t can be, hold or hand out a stream.
+func (c *Classifier) Carries(t types.Type) bool {
+	switch t := types.Unalias(t).(type) {
+	case *types.Named:
+		return memoized(c.holders, t, c.namedCarries)
+	case *types.Interface:
+		for i := range t.NumMethods() {
+			if c.Streams(t.Method(i).Type()) {
+				return true
+			}
+		}
+		return c.Streams(t)
+	case *types.Struct:
+		return anyField(t, func(f *types.Var) bool { return c.Carries(f.Type()) })
+	case *types.TypeParam:
+		return true
+	default:
+		return anyPart(t, c.Carries)
+	}
+}
+
+func (c *Classifier) namedCarries(t *types.Named) bool {
+	pkg := t.Obj().Pkg()
+	if c.Streams(t) {
+		return true
+	}
+	if pkg == nil || c.IsStd(pkg) {
+		return false
+	}
+	origin := t.Origin()
+	for i := range origin.NumMethods() {
+		if m := origin.Method(i); (m.Exported() || pkg == c.pkg) && c.Streams(m.Type()) {
+			return true
+		}
+	}
+	for i := range t.TypeArgs().Len() {
+		if c.Carries(t.TypeArgs().At(i)) {
+			return true
+		}
+	}
+	switch under := t.Underlying().(type) {
+	case *types.Signature:
+		if isOption(under) && pkg == c.pkg {
+			return true
+		}
+	case *types.Struct:
+		if pkg == c.pkg {
+			return c.Carries(origin.Underlying())
+		}
+		// Half of all types hold a writer somewhere, if only in a logger.
+		if index := c.deps.Index(pkg.Path()); index != nil && ir.Has(index.Leads, t.Obj().Name()) {
+			return true
+		}
+		return anyField(under, func(f *types.Var) bool { return f.Exported() && c.Streams(f.Type()) })
+	}
+	return c.Carries(t.Underlying())
+}
+
+// isOption reports whether sig is that of a functional option that may switch something on.
+func isOption(sig *types.Signature) bool {
+	if sig.Params().Len() != 1 {
+		return false
+	}
+	ptr, ok := sig.Params().At(0).Type().(*types.Pointer)
+	if !ok {
+		return false
+	}
+	s, ok := ptr.Elem().Underlying().(*types.Struct)
+	return ok && anyField(s, func(f *types.Var) bool { return f.Type() == types.Typ[types.Bool] })
+}
+
+// IsStd reports whether pkg is in the standard library.
+func (c *Classifier) IsStd(pkg *types.Package) bool {
+	return pkg == nil || pkg != c.pkg && known.IsStd(pkg.Path()) && c.deps.Index(pkg.Path()) == nil
+}
+
+// memoized counts a type that is still being judged as false, which ends cycles.
+func memoized[T types.Type](memo map[types.Type]bool, t T, judge func(T) bool) bool {
+	result, ok := memo[t]
+	if !ok {
+		memo[t] = false
+		result = judge(t)
+		memo[t] = result
+	}
+	return result
+}
+
+func anyField(s *types.Struct, match func(*types.Var) bool) bool {
+	for i := range s.NumFields() {
+		if match(s.Field(i)) {
+			return true
+		}
+	}
+	return false
+}
+
+// anyPart tests the elements of a container or pointer, and a function's parameters and results.
+func anyPart(t types.Type, match func(types.Type) bool) bool {
+	switch t := t.(type) {
+	case interface{ Elem() types.Type }:
+		return match(t.Elem())
+	case *types.Signature:
+		return anyPart(t.Params(), match) || anyPart(t.Results(), match)
+	case *types.Tuple:
+		for i := range t.Len() {
+			if match(t.At(i).Type()) {
+				return true
+			}
+		}
+	}
+	return false
+}
