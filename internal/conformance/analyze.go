@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/ast"
 	"go/token"
 	"os"
 	"path"
@@ -21,8 +22,9 @@ import (
 // An opinion is what zcvet makes of all the packages of one program.
 type opinion struct {
 	analyzer.Result
-	fset *token.FileSet
-	err  error
+	forwarders []*ast.FuncDecl // its ReadFrom and WriteTo methods, whose copies are part of another
+	fset       *token.FileSet
+	err        error
 }
 
 // analyze runs zcvet on the named programs. It reads the standard library of
@@ -73,8 +75,21 @@ func analyze(ctx context.Context, m rig.Module, model string, names []string) (m
 		result := action.Result.(*analyzer.Result)
 		o.Copies = append(o.Copies, result.Copies...)
 		o.Findings = append(o.Findings, result.Findings...)
+		o.forwarders = append(o.forwarders, forwarders(action.Package)...)
 	}
 	return opinions, nil
+}
+
+func forwarders(pkg *packages.Package) []*ast.FuncDecl {
+	var methods []*ast.FuncDecl
+	for _, file := range pkg.Syntax {
+		for _, decl := range file.Decls {
+			if f, ok := decl.(*ast.FuncDecl); ok && f.Recv != nil && (f.Name.Name == "ReadFrom" || f.Name.Name == "WriteTo") {
+				methods = append(methods, f)
+			}
+		}
+	}
+	return methods
 }
 
 // survivePanics turns a panic into a fault of one program, which can be shrunk.

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/ast"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/zcvet/zcvet/analyzer"
 	"github.com/zcvet/zcvet/internal/observe"
 	"github.com/zcvet/zcvet/internal/rig"
 )
@@ -54,7 +57,7 @@ func Golden(ctx context.Context, target Target, m rig.Module, only *regexp.Regex
 		if errors.Is(t.Err, rig.ErrExcluded) {
 			continue
 		}
-		r := t.judge(t.Copies)
+		r := t.judge(t.payloadCases())
 		switch label, err := ReadLabel(m, t.name); {
 		case err != nil:
 			r.fault(Mislabelled, "%v", err)
@@ -67,6 +70,27 @@ func Golden(ctx context.Context, target Target, m rig.Module, only *regexp.Regex
 		results = append(results, r)
 	}
 	return results, nil
+}
+
+// payloadCases returns the cases that a golden program's payload may take. It
+// sets aside each kind of side copy, as long as something else is left.
+func (o *opinion) payloadCases() []analyzer.Case {
+	cases := sizeable(without(o.Copies, func(c analyzer.Copy) bool {
+		return slices.ContainsFunc(o.forwarders, func(f *ast.FuncDecl) bool { return f.Pos() <= c.Pos && c.Pos < f.End() })
+	}))
+	cases = without(cases, func(k analyzer.Case) bool {
+		return len(k.Source) > 0 && strings.HasSuffix(k.Source[len(k.Source)-1].Description, "is no file or socket")
+	})
+	// An exported helper is also judged by itself, for callers out of sight.
+	return without(cases, func(k analyzer.Case) bool { return k.Assumption != "" })
+}
+
+// without returns the elements that are not unlikely, or all of them if that is none.
+func without[E any](all []E, unlikely func(E) bool) []E {
+	if rest := slices.DeleteFunc(slices.Clone(all), unlikely); len(rest) > 0 {
+		return rest
+	}
+	return all
 }
 
 // allows reports whether a program with this label may use the given call. On

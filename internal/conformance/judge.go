@@ -36,8 +36,8 @@ func try(ctx context.Context, m rig.Module, target Target, names []string) ([]tr
 	return trials, nil
 }
 
-// judge compares the kernel with zcvet's verdict on the copies that may be the payload's.
-func (t trial) judge(copies []analyzer.Copy) Result {
+// judge compares the kernel with zcvet's verdict on the cases that may be the payload's.
+func (t trial) judge(cases []analyzer.Case) Result {
 	r := Result{Name: t.name, Carrier: t.Carrier, Verdict: analyzer.Unknown}
 	switch {
 	case t.Err != nil:
@@ -45,26 +45,32 @@ func (t trial) judge(copies []analyzer.Copy) Result {
 	case t.err != nil:
 		r.fault(Crashed, "%v", t.err)
 	default:
-		r.weigh(copies)
+		r.weigh(cases)
 	}
 	return r
 }
 
-// weigh sets the verdict. Nothing says which case the payload took, so the
-// kernel contradicts zcvet only if it contradicts every case that is not small.
-func (r *Result) weigh(copies []analyzer.Copy) {
-	var agreeing, unknown, contradicted []analyzer.Case
+// sizeable returns the cases of the copies that are not small.
+func sizeable(copies []analyzer.Copy) []analyzer.Case {
+	var cases []analyzer.Case
 	for _, c := range copies {
-		for _, k := range c.Cases {
-			switch {
-			case k.Small:
-			case k.Verdict == analyzer.Unknown:
-				unknown = append(unknown, k)
-			case carrierOf(k) == r.Carrier:
-				agreeing = append(agreeing, k)
-			default:
-				contradicted = append(contradicted, k)
-			}
+		cases = append(cases, c.Cases...)
+	}
+	return slices.DeleteFunc(cases, func(k analyzer.Case) bool { return k.Small })
+}
+
+// weigh sets the verdict. Nothing says which case the payload took, so the
+// kernel contradicts zcvet only if it contradicts them all.
+func (r *Result) weigh(cases []analyzer.Case) {
+	var agreeing, unknown, contradicted []analyzer.Case
+	for _, k := range cases {
+		switch {
+		case k.Verdict == analyzer.Unknown:
+			unknown = append(unknown, k)
+		case carrierOf(k) == r.Carrier:
+			agreeing = append(agreeing, k)
+		default:
+			contradicted = append(contradicted, k)
 		}
 	}
 	switch {
