@@ -92,8 +92,8 @@ type trial struct {
 
 func (r *runner) runWorkload(ctx context.Context, w workload) error {
 	var trials []*trial
-	for _, client := range clients {
-		for _, s := range r.subjects(w) {
+	for _, s := range r.subjects(w) {
+		for _, client := range clients {
 			// A client that discards ciphertext could not tell that it had the file.
 			if (client == Copy || !s.isTLS()) && r.Filter.MatchString(w.name+"/"+string(client)+"/"+s.String()) {
 				trials = append(trials, &trial{subject: s, client: client})

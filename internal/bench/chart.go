@@ -40,8 +40,14 @@ func (r *Report) SVG() string {
 		c.bar(x, y, 14, key[0])
 		c.text(x+20, y, "", key[1])
 	}
+	var most float64
 	for _, w := range shown {
-		y = c.workload(y+2*rowHeight, w)
+		for _, result := range w.Results {
+			most = max(most, result.CPU)
+		}
+	}
+	for _, w := range shown {
+		y = c.workload(y+2*rowHeight, w, most)
 	}
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" role="img" font-family="sans-serif" font-size="12" fill="#222222">
 <title>%s</title>
@@ -52,15 +58,10 @@ func (r *Report) SVG() string {
 
 type canvas struct{ strings.Builder }
 
-// workload draws w from the baseline y down, and returns its last baseline. Both
-// panels have one scale.
-func (c *canvas) workload(y int, w Workload) int {
+// workload draws w from the baseline y down, and returns its last baseline. The
+// figure most gets the longest bar.
+func (c *canvas) workload(y int, w Workload, most float64) int {
 	panelX := func(i int) int { return margin + labelWidth + i*panelWidth }
-	var most float64
-	for _, r := range w.Results {
-		most = max(most, r.CPU)
-	}
-
 	c.text(margin, y, `font-size="13" font-weight="bold"`, w.Title)
 	y += rowHeight
 	for i, client := range clients {

@@ -85,3 +85,24 @@ func TestFIFOIsRefusedWithoutWaiting(t *testing.T) {
 	status, _ := start(t, variant{"http", Raw, "tcp"}, path, Options{}).request(t, "GET /file")
 	assert.Equal(t, 404, status)
 }
+
+func TestSendBufferIsWidenedInFullOrNotAtAll(t *testing.T) {
+	sendBuffer := func(fileSize int64) (size int) {
+		path := writeFile(t, nil)
+		require.NoError(t, os.Truncate(path, fileSize))
+		r := start(t, variant{"serve", Sendfile, "tcp"}, path, Options{})
+		r.begin(t)
+		socket, err := rawConn(<-r.accepted)
+		require.NoError(t, err)
+		require.NoError(t, socket.Control(func(fd uintptr) {
+			size, _ = unix.GetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_SNDBUF)
+		}))
+		return size
+	}
+	want := sendBuffer(hugeFile - 1)
+	assert.Less(t, want, wideBuffer)
+	if mayWiden() {
+		want = 2 * wideBuffer
+	}
+	assert.Equal(t, want, sendBuffer(hugeFile))
+}

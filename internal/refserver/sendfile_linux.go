@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"strconv"
+	"strings"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-// sendSendfile makes by hand the calls that io.Copy would make, with two hints.
+// sendSendfile makes by hand the calls that io.Copy would make, with a few hints.
 func sendSendfile(dst net.Conn, src *os.File, size int64) (int64, error) {
 	socket, err := rawConn(dst)
 	if err != nil {
@@ -19,8 +22,11 @@ func sendSendfile(dst net.Conn, src *os.File, size int64) (int64, error) {
 	}
 	file := int(src.Fd())
 	_ = unix.Fadvise(file, 0, 0, unix.FADV_SEQUENTIAL) // a hint: read further ahead
-	cork(socket, 1)
-	defer cork(socket, 0)
+	hint(socket, unix.IPPROTO_TCP, unix.TCP_CORK, 1)   // send only full segments
+	defer hint(socket, unix.IPPROTO_TCP, unix.TCP_CORK, 0)
+	if size >= hugeFile && mayWiden() {
+		hint(socket, unix.SOL_SOCKET, unix.SO_SNDBUF, wideBuffer)
+	}
 
 	var sent int64
 	var callErr error
@@ -46,13 +52,27 @@ func sendSendfile(dst net.Conn, src *os.File, size int64) (int64, error) {
 	return sent, cmp.Or(callErr, waitErr)
 }
 
-// cork, while on, holds back TCP segments that are not full.
-func cork(socket syscall.RawConn, on int) {
-	// Only a hint, and one that a Unix socket refuses.
-	_ = socket.Control(func(fd uintptr) {
-		_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_CORK, on)
-	})
+// hint sets an option that the transfer can do without. A Unix socket, for one,
+// refuses TCP's.
+func hint(socket syscall.RawConn, level, option, value int) {
+	_ = socket.Control(func(fd uintptr) { _ = unix.SetsockoptInt(int(fd), level, option, value) })
 }
+
+// To park and wake costs Go more than it costs C, and a wide send buffer needs
+// fewer. The kernel doubles the figure, to twice what it would reach by itself.
+// Only a huge file is worth that much of the kernel's socket memory.
+const (
+	wideBuffer = 4 << 20
+	hugeFile   = 64 << 20
+)
+
+// mayWiden reports whether the system allows wideBuffer. If not, asking for it
+// would pin the buffer at the limit, which is below its natural size.
+var mayWiden = sync.OnceValue(func() bool {
+	text, _ := os.ReadFile("/proc/sys/net/core/wmem_max")
+	limit, _ := strconv.Atoi(strings.TrimSpace(string(text)))
+	return limit >= wideBuffer
+})
 
 // rawConn gives access to conn's descriptor. Unlike a descriptor from File, it
 // works with the runtime's poller, deadlines and Close.
