@@ -14,9 +14,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -60,7 +62,7 @@ func main() {
 }
 
 // prepare does what singlechecker leaves undone: it refuses a toolchain that is
-// too new, and makes -tags work.
+// too new, follows a switch of toolchain, and makes -tags work.
 func prepare(args []string) error {
 	switch {
 	case hasFlag(args, "V"):
@@ -73,14 +75,16 @@ func prepare(args []string) error {
 	if err != nil {
 		return err
 	}
+	// The environment is the only way to reach singlechecker's go command.
 	if tags, ok := flagValue(args, "tags"); ok {
-		// GOFLAGS is the only way to reach singlechecker's go command.
-		tags = strings.Join(strings.Fields(tags), ",")
-		if err := os.Setenv("GOFLAGS", env.GOFLAGS+" -tags="+tags); err != nil {
-			return err
-		}
+		err = os.Setenv("GOFLAGS", env.GOFLAGS+" -tags="+strings.Join(strings.Fields(tags), ","))
 	}
-	return goenv.Self().CanRead(env.GOVERSION)
+	if env.Switched() {
+		// Else it takes the standard library's version from the go on PATH.
+		bin := filepath.Join(env.GOROOT, "bin")
+		err = errors.Join(err, os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH")))
+	}
+	return errors.Join(err, goenv.Self().CanRead(env.GOVERSION))
 }
 
 func hasFlag(args []string, name string) bool {

@@ -45,6 +45,10 @@ func (e Env) ReadOnly(path string) bool {
 	return within(e.GOROOT, path) || within(e.GOMODCACHE, path)
 }
 
+// Switched reports whether the go command hands its work to a toolchain that it
+// downloaded.
+func (e Env) Switched() bool { return within(e.GOMODCACHE, e.GOROOT) }
+
 func within(dir, path string) bool {
 	rest, ok := strings.CutPrefix(path, dir)
 	return ok && dir != "" && (rest == "" || rest[0] == filepath.Separator)

@@ -28,3 +28,8 @@ func TestReadOnly(t *testing.T) {
 	assert.False(t, env.ReadOnly(env.GOROOT+"-project"))
 	assert.False(t, env.ReadOnly(env.GOMOD))
 }
+
+func TestSwitched(t *testing.T) {
+	assert.True(t, Env{GOMODCACHE: "mod", GOROOT: filepath.Join("mod", "golang.org", "toolchain@v0.0.1")}.Switched())
+	assert.False(t, Env{GOMODCACHE: "mod", GOROOT: "go"}.Switched())
+}
