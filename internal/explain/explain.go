@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"io"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -109,8 +110,8 @@ func writeCases(w io.Writer, v display.View, c driver.Copy) {
 			fmt.Fprintf(w, "  case %d of %d\n", i+1, len(c.Cases))
 			indent = "    "
 		}
-		field(w, indent, "source", parts(v, k.Source)...)
-		field(w, indent, "destination", parts(v, k.Destination)...)
+		field(w, indent, "source", parts(v, c.File, k.Source)...)
+		field(w, indent, "destination", parts(v, c.File, k.Destination)...)
 		if k.Assumption != "" {
 			field(w, indent, "assumption", display.Safe(k.Assumption))
 		}
@@ -136,7 +137,7 @@ func writeCases(w io.Writer, v display.View, c driver.Copy) {
 }
 
 // parts describes one end, from its outermost wrapper inwards.
-func parts(v display.View, parts []analyzer.Part) []string {
+func parts(v display.View, file string, parts []analyzer.Part) []string {
 	var lines []string
 	for i, p := range parts {
 		line := p.Description
@@ -144,22 +145,27 @@ func parts(v display.View, parts []analyzer.Part) []string {
 			line = "around " + line
 		}
 		if p.Position.IsValid() {
-			line += " (" + place(v, p.Position) + ")"
+			line += " (" + place(v, file, p.Position) + ")"
 		}
 		lines = append(lines, display.Safe(line))
 	}
 	return lines
 }
 
-// place names a file in the module cache from its module on, as the way there
-// from the working folder says nothing.
-func place(v display.View, p token.Position) string {
+var fromModule = regexp.MustCompile(`[^/]+(/v[0-9]+)?@v[0-9].*`)
+
+// place names a position for a reader of file. A path in the module cache starts
+// at its module, as the way there from the working folder says nothing.
+func place(v display.View, file string, p token.Position) string {
+	if p.Filename == file {
+		return fmt.Sprintf("line %d", p.Line)
+	}
 	path := filepath.ToSlash(p.Filename)
 	if filepath.IsAbs(p.Filename) {
 		path = v.Path(p.Filename)
 	}
-	if at := strings.LastIndex(path, "@v"); at >= 0 && strings.HasPrefix(path, "../") {
-		path = path[strings.LastIndex(path[:at], "/")+1:]
+	if short := fromModule.FindString(path); short != "" && strings.HasPrefix(path, "../") {
+		path = short
 	}
 	return fmt.Sprintf("%s:%d", path, p.Line)
 }

@@ -21,7 +21,7 @@ func TestWrite(t *testing.T) {
 		return driver.Span{File: file, Start: driver.Point{Line: n, Column: 1}, End: driver.Point{Line: n, Column: 14}}
 	}
 	opened := analyzer.Part{Description: "a file", Position: token.Position{Filename: file, Line: 7}}
-	counter := analyzer.Part{Description: "*counter", Position: token.Position{Filename: filepath.Join(dir, "../mod/x/y@v1.0.0/z/c.go"), Line: 8}}
+	counter := analyzer.Part{Description: "*counter", Position: token.Position{Filename: filepath.Join(dir, "../mod/x/y/v2@v2.0.0/z/c.go"), Line: 8}}
 	socket := []analyzer.Part{{Description: "w"}}
 	outcome := &driver.Outcome{
 		Copies: []driver.Copy{
@@ -44,13 +44,13 @@ a.go:2:1: io.Copy: kernel (sendfile) or user space
      2 | io.Copy(w, r)
        | ^^^^^^^^^^^^^
   case 1 of 2
-    source:      a file (a.go:7)
+    source:      a file (line 7)
     destination: w
     assumption:  w is a socket
     verdict:     kernel (sendfile)
   case 2 of 2
-    source:      *counter (y@v1.0.0/z/c.go:8)
-                 around a file (a.go:7)
+    source:      *counter (y/v2@v2.0.0/z/c.go:8)
+                 around a file (line 7)
     destination: w
     steps:       1. One.
                  2. Two.

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"flag"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -37,6 +38,20 @@ func TestExitCodesAndFlags(t *testing.T) {
 	explanation := sh.expect(0, zcvet(t), "explain", ".").stdout
 	assert.Contains(t, explanation, "io.Copy: user space")
 	assert.Contains(t, explanation, "2 copies: 0 kernel, 2 user space")
+}
+
+var update = flag.Bool("update", false, "rewrite the example in docs/explain.md")
+
+func TestExplainPageIsCurrent(t *testing.T) {
+	paragraphs := strings.Split(lossy(t).expect(0, zcvet(t), "explain").stdout, "\n\n")
+	page := filepath.Join(root, "docs", "explain.md")
+	before, rest, _ := strings.Cut(drivertest.Read(t, page), "```text\n")
+	example, after, _ := strings.Cut(rest, "\n```")
+	if *update {
+		drivertest.Write(t, page, before+"```text\n"+paragraphs[1]+"\n```"+after)
+		return
+	}
+	assert.Equal(t, paragraphs[1], example, "run: go test ./internal/hosts -run ExplainPage -update")
 }
 
 func TestFix(t *testing.T) {
