@@ -43,7 +43,7 @@ func (w *workspace) analyze(ctx context.Context, files driver.Overlay) (outcome 
 		}
 	}()
 	if w.env == nil {
-		env, err := goenv.Read(ctx, "")
+		env, err := goenv.Read(ctx, os.TempDir()) // where no broken module gets in the way
 		if err != nil {
 			return new(driver.Outcome), []problem{{err.Error(), true}}
 		}
