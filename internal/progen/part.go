@@ -11,6 +11,7 @@ import (
 //
 //	$in, $out   the value that it is given, and the one that it defines
 //	$T          the type of $in
+//	$embedded   the name of a field that embeds $T
 //	$id         a suffix that makes a name unique
 //	^name       a name that is exported if the part is in the library
 //	~name       the same, qualified where that is needed

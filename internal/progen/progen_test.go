@@ -29,7 +29,7 @@ func TestRandomUsesTheWholeCatalogue(t *testing.T) {
 		}
 		return all
 	}
-	for seed := range uint64(1000) {
+	for seed := range uint64(3000) {
 		p := Random(seed)
 		sources = append(sources, names(p.Source...)...)
 		destinations = append(destinations, names(p.Destination...)...)

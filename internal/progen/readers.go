@@ -20,6 +20,16 @@ var standardReaders = []part{
 		code: `$out := bufio.NewReaderSize($in, 1024)
 			magic$id, err := $out.Peek(4)` + orReturn + `fmt.Printf("%x\n", magic$id)`,
 	},
+	{
+		name: "reset bufio.Reader", weight: 1, needs: stream, gives: stream | transfer,
+		code: `$out := bufio.NewReader(bytes.NewReader(nil))
+			$out.Reset($in)`,
+	},
+	{
+		name: "LimitedReader filled in later", weight: 1, needs: stream, gives: stream,
+		code: `$out := &io.LimitedReader{R: bytes.NewReader(nil)}
+			$out.R, $out.N = $in, e.Size`,
+	},
 	{name: "MultiReader", weight: 3, needs: stream, gives: stream | transfer, shows: stream, code: `$out := io.MultiReader($in)`},
 	{
 		name: "MultiReader with a head", weight: 4, needs: stream, gives: stream | transfer, shows: stream,
@@ -155,6 +165,28 @@ var userReaders = []part{
 			func (c *^pooledReader) WriteTo(w io.Writer) (int64, error) {
 				return io.CopyBuffer(w, struct{ io.Reader }{c}, make([]byte, 128<<10))
 			}`,
+	},
+	{
+		name: "WriteTo in slices", weight: 1, needs: stream, gives: stream | transfer,
+		typ: "*~slicedReader", literal: `&~slicedReader{^r: $in}`, after: printCount,
+		decl: counting("^slicedReader", "io.Reader", "Read") + `
+
+			func (c *^slicedReader) WriteTo(w io.Writer) (total int64, err error) {
+				for err == nil {
+					var n int64
+					n, err = io.CopyN(w, c.^r, 1<<20)
+					c.^n += n
+					total += n
+				}
+				if err == io.EOF { err = nil }
+				return total, err
+			}`,
+	},
+	{
+		name: "counter if large", weight: 1, needs: stream, gives: stream,
+		decl: counting("^countingReader", "io.Reader", "Read"),
+		code: `var $out io.Reader = $in
+			if e.Size > 1<<10 { $out = &~countingReader{^r: $out} }`,
 	},
 	{
 		name: "spares files", weight: 2, needs: stream, gives: stream, shows: stream,

@@ -96,7 +96,7 @@ func (d *draft) side(dir direction, side Side) (value, error) {
 		case p.name == middleware:
 			v = d.nextHandler(v, "layer"+id)
 		case p.gives|p.keeps == 0: // a route
-			d.emit(p, step, "$in", v.name, "$out", name, "$id", id, "$T", v.typeOf(v.natural()))
+			d.emit(p, step, append(typeHoles(v.typeOf(v.natural())), "$in", v.name, "$out", name, "$id", id)...)
 			v = v.passed(name)
 		default:
 			v = d.wrap(v, p, step, name, id)
@@ -120,8 +120,7 @@ func (d *draft) wrap(in value, p part, step Step, name, id string) value {
 	out.name, out.has = name, p.gives|in.has&(p.keeps|aboutEnd)
 	out.shows = cmp.Or(p.shows, out.has)
 	takes := p.needs &^ aboutEnd
-	typ := in.typeOf(takes)
-	holes := []string{"$T", typ, "$embedded", typ[strings.LastIndex(typ, ".")+1:]}
+	holes := typeHoles(in.typeOf(takes))
 
 	switch {
 	case p.literal == "":
@@ -213,6 +212,10 @@ func (s Step) outside(code string) string {
 		return exported(code, libraryName+".")
 	}
 	return private(code)
+}
+
+func typeHoles(typ string) []string {
+	return []string{"$T", typ, "$embedded", typ[strings.LastIndex(typ, ".")+1:]}
 }
 
 // fill replaces each hole by the text that follows it in the list.

@@ -147,4 +147,73 @@ var routes = []part{
 			ready$id <- $in
 			$out := <-ready$id`,
 	},
+	{
+		name: "context value", weight: 1, needs: stream,
+		decl: `type ^key$id struct{}`,
+		code: `ctx$id := context.WithValue(context.Background(), ~key$id{}, $in)
+			$out := ctx$id.Value(~key$id{}).($T)`,
+	},
+
+	// In these the value passes close to a wrapped copy of itself, which must not be taken for it.
+	{
+		name: "sibling field", weight: 2, needs: stream,
+		decl: `type ^channels$id struct{ ^logged, ^raw $T }`,
+		code: `c$id := ~channels$id{^logged: ` + decoy + `, ^raw: $in}
+			$out := c$id.^raw`,
+	},
+	{
+		name: "second instance", weight: 2, needs: stream,
+		decl: `type ^peer$id struct{ ^stream $T }
+
+		func ^newPeer$id(v $T) *^peer$id { return &^peer$id{v} }`,
+		code: `data$id, control$id := ~newPeer$id($in), ~newPeer$id(` + decoy + `)
+			log.Printf("control is a %T", control$id.^stream)
+			$out := data$id.^stream`,
+	},
+	{
+		name: "field replaced by a method", weight: 2, needs: stream,
+		decl: `type ^client$id struct{ ^stream $T }
+
+		func (c *^client$id) ^upgrade(v $T) { c.^stream = v }`,
+		code: `c$id := &~client$id{^stream: ` + decoy + `}
+			c$id.^upgrade($in)
+			$out := c$id.^stream`,
+	},
+	{
+		name: "struct copied first", weight: 1, needs: stream,
+		decl: `type ^state$id struct{ ^stream $T }`,
+		code: `now$id := ~state$id{^stream: $in}
+			saved$id := now$id
+			now$id.^stream = ` + decoy + `
+			log.Printf("now a %T", now$id.^stream)
+			$out := saved$id.^stream`,
+	},
+	{
+		name: "out parameter", weight: 1, needs: stream,
+		decl: `func ^restore$id(into *$T, v $T) { *into = v }`,
+		code: `var $out $T = ` + decoy + `
+			~restore$id(&$out, $in)`,
+	},
+	{
+		name: "deferred result", weight: 1, needs: stream,
+		decl: `func ^handshake$id(v $T) (result $T) {
+			defer func() { result = v }()
+			return struct{ $T }{v}
+		}`,
+		code: `$out := ~handshake$id($in)`,
+	},
+	{
+		name: "unwrapped", weight: 2, needs: stream,
+		decl: `type ^labelled$id struct{ $T }
+
+		func (l ^labelled$id) Unwrap() $T { return l.$embedded }
+
+		func ^unwrap$id(v $T) $T {
+			if u, ok := v.(interface{ Unwrap() $T }); ok { return u.Unwrap() }
+			return v
+		}`,
+		code: `$out := ~unwrap$id(~labelled$id{$in})`,
+	},
 }
+
+const decoy = `struct{ $T }{$in}`

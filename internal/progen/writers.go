@@ -8,6 +8,12 @@ var standardWriters = []part{
 		name: "bufio.Writer", weight: 10, needs: stream, gives: stream | transfer,
 		code: `$out := bufio.NewWriter($in)`, after: `$out.Flush()`,
 	},
+	{
+		name: "reset bufio.Writer", weight: 1, needs: stream, gives: stream | transfer,
+		code: `$out := bufio.NewWriter(io.Discard)
+			$out.Reset($in)`,
+		after: `$out.Flush()`,
+	},
 	{name: "MultiWriter", weight: 1, needs: stream, gives: stream, code: `$out := io.MultiWriter($in)`},
 	{
 		name: "MultiWriter with a hash", weight: 1, needs: stream, gives: stream,
@@ -96,6 +102,39 @@ var userWriters = []part{
 				c.^n += n
 				return n, err
 			}`,
+	},
+	{
+		name: "ReadFrom with a quota", weight: 1, needs: stream, gives: stream | transfer,
+		typ: "*~quotaWriter", literal: `&~quotaWriter{^w: $in}`, after: printCount,
+		decl: counting("^quotaWriter", "io.Writer", "Write") + `
+
+			func (c *^quotaWriter) ReadFrom(r io.Reader) (int64, error) {
+				n, err := io.Copy(c.^w, io.LimitReader(r, 1<<30-c.^n))
+				c.^n += n
+				return n, err
+			}`,
+	},
+	{
+		name: "picks its type", weight: 2, needs: stream, gives: stream, keeps: transfer, shows: stream,
+		code: `$out := ~instrument($in)`,
+		decl: `func ^instrument(w io.Writer) io.Writer {
+				basic := &basicWriter{^w: w}
+				if fast, ok := w.(io.ReaderFrom); ok { return fancyWriter{basic, fast} }
+				return basic
+			}
+
+			type fancyWriter struct {
+				*basicWriter
+				fast io.ReaderFrom
+			}
+
+			func (f fancyWriter) ReadFrom(r io.Reader) (int64, error) {
+				n, err := f.fast.ReadFrom(r)
+				f.^n += n
+				return n, err
+			}
+
+			` + counting("basicWriter", "io.Writer", "Write"),
 	},
 	{
 		name: "ReadFrom in name only", weight: 1, needs: stream, gives: stream | transfer,
