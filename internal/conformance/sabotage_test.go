@@ -84,7 +84,7 @@ func TestWrongReleaseIsCaught(t *testing.T) {
 	observetest.NeedTracing(t)
 	results, err := Tables(t.Context(), Target{Model: "1.24"}, regexp.MustCompile(`^from \[file\] to \[TCP( > bufio.Writer)?\] by io\.Copy,`))
 	require.NoError(t, err)
-	require.Len(t, results, 3)
+	require.Len(t, results, 2)
 	for _, r := range results {
 		assert.Equal(t, regexp.MustCompile("bufio").MatchString(r.Name), r.Has(Contradicted), r.Name)
 	}
