@@ -81,10 +81,9 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 	}
 
 	result.Copies = src.copies(config.Go, explored.Sightings)
-	for _, f := range check.Run(config, in) {
-		result.Findings = append(result.Findings, src.diagnostic(f, nil))
-	}
-	if fault := src.firstFault(s.faults, explored.Faults); fault != nil {
+	var faults []*load.Fault
+	result.Findings, faults = src.withFixes(check.Run(config, in), config.Go, explored.Sightings)
+	if fault := src.firstFault(append(faults, s.faults...), explored.Faults); fault != nil {
 		result.Findings = append(result.Findings, *fault)
 	}
 	for _, d := range result.Findings {

@@ -1,0 +1,266 @@
+package fix
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
+)
+
+// A body is a Read or Write that is fully understood: it passes its argument
+// to one inner stream and returns what that returns. Besides, it may only add
+// the count to counters, and do things that have no effect a second time.
+type body struct {
+	*index
+	side stream.Side
+	decl *ast.FuncDecl // nil if the method is promoted
+
+	self      string // the receiver's name
+	receiver  code   // and type
+	inner     code
+	innerType types.Type
+
+	books           []code         // the statements that count, with any locking around them
+	counters        []types.Object // the variables and fields that they add to
+	synchronized    bool           // they are fit to be read from another goroutine
+	latches         bool
+	countsOnSuccess bool // a call that fails is not counted
+
+	files []*file         // that the above is taken from
+	names map[string]bool // that it uses
+
+	buf, n, err types.Object // the argument, and the results of the inner call
+	called      bool         // the statements so far include that call
+	mayHaveLeft bool         // and a return on error
+	held        int          // locks
+}
+
+// amount stands in [body.books] for the int64 that was copied.
+const amount = "\x01"
+
+// A frame is the Read or Write itself, or a helper that it calls.
+type frame struct {
+	self     types.Object
+	selfCode code
+	count    types.Object // a helper's parameter that gets the count
+	depth    int
+	deferred []ast.Stmt
+}
+
+// readBody reads the Read or Write of a type.
+func (x *index) readBody(name *types.TypeName, side stream.Side) (*body, *refusal) {
+	b := &body{index: x, side: side, names: map[string]bool{}}
+	obj, path, _ := types.LookupFieldOrMethod(name.Type(), true, nil, side.Basic())
+	fn, ok := obj.(*types.Func)
+	if !ok {
+		return nil, unsafe
+	}
+	if len(path) > 1 {
+		ok = b.promoted(name.Type().(*types.Named), fieldOf(name.Type(), path[0]))
+	} else {
+		ok = b.declared(fn)
+	}
+	b.names[b.self] = true
+	switch {
+	case !ok && b.held > 0:
+		return nil, &refusal{"add a " + side.Transfer() + " that forwards in slices, so as not to hold its lock for the whole copy"}
+	case !ok || b.self == "io" || x.Types.Scope().Lookup("int64") != nil || x.Types.Scope().Lookup("error") != nil:
+		return nil, unsafe
+	}
+	return b, nil
+}
+
+// promoted describes a method that comes from an embedded field. It takes its receiver's form from the type's other methods.
+func (b *body) promoted(t *types.Named, field *types.Var) bool {
+	b.self = string(unicode.ToLower([]rune(t.Obj().Name())[0]))
+	pointer := false
+	for fn := range t.Methods() {
+		recv := fn.Signature().Recv()
+		if pointer = isPointer(recv.Type()); recv.Name() != "" {
+			b.self = recv.Name()
+		}
+	}
+	if b.self == "_" {
+		b.self = "x"
+	}
+	// Values have the Read or Write too, so a pointer receiver will do only if none is in use.
+	pointer = pointer && !slices.ContainsFunc(b.uses[t.Obj()], b.isValueLiteral) || holdsLock(t, 0)
+	var params []string
+	for param := range t.TypeParams().TypeParams() {
+		params = append(params, fresh(func(name string) bool { return name == "_" || name == b.self }, param.Obj().Name(), "T"))
+		b.names[param.Obj().Name()] = true
+	}
+	if b.receiver = code(t.Obj().Name()); len(params) > 0 {
+		b.receiver += code("[" + strings.Join(params, ", ") + "]")
+	}
+	if pointer {
+		b.receiver = "*" + b.receiver
+	}
+	return b.setInner(code(b.self+"."+field.Name()), field.Type(), pointer)
+}
+
+func (b *body) isValueLiteral(use cursor) bool {
+	for lit := range use.Enclosing((*ast.CompositeLit)(nil)) {
+		t := lit.Node().(*ast.CompositeLit).Type
+		return t != nil && spanOf(t).holds(use.Node().Pos()) && !isAddressed(lit)
+	}
+	return false
+}
+
+// holdsLock reports whether a value of type t must not be copied.
+func holdsLock(t types.Type, depth int) bool {
+	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Pkg() != nil && strings.HasPrefix(named.Obj().Pkg().Path()+"/", "sync/") {
+		return true
+	}
+	fields, ok := t.Underlying().(*types.Struct)
+	return ok && depth < maxDepth && slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return holdsLock(f.Type(), depth+1) })
+}
+
+// maxDepth bounds how far calls and fields are followed.
+const maxDepth = 4
+
+func (b *body) setInner(inner code, t types.Type, addressable bool) bool {
+	if b.inner, b.innerType = inner, t; hasMethod(t, b.side.Basic()) {
+		return true
+	}
+	b.inner = "&" + inner
+	return addressable
+}
+
+func (b *body) declared(fn *types.Func) bool {
+	_, b.decl = b.declOf(fn)
+	f := b.enter(fn, 0)
+	if f == nil || f.self.Name() == "" || f.self.Name() == "_" {
+		return false
+	}
+	b.self, b.buf, f.selfCode = f.self.Name(), fn.Signature().Params().At(0), code(f.self.Name())
+	b.receiver = b.quote(f, b.decl.Recv.List[0].Type, nil)
+	if results := fn.Signature().Results(); results.At(0).Name() != "" {
+		b.n, b.err = results.At(0), results.At(1)
+	}
+	list := b.decl.Body.List
+	if len(list) == 0 {
+		return false
+	}
+	last, ok := list[len(list)-1].(*ast.ReturnStmt)
+	if !ok || !b.statements(f, list[:len(list)-1]) {
+		return false
+	}
+	if len(last.Results) == 1 {
+		ok = b.forwards(f, last.Results[0])
+	} else {
+		ok = b.passesOn(last, b.mayHaveLeft)
+	}
+	b.mayHaveLeft = false
+	return ok && b.leave(f) && b.held == 0
+}
+
+// enter returns a frame for one of the package's functions, or nil.
+func (b *body) enter(fn *types.Func, depth int) *frame {
+	_, decl := b.declOf(fn)
+	if decl == nil || depth > maxDepth || !b.isEditable(b.fileAt(decl.Pos())) {
+		return nil
+	}
+	b.files = append(b.files, b.fileAt(decl.Pos()))
+	f := &frame{depth: depth}
+	if recv := fn.Signature().Recv(); recv != nil {
+		f.self = recv
+	}
+	return f
+}
+
+// leave runs what a frame has deferred.
+func (b *body) leave(f *frame) bool {
+	deferred := f.deferred
+	f.deferred = nil
+	return b.statements(f, deferred) && len(f.deferred) == 0
+}
+
+func (b *body) statements(f *frame, list []ast.Stmt) bool {
+	return !slices.ContainsFunc(list, func(s ast.Stmt) bool { return !b.statement(f, s) })
+}
+
+func (b *body) statement(f *frame, s ast.Stmt) bool {
+	if b.isLatch(f, s) {
+		b.latches = true
+		return true
+	}
+	switch s := s.(type) {
+	case *ast.AssignStmt:
+		if len(s.Lhs) == 2 && len(s.Rhs) == 1 {
+			n, err := b.localVar(s.Lhs[0]), b.localVar(s.Lhs[1])
+			if n == nil || err == nil || b.n != nil && (b.n != n || b.err != err) {
+				return false
+			}
+			b.n, b.err = n, err
+			return b.forwards(f, s.Rhs[0])
+		}
+		return (s.Tok == token.ADD_ASSIGN || s.Tok == token.SUB_ASSIGN) && b.count(f, s, s.Lhs[0], s.Rhs[0]) || b.longCount(f, s)
+	case *ast.ExprStmt:
+		return b.call(f, s)
+	case *ast.DeferStmt:
+		run := []ast.Stmt{&ast.ExprStmt{X: s.Call}}
+		if lit, ok := s.Call.Fun.(*ast.FuncLit); ok {
+			run = lit.Body.List
+		}
+		f.deferred = slices.Concat(run, f.deferred)
+		return len(s.Call.Args) == 0
+	case *ast.IfStmt:
+		return s.Else == nil && (s.Init == nil || b.statement(f, s.Init)) && b.branch(f, s)
+	}
+	return false
+}
+
+// forwards reads the call to the inner stream.
+func (b *body) forwards(f *frame, e ast.Expr) bool {
+	call, fn := b.asCall(e)
+	if fn == nil || fn.Name() != b.side.Basic() || len(call.Args) != 1 || b.object(call.Args[0]) != b.buf || b.called || b.held > 0 {
+		return false
+	}
+	inner := b.receiverOf(call)
+	if inner == nil {
+		return false
+	}
+	path, conversion := b.unconvert(inner)
+	if b.root(path) != f.self || conversion == nil && b.object(path) == f.self {
+		return false
+	}
+	b.called = true
+	return b.setInner(b.quote(f, inner, nil), b.Info.TypeOf(inner), isPointer(f.self.Type()))
+}
+
+// passesOn reports whether a return statement gives the inner call's results.
+func (b *body) passesOn(ret *ast.ReturnStmt, errIsNil bool) bool {
+	if !b.called || len(ret.Results) != 2 {
+		return b.called && len(ret.Results) == 0
+	}
+	return b.object(ret.Results[0]) == b.n && (b.object(ret.Results[1]) == b.err || errIsNil && b.isNil(ret.Results[1]))
+}
+
+// branch reads a test of the inner call's results.
+func (b *body) branch(f *frame, s *ast.IfStmt) bool {
+	test, ok := ast.Unparen(s.Cond).(*ast.BinaryExpr)
+	if !ok {
+		return false
+	}
+	onError := b.called && b.object(test.X) == b.err && b.isNil(test.Y)
+	before, deferred := len(b.counters), len(f.deferred)
+	switch {
+	case onError && test.Op == token.NEQ && len(s.Body.List) == 1:
+		ret, ok := s.Body.List[0].(*ast.ReturnStmt)
+		b.mayHaveLeft = true
+		return ok && b.passesOn(ret, false)
+	case onError && test.Op == token.EQL:
+		ok = b.statements(f, s.Body.List)
+		b.countsOnSuccess = b.countsOnSuccess || len(b.counters) > before
+	default:
+		called := b.called
+		ok = b.isCount(f, test.X) && (test.Op == token.GTR || test.Op == token.NEQ) && b.isInt(test.Y, 0) &&
+			b.statements(f, s.Body.List) && b.called == called
+	}
+	return ok && len(f.deferred) == deferred
+}

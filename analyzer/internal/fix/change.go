@@ -1,0 +1,200 @@
+package fix
+
+import (
+	"slices"
+
+	"github.com/zcvet/zcvet/analyzer/internal/check"
+	"github.com/zcvet/zcvet/analyzer/internal/dispatch"
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
+)
+
+// A methodKey names the WriteTo or ReadFrom of one of the package's types.
+type methodKey struct {
+	typeName string
+	side     stream.Side
+}
+
+func (p *planner) methodKey(side stream.Side, s *stream.Stream) (methodKey, bool) {
+	if s.Layer == nil || s.Layer.Package != p.Types.Path() {
+		return methodKey{}, false
+	}
+	return methodKey{s.Layer.TypeName, side}, true
+}
+
+// A passage is a copy going through one layer.
+type passage struct {
+	*stream.Sighting
+	side  stream.Side
+	layer *stream.Stream
+}
+
+// sightings finds the copies that a remedy would change, whether or not they have a finding.
+type sightings struct {
+	byType map[methodKey][]passage
+	byMade map[span][]passage
+	byLoop map[span][]*stream.Sighting
+	// inTransfer holds the types that some WriteTo or ReadFrom puts on.
+	inTransfer map[methodKey]bool
+}
+
+var sides = [...]stream.Side{stream.Source, stream.Destination}
+
+func (p *planner) indexSightings() sightings {
+	all := sightings{map[methodKey][]passage{}, map[span][]passage{}, map[span][]*stream.Sighting{}, map[methodKey]bool{}}
+	for _, s := range p.Sightings {
+		if at := p.span(s.At); s.Op == stream.Loop {
+			all.byLoop[at] = append(all.byLoop[at], s)
+		}
+		for _, side := range sides {
+			for layer := s.On(side); layer.Inner != nil; layer = layer.Inner {
+				if key, ok := p.methodKey(side, layer); ok {
+					all.byType[key] = append(all.byType[key], passage{s, side, layer})
+				}
+				if made := p.span(layer.Made); made.pos.IsValid() {
+					all.byMade[made] = append(all.byMade[made], passage{s, side, layer})
+				}
+				if layer.Layer != nil && layer.Layer.Transfer != nil {
+					p.noteMasks(all.inTransfer, layer.Layer.Transfer)
+				}
+			}
+		}
+	}
+	return all
+}
+
+func (p *planner) noteMasks(masks map[methodKey]bool, m *stream.Method) {
+	for _, b := range m.Branches {
+		for _, side := range sides {
+			for s := b.On(side); s != nil; s = s.Inner {
+				if key, ok := p.methodKey(side, s); ok {
+					masks[key] = true
+				}
+			}
+		}
+	}
+}
+
+func (p *planner) touchedBy(r *remedy) []*stream.Sighting {
+	var passages []passage
+	if r.method != nil {
+		passages = p.sightings.byType[r.method.methodKey]
+	}
+	for _, made := range r.removes {
+		passages = slices.Concat(passages, p.sightings.byMade[made])
+	}
+	var all []*stream.Sighting
+	for _, through := range passages {
+		all = append(all, through.Sighting)
+	}
+	if r.loop.pos.IsValid() {
+		all = append(all, p.sightings.byLoop[r.loop]...)
+	}
+	return all
+}
+
+// A change is what some remedies mean to the simulator.
+type change struct {
+	methods map[methodKey]*stream.Method
+	gone    map[span]bool // layers and loops
+}
+
+func changeOf(remedies ...*remedy) change {
+	c := change{map[methodKey]*stream.Method{}, map[span]bool{}}
+	for _, r := range remedies {
+		if r.method != nil {
+			c.methods[r.method.methodKey] = stream.Forwarding(r.method.side)
+		}
+		for _, made := range r.removes {
+			c.gone[made] = true
+		}
+		if r.loop.pos.IsValid() {
+			c.gone[r.loop] = true
+		}
+	}
+	return c
+}
+
+// apply returns a copy as it would be after a change.
+func (p *planner) apply(c change, s *stream.Sighting) stream.Copy {
+	rebuild := func(side stream.Side) *stream.Stream {
+		return s.On(side).Rebuild(func(_, now *stream.Stream) *stream.Stream {
+			if now.Inner != nil && c.gone[p.span(now.Made)] {
+				return now.Inner
+			}
+			if key, ok := p.methodKey(side, now); ok && c.methods[key] != nil {
+				layer := *now.Layer
+				layer.Transfer, now.Layer = c.methods[key], &layer
+			}
+			return now
+		})
+	}
+	after := stream.Copy{Op: s.Op, Dst: rebuild(stream.Destination), Src: rebuild(stream.Source)}
+	if s.Op == stream.Loop && c.gone[p.span(s.At)] {
+		after.Op = stream.IOCopy
+	}
+	return after
+}
+
+// harm refuses a change that would alter what one copy does, and not just how.
+func (p *planner) harm(c change, s *stream.Sighting) *refusal {
+	after := p.apply(c, s)
+	before := p.Go.Simulate(s.Copy).Skips
+	rerouted := after.Op != s.Op
+	for _, skip := range p.Go.Simulate(after).Skips {
+		key, _ := p.methodKey(skip.Side, skip.Wrapper)
+		switch {
+		case skip.Method == c.methods[key]:
+			rerouted = true
+		case !slices.ContainsFunc(before, func(was dispatch.Skip) bool { return isSameSkip(was, skip) }) && !isHarmless(skip):
+			return &refusal{"first stop " + skip.Wrapper.Name + " from offering a " + skip.Name + " that goes round its " + skip.Side.Basic()}
+		}
+	}
+	for _, side := range sides {
+		adaptive := false
+		for layer := s.On(side); layer.Inner != nil; layer = layer.Inner {
+			key, _ := p.methodKey(side, layer)
+			gone := c.gone[p.span(layer.Made)]
+			if adaptive && (gone || c.methods[key] != nil) {
+				return unsafe // a constructor would pick another wrapper, which zcvet has not seen
+			}
+			adaptive = adaptive || layer.Layer != nil && layer.Layer.Adaptive
+			rerouted = rerouted || gone
+			if gone && side == stream.Destination && mayBeChunked(layer) {
+				return unsafe
+			}
+		}
+	}
+	if after.Op != s.Op && mayBeChunked(s.Dst) {
+		return unsafe
+	}
+	if at, ok := p.cursor(s.Local); rerouted && ok && p.isErrorCompared(at) {
+		return &refusal{"test the copy's error with errors.Is or errors.As first, since a kernel path wraps it"}
+	}
+	return nil
+}
+
+// mayBeChunked reports whether s leads to a reply of no certain length. net/http
+// works out the length of a short one that it gets by Write, but not by ReadFrom.
+func mayBeChunked(s *stream.Stream) bool {
+	message := s.HTTP()
+	return message != nil && message.Kind == stream.Response && message.Length != stream.LengthSet
+}
+
+func isSameSkip(a, b dispatch.Skip) bool {
+	return a.Side == b.Side && a.Name == b.Name && a.Wrapper.Name == b.Wrapper.Name && a.Wrapper.Made == b.Wrapper.Made
+}
+
+// isHarmless reports whether a copy may start to go round a wrapper's Read or Write.
+func isHarmless(skip dispatch.Skip) bool {
+	layer := skip.Wrapper.Layer
+	return layer.Std || layer.Use <= stream.Counts && !layer.Bounded && !layer.Effects.Notifies && !check.LeavesUndone(skip)
+}
+
+// isBare reports whether s is a file or socket with at most limits on it. Its
+// Read never returns bytes along with an error, or neither.
+func isBare(s *stream.Stream) bool {
+	for s.Kind == stream.Limit {
+		s = s.Inner
+	}
+	return s.Kind.IsFile() || s.Kind.IsSocket() || s.Kind == stream.Open && s.IsConn
+}
