@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/zcvet/zcvet/analyzer/internal/dispatch"
 	"github.com/zcvet/zcvet/analyzer/internal/stream"
@@ -24,6 +25,9 @@ func (c *checker) possible() {
 			if layer != nil && (layer.Ignored || layer.Use != stream.Sometimes && dispatch.Needed(b.Side, b.Layer)) {
 				continue
 			}
+			if b.Layer.Made.Package != c.Package && e.At.IsValid() && e.At.Package != c.Package || c.hasBetterVariant(e.Side, b.Layer) {
+				continue
+			}
 			key := cause{check: Hidden, at: b.Layer.PutOn, what: b.Layer.Name + " " + b.Side.Basic()}
 			if c.byCause[key] != nil {
 				continue
@@ -42,6 +46,16 @@ func (c *checker) possible() {
 			c.report(key, f)
 		}
 	}
+}
+
+// hasBetterVariant reports whether the wrapper is one of a family, built on one
+// Read or Write, from which a constructor picks by what the inner stream can do.
+func (c *checker) hasBetterVariant(side stream.Side, w *stream.Stream) bool {
+	return w.Layer != nil && w.Layer.Basis != "" && slices.ContainsFunc(c.Escapes, func(e stream.Escape) bool {
+		other := e.Stream
+		return e.Side == side && other.Layer != nil && other.Layer.Transfer != nil && w.Layer.Transfer == nil &&
+			other.Layer.Basis == w.Layer.Basis && other.Made.File == w.Made.File
+	})
 }
 
 // likelyCopy returns the copy that code out of sight would most likely make with a stream, and a phrase for it.

@@ -62,10 +62,12 @@ func advice(c stream.Copy, b dispatch.Blocker) string {
 		return "apply the smaller of the two limits alone"
 	case layer.Advice != "":
 		return layer.Advice
-	case layer.Use == stream.Prefixes:
+	case b.Layer.Find(func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Use == stream.Prefixes }) != nil:
 		return "send the buffered bytes first, then copy from the stream beneath"
 	case b.Side == stream.Source && isLimited(c, b.Layer), b.Side == stream.Destination && b.Layer.End().Kind == stream.Unix:
 		return fmt.Sprintf("pass %s itself, and take any count from the copy", endName(b.Layer))
+	case layer.Bounded:
+		return "use an *io.LimitedReader in its place"
 	case layer.Transfer != nil:
 		return "let it pass its argument on under at most one limit"
 	case layer.Module != "" && b.Layer.HTTP() != nil:

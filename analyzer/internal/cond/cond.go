@@ -3,6 +3,8 @@
 // handles, so "can these two happen together" is one comparison.
 package cond
 
+import "math"
+
 // A Cond is a Boolean function of the variables of one [Table].
 type Cond int32
 
@@ -12,11 +14,13 @@ const (
 	Always
 )
 
-// A node tests its variable and goes on to lo or hi. The newest variable is
-// tested first, so that a further branch adds one node to a path's condition.
+// A node tests its variable and goes on to lo or hi. The oldest variable is
+// tested first, as the program does, so a switch stays linear in its cases.
 type node struct {
 	variable int32
 	lo, hi   Cond
+	newest   int32 // the latest variable at or below it
+	depth    int32 // of the longest way down
 }
 
 type memo struct{ a, b, c, result Cond }
@@ -27,6 +31,7 @@ type Table struct {
 	unique    []Cond // open addressing over nodes
 	memos     []memo // a lossy cache of If
 	variables int32
+	steps     int
 
 	// Spend, if set, is called for each unit of work. It may panic to stop a
 	// computation; the table stays valid.
@@ -36,7 +41,7 @@ type Table struct {
 // Fresh returns a new variable, independent of all others.
 func (t *Table) Fresh() Cond {
 	t.variables++
-	return t.make(node{t.variables, Never, Always})
+	return t.make(t.variables, Never, Always)
 }
 
 // And returns a ∧ b.
@@ -70,16 +75,52 @@ func (t *Table) If(a, b, c Cond) Cond {
 	if m := t.memos[hash(a, b, c)%uint32(len(t.memos))]; m.a == a && m.b == b && m.c == c {
 		return m.result
 	}
-	if t.Spend != nil {
-		t.Spend()
-	}
-	top := max(t.nodes[a].variable, t.nodes[b].variable, t.nodes[c].variable)
+	t.step()
+	top := min(t.nodes[a].variable, t.nodes[b].variable, t.nodes[c].variable)
 	a0, a1 := t.split(a, top)
 	b0, b1 := t.split(b, top)
 	c0, c1 := t.split(c, top)
-	result := t.make(node{top, t.If(a0, b0, c0), t.If(a1, b1, c1)})
+	result := t.make(top, t.If(a0, b0, c0), t.If(a1, b1, c1))
 	t.memos[hash(a, b, c)%uint32(len(t.memos))] = memo{a, b, c, result}
 	return result
+}
+
+// Given returns a condition that agrees with c wherever known holds, and is most often simpler.
+func (t *Table) Given(c, known Cond) Cond {
+	switch {
+	case c <= Always || known <= Always:
+		return c
+	case c == known:
+		return Always
+	}
+	const tag = -1 // keeps these memos apart from those of If
+	if m := t.memos[hash(c, known, tag)%uint32(len(t.memos))]; m.a == c && m.b == known && m.c == tag {
+		return m.result
+	}
+	t.step()
+	top := min(t.nodes[c].variable, t.nodes[known].variable)
+	c0, c1 := t.split(c, top)
+	k0, k1 := t.split(known, top)
+	var result Cond
+	switch {
+	case k0 == Never:
+		result = t.Given(c1, k1)
+	case k1 == Never:
+		result = t.Given(c0, k0)
+	case c0 == c1:
+		result = t.Given(c, t.Or(k0, k1))
+	default:
+		result = t.make(top, t.Given(c0, k0), t.Given(c1, k1))
+	}
+	t.memos[hash(c, known, tag)%uint32(len(t.memos))] = memo{c, known, tag, result}
+	return result
+}
+
+func (t *Table) step() {
+	const stepsPerUnit = 8
+	if t.steps++; t.steps%stepsPerUnit == 0 && t.Spend != nil {
+		t.Spend()
+	}
 }
 
 func (t *Table) split(c Cond, variable int32) (lo, hi Cond) {
@@ -89,13 +130,14 @@ func (t *Table) split(c Cond, variable int32) (lo, hi Cond) {
 	return c, c
 }
 
-func (t *Table) make(n node) Cond {
-	if n.lo == n.hi {
-		return n.lo
+func (t *Table) make(variable int32, lo, hi Cond) Cond {
+	if lo == hi {
+		return lo
 	}
 	if 2*len(t.nodes) >= len(t.unique) {
 		t.grow()
 	}
+	n := node{variable, lo, hi, max(variable, t.nodes[lo].newest, t.nodes[hi].newest), 1 + max(t.nodes[lo].depth, t.nodes[hi].depth)}
 	slot := t.find(n)
 	if *slot == Never {
 		*slot = Cond(len(t.nodes))
@@ -118,6 +160,7 @@ func (t *Table) grow() {
 	size := max(minSize, 2*len(t.unique))
 	nodes := make([]node, max(2, len(t.nodes)), size/2) // the first two stand for the constants
 	copy(nodes, t.nodes)
+	nodes[Never].variable, nodes[Always].variable = math.MaxInt32, math.MaxInt32
 	t.nodes, t.unique = nodes, make([]Cond, size)
 	for i := 2; i < len(t.nodes); i++ {
 		*t.find(t.nodes[i]) = Cond(i)
@@ -132,13 +175,26 @@ func hash(a, b, c Cond) uint32 {
 	return h ^ h>>15
 }
 
+// Depth returns how many variables c tests at most, which bounds the cost of using it from below.
+func (t *Table) Depth(c Cond) int {
+	if c <= Always {
+		return 0
+	}
+	return int(t.nodes[c].depth)
+}
+
 // A Mark is a point in the order in which variables are made.
 type Mark int32
 
 // Mark returns the present point.
 func (t *Table) Mark() Mark { return Mark(t.variables) }
 
+// IsLiteralAfter reports whether c is just a variable that was made after m, or its negation.
+func (t *Table) IsLiteralAfter(c Cond, m Mark) bool {
+	return t.DependsOnLater(c, m) && t.nodes[c].lo <= Always && t.nodes[c].hi <= Always
+}
+
 // DependsOnLater reports whether c depends on a variable that was made after m.
 func (t *Table) DependsOnLater(c Cond, m Mark) bool {
-	return c > Always && Mark(t.nodes[c].variable) > m
+	return c > Always && Mark(t.nodes[c].newest) > m
 }

@@ -40,8 +40,8 @@ func (v Version) Blame(c stream.Copy) *Loss {
 		if len(loss.Syscalls) == 0 {
 			var kept []Blocker
 			for _, b := range layers {
-				if b.Layer.Layer != nil && b.Layer.Layer.Adaptive {
-					continue // it would be of another type over a better stream
+				if l := b.Layer.Layer; l != nil && (l.Adaptive || l.Positional) {
+					continue // it is there only because of its neighbour
 				}
 				if with(append(kept, b)).Outcome == Kernel {
 					kept = append(kept, b)
@@ -69,7 +69,7 @@ func Needed(side stream.Side, s *stream.Stream) bool {
 	if l.Use == stream.Controls && side == stream.Destination && l.Transfer != nil && !l.Transfer.Promoted {
 		// A ReadFrom that forwards shows that the author can do without each Write.
 		return !slices.ContainsFunc(l.Transfer.Branches, func(b stream.Branch) bool {
-			return b.Op != stream.Loop && b.Dst.Kind == stream.Wrapped
+			return b.Op != stream.Loop && b.Dst.End().Kind == stream.Wrapped
 		})
 	}
 	return l.Use.Needed()

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -140,7 +139,7 @@ func (r *run) branch(v value, call func(*atom) []value) []value {
 			}
 			joined[i] = r.add(joined[i], o.when, result)
 		}
-		joined[i] = r.settle(joined[i])
+		joined[i] = r.simplified(r.settle(joined[i]))
 	}
 	return joined
 }
@@ -200,98 +199,13 @@ func (r *run) call(site *callSite, ref ir.Ref, closure *atom, args []value) []va
 	if r.probe != nil && (index != nil && ir.Has(index.Waits, ref.Name) || known.Waits(ref.Pkg, ref.Name)) {
 		r.probe.note(r, stream.Controls, "may wait in "+ref.Name)
 	} else if r.probe != nil && !opaque.std {
-		r.probe.effects.Notifies = true
+		r.probe.change(r, ir.Notify, "")
 	}
 	for i := 0; i < len(args) && !opaque.std; i++ {
 		r.forget(args[i], false)
 	}
 	r.opaque(&opaque, ref, args)
 	return nil
-}
-
-// enter runs a function's summary.
-func (r *run) enter(site *callSite, fn *ir.Func, closure *atom, args []value) []value {
-	f := &frame{fn: fn, caller: r.top, trail: site.via, required: site.required, identity: closure}
-	if a := nth(args, 0).only(); a != nil && a.payload().kind == pointer && strings.Contains(fn.Name, ".") && !fn.Literal {
-		f.identity = a.payload()
-	}
-	if why := r.refusal(f); why != "" {
-		r.cut[fn] = why
-		r.unresolved(site, "", args)
-		return slices.Repeat([]value{newUnknown(why).value()}, int(fn.Results))
-	}
-	if r.probe == nil {
-		r.reached[fn] = true
-		r.machine.reached[fn] = r.machine.reached[fn] || !r.trial
-	} else if !fn.Detailed {
-		r.probe.effects.Notifies = true
-	}
-	if len(fn.Blocks) == 0 {
-		return nil
-	}
-
-	switch {
-	case site.credit != nil && site.credit.at.unit == r.own && fn.Unit() != r.own:
-		f.trail = site.credit
-	case site.made.isValid() && site.made.unit == r.own:
-		f.trail = &trail{site.made, fn, site.flags&ir.Handed != 0, site.via}
-	}
-	if fn.Require != 0 {
-		f.required = &requirement{place{fn.Unit(), fn.Require}, f.trail, f.required}
-	}
-	f.regs = make([]value, fn.Regs+fn.Results)
-	f.results = f.regs[fn.Regs:]
-	for i := range fn.Params {
-		if f.regs[1+i] = nth(args, i); len(f.regs[1+i]) == 0 {
-			f.regs[1+i] = newUnknown("").value()
-		}
-	}
-	if closure != nil {
-		copy(f.regs[1+len(fn.Params):][:fn.Free], closure.closure.captured)
-	}
-	f.arrivals = make([]arrival, len(fn.Blocks))
-	f.arrivals[0].path = r.path
-	r.steps += len(fn.Blocks) / 8
-
-	start := r.clock
-	r.top = f
-	r.blocks(f, 0, int32(len(fn.Blocks)))
-	r.top, r.path = f.caller, f.returns
-
-	results := make([]value, len(f.results))
-	for i, sum := range f.results {
-		results[i] = r.settle(sum)
-		// A wrapper is put on where its constructor is called.
-		if a := results[i].only(); a != nil && fn.Construct && site.made.unit == r.own && fn.Unit() == r.own &&
-			a.payload().kind == pointer && a.payload().cell.born > start && (a.kind != box || !a.typ.Std) {
-			a.shown, a.payload().shown = site.made, site.made
-		}
-	}
-	return results
-}
-
-// refusal returns which bound forbids the call f, if any.
-func (r *run) refusal(f *frame) string {
-	if f.caller == nil {
-		return ""
-	}
-	if f.depth = f.caller.depth + 1; f.depth > maxDepth {
-		return fmt.Sprintf("it lies more than %d calls deep, which is zcvet's bound", maxDepth)
-	}
-	if r.exhausted() && r.probe == nil {
-		return stepsWhy
-	}
-	active := 0
-	for caller := f.caller; caller != nil; caller = caller.caller {
-		if caller.fn == f.fn && caller.identity == f.identity {
-			active++
-		}
-	}
-	const maxRecursion = 3
-	if active >= maxRecursion {
-		return fmt.Sprintf("it recurses more than %d times, which is zcvet's bound", maxRecursion)
-	}
-	return ""
 }
 
 // invoke calls a method of an interface.
@@ -310,6 +224,8 @@ func (r *run) invoke(site *callSite, receiver value, name string, args []value) 
 			r.copy(site, "the ReadFrom call", stream.ReadFrom, a.value(), args[0])
 		case name == "SyscallConn" && r.probe != nil:
 			r.probe.descriptor(r, site, a)
+		case name == "Write":
+			r.markSent(a.value())
 		case name != "Read" && name != "ReadAt":
 			return r.method(site, a, name, args)
 		}
@@ -328,6 +244,13 @@ func (r *run) method(site *callSite, a *atom, name string, args []value) []value
 		return []value{r.newOpenEnd("a file of an "+a.typ.Name, site.origin, stream.File).markOpen().value()}
 	case a.kind != box || a.typ.Decl.Name == "" && !a.typ.Listed:
 		return r.unresolved(site, name, args)
+	}
+	if r.isBorrowed(a) {
+		if r.overstacks(r.receivers, a) || name == "Header" && slices.Contains(r.receivers, a) {
+			return []value{r.zero.value()}
+		}
+		r.receivers = append(r.receivers, a)
+		defer func() { r.receivers = r.receivers[:len(r.receivers)-1] }()
 	}
 	switch name {
 	case "ServeHTTP":

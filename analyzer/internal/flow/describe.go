@@ -54,7 +54,7 @@ func (r *run) describeAtom(a *atom, side stream.Side) []description {
 		}
 	}
 	switch {
-	case a.kind == zero || slices.Contains(r.wrappers, a):
+	case a.kind == zero || slices.Contains(r.wrappers, a) || r.overstacks(r.wrappers, a):
 		return nil
 	case a.kind == endpoint && a.response != nil:
 		return r.describeMessage(a)
@@ -189,7 +189,8 @@ func (r *run) describeStd(a *atom, k *known.Type, side stream.Side) []descriptio
 					memory = inner
 					continue
 				}
-				add(inner, others, false)
+				// A source that another stream follows is a prefix: the bulk comes after it.
+				add(inner, others, side == stream.Source && slices.ContainsFunc(parts[i+1:], r.mayBeBulk))
 			}
 			if len(all) == before {
 				add(memory, nil, false)
@@ -209,6 +210,13 @@ func (r *run) describeStd(a *atom, k *known.Type, side stream.Side) []descriptio
 		add(inner, nil, small)
 	}
 	return all
+}
+
+// mayBeBulk reports whether a reader may be anything but a buffer in memory.
+func (r *run) mayBeBulk(v value) bool {
+	return r.resolve(v).any(func(a *atom) bool {
+		return a.kind != zero && (a.kind != box || a.typ.Decl.Pkg != "bytes" && a.typ.Decl.Pkg != "strings")
+	})
 }
 
 // addSink notes in layer that it also writes the bytes to sink. One that only counts them asks nothing more.

@@ -21,11 +21,18 @@ type frame struct {
 	defers   []deferred
 	results  []value
 	returns  cond.Cond
+	mayFail  bool // it has passed over a branch that returns an error
 
-	repeating bool // a loop is in a later round
-	blurred   bool // a loop is in its last round, in which every exit is open
-	progress  int  // counts the steps through a slice of known length
-	decided   int  // counts the branches that a known number decides
+	progress int // counts the steps through a slice of known length
+	steps    int // that are left for its own instructions
+	loopState
+}
+
+// A loopState says how far the innermost loop of a frame has got.
+type loopState struct {
+	repeating bool      // it is in a later round
+	leaving   int32     // if it is in its last round: the index after its last block
+	mark      cond.Mark // when this round began
 }
 
 // An arrival is what the edges taken so far bring to a block.
@@ -59,14 +66,14 @@ func (r *run) blocks(f *frame, from, to int32) {
 	}
 }
 
-// loop unrolls a loop while it steps through known values. Otherwise it runs
-// at most one more round, with its counters unknown.
+// loop unrolls a loop while it steps through known values. Otherwise it runs a
+// second round if that may see other streams, and then one that only looks for the exit.
 func (r *run) loop(f *frame, head, end int32) {
-	repeating, blurred := f.repeating, f.blurred
-	for round, last := 0, false; f.arrivals[head].path != cond.Never; round++ {
-		entered, progress, decided := f.arrivals[head], f.progress, f.decided
+	outer := f.loopState
+	for round, spare := 0, 1; f.arrivals[head].path != cond.Never; round++ {
+		entered, progress := f.arrivals[head], f.progress
 		start, oldest := r.clock, r.oldestStore
-		r.oldestStore = start + 1
+		r.oldestStore, f.mark = start+1, r.conds.Mark()
 		r.block(f, head)
 		r.blocks(f, head+1, end)
 		stored := r.oldestStore <= start
@@ -75,22 +82,27 @@ func (r *run) loop(f *frame, head, end int32) {
 		back := &f.arrivals[head]
 		carried := false
 		for i, v := range back.phis {
-			carried = carried || v.only() != entered.phis[i].only() && v.any(func(a *atom) bool { return a.kind > text || a.isConstant() && a.n <= 1 })
+			carried = carried || v.any(func(a *atom) bool {
+				return a.kind > text && !entered.phis[i].any(func(b *atom) bool { return a == b })
+			})
 		}
-		switch {
-		case last || !carried && !stored && f.decided == decided:
+		more := round < maxRounds && !r.exhausted()
+		switch f.repeating = true; {
+		case f.leaving == end:
 			*back = arrival{}
-		case round >= maxRounds || r.exhausted() || f.progress == progress && (!carried || back.path != entered.path):
-			last, f.blurred = true, true
+		case more && (f.progress != progress || carried && back.path == entered.path):
+		case more && (carried || stored) && spare > 0:
+			spare--
+		default:
+			f.leaving = end
 			for i, v := range back.phis {
 				if v.any(func(a *atom) bool { return a.kind == integer && a.n != 1 }) {
 					back.phis[i] = nil
 				}
 			}
 		}
-		f.repeating = true
 	}
-	f.repeating, f.blurred = repeating, blurred
+	f.loopState = outer
 }
 
 func (r *run) block(f *frame, index int32) {
@@ -102,7 +114,7 @@ func (r *run) block(f *frame, index int32) {
 	for i, move := range arrived.moves {
 		r.assign(f, move.Dst, r.settle(arrived.phis[i]), true)
 	}
-	b := &f.fn.Blocks[index]
+	b, mark := &f.fn.Blocks[index], r.conds.Mark()
 	for i := range b.Instrs {
 		r.spend()
 		if r.instr(f, &b.Instrs[i]); r.path == cond.Never {
@@ -114,8 +126,22 @@ func (r *run) block(f *frame, index int32) {
 		r.jump(f, &b.Edges[0], r.path)
 	case 2:
 		test := r.truth(r.operand(f, b.Cond))
-		if test == cond.Always || test == cond.Never {
-			f.decided++
+		if r.conds.Depth(test) > maxTestDepth {
+			if test = r.conds.Given(test, r.path); r.conds.Depth(test) > maxTestDepth {
+				test = r.conds.Fresh()
+			}
+		}
+		// In a last round every path takes the first exit that it may, so that none is lost.
+		if first, second := b.Edges[0].To >= f.leaving, b.Edges[1].To >= f.leaving; first != second && r.conds.IsLiteralAfter(test, f.mark) {
+			test = certain(first)
+		}
+		// Errors are taken not to happen. On a long path, so are other early returns.
+		shunned := ir.Fails
+		if r.conds.Depth(r.path) > maxPathDepth {
+			shunned = ir.Returns
+		}
+		if first, second := b.Edges[0].Exit, b.Edges[1].Exit; max(first, second) >= shunned && r.conds.IsLiteralAfter(test, mark) {
+			test, f.mayFail = certain(second > first), true
 		}
 		r.jump(f, &b.Edges[0], r.conds.And(r.path, test))
 		r.jump(f, &b.Edges[1], r.conds.AndNot(r.path, test))
@@ -196,7 +222,7 @@ func (r *run) instr(f *frame, in *ir.Instr) {
 	case ir.Len:
 		set(0, r.length(arg(0)))
 	case ir.Binary:
-		set(0, r.binary(in.Ref.Name, arg(0), arg(1), f.blurred))
+		set(0, r.binary(in.Ref.Name, arg(0), arg(1), f.leaving != 0))
 	case ir.Not:
 		set(0, r.boolean(r.conds.Not(r.truth(arg(0)))))
 	case ir.Box:

@@ -19,16 +19,23 @@ import (
 
 // The bounds. They are counts, so that results never depend on the machine.
 const (
-	maxOptions  = 32 // what one value can be
-	maxElements = 64 // of one container
-	maxRounds   = 24 // of one loop
-	maxDepth    = 64 // of calls
-	maxLayers   = 12 // of wrappers on one end
-	maxNesting  = 6  // of lookups of fields that need other lookups
+	maxOptions   = 32 // what one value can be
+	maxElements  = 64 // of one container
+	maxRounds    = 24 // of one loop
+	maxDepth     = 64 // of calls
+	maxLayers    = 12 // of wrappers on one end
+	maxPathDepth = 12 // of the branches on a path, after which early returns are passed over
+	maxTestDepth = 10 // of the branches that one test is tied to, after which it is tied to none
+	maxRoots     = 6  // entry points that are run for one function that stores a field
+	maxBorrowed  = 2  // wrappers from different entry points in one stack
+	maxNesting   = 6  // of lookups of fields that need other lookups
 
-	entrySteps   = 100_000 // for one entry point, while the package has steps left
+	frameSteps   = 1_500   // for one call, without its callees,
+	stepsPerReg  = 6       // and this many more for each register and block
+	entrySteps   = 50_000  // for one entry point, while the package has steps left
+	lookupSteps  = 5_000   // for one in another package, run to see what it stores
 	meagreSteps  = 1_000   // for one entry point after that
-	packageSteps = 500_000 // for a package,
+	packageSteps = 200_000 // for a package,
 	stepsPerFunc = 100     // and this many more for each of its functions
 )
 
@@ -68,6 +75,7 @@ type machine struct {
 	graphs  map[*ir.Unit]*graph
 	reached map[*ir.Func]bool
 	cut     map[*ir.Func]string // why a function was not run to its end
+	heavy   map[*ir.Func]int    // how often it ran out of steps
 	seen    map[string]bool     // sightings and escapes
 	mux     value               // http.DefaultServeMux
 
@@ -76,6 +84,7 @@ type machine struct {
 	integers  map[int64]*atom
 	texts     map[string]*atom
 	functions map[ir.Ref]*atom
+	standIns  map[standIn]*selector
 	answers   map[asked]cond.Cond
 }
 
@@ -85,13 +94,14 @@ func Explore(program ir.Program, unit *ir.Unit, opts Options) Result {
 		Options: opts, program: program, own: unit,
 		pool: packageSteps + stepsPerFunc*len(unit.Funcs),
 		runs: map[entry]*run{}, graphs: map[*ir.Unit]*graph{},
-		reached: map[*ir.Func]bool{}, cut: map[*ir.Func]string{}, seen: map[string]bool{},
+		reached: map[*ir.Func]bool{}, cut: map[*ir.Func]string{}, heavy: map[*ir.Func]int{}, seen: map[string]bool{},
 		zero:       &atom{kind: zero},
 		anything:   &atom{flag: true},
 		tooMany:    &atom{flag: true, text: fmt.Sprintf("it can be more than %d different things, which is zcvet's bound", maxOptions)},
 		small:      &atom{kind: integer, n: 1, flag: true},
 		anyNetwork: &atom{flag: true},
-		integers:   map[int64]*atom{}, texts: map[string]*atom{}, functions: map[ir.Ref]*atom{}, answers: map[asked]cond.Cond{},
+		integers:   map[int64]*atom{}, texts: map[string]*atom{}, functions: map[ir.Ref]*atom{},
+		answers: map[asked]cond.Cond{}, standIns: map[standIn]*selector{},
 	}
 	m.conds.Spend = func() { m.current.spend() }
 	if opts.Only != "" {
@@ -172,8 +182,9 @@ type run struct {
 	stores       map[fieldKey][]stored
 	reached      map[*ir.Func]bool
 
-	probe    *probe
-	wrappers []*atom // those being described
+	probe     *probe
+	wrappers  []*atom // those being described
+	receivers []*atom // of the methods that are running
 	later
 	httpState
 }
@@ -194,7 +205,9 @@ func (m *machine) runOf(fn *ir.Func, open bool, nesting int) *run {
 	r := m.runs[entry{fn, open}]
 	if r == nil {
 		r = m.newRun(nesting)
-		r.quiet = fn.Unit() != m.own
+		if r.quiet = fn.Unit() != m.own; r.quiet {
+			r.limit = min(r.limit, lookupSteps)
+		}
 		m.runs[entry{fn, open}] = r
 		r.explore(fn, open)
 	}
@@ -249,7 +262,7 @@ func (r *run) parameters(fn *ir.Func, open bool) []value {
 	return args
 }
 
-// overrun is the panic that ends a run which has used twice its steps.
+// overrun is the panic that ends a frame which has used its steps, or a run which has used twice as many.
 type overrun struct{}
 
 const stepsWhy = "following it takes more steps than zcvet's bound"
@@ -257,6 +270,11 @@ const stepsWhy = "following it takes more steps than zcvet's bound"
 func (r *run) spend() {
 	if r.steps++; r.steps > 2*r.limit {
 		panic(overrun{})
+	}
+	if f := r.top; f != nil {
+		if f.steps--; f.steps < 0 {
+			panic(overrun{})
+		}
 	}
 }
 

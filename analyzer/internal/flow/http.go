@@ -13,9 +13,10 @@ import (
 // A response is the state of net/http's own ResponseWriter. Each condition
 // gives the paths on which something has happened to it.
 type response struct {
-	conn value
-	run  *run
-	open bool // it is a parameter, not made by a server in sight
+	conn   value
+	header atom
+	run    *run
+	open   bool // it is a parameter, not made by a server in sight
 
 	sent    cond.Cond // the header is written
 	length  cond.Cond // Content-Length is set in time
@@ -48,8 +49,16 @@ func (r *run) writer(at origin) value {
 	return r.serving
 }
 
+// inPlay returns the responses that the present code may be writing. A router's
+// context may not have been asked for its writer yet.
+func (r *run) inPlay() []*response {
+	r.writer(origin{})
+	return r.responses
+}
+
 func (r *run) newResponse(conn value, at origin) *atom {
 	w := &response{conn: conn, run: r}
+	w.header = atom{kind: header, response: w}
 	r.responses = append(r.responses, w)
 	return &atom{kind: endpoint, typ: stdTypes[known.Response], end: &end{kind: stream.Response}, response: w, origin: at}
 }
@@ -58,7 +67,7 @@ func (r *run) responseMethod(site *callSite, a *atom, name string) []value {
 	w := a.response
 	switch {
 	case name == "Header":
-		return []value{(&atom{kind: header, response: w}).value()}
+		return []value{w.header.value()}
 	case name == "Hijack":
 		conn := w.conn
 		if w.open {
@@ -73,13 +82,22 @@ func (r *run) responseMethod(site *callSite, a *atom, name string) []value {
 	return nil
 }
 
+// markSent notes a write to v, which sends the header if v is a ResponseWriter.
+func (r *run) markSent(v value) {
+	if v.any(func(a *atom) bool { return a.has("WriteHeader") }) {
+		for _, w := range r.inPlay() {
+			w.sent = r.conds.Or(w.sent, r.path)
+		}
+	}
+}
+
 // touchResponses notes what a call that is not followed may do to the header.
 // The standard library only writes to a writer. Other code may set the length.
 func (r *run) touchResponses(args []value, std bool) {
 	for _, arg := range args {
 		for _, o := range arg {
 			holds := o.kind == header || !std && (o.kind > text || o.open || o.cell != nil)
-			for _, w := range r.responses {
+			for _, w := range r.inPlay() {
 				switch path := r.conds.And(r.path, o.when); {
 				case holds:
 					w.unsure = r.conds.Or(w.unsure, r.conds.AndNot(path, w.sent))
@@ -94,7 +112,7 @@ func (r *run) touchResponses(args []value, std bool) {
 
 func (r *run) setHeader(h, key value, remove bool) {
 	r.each(h, func(a *atom) {
-		responses := r.responses
+		responses := r.inPlay()
 		if a.kind == header {
 			responses = []*response{a.response}
 		} else if !a.isUnknown() {
@@ -241,7 +259,7 @@ func (r *run) serveFrom(site *callSite, name string, w, files value) {
 
 // serveContent sets the length, unless the content is encoded, and copies under a limit.
 func (r *run) serveContent(site *callSite, name string, w, content value) {
-	for _, w := range r.responses {
+	for _, w := range r.inPlay() {
 		plain := r.conds.AndNot(r.conds.AndNot(r.path, w.sent), w.encoded)
 		w.length = r.conds.Or(w.length, plain)
 		w.unsure = r.conds.Or(w.unsure, r.path)

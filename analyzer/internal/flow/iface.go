@@ -16,7 +16,7 @@ var stdTypes = func() map[string]*ir.Type {
 	for id, k := range known.Types {
 		name, isPointer := strings.CutPrefix(id, "*")
 		dot := strings.LastIndexByte(name, '.')
-		t := &ir.Type{ID: id, Name: k.Name, Decl: ir.Ref{Pkg: name[:dot], Name: name[dot+1:]}, Std: true, Carries: true, Listed: true}
+		t := &ir.Type{ID: id, Name: k.Name, Decl: ir.Ref{Pkg: name[:dot], Name: name[dot+1:]}, Std: true, Carries: true, Streams: true, Listed: true}
 		if isPointer {
 			t.Class = ir.Pointer
 		}

@@ -19,11 +19,12 @@ type cell struct {
 
 	born    int       // on the machine's clock
 	path    cond.Cond // on which it is made
-	run     *run      // that made it, or has since taken it over
-	changed bool      // a part has been stored to since content was
-	vague   bool      // code out of sight may have changed its flags and numbers
-	unseen  bool      // it is made out of sight
-	length  int       // of a slice, or -1
+	maker   *run
+	run     *run // that made it, or has since taken it over
+	changed bool // a part has been stored to since content was
+	vague   bool // code out of sight may have changed its flags and numbers
+	unseen  bool // it is made out of sight
+	length  int  // of a slice, or -1
 
 	instances selector // unseen: which of the package's allocations it is
 	router    *router
@@ -31,7 +32,7 @@ type cell struct {
 
 func (r *run) newCell(content value, at origin) *cell {
 	r.clock++
-	c := &cell{content: content, born: r.clock, path: r.path, run: r, length: -1}
+	c := &cell{content: content, born: r.clock, path: r.path, maker: r, run: r, length: -1}
 	c.address = atom{kind: pointer, cell: c, origin: at}
 	return c
 }
@@ -71,7 +72,7 @@ func (r *run) part(c *cell, name string, field *ir.Field) *cell {
 			return p
 		}
 	}
-	p := &cell{parent: c, name: name, field: field, born: c.born, path: c.path, run: c.run, vague: c.vague, unseen: c.unseen, length: -1}
+	p := &cell{parent: c, name: name, field: field, born: c.born, path: c.path, maker: c.maker, run: c.run, vague: c.vague, unseen: c.unseen, length: -1}
 	p.address = atom{kind: pointer, cell: p}
 	if p.content = r.project(c.content, p); c.vague && p.isScalar() {
 		p.content = r.forgotten()
@@ -140,11 +141,11 @@ func (r *run) load(c *cell) value {
 // since, so its flags are unknown, and a setter may have filled what was nil.
 func (r *run) takeOver(c *cell) {
 	r.remember(c)
-	c.run = r
+	c.run, c.content = r, r.unguarded(c.content, [2]any{r, c.parent})
 	switch {
 	case c.isScalar():
 		c.content = r.forgotten()
-	case c.field != nil && c.field.TypeOf().Class != ir.Struct && c.content.any(func(a *atom) bool { return a == r.zero }):
+	case c.field != nil && r.isWorthLookingUp(c.field) && c.content.any(func(a *atom) bool { return a == r.zero }):
 		later := &atom{kind: pending, lazy: &lazy{field: c.field, holder: c.parent, settersOnly: true}}
 		c.content = slices.Clone(c.content)
 		for i := range c.content {
@@ -163,16 +164,21 @@ func (r *run) store(c *cell, v value) {
 	for _, p := range c.parts {
 		r.store(p, r.project(v, p))
 	}
-	if c.path == r.path && c.born > r.floor {
+	switch {
+	case c.path == r.path && c.born > r.floor:
 		c.content, c.changed = v, false
-	} else {
+	case c.isScalar() && (v.isVague() || c.content.isVague()):
+		c.content = r.forgotten() // to keep each case apart would cost much, and tell nothing
+	default:
 		c.content = r.choose(r.path, v, c.content)
 	}
 	for p := c.parent; p != nil && !p.changed; p = p.parent {
 		r.remember(p)
 		p.changed = true
 	}
-	r.oldestStore = min(r.oldestStore, c.born)
+	if v.any(func(a *atom) bool { return a.kind > text }) {
+		r.oldestStore = min(r.oldestStore, c.born)
+	}
 }
 
 // A change is what a cell was before a run or probe that did not make it changed it.

@@ -100,7 +100,6 @@ type lazy struct {
 	holder      *cell // nil for a variable
 	settersOnly bool  // the allocation is known, and left the field nil
 	resolved    value
-	resolving   bool
 }
 
 // unseenPart returns the content of a part of a struct that is made out of sight.
@@ -113,10 +112,21 @@ func (r *run) unseenPart(p *cell, open bool) value {
 		return r.newStd(known.Body, origin{}, nil)
 	case field.Std && field.Name == "ProtoMajor":
 		return r.integer(1).value()
-	case field.Std || !field.TypeOf().Carries || field.TypeOf().Class == ir.Struct:
+	case field.Std || !r.isWorthLookingUp(field):
 		return (&atom{open: open && !field.Std, text: "the field " + field.Name + " is set out of sight"}).value()
 	}
 	return (&atom{kind: pending, open: open, lazy: &lazy{field: field, holder: p.parent}}).value()
+}
+
+// isWorthLookingUp reports whether to find out what is stored in a field. The
+// fields of a struct are looked up one by one. So are those behind a pointer in
+// a dependency, where telling the instances apart is not worth the work.
+func (r *run) isWorthLookingUp(field *ir.Field) bool {
+	t := field.TypeOf()
+	if !t.Carries || t.Class == ir.Struct {
+		return false
+	}
+	return t.Streams || t.Class == ir.Interface || field.Owner.Pkg == r.own.Path && !t.Recursive
 }
 
 // global returns this run's cell for a package variable.
@@ -143,26 +153,37 @@ func (r *run) global(field *ir.Field) *cell {
 
 // resolve replaces the atoms that stand for others.
 func (r *run) resolve(v value) value {
-	if len(v) == 0 {
-		return r.anything.value()
-	}
-	standsIn := func(a *atom) bool {
-		return a.kind == pending || a.kind == endpoint && a.response != nil && a.response.isStale(r)
-	}
-	if !v.any(standsIn) {
+	v = r.expand(v)
+	isStale := func(a *atom) bool { return a.kind == endpoint && a.response != nil && a.response.isStale(r) }
+	if !v.any(isStale) {
 		return v
 	}
 	var sum value
 	for _, o := range v {
-		switch {
-		case !standsIn(o.atom):
-			sum = r.add(sum, o.when, o.value())
-		case o.kind == endpoint:
+		if isStale(o.atom) {
 			sum = r.add(sum, o.when, r.writer(o.origin))
-		case r.conds.And(r.path, o.when) == cond.Never:
-		case o.lazy.resolving: // it is stored from itself, which adds nothing
-			sum = r.add(sum, o.when, r.zero.value())
-		default:
+		} else {
+			sum = r.add(sum, o.when, o.value())
+		}
+	}
+	return r.settle(sum)
+}
+
+// expand looks up the fields and variables in v.
+func (r *run) expand(v value) value {
+	switch {
+	case len(v) == 0:
+		return r.anything.value()
+	case !v.any(func(a *atom) bool { return a.kind == pending }):
+		return v
+	case len(v) == 1:
+		return r.lookUp(v[0].atom)
+	}
+	var sum value
+	for _, o := range v {
+		if o.kind != pending {
+			sum = r.add(sum, o.when, o.value())
+		} else if r.conds.And(r.path, o.when) != cond.Never {
 			sum = r.add(sum, o.when, r.lookUp(o.atom))
 		}
 	}
@@ -173,13 +194,15 @@ func (r *run) resolve(v value) value {
 }
 
 func (r *run) lookUp(a *atom) value {
-	l, path := a.lazy, r.path
-	l.resolving, r.path = true, cond.Always
-	defer func() { l.resolving, r.path = false, path }()
+	l := a.lazy
 	if l.resolved == nil {
+		path, top := r.path, r.top
+		r.top = nil                                      // the work counts against the run, not the function that happens to ask first
+		l.resolved, r.path = r.zero.value(), cond.Always // where a field is stored from itself, that adds nothing
 		l.resolved = r.stored(a)
+		r.path, r.top = path, top
 	}
-	return r.resolve(l.resolved)
+	return l.resolved
 }
 
 // stored returns whatever its package stores in a field. The fields of one
@@ -190,16 +213,19 @@ func (r *run) stored(a *atom) value {
 	rest := cond.Always
 	stores, complete := r.storesOf(field)
 	for _, s := range stores {
-		if s.instance == nil {
-			when := r.conds.And(rest, r.conds.Fresh())
-			sum, rest = r.add(sum, when, s.content), r.conds.AndNot(rest, when)
+		if s.instance != nil && l.settersOnly {
+			continue
 		}
-	}
-	for _, s := range stores {
-		if s.instance != nil && !l.settersOnly {
-			when := r.conds.And(rest, r.pick(&l.holder.instances, s.instance))
-			sum, rest = r.add(sum, when, s.content), r.conds.AndNot(rest, when)
+		content := r.expand(s.content)
+		if len(sum)+len(content) > maxOptions/2 {
+			complete = false // what is left out is covered by an unknown
+			continue
 		}
+		when := r.conds.Fresh()
+		if s.instance != nil {
+			when = r.pick(&l.holder.instances, s.instance)
+		}
+		sum, rest = r.add(sum, r.conds.And(rest, when), r.unguarded(content, [2]*cell{l.holder, s.cell.parent})), r.conds.AndNot(rest, when)
 	}
 	outside := field.Exported && r.program.Unit(field.Owner.Pkg) != nil && r.program.Unit(field.Owner.Pkg).Name != "main"
 	switch {

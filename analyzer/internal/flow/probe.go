@@ -16,7 +16,7 @@ type probe struct {
 	undoMark int
 	mark     cond.Mark // conditions made after it are the method's own
 	side     stream.Side
-	effects  stream.Effects
+	effects  []effect
 	uses     [stream.Unclear + 1]use
 
 	// For a Read or Write:
@@ -36,6 +36,33 @@ type probe struct {
 type use struct {
 	when cond.Cond
 	why  string
+}
+
+// An effect is a change of state, and the paths on which a method makes it.
+type effect struct {
+	op   ir.Op // Count, Latch or Notify
+	name string
+	when cond.Cond
+}
+
+func (p *probe) change(r *run, op ir.Op, name string) {
+	p.effects = append(p.effects, effect{op, name, r.path})
+}
+
+// effectsHere returns the effects that are possible on the present paths.
+func (p *probe) effectsHere(r *run) (all stream.Effects) {
+	for _, e := range p.effects {
+		switch {
+		case r.conds.And(r.path, e.when) == cond.Never:
+		case e.op == ir.Count:
+			all.Add(stream.Effects{Counts: []string{e.name}})
+		case e.op == ir.Latch:
+			all.Add(stream.Effects{Latches: []string{e.name}})
+		default:
+			all.Notifies = true
+		}
+	}
+	return all
 }
 
 // A forward is a call that passes the bytes on.
@@ -97,11 +124,6 @@ func (r *run) ifBytes(args []value, f func(*atom)) (found bool) {
 // observe records an instruction that matters only under a probe.
 func (r *run) observe(f *frame, in *ir.Instr) {
 	p := r.probe
-	once := func(list *[]string) {
-		if !slices.Contains(*list, in.Ref.Name) {
-			*list = append(*list, in.Ref.Name)
-		}
-	}
 	switch in.Op {
 	case ir.Inspect:
 		r.ifBytes(r.operands(f, in), func(*atom) { p.note(r, stream.Needs, "reads or changes the bytes") })
@@ -109,12 +131,8 @@ func (r *run) observe(f *frame, in *ir.Instr) {
 		r.ifBytes(r.operands(f, in), func(*atom) { p.note(r, stream.Prefixes, "serves bytes of its own") })
 	case ir.Wait:
 		p.note(r, stream.Controls, in.Ref.Name)
-	case ir.Count:
-		once(&p.effects.Counts)
-	case ir.Latch:
-		once(&p.effects.Latches)
-	case ir.Notify:
-		p.effects.Notifies = true
+	case ir.Count, ir.Latch, ir.Notify:
+		p.change(r, in.Op, in.Ref.Name)
 	}
 }
 
@@ -138,7 +156,7 @@ func (p *probe) intercept(r *run, receiver value, name string, args []value) boo
 			p.touch(r, receiver)
 		}
 		return true
-	case "WriteHeader":
+	case "WriteHeader", "Header":
 		return !receiver.any(func(a *atom) bool { return len(r.wrappers) > 0 && a == r.wrappers[len(r.wrappers)-1] })
 	}
 	if why := controlMethod(name); why != "" {
@@ -184,7 +202,7 @@ func (p *probe) opaque(r *run, site *callSite, ref ir.Ref, args []value) {
 
 func (p *probe) unresolved(r *run, site *callSite, method string, args []value) {
 	const why = "calls code that is out of sight"
-	p.effects.Notifies = true
+	p.change(r, ir.Notify, "")
 	r.ifBytes(args, func(*atom) { p.note(r, stream.Unclear, why) })
 	p.leak(args, why)
 	// A callback that can refuse, or is named like a limiter's method, may hold up the copy.
@@ -260,7 +278,7 @@ func (p *probe) assert(r *run, a *atom, t *ir.Type, as value, holds cond.Cond) (
 // method returns what the probe saw as plain data, with each copy under the tests that lead to it.
 func (p *probe) method(r *run) *stream.Method {
 	const maxTests = 6
-	m := &stream.Method{Effects: p.effects, Unclear: p.unclear}
+	m := &stream.Method{Effects: p.effectsHere(r), Unclear: p.unclear}
 	if len(p.tests) > maxTests || len(p.branches) > maxOptions {
 		m.Unclear = "has more branches than zcvet's bound"
 		return m
@@ -283,6 +301,12 @@ func (p *probe) method(r *run) *stream.Method {
 	}
 	for i, b := range p.branches {
 		split(b, p.paths[i], p.tests)
+		// A helper type on the way may keep the books for the wrapper.
+		for part := b.On(p.side); part != nil; part = part.Inner {
+			if part.Layer != nil && part.Layer.Transfer != nil {
+				m.Effects.Add(part.Layer.Transfer.Effects)
+			}
+		}
 	}
 	return m
 }

@@ -108,6 +108,11 @@ func (a *atom) selector() *selector {
 // binary computes x op y. With blur set, it takes no number for known.
 func (r *run) binary(op string, x, y value, blur bool) value {
 	compare := func(test func(a, b *atom) cond.Cond) cond.Cond {
+		// To tie the answer to each case of a wide choice would make every later path costly.
+		const maxCases = 2
+		if x, y = r.resolve(x), r.resolve(y); len(x)*len(y) > maxCases && (x.isVague() || y.isVague()) {
+			return r.conds.Fresh()
+		}
 		return r.where(x, func(a *atom) cond.Cond {
 			return r.where(y, func(b *atom) cond.Cond {
 				if blur && (a.kind == integer || b.kind == integer) {

@@ -37,11 +37,7 @@ func (r *run) copy(site *callSite, name string, op stream.Op, dst, src value) {
 		})
 	})
 	if p == nil {
-		for _, w := range r.responses {
-			if dst.any(func(a *atom) bool { return a.response == w || a.has("WriteHeader") }) {
-				w.sent = r.conds.Or(w.sent, r.path)
-			}
-		}
+		r.markSent(dst)
 	}
 }
 
@@ -59,7 +55,7 @@ func (r *run) sight(site *callSite, name string, c stream.Copy) {
 	}
 	s := &stream.Sighting{Copy: c, Call: name, At: site.made.site(), OwnBuffer: name == "io.CopyBuffer", Trial: r.trial}
 	if s.Local = s.At; !own {
-		if site.required == nil && (c.Src.End().Kind <= stream.Memory || c.Dst.End().Kind <= stream.Memory) {
+		if site.required == nil && !r.concerns(c, via) {
 			return // another package's own business
 		}
 		s.Local, s.Handed, s.Module = via.at.site(), via.handed, r.foreignModule(s.At.Package)
@@ -96,6 +92,12 @@ func (r *run) sight(site *callSite, name string, c stream.Copy) {
 		r.seen[key] = true
 		r.Sightings = append(r.Sightings, s)
 	}
+}
+
+// concerns reports whether a copy in another package is of interest to the call via that leads to it.
+func (r *run) concerns(c stream.Copy, via *trail) bool {
+	passed := func(s *stream.Stream) bool { return s.PutOn.IsValid() && s.PutOn != via.at.site() }
+	return c.Src.End().Kind > stream.Memory && c.Dst.End().Kind > stream.Memory || c.Src.Find(passed) != nil || c.Dst.Find(passed) != nil
 }
 
 // fingerprint tells streams apart.

@@ -3,6 +3,7 @@ package flow
 import (
 	"slices"
 
+	"github.com/zcvet/zcvet/analyzer/internal/cond"
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
 )
 
@@ -41,6 +42,59 @@ func (r *run) keepStores() {
 	}
 }
 
+// isBorrowed reports whether a is a wrapper that a lookup took from another run.
+func (r *run) isBorrowed(a *atom) bool {
+	return a.kind == box && a.inner.cell != nil && a.inner.cell.maker != r && (a.has("Write") || a.has("Read"))
+}
+
+// overstacks reports whether a should not lie beneath the borrowed wrappers in
+// stack. A field that wraps itself in several places would give them in every order.
+func (r *run) overstacks(stack []*atom, a *atom) bool {
+	if !r.isBorrowed(a) {
+		return false
+	}
+	borrowed := 0
+	for _, above := range stack {
+		if r.isBorrowed(above) && above.inner.cell.maker != a.inner.cell.maker {
+			if borrowed++; above.typ.ID == a.typ.ID || borrowed >= maxBorrowed {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// A standIn identifies the conditions of a value within some scope.
+type standIn struct {
+	scope any
+	conds [maxOptions]cond.Cond
+}
+
+// unguarded returns v with simple conditions that are tied to nothing else.
+// Within one scope, values that had the same conditions get the same new ones.
+func (r *run) unguarded(v value, scope any) value {
+	if len(v) < 2 {
+		return v
+	}
+	key := standIn{scope: scope}
+	for i, o := range v {
+		key.conds[i] = o.when
+	}
+	s := r.standIns[key]
+	if s == nil {
+		s = new(selector)
+		r.standIns[key] = s
+	}
+	simple, rest := slices.Clone(v), cond.Always
+	for i := range simple {
+		if simple[i].when = rest; i < len(v)-1 {
+			simple[i].when = r.pick(s, i)
+		}
+		rest = r.conds.AndNot(rest, simple[i].when)
+	}
+	return simple
+}
+
 // storesOf returns the stores to a field by its own package, and whether that is all of them.
 func (r *run) storesOf(field *ir.Field) (all []stored, complete bool) {
 	unit := r.program.Unit(field.Owner.Pkg)
@@ -74,9 +128,6 @@ func (r *run) storesOf(field *ir.Field) (all []stored, complete bool) {
 			other.keepStores()
 		}
 		all = append(all, other.stores[key]...)
-	}
-	if len(all) > maxOptions {
-		return nil, false
 	}
 	return all, complete
 }
@@ -145,7 +196,7 @@ func (g *graph) roots(fn *ir.Func, beyond bool) (roots []*ir.Func, whole bool) {
 			}
 		}
 		for _, user := range g.users[seen[i]] {
-			if len(seen) >= maxOptions {
+			if len(seen) >= maxOptions || len(roots) >= maxRoots {
 				return roots, false
 			}
 			if !slices.Contains(seen, user) {

@@ -88,6 +88,9 @@ func (v value) any(match func(*atom) bool) bool {
 	return slices.ContainsFunc(v, func(o option) bool { return match(o.atom) })
 }
 
+// isVague reports whether v may be a value of which nothing is known.
+func (v value) isVague() bool { return len(v) == 0 || v.any((*atom).isUnknown) }
+
 // A selector gives mutually exclusive conditions, one for each key.
 type selector struct {
 	keys  []any
@@ -125,6 +128,17 @@ func (m *machine) add(sum value, when cond.Cond, v value) value {
 // settle finishes a sum. A choice that is too large is wholly unknown: cut
 // short, it would pass for certain.
 func (m *machine) settle(sum value) value {
+	// Values of which nothing is known need not be told apart.
+	isBlank := func(o option) bool { return o.kind == unknown && o.cell == nil && o.typ == nil }
+	if i := slices.IndexFunc(sum, isBlank); i >= 0 && slices.ContainsFunc(sum[i+1:], isBlank) {
+		merged := option{cond.Never, newUnknown(sum[i].text)}
+		for _, o := range sum {
+			if isBlank(o) {
+				merged.when = m.conds.Or(merged.when, o.when)
+			}
+		}
+		sum = append(slices.DeleteFunc(sum, isBlank), merged)
+	}
 	switch {
 	case len(sum) == 1:
 		return sum[0].value()
@@ -132,6 +146,22 @@ func (m *machine) settle(sum value) value {
 		return m.tooMany.value()
 	}
 	return slices.Clip(sum)
+}
+
+// simplified returns a call's result without what the present path implies.
+// If its conditions are still deep, it gets new ones that are tied to nothing.
+func (r *run) simplified(v value) value {
+	isDeep := func(o option) bool { return r.conds.Depth(o.when) > maxTestDepth }
+	if !slices.ContainsFunc(v, isDeep) {
+		return v
+	}
+	for i := range v {
+		v[i].when = r.conds.Given(v[i].when, r.path)
+	}
+	if slices.ContainsFunc(v, isDeep) {
+		return r.unguarded(v, r.top)
+	}
+	return v
 }
 
 // choose returns a where when holds, and b elsewhere.

@@ -144,12 +144,15 @@ func (r *run) newLayer(p *probe, a *atom, side stream.Side, inner description) *
 	t := a.typ
 	layer := &stream.Layer{
 		Package: t.Decl.Pkg, TypeName: t.Decl.Name, Std: t.Std, Module: r.foreignModule(t.Decl.Pkg),
-		Effects: p.effects, Closer: a.has("Close"),
+		Effects: p.effectsHere(r), Closer: a.has("Close"),
+	}
+	if m := t.Method(side.Basic()); m != nil {
+		layer.Basis = m.Owner.Name
 	}
 	if u := r.program.Unit(t.Decl.Pkg); u != nil {
 		layer.Ignored = slices.Contains(u.Ignored, t.Decl.Name)
 	}
-	if e := p.effects; e.Notifies || len(e.Counts)+len(e.Latches) > 0 {
+	if e := layer.Effects; e.Notifies || len(e.Counts)+len(e.Latches) > 0 {
 		layer.Use = stream.Counts
 	}
 	for what, u := range p.uses {
@@ -177,6 +180,7 @@ func (r *run) newLayer(p *probe, a *atom, side stream.Side, inner description) *
 	if top := inner.atoms[len(inner.atoms)-1]; top.refused != "" && a.made.isValid() && !a.has(side.Transfer()) {
 		layer.Adaptive = top.refused == a.made.unit.Path
 	}
+	layer.Positional = !a.has(side.Basic())
 	return layer
 }
 

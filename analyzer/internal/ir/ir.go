@@ -50,6 +50,8 @@ type Func struct {
 	Handler   bool // its parameters are those of an HTTP handler
 	Transfer  bool // it is a WriteTo or ReadFrom
 	Detailed  bool // it keeps every effect, since a Read or Write may reach it
+	Leads     bool // it leads to a copy
+	Streams   bool // it takes or returns a stream, or returns something that holds one
 	Construct bool // it only builds a value around a stream that it is given
 
 	unit *Unit
@@ -67,7 +69,18 @@ type Block struct {
 type Edge struct {
 	To    int32
 	Moves []Move
+	Exit  Exit
 }
+
+// An Exit says whether an edge leads straight out of the function, with no copy and no stream.
+type Exit uint8
+
+// The sorts of edges.
+const (
+	Stays Exit = iota
+	Returns
+	Fails // returns an error
+)
 
 // A Move sets a φ register.
 type Move struct{ Dst, Src Reg }

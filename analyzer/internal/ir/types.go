@@ -7,15 +7,17 @@ import (
 
 // A Type is what the analysis needs to know of a Go type.
 type Type struct {
-	ID      string // such as "*net/http.Server", without type arguments
-	Name    string // such as "*http.Server"
-	Decl    Ref    // the named type behind any pointer
-	Class   Class
-	Std     bool
-	Carries bool     // it is, holds or leads to a stream
-	Lone    bool     // a struct with a single field
-	Listed  bool     // Methods is filled in
-	Methods []Method // sorted by name
+	ID        string // such as "*net/http.Server", without type arguments
+	Name      string // such as "*http.Server"
+	Decl      Ref    // the named type behind any pointer
+	Class     Class
+	Std       bool
+	Carries   bool     // it is, holds or leads to a stream
+	Streams   bool     // it is a stream, a handler, a listener or a file system, or a container or function of such
+	Recursive bool     // a struct that links to its own kind, as the nodes of a tree do
+	Lone      bool     // a struct with a single field
+	Listed    bool     // Methods is filled in
+	Methods   []Method // sorted by name
 
 	unit *Unit
 }

@@ -13,14 +13,15 @@ import (
 // A scanner reads each declaration once, and notes what it names and calls.
 type scanner struct {
 	*Selection
-	callees  map[*types.Func]traits
-	index    int32
-	current  *Decl
-	detached int // depth in go statements, whose waiting holds up nobody here
+	callees              map[*types.Func]traits
+	index                int32
+	current              *Decl
+	loops, reads, writes bool
+	detached             int // depth in go statements, whose waiting holds up nobody here
 }
 
 // traits are what calling a function says about the caller.
-type traits struct{ streams, holds, built, leads, waits bool }
+type traits struct{ streams, holds, built, leads, waits, reads, writes bool }
 
 func (s *scanner) decl(i int32) {
 	d := &s.Decls[i]
@@ -35,7 +36,9 @@ func (s *scanner) decl(i int32) {
 		generic := sig.TypeParams().Len()+sig.RecvTypeParams().Len() > 0
 		d.Built = s.Shapes.Carries(sig.Results()) || generic && s.Shapes.Carries(sig.Params())
 	}
+	s.loops, s.reads, s.writes = false, false, false
 	ast.Walk(s, d.Node)
+	d.Leads = d.Leads || s.loops && s.reads && s.writes
 }
 
 func (s *scanner) note(t types.Type) {
@@ -75,6 +78,8 @@ func (s *scanner) Visit(n ast.Node) ast.Visitor {
 				s.current.Built = t != nil && s.Shapes.Carries(t)
 			}
 		}
+	case *ast.ForStmt:
+		s.loops = true
 	case *ast.GoStmt:
 		s.detached++
 		ast.Walk(s, n.Call)
@@ -99,6 +104,7 @@ func (s *scanner) mention(fn *types.Func) {
 	d.holds = d.holds || t.holds
 	d.Built = d.Built || t.built
 	d.Leads = d.Leads || t.leads
+	s.reads, s.writes = s.reads || t.reads, s.writes || t.writes
 	if t.waits {
 		s.wait()
 	}
@@ -114,7 +120,9 @@ func (s *scanner) traitsOf(fn *types.Func) traits {
 	t := traits{holds: s.Shapes.Carries(sig)}
 	t.streams = t.holds && s.Shapes.Streams(sig)
 	t.built = t.holds && shape.IsAbstract(fn)
-	t.leads = (fn.Name() == "ReadFrom" || fn.Name() == "WriteTo") && shape.IsIO(fn)
+	if name := fn.Name(); shape.IsIO(fn) && s.Shapes.Streams(sig.Recv().Type()) {
+		t.leads, t.reads, t.writes = name == "ReadFrom" || name == "WriteTo", name == "Read", name == "Write"
+	}
 	if fn.Pkg() == nil || fn.Pkg() == s.Types && !shape.IsAbstract(fn) {
 		return t
 	}

@@ -83,8 +83,8 @@ func (f *function) edges() []ir.Block {
 		if branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If); ok {
 			out.Cond = f.reg(branch.Cond)
 		}
-		for _, succ := range b.Succs {
-			edge := ir.Edge{To: f.layout.of(succ).position}
+		for j, succ := range b.Succs {
+			edge := ir.Edge{To: f.layout.of(succ).position, Exit: f.exit(b, j)}
 			from := slices.Index(succ.Preds, b)
 			for _, instr := range succ.Instrs {
 				phi, ok := instr.(*ssa.Phi)

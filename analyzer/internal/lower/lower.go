@@ -34,6 +34,7 @@ func Package(sel *load.Selection) (*ir.Unit, []*load.Fault) {
 	f := &function{unit: u, regs: map[ssa.Value]ir.Reg{}, bytes: map[ssa.Value]bool{}}
 	for _, fn := range funcs {
 		u.spans.enter(sel, fn.Decl)
+		f.leads = fn.Decl != nil && fn.Decl.Leads
 		if fault := load.Guard(fn.SSA.Pos(), func() { f.lowerAll(fn.SSA, fn.Decl != nil && fn.Decl.Detailed) }); fault != nil {
 			faults = append(faults, fault)
 		}
@@ -47,6 +48,7 @@ type function struct {
 	*unit
 	ssa      *ssa.Function
 	detailed bool
+	leads    bool
 
 	regs   map[ssa.Value]ir.Reg
 	next   ir.Reg
@@ -133,6 +135,8 @@ func (f *function) header() *ir.Func {
 		Results:  int32(sig.Results().Len()),
 		Literal:  fn.Parent() != nil,
 		Detailed: f.detailed,
+		Leads:    f.leads,
+		Streams:  f.Shapes.Streams(sig) || f.Shapes.Carries(sig.Results()) || sig.Recv() != nil && f.Shapes.Streams(sig.Recv().Type()),
 	}
 	takesStream, writer, request := false, false, false
 	for i, p := range fn.Params {

@@ -50,6 +50,18 @@ func (s *spans) enroll(n ast.Node) bool {
 		s.nodes[n.Lparen] = n
 	case *ast.FuncLit:
 		s.nodes[n.Pos()] = n
+	case *ast.ReturnStmt:
+		if len(n.Results) > 0 {
+			s.nodes[n.Pos()] = n.Results[0]
+		}
+	case *ast.AssignStmt:
+		if id, ok := n.Lhs[0].(*ast.Ident); ok && len(n.Rhs) == 1 {
+			s.nodes[id.Pos()] = n.Rhs[0]
+		}
+	case *ast.ValueSpec:
+		for _, id := range n.Names {
+			s.nodes[id.Pos()] = id
+		}
 	case *ast.SelectorExpr:
 		s.nodes[n.Sel.Pos()] = n
 	case *ast.UnaryExpr:

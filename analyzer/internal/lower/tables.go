@@ -70,7 +70,7 @@ func (u *unit) typeIndex(t types.Type, listed bool) int32 {
 }
 
 func (u *unit) describe(t types.Type, key typeKey) *ir.Type {
-	out := &ir.Type{Class: classOf(t), Carries: u.Shapes.Carries(t)}
+	out := &ir.Type{Class: classOf(t), Carries: u.Shapes.Carries(t), Streams: u.Shapes.Streams(t), Recursive: isRecursive(t)}
 	s, isStruct := key.t.Underlying().(*types.Struct)
 	out.Lone = isStruct && s.NumFields() == 1
 	star := ""
@@ -90,6 +90,24 @@ func (u *unit) describe(t types.Type, key typeKey) *ir.Type {
 		out.ID = out.Name
 	}
 	return out
+}
+
+// isRecursive reports whether t, or the element of t, is a struct with a field of its own kind.
+func isRecursive(t types.Type) bool {
+	node := func(t types.Type) *types.Named {
+		if elem := elemOf(t); elem != nil {
+			t = elem
+		}
+		return shape.Named(t)
+	}
+	if named := node(t); named != nil && structOf(named) != nil {
+		for field := range structOf(named).Fields() {
+			if node(field.Type()) == named {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func classOf(t types.Type) ir.Class {

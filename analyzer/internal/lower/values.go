@@ -80,10 +80,8 @@ func (f *function) boxed(v ssa.Value) ir.Reg {
 	}
 	d := f.compute(nil, ir.Box, f.reg(v))
 	d.typ = v.Type()
-	if v.Pos().IsValid() {
-		if _, param := v.(*ssa.Parameter); !param {
-			d.pos = v.Pos()
-		}
+	if _, computed := v.(ssa.Instruction); computed && v.Pos().IsValid() {
+		d.pos = v.Pos()
 	}
 	return d.Dst
 }
@@ -177,7 +175,10 @@ func (f *function) value(v ssa.Value) {
 		}
 	case *ssa.MakeInterface:
 		if f.regs[v] = f.boxed(v.X); !types.IsInterface(v.X.Type()) {
-			f.drafts[len(f.drafts)-1].from = v
+			d := &f.drafts[len(f.drafts)-1]
+			if d.from = v; d.pos != v.X.Pos() && len(*v.Referrers()) > 0 && (*v.Referrers())[0].Pos().IsValid() {
+				d.pos = (*v.Referrers())[0].Pos() // a conversion has no position, but its use has
+			}
 		}
 		f.noteBoxing(v)
 	case *ssa.ChangeInterface:

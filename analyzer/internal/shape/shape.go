@@ -117,7 +117,7 @@ func (c *Classifier) namedCarries(t *types.Named) bool {
 	}
 	origin := t.Origin()
 	for i := range origin.NumMethods() {
-		if m := origin.Method(i); (m.Exported() || pkg == c.pkg) && c.Streams(m.Type()) {
+		if m := origin.Method(i); pkg == c.pkg && c.Streams(m.Type()) || m.Exported() && c.isMoreThanOutput(m.Type()) {
 			return true
 		}
 	}
@@ -135,13 +135,30 @@ func (c *Classifier) namedCarries(t *types.Named) bool {
 		if pkg == c.pkg {
 			return c.Carries(origin.Underlying())
 		}
-		// Half of all types hold a writer somewhere, if only in a logger.
 		if index := c.deps.Index(pkg.Path()); index != nil && ir.Has(index.Leads, t.Obj().Name()) {
 			return true
 		}
-		return anyField(under, func(f *types.Var) bool { return f.Exported() && c.Streams(f.Type()) })
+		return anyField(under, func(f *types.Var) bool { return f.Exported() && c.isMoreThanOutput(f.Type()) })
 	}
 	return c.Carries(t.Underlying())
+}
+
+// isMoreThanOutput is like Streams, but leaves out interfaces that can only be
+// written to. Half of all types hold one of those, for their log or their usage text.
+func (c *Classifier) isMoreThanOutput(t types.Type) bool {
+	iface, ok := t.Underlying().(*types.Interface)
+	if !ok {
+		if Named(t) != nil {
+			return c.Streams(t)
+		}
+		return anyPart(t.Underlying(), c.isMoreThanOutput)
+	}
+	for i := range iface.NumMethods() {
+		if m := iface.Method(i); m.Name() == "WriteHeader" || m.Name() != "Write" && c.isStreamMethod(m) {
+			return c.Streams(t)
+		}
+	}
+	return c.IsContext(t)
 }
 
 // isOption reports whether sig is that of a functional option that may switch something on.

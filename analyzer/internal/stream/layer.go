@@ -1,9 +1,12 @@
 package stream
 
+import "slices"
+
 // A Layer is what a wrapper does on one side of a copy.
 type Layer struct {
 	Package  string // the import path that declares the type, if it is named
 	TypeName string // its bare name there
+	Basis    string // the bare name of the type that declares its Read or Write
 	Module   string // the module that declares it, if that is another one
 	Std      bool   // it belongs to the standard library
 
@@ -12,11 +15,12 @@ type Layer struct {
 	Effects Effects // of its Read or Write
 	Advice  string  // for a standard layer: how to do without it
 
-	Bounded  bool // it passes on only a part of its source, as a limit does
-	Mask     bool // it has no state, and only hides methods
-	Adaptive bool // its type was picked because the inner value has no Transfer method
-	Closer   bool // it has a Close method
-	Ignored  bool // its type carries a //zcvet:ignore
+	Bounded    bool // it passes on only a part of its source, as a limit does
+	Mask       bool // it has no state, and only hides methods
+	Adaptive   bool // its type was picked because the inner value has no Transfer method
+	Positional bool // it has only a ReadAt or WriteAt, for the layer above it to call
+	Closer     bool // it has a Close method
+	Ignored    bool // its type carries a //zcvet:ignore
 
 	Transfer    *Method // its WriteTo as a source, its ReadFrom as a destination
 	SyscallConn *Method
@@ -45,6 +49,12 @@ type Effects struct {
 	Counts   []string // variables that it adds to
 	Latches  []string // variables that it sets to a constant
 	Notifies bool     // it calls or stores something else, as a log or a progress bar does
+}
+
+// Add adds the effects in more to e.
+func (e *Effects) Add(more Effects) {
+	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
+	*e = Effects{union(e.Counts, more.Counts), union(e.Latches, more.Latches), e.Notifies || more.Notifies}
 }
 
 // A Method is the body of a WriteTo, ReadFrom or SyscallConn.

@@ -1,0 +1,187 @@
+package flow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/analyzer/internal/cond"
+	"github.com/zcvet/zcvet/analyzer/internal/ir"
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
+)
+
+// enter runs a function's summary.
+func (r *run) enter(site *callSite, fn *ir.Func, closure *atom, args []value) []value {
+	f := &frame{fn: fn, caller: r.top, trail: site.via, required: site.required, identity: closure}
+	if a := nth(args, 0).only(); a != nil && a.payload().kind == pointer && strings.Contains(fn.Name, ".") && !fn.Literal {
+		f.identity = a.payload()
+	}
+	if why := r.refusal(f); why != "" {
+		return r.giveUp(site, fn, args, why)
+	}
+	if r.probe == nil {
+		r.reached[fn] = true
+		r.machine.reached[fn] = r.machine.reached[fn] || !r.trial
+	} else if !fn.Detailed {
+		r.probe.change(r, ir.Notify, "")
+	}
+	if len(fn.Blocks) == 0 {
+		return nil
+	}
+	if r.isIdle(fn, args) {
+		for _, arg := range args {
+			r.forget(arg, false)
+		}
+		r.handOver(site, args)
+		return nil
+	}
+
+	calledHere := site.made.isValid() && site.made.unit == r.own
+	switch {
+	case site.credit != nil && site.credit.at.unit == r.own && fn.Unit() != r.own && (!calledHere || !fn.Literal || !fn.Leads || fn.Handler):
+		f.trail = site.credit
+	case calledHere:
+		f.trail = &trail{site.made, fn, site.flags&ir.Handed != 0, site.via}
+	}
+	if fn.Require != 0 {
+		f.required = &requirement{place{fn.Unit(), fn.Require}, f.trail, f.required}
+	}
+	f.regs = make([]value, fn.Regs+fn.Results)
+	f.results = f.regs[fn.Regs:]
+	for i := range fn.Params {
+		if f.regs[1+i] = nth(args, i); len(f.regs[1+i]) == 0 {
+			f.regs[1+i] = newUnknown("").value()
+		}
+	}
+	if closure != nil {
+		copy(f.regs[1+len(fn.Params):][:fn.Free], closure.closure.captured)
+	}
+	f.arrivals = make([]arrival, len(fn.Blocks))
+	f.arrivals[0].path = r.path
+	r.steps += len(fn.Blocks) / 8
+
+	if f.steps = frameSteps + stepsPerReg*(int(fn.Regs)+len(fn.Blocks)); fn.Leads || fn.Handler || r.probe != nil && r.ifBytes(args, func(*atom) {}) {
+		f.steps = 2 * entrySteps
+	}
+
+	start, path := r.clock, r.path
+	finished := r.body(f)
+	if r.top, r.path = f.caller, f.returns; !finished {
+		r.path = path
+		r.heavy[fn]++
+		return r.giveUp(site, fn, args, stepsWhy)
+	}
+	if f.returns == cond.Never && f.mayFail {
+		r.path = path // it ends only by failing, as a server's loop does
+	}
+
+	results := make([]value, len(f.results))
+	for i, sum := range f.results {
+		results[i] = r.simplified(r.settle(sum))
+		// A wrapper is put on where its constructor is called.
+		if a := results[i].only(); a != nil && fn.Construct && site.made.unit == r.own && fn.Unit() == r.own &&
+			a.payload().kind == pointer && a.payload().cell.born > start && (a.kind != box || !a.typ.Std) {
+			a.shown, a.payload().shown = site.made, site.made
+		}
+	}
+	return results
+}
+
+// refusal returns which bound forbids the call f, if any.
+func (r *run) refusal(f *frame) string {
+	if f.caller == nil {
+		return ""
+	}
+	if f.depth = f.caller.depth + 1; f.depth > maxDepth {
+		return fmt.Sprintf("it lies more than %d calls deep, which is zcvet's bound", maxDepth)
+	}
+	const maxTries = 2
+	if r.exhausted() && r.probe == nil && (r.quiet || !f.fn.Leads && !f.fn.Handler) || r.heavy[f.fn] >= maxTries && !f.fn.Detailed {
+		return stepsWhy
+	}
+	active := 0
+	for caller := f.caller; caller != nil; caller = caller.caller {
+		if caller.fn == f.fn && caller.identity == f.identity {
+			active++
+		}
+	}
+	const maxRecursion = 3
+	if active >= maxRecursion {
+		return fmt.Sprintf("it recurses more than %d times, which is zcvet's bound", maxRecursion)
+	}
+	return ""
+}
+
+// body runs a frame, and reports whether it got to the end within its steps.
+func (r *run) body(f *frame) (finished bool) {
+	probe, floor, undo, wrappers, state := r.probe, r.floor, len(r.undo), len(r.wrappers), r.httpState
+	defer func() {
+		if !finished && f.steps < 0 {
+			if v := recover(); v != (overrun{}) {
+				panic(v)
+			}
+			r.rollBack(undo)
+			r.probe, r.floor, r.wrappers, r.httpState = probe, floor, r.wrappers[:wrappers], state
+		}
+	}()
+	r.top = f
+	r.blocks(f, 0, int32(len(f.fn.Blocks)))
+	return true
+}
+
+// giveUp stands in for a call that a bound forbids.
+func (r *run) giveUp(site *callSite, fn *ir.Func, args []value, why string) []value {
+	r.cut[fn] = why
+	if r.probe != nil {
+		r.probe.skim(r, fn, args, map[*ir.Func]bool{})
+	} else {
+		r.unresolved(site, "", args)
+	}
+	return slices.Repeat([]value{newUnknown(why).value()}, int(fn.Results))
+}
+
+// skim notes what fn may do on any path, without running it.
+func (p *probe) skim(r *run, fn *ir.Func, args []value, seen map[*ir.Func]bool) {
+	const why = "is more than zcvet can follow"
+	r.ifBytes(args, func(*atom) { p.note(r, stream.Unclear, why) })
+	p.leak(args, why)
+	p.change(r, ir.Notify, "")
+	seen[fn] = true
+	for _, b := range fn.Blocks {
+		for i := range b.Instrs {
+			if in := &b.Instrs[i]; in.Op == ir.Wait {
+				p.note(r, stream.Controls, in.Ref.Name)
+			} else if callee := r.lookup(in.Ref); in.Op == ir.Call && callee != nil && !seen[callee] {
+				p.skim(r, callee, nil, seen)
+			}
+		}
+	}
+}
+
+// isIdle reports whether a call can be passed over: a function of a dependency
+// that leads to no copy, names no stream in its signature, and is given none.
+func (r *run) isIdle(fn *ir.Func, args []value) bool {
+	if r.probe != nil || r.top == nil || fn.Unit().Module == r.own.Module || fn.Leads || fn.Streams || fn.Literal {
+		return false
+	}
+	const depth = 3
+	return !slices.ContainsFunc(args, func(v value) bool { return r.holdsStream(v, depth) })
+}
+
+func (r *run) holdsStream(v value, depth int) bool {
+	var within func(*cell) bool
+	within = func(c *cell) bool {
+		r.spend()
+		return r.holdsStream(c.content, depth-1) || slices.ContainsFunc(c.parts, within)
+	}
+	return v.any(func(a *atom) bool {
+		switch {
+		case a.kind == endpoint || a.kind == header || a.kind == box && a.typ.Streams:
+			return true
+		case a.kind == function:
+			fn := r.bodyOf(a)
+			return fn == nil || fn.Streams
+		}
+		return depth > 0 && a.payload().cell != nil && within(a.payload().cell)
+	})
+}
