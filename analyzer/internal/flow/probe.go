@@ -21,6 +21,7 @@ type probe struct {
 
 	// For a Read or Write:
 	forwards []forward
+	steered  []option // those that it flushes or seeks
 	touched  []option // the streams that it reads or writes without the caller's bytes
 
 	// For a WriteTo, ReadFrom or SyscallConn:
@@ -159,34 +160,32 @@ func (p *probe) intercept(r *run, receiver value, name string, args []value) boo
 	case "WriteHeader", "Header":
 		return !receiver.any(func(a *atom) bool { return len(r.wrappers) > 0 && a == r.wrappers[len(r.wrappers)-1] })
 	}
-	if why := controlMethod(name); why != "" {
-		p.note(r, stream.Controls, why)
-		return true
-	}
-	return false
+	return p.control(r, name, receiver)
 }
 
-// controlMethod returns how a stream's method of this name holds up a copy, if it does.
-func controlMethod(name string) string {
+// control notes a method that holds up a copy, and reports whether name is one.
+func (p *probe) control(r *run, name string, receiver value) bool {
 	switch {
-	case name == "Flush" || name == "Sync":
-		return "flushes each call"
-	case name == "Seek":
-		return "seeks"
 	case strings.HasPrefix(name, "Set") && strings.HasSuffix(name, "Deadline"):
-		return "sets a deadline"
+		p.note(r, stream.Controls, "sets a deadline")
+	case name != "Flush" && name != "Sync" && name != "Seek":
+		return false
+	case receiver.any(func(a *atom) bool { return a.has("EnableFullDuplex") }):
+		p.note(r, stream.Controls, steers)
+	default: // it matters only if that turns out to be the wrapped stream, and not a log
+		p.steered = r.add(p.steered, r.path, receiver)
 	}
-	return ""
+	return true
 }
+
+const steers = "flushes or seeks on each call"
 
 func (p *probe) touch(r *run, v value) { p.touched = r.add(p.touched, r.path, v) }
 
 func (p *probe) opaque(r *run, site *callSite, ref ir.Ref, args []value) {
 	r.ifBytes(args, func(*atom) { p.note(r, stream.Needs, "passes the bytes to "+shortName(ref)) })
 	_, method, isMethod := strings.Cut(ref.Name, ".")
-	if why := controlMethod(method); why != "" {
-		p.note(r, stream.Controls, why)
-	}
+	p.control(r, method, nth(args, 0))
 	if method == "Fd" || method == "File" || !site.std {
 		p.leak(args, "passes its stream to "+shortName(ref))
 	}

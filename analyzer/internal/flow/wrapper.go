@@ -170,12 +170,16 @@ func (r *run) newLayer(p *probe, a *atom, side stream.Side, inner description) *
 	if layer.Use == stream.Prefixes && side == stream.Destination {
 		raise(layer, stream.Needs, "changes the bytes")
 	}
-	for _, o := range p.touched {
-		if r.where(o.value(), func(b *atom) cond.Cond {
-			return certain(slices.ContainsFunc(inner.atoms, func(c *atom) bool { return c.payload() == b.payload() && !c.payload().shared() }))
-		}) != cond.Never {
-			raise(layer, stream.Needs, "also reads or writes bytes of its own")
-		}
+	isInner := func(o option) bool {
+		return r.resolve(o.value()).any(func(b *atom) bool {
+			return slices.ContainsFunc(inner.atoms, func(c *atom) bool { return c.payload() == b.payload() && !c.payload().shared() })
+		})
+	}
+	if slices.ContainsFunc(p.steered, isInner) {
+		raise(layer, stream.Controls, steers)
+	}
+	if slices.ContainsFunc(p.touched, isInner) {
+		raise(layer, stream.Needs, "also reads or writes bytes of its own")
 	}
 	if top := inner.atoms[len(inner.atoms)-1]; top.refused != "" && a.made.isValid() && !a.has(side.Transfer()) {
 		layer.Adaptive = top.refused == a.made.unit.Path
