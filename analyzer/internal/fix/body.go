@@ -27,6 +27,7 @@ type body struct {
 	books           []code         // the statements that count, with any locking around them
 	counters        []types.Object // the variables and fields that they add to
 	synchronized    bool           // they are fit to be read from another goroutine
+	flags           []ast.Expr     // that its latches set
 	latches         bool
 	countsOnSuccess bool // a call that fails is not counted
 
@@ -51,18 +52,15 @@ type frame struct {
 	deferred []ast.Stmt
 }
 
-// readBody reads the Read or Write of a type.
-func (x *index) readBody(name *types.TypeName, side stream.Side) (*body, *refusal) {
+// readBody reads the Read or Write of a type. byPointer says that no copy has a value of it.
+func (x *index) readBody(name *types.TypeName, side stream.Side, byPointer bool) (*body, *refusal) {
 	b := &body{index: x, side: side, names: map[string]bool{}}
-	obj, path, _ := types.LookupFieldOrMethod(name.Type(), true, nil, side.Basic())
-	fn, ok := obj.(*types.Func)
-	if !ok {
-		return nil, unsafe
-	}
-	if len(path) > 1 {
-		ok = b.promoted(name.Type().(*types.Named), fieldOf(name.Type(), path[0]))
+	fn, fields := promotion(name.Type(), side.Basic())
+	ok := fn != nil
+	if len(fields) > 0 {
+		ok = ok && b.promoted(name.Type().(*types.Named), fields, byPointer)
 	} else {
-		ok = b.declared(fn)
+		ok = ok && b.declared(fn) && b.hasTrueLatches()
 	}
 	b.names[b.self] = true
 	switch {
@@ -74,21 +72,18 @@ func (x *index) readBody(name *types.TypeName, side stream.Side) (*body, *refusa
 	return b, nil
 }
 
-// promoted describes a method that comes from an embedded field. It takes its receiver's form from the type's other methods.
-func (b *body) promoted(t *types.Named, field *types.Var) bool {
+// promoted describes a method that comes from an embedded field. Its receiver is like those of the type's other methods.
+func (b *body) promoted(t *types.Named, fields []*types.Var, pointer bool) bool {
 	b.self = string(unicode.ToLower([]rune(t.Obj().Name())[0]))
-	pointer := false
 	for fn := range t.Methods() {
 		recv := fn.Signature().Recv()
-		if pointer = isPointer(recv.Type()); recv.Name() != "" {
+		if pointer = pointer && isPointer(recv.Type()); recv.Name() != "" {
 			b.self = recv.Name()
 		}
 	}
 	if b.self == "_" {
 		b.self = "x"
 	}
-	// Values have the Read or Write too, so a pointer receiver will do only if none is in use.
-	pointer = pointer && !slices.ContainsFunc(b.uses[t.Obj()], b.isValueLiteral) || holdsLock(t, 0)
 	var params []string
 	for param := range t.TypeParams().TypeParams() {
 		params = append(params, fresh(func(name string) bool { return name == "_" || name == b.self }, param.Obj().Name(), "T"))
@@ -100,24 +95,13 @@ func (b *body) promoted(t *types.Named, field *types.Var) bool {
 	if pointer {
 		b.receiver = "*" + b.receiver
 	}
-	return b.setInner(code(b.self+"."+field.Name()), field.Type(), pointer)
-}
-
-func (b *body) isValueLiteral(use cursor) bool {
-	for lit := range use.Enclosing((*ast.CompositeLit)(nil)) {
-		t := lit.Node().(*ast.CompositeLit).Type
-		return t != nil && spanOf(t).holds(use.Node().Pos()) && !isAddressed(lit)
+	inner := code(b.self)
+	for _, field := range fields {
+		if inner += code("." + field.Name()); !field.Exported() && field.Pkg() != b.Types {
+			return false
+		}
 	}
-	return false
-}
-
-// holdsLock reports whether a value of type t must not be copied.
-func holdsLock(t types.Type, depth int) bool {
-	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Pkg() != nil && strings.HasPrefix(named.Obj().Pkg().Path()+"/", "sync/") {
-		return true
-	}
-	fields, ok := t.Underlying().(*types.Struct)
-	return ok && depth < maxDepth && slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return holdsLock(f.Type(), depth+1) })
+	return b.setInner(inner, fields[len(fields)-1].Type(), pointer)
 }
 
 // maxDepth bounds how far calls and fields are followed.

@@ -1,7 +1,9 @@
 package fix
 
 import (
+	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/zcvet/zcvet/analyzer/internal/check"
 	"github.com/zcvet/zcvet/analyzer/internal/dispatch"
@@ -14,11 +16,30 @@ type methodKey struct {
 	side     stream.Side
 }
 
+// methodKey returns the method that would give a layer its WriteTo or ReadFrom. If
+// the layer gets its Read or Write from an embedded type of this package, it is that type's.
 func (p *planner) methodKey(side stream.Side, s *stream.Stream) (methodKey, bool) {
 	if s.Layer == nil || s.Layer.Package != p.Types.Path() {
 		return methodKey{}, false
 	}
-	return methodKey{s.Layer.TypeName, side}, true
+	key := methodKey{s.Layer.TypeName, side}
+	if name, ok := p.Types.Scope().Lookup(key.typeName).(*types.TypeName); ok && !p.local[key.typeName] {
+		_, fields := promotion(name.Type(), side.Basic())
+		for _, field := range fields {
+			if t := namedOf(field.Type()); t != nil && t.Obj().Pkg() == p.Types && !types.IsInterface(t) {
+				key.typeName = t.Obj().Name()
+			}
+		}
+	}
+	return key, true
+}
+
+// maker returns the expression of this package that makes a layer, or calls the function that does.
+func (p *planner) maker(s *stream.Stream) stream.Site {
+	if s.Made.Package == p.Types.Path() {
+		return s.Made
+	}
+	return s.PutOn
 }
 
 // A passage is a copy going through one layer.
@@ -33,14 +54,14 @@ type sightings struct {
 	byType map[methodKey][]passage
 	byMade map[span][]passage
 	byLoop map[span][]*stream.Sighting
-	// inTransfer holds the types that some WriteTo or ReadFrom puts on.
-	inTransfer map[methodKey]bool
+	// inTransfer holds the layers that some WriteTo or ReadFrom puts on, by methodKey and by span.
+	inTransfer map[any]bool
 }
 
 var sides = [...]stream.Side{stream.Source, stream.Destination}
 
 func (p *planner) indexSightings() sightings {
-	all := sightings{map[methodKey][]passage{}, map[span][]passage{}, map[span][]*stream.Sighting{}, map[methodKey]bool{}}
+	all := sightings{map[methodKey][]passage{}, map[span][]passage{}, map[span][]*stream.Sighting{}, map[any]bool{}}
 	for _, s := range p.Sightings {
 		if at := p.span(s.At); s.Op == stream.Loop {
 			all.byLoop[at] = append(all.byLoop[at], s)
@@ -50,7 +71,7 @@ func (p *planner) indexSightings() sightings {
 				if key, ok := p.methodKey(side, layer); ok {
 					all.byType[key] = append(all.byType[key], passage{s, side, layer})
 				}
-				if made := p.span(layer.Made); made.pos.IsValid() {
+				if made := p.span(p.maker(layer)); made.pos.IsValid() {
 					all.byMade[made] = append(all.byMade[made], passage{s, side, layer})
 				}
 				if layer.Layer != nil && layer.Layer.Transfer != nil {
@@ -62,10 +83,11 @@ func (p *planner) indexSightings() sightings {
 	return all
 }
 
-func (p *planner) noteMasks(masks map[methodKey]bool, m *stream.Method) {
+func (p *planner) noteMasks(masks map[any]bool, m *stream.Method) {
 	for _, b := range m.Branches {
 		for _, side := range sides {
 			for s := b.On(side); s != nil; s = s.Inner {
+				masks[p.span(p.maker(s))] = true
 				if key, ok := p.methodKey(side, s); ok {
 					masks[key] = true
 				}
@@ -118,7 +140,7 @@ func changeOf(remedies ...*remedy) change {
 func (p *planner) apply(c change, s *stream.Sighting) stream.Copy {
 	rebuild := func(side stream.Side) *stream.Stream {
 		return s.On(side).Rebuild(func(_, now *stream.Stream) *stream.Stream {
-			if now.Inner != nil && c.gone[p.span(now.Made)] {
+			if now.Inner != nil && c.gone[p.span(p.maker(now))] {
 				return now.Inner
 			}
 			if key, ok := p.methodKey(side, now); ok && c.methods[key] != nil {
@@ -138,14 +160,17 @@ func (p *planner) apply(c change, s *stream.Sighting) stream.Copy {
 // harm refuses a change that would alter what one copy does, and not just how.
 func (p *planner) harm(c change, s *stream.Sighting) *refusal {
 	after := p.apply(c, s)
-	before := p.Go.Simulate(s.Copy).Skips
-	rerouted := after.Op != s.Op
-	for _, skip := range p.Go.Simulate(after).Skips {
+	was, now := p.Go.Simulate(s.Copy), p.Go.Simulate(after)
+	var rerouted [2]bool // by side
+	if after.Op != s.Op {
+		rerouted = [2]bool{true, true}
+	}
+	for _, skip := range now.Skips {
 		key, _ := p.methodKey(skip.Side, skip.Wrapper)
 		switch {
 		case skip.Method == c.methods[key]:
-			rerouted = true
-		case !slices.ContainsFunc(before, func(was dispatch.Skip) bool { return isSameSkip(was, skip) }) && !isHarmless(skip):
+			rerouted[skip.Side] = true
+		case !slices.ContainsFunc(was.Skips, func(old dispatch.Skip) bool { return isSameSkip(old, skip) }) && !isHarmless(skip):
 			return &refusal{"first stop " + skip.Wrapper.Name + " from offering a " + skip.Name + " that goes round its " + skip.Side.Basic()}
 		}
 	}
@@ -153,24 +178,46 @@ func (p *planner) harm(c change, s *stream.Sighting) *refusal {
 		adaptive := false
 		for layer := s.On(side); layer.Inner != nil; layer = layer.Inner {
 			key, _ := p.methodKey(side, layer)
-			gone := c.gone[p.span(layer.Made)]
+			gone := c.gone[p.span(p.maker(layer))]
 			if adaptive && (gone || c.methods[key] != nil) {
 				return unsafe // a constructor would pick another wrapper, which zcvet has not seen
 			}
-			adaptive = adaptive || layer.Layer != nil && layer.Layer.Adaptive
-			rerouted = rerouted || gone
-			if gone && side == stream.Destination && mayBeChunked(layer) {
+			if gone && mayBeChunked(layer) {
 				return unsafe
 			}
+			adaptive, rerouted[side] = adaptive || layer.Layer != nil && layer.Layer.Adaptive, rerouted[side] || gone
 		}
 	}
-	if after.Op != s.Op && mayBeChunked(s.Dst) {
+	switch at, ok := p.cursor(s.Local); {
+	case rerouted == [2]bool{}:
+	case after.Op != s.Op && mayBeChunked(s.Dst):
 		return unsafe
-	}
-	if at, ok := p.cursor(s.Local); rerouted && ok && p.isErrorCompared(at) {
-		return &refusal{"test the copy's error with errors.Is or errors.As first, since a kernel path wraps it"}
+	case s.OwnBuffer && now.Outcome != dispatch.Kernel:
+		return unsafe // it would stay in user space, but with a buffer of another size
+	case rerouted[stream.Source] && setsSizes(s.Src) && mindsSizes(s.Dst):
+		return unsafe
+	case ok && p.isErrorCompared(at):
+		return &refusal{"first test the copy's error with errors.Is alone, since a kernel path wraps it"}
 	}
 	return nil
+}
+
+// setsSizes reports whether a source may have a WriteTo whose Write calls are not of io.Copy's size.
+func setsSizes(s *stream.Stream) bool {
+	return s.Find(func(s *stream.Stream) bool {
+		return s.Kind == stream.Memory && !s.Masked || s.Layer != nil && s.Layer.Use == stream.Prefixes
+	}) != nil
+}
+
+// mindsSizes reports whether it may matter how a stream's bytes are cut into calls,
+// as it does to packets, to a writer that frames each call, and to a rate limit.
+func mindsSizes(s *stream.Stream) bool {
+	return s.Find(func(s *stream.Stream) bool {
+		if s.Layer != nil {
+			return !s.Layer.Std && s.Layer.Use.Needed()
+		}
+		return s.Kind == stream.Memory && strings.Contains(s.Name, "net.")
+	}) != nil
 }
 
 // mayBeChunked reports whether s leads to a reply of no certain length. net/http

@@ -31,11 +31,11 @@ func (p *planner) dropWrapper(made stream.Site) (*remedy, *refusal) {
 		return nil, unsafe
 	}
 	passages := p.sightings.byMade[p.span(made)]
-	if slices.ContainsFunc(passages, func(through passage) bool { return !isIdle(through) }) {
+	if p.sightings.inTransfer[at] || slices.ContainsFunc(passages, func(through passage) bool { return !isIdle(through) }) {
 		return nil, unsafe
 	}
 	// No one may get to call its other methods, such as a Close that keeps the stream open.
-	if !p.isOnlyCopied(c, 0, func(as types.Type) bool { return p.isTransparent(w, as) }) {
+	if !p.isOnlyCopied(c, p.Info.TypeOf(w.inner), 0, func(as types.Type) bool { return p.isTransparent(w, as) }) {
 		return nil, unsafe
 	}
 
@@ -67,12 +67,15 @@ func isIdle(through passage) bool {
 
 func (p *planner) wrapping(n ast.Node) (wrapping, bool) {
 	switch p.callee(n) {
-	case "io.NopCloser", "io.MultiReader", "io.MultiWriter":
+	case "io.NopCloser", "io/ioutil.NopCloser", "io.MultiReader", "io.MultiWriter":
 		call, _ := p.asCall(n)
 		if len(call.Args) != 1 || call.Ellipsis.IsValid() {
 			return wrapping{}, false
 		}
 		return wrapping{inner: call.Args[0], typ: p.Info.TypeOf(call)}, true
+	}
+	if call, fn := p.asCall(n); fn != nil {
+		return p.constructed(call, fn)
 	}
 	if address, ok := n.(*ast.UnaryExpr); ok {
 		n = address.X
@@ -102,6 +105,50 @@ func (p *planner) wrapping(n ast.Node) (wrapping, bool) {
 	return w, w.inner != nil
 }
 
+// constructed reads a call of a function that is just: return &T{field: its one parameter}.
+func (p *planner) constructed(call *ast.CallExpr, fn *types.Func) (wrapping, bool) {
+	decl := p.syntaxOf(fn)
+	sig := fn.Signature()
+	if decl == nil || decl.Recv != nil || len(call.Args) != 1 || sig.Params().Len() != 1 || sig.Variadic() || onlyResult(decl) == nil {
+		return wrapping{}, false
+	}
+	result := onlyResult(decl)
+	if address, ok := result.(*ast.UnaryExpr); ok {
+		result = address.X
+	}
+	lit, ok := result.(*ast.CompositeLit)
+	if !ok || len(lit.Elts) != 1 {
+		return wrapping{}, false
+	}
+	name, ok := fn.Pkg().Scope().Lookup(types.ExprString(lit.Type)).(*types.TypeName)
+	if !ok {
+		return wrapping{}, false
+	}
+	if fields, ok := name.Type().Underlying().(*types.Struct); ok {
+		for field := range fields.Fields() {
+			if value, param := types.ExprString(lit.Elts[0]), sig.Params().At(0).Name(); value == param || isPair(lit.Elts[0], field.Name(), param) {
+				return wrapping{call.Args[0], name.Type(), field}, true
+			}
+		}
+	}
+	return wrapping{}, false
+}
+
+func isPair(e ast.Expr, key, value string) bool {
+	pair, ok := e.(*ast.KeyValueExpr)
+	return ok && types.ExprString(pair.Key) == key && types.ExprString(pair.Value) == value
+}
+
+// onlyResult returns the x of a function that is just: return x. Otherwise it returns nil.
+func onlyResult(decl *ast.FuncDecl) ast.Expr {
+	if decl != nil && decl.Body != nil && len(decl.Body.List) == 1 {
+		if ret, ok := decl.Body.List[0].(*ast.ReturnStmt); ok && len(ret.Results) == 1 {
+			return ret.Results[0]
+		}
+	}
+	return nil
+}
+
 // isTransparent reports whether a wrapper and its inner stream are the same to one who has them as an interface.
 func (p *planner) isTransparent(w wrapping, as types.Type) bool {
 	methods, ok := as.Underlying().(*types.Interface)
@@ -112,18 +159,16 @@ func (p *planner) isTransparent(w wrapping, as types.Type) bool {
 		if w.field == nil {
 			return methods.NumMethods() == 1 && m.Name() != "Close"
 		}
-		obj, path, _ := types.LookupFieldOrMethod(w.typ, true, m.Pkg(), m.Name())
-		if len(path) > 1 && fieldOf(w.typ, path[0]).Origin() == w.field {
-			continue
-		}
-		if len(path) != 1 || !onlyForwards(p.syntaxOf(obj.(*types.Func)), w.field.Name()) {
+		switch fn, fields := promotion(w.typ, m.Name()); {
+		case len(fields) > 0 && fields[0].Origin() == w.field:
+		case fn == nil || len(fields) > 0 || !onlyForwards(p.syntaxOf(fn), w.field.Name()):
 			return false
 		}
 	}
 	return true
 }
 
-// syntaxOf returns the declaration of a method of any package, or nil.
+// syntaxOf returns the declaration of a function of any package, or nil.
 func (p *planner) syntaxOf(fn *types.Func) *ast.FuncDecl {
 	if fn.Pkg() == p.Types {
 		if _, decl := p.declOf(fn); decl != nil && p.fileAt(decl.Pos()).isPortable() {
@@ -142,8 +187,12 @@ func (p *planner) syntaxOf(fn *types.Func) *ast.FuncDecl {
 			}
 		}
 	}
+	want := fn.Name()
+	if recv := fn.Signature().Recv(); recv != nil && namedOf(recv.Type()) != nil {
+		want = namedOf(recv.Type()).Obj().Name() + "." + want
+	}
 	for _, decl := range p.foreign[name].Decls {
-		if decl, ok := decl.(*ast.FuncDecl); ok && funcName(decl) == namedOf(fn.Signature().Recv().Type()).Obj().Name()+"."+fn.Name() {
+		if decl, ok := decl.(*ast.FuncDecl); ok && funcName(decl) == want {
 			return decl
 		}
 	}
@@ -152,11 +201,7 @@ func (p *planner) syntaxOf(fn *types.Func) *ast.FuncDecl {
 
 // onlyForwards reports whether a method M is just: return x.field.M(its parameters).
 func onlyForwards(decl *ast.FuncDecl, field string) bool {
-	if decl == nil || decl.Body == nil || len(decl.Body.List) != 1 || len(decl.Recv.List[0].Names) != 1 {
-		return false
-	}
-	ret, ok := decl.Body.List[0].(*ast.ReturnStmt)
-	if !ok || len(ret.Results) != 1 {
+	if onlyResult(decl) == nil || len(decl.Recv.List[0].Names) != 1 {
 		return false
 	}
 	want := &ast.CallExpr{Fun: ast.NewIdent(decl.Recv.List[0].Names[0].Name + "." + field + "." + decl.Name.Name)}
@@ -165,67 +210,7 @@ func onlyForwards(decl *ast.FuncDecl, field string) bool {
 			want.Args = append(want.Args, name)
 		}
 	}
-	return types.ExprString(ret.Results[0]) == types.ExprString(want)
-}
-
-// isOnlyCopied reports whether the value of an expression goes nowhere but into
-// copies, through variables and parameters whose types all fit.
-func (p *planner) isOnlyCopied(c cursor, depth int, fits func(types.Type) bool) bool {
-	c = whole(c)
-	if kind, i := c.ParentEdge(); kind == edge.CallExpr_Args {
-		switch _, fn := p.asCall(c.Parent().Node()); p.callee(c.Parent().Node()) {
-		case "io.Copy", "io.CopyN", "io.CopyBuffer", "io.LimitReader", "net/http.ServeContent",
-			"bufio.NewReader", "bufio.NewReaderSize", "bufio.NewWriter", "bufio.NewWriterSize",
-			"(*os.File).ReadFrom", "(*os.File).WriteTo", "(*net.TCPConn).ReadFrom", "(*net.TCPConn).WriteTo":
-			return fits(fn.Signature().Params().At(i).Type())
-		}
-	}
-	v, ok := p.storedIn(c).(*types.Var)
-	if _, declared := p.defs[v]; !ok || !declared || depth == maxDepth || v.Kind() != types.LocalVar && v.Kind() != types.ParamVar {
-		return false
-	}
-	// A variable that takes its type from the expression will take the inner stream's.
-	_, inferred := p.definedBy(c)
-	if inferred = inferred && !hasExplicitType(c); !inferred && !fits(v.Type()) {
-		return false
-	}
-	return !slices.ContainsFunc(p.uses[v], func(use cursor) bool {
-		if isWritten(whole(use)) {
-			return inferred
-		}
-		return !spanOf(c.Node()).holds(use.Node().Pos()) && !p.isOnlyCopied(use, depth+1, fits)
-	})
-}
-
-func hasExplicitType(value cursor) bool {
-	spec, ok := value.Parent().Node().(*ast.ValueSpec)
-	return ok && spec.Type != nil
-}
-
-// definedBy returns the local variable that is declared with the expression c as its value.
-func (x *index) definedBy(c cursor) (*types.Var, bool) {
-	id, ok := assignedTo(c).(*ast.Ident)
-	if !ok || x.Info.Defs[id] == nil {
-		return nil, false
-	}
-	return x.localVar(id), x.localVar(id) != nil
-}
-
-// soleStatement returns the statement of a block that declares only a variable with the value c.
-func (x *index) soleStatement(c cursor) (cursor, bool) {
-	stmt := c.Parent()
-	switch n := stmt.Node().(type) {
-	case *ast.AssignStmt:
-		return stmt, len(n.Lhs) == 1 && isInList(stmt)
-	case *ast.ValueSpec:
-		decl := stmt.Parent()
-		return decl.Parent(), len(n.Names) == 1 && !decl.Node().(*ast.GenDecl).Lparen.IsValid() && isInList(decl.Parent())
-	}
-	return stmt, false
-}
-
-func isInList(stmt cursor) bool {
-	return slices.Contains([]edge.Kind{edge.BlockStmt_List, edge.CaseClause_Body, edge.CommClause_Body}, kindOf(stmt))
+	return types.ExprString(onlyResult(decl)) == types.ExprString(want)
 }
 
 // inline returns the edits that turn v := wrap(inner) and its uses into uses of inner, or nil.
@@ -273,11 +258,16 @@ func (p *planner) deleteType(t *types.Named, f *file, only span) []edit {
 		return nil
 	}
 	var edits []edit
-	for _, s := range spans {
-		if p.fileAt(s.pos) != f {
+	slices.SortFunc(spans, func(a, b span) int { return int(a.pos - b.pos) })
+	for i, s := range spans {
+		switch next := i + 1; {
+		case p.fileAt(s.pos) != f:
 			return nil
+		case next < len(spans) && p.fileAt(spans[next].pos) == f && f.isBlank(span{s.end, spans[next].pos}):
+			spans[next].pos = s.pos
+		default:
+			edits = append(edits, f.deletion(s))
 		}
-		edits = append(edits, f.deletion(s))
 	}
 	return edits
 }

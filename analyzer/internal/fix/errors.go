@@ -82,6 +82,9 @@ func (p *planner) isCompared(c cursor) bool {
 			return p.isVarCompared(param, span{})
 		}
 		_, fn := p.asCall(parent)
+		if fn != nil && isStd(fn, "errors", "As", "AsType") {
+			return p.asksForWrapper(parent)
+		}
 		return fn != nil && (isStd(fn, "os", "IsExist", "IsNotExist", "IsPermission", "IsTimeout") || isStd(fn, "errors", "Unwrap"))
 	case *ast.ReturnStmt:
 		return p.isResultCompared(funcOf(c))
@@ -103,6 +106,18 @@ func (p *planner) isCompared(c cursor) bool {
 		return p.isVarCompared(v, p.lifetime(v, c.Parent()))
 	}
 	return p.object(target) == nil && types.ExprString(target) != "_" && p.isRelayCompared()
+}
+
+// asksForWrapper reports whether a call of errors.As or AsType would find what a kernel path puts around an error.
+func (p *planner) asksForWrapper(call *ast.CallExpr) bool {
+	target := p.Info.TypeOf(call)
+	if results, ok := target.(*types.Tuple); ok {
+		target = results.At(0).Type()
+	} else if ptr, ok := p.Info.TypeOf(call.Args[1]).(*types.Pointer); ok {
+		target = ptr.Elem()
+	}
+	named := namedOf(target)
+	return named == nil || types.IsInterface(named) || isStd(named.Obj(), "net", "OpError") || isStd(named.Obj(), "io/fs", "PathError")
 }
 
 // isUnwrapped reports whether e is an error that no kernel path wraps.

@@ -170,12 +170,12 @@ func (p *planner) mend(e check.Evidence, in *file) ([]*remedy, *refusal) {
 
 // unblock returns the remedy for one layer. Taking a layer out is better than adding to it.
 func (p *planner) unblock(b dispatch.Blocker, in *file) (*remedy, *refusal) {
-	made := p.span(b.Layer.Made)
-	r, no := p.once(made, func() (*remedy, *refusal) {
+	made := p.maker(b.Layer)
+	r, no := p.once(p.span(made), func() (*remedy, *refusal) {
 		if b.Layer.Kind == stream.Limit {
-			return p.mergeLimits(b.Layer.Made)
+			return p.mergeLimits(made)
 		}
-		return p.dropWrapper(b.Layer.Made)
+		return p.dropWrapper(made)
 	})
 	if no == nil && r.file == in {
 		return r, nil

@@ -17,7 +17,7 @@ func (b *body) isLatch(f *frame, s ast.Stmt) bool {
 	}
 	switch s := s.(type) {
 	case *ast.AssignStmt:
-		return s.Tok == token.ASSIGN && len(s.Lhs) == 1 && b.isState(f, s.Lhs[0]) && b.constant(s.Rhs[0]) != nil && b.isOnlySet(s.Lhs[0])
+		return s.Tok == token.ASSIGN && len(s.Lhs) == 1 && b.isState(f, s.Lhs[0]) && b.constant(s.Rhs[0]) != nil && b.latch(s.Lhs[0])
 	case *ast.IfStmt:
 		return s.Init == nil && s.Else == nil && b.isGuarded(f, s.Cond, s.Body)
 	case *ast.ExprStmt:
@@ -27,7 +27,7 @@ func (b *body) isLatch(f *frame, s ast.Stmt) bool {
 		}
 		constants := !slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return b.constant(arg) == nil })
 		if isStd(fn, "sync/atomic", "Store", "CompareAndSwap") {
-			return constants && b.isOnlySet(b.receiverOf(call))
+			return constants && b.latch(b.receiverOf(call))
 		}
 		return fn.FullName() == "(*sync.Once).Do" && b.persists(b.receiverOf(call)) || constants && b.runsOnce(f, fn)
 	}
@@ -52,23 +52,37 @@ func (b *body) isLatchOnBytes(f *frame, s ast.Stmt) bool {
 	return false
 }
 
-// isOnlySet reports whether nothing else can undo the setting of a flag between two calls.
-// A flag that a watchdog clears is a sign of life, and not a latch.
-func (b *body) isOnlySet(flag ast.Expr) bool {
-	obj := b.object(flag)
-	return obj != nil && !slices.ContainsFunc(b.uses[obj], func(use cursor) bool {
-		use = whole(use)
-		if decl, ok := funcOf(use).Node().(*ast.FuncDecl); ok && (decl == b.decl || decl.Name.Name == "WriteHeader") {
+// latch notes a flag for [body.hasTrueLatches].
+func (b *body) latch(flag ast.Expr) bool {
+	b.flags = append(b.flags, flag)
+	return b.object(flag) != nil
+}
+
+// hasTrueLatches reports whether each flag is set in one place, and nothing can clear it between two calls.
+// One that a watchdog clears is a sign of life.
+func (b *body) hasTrueLatches() bool {
+	seen := map[types.Object]bool{}
+	for _, flag := range b.flags {
+		obj := b.object(flag)
+		if seen[obj] || slices.ContainsFunc(b.uses[obj], b.mayClear) {
 			return false
 		}
-		if assign, ok := use.Parent().Node().(*ast.AssignStmt); ok && isWritten(use) {
-			_, inLoop := loopOf(use)
-			_, inLiteral := funcOf(use).Node().(*ast.FuncLit)
-			return (inLoop || inLiteral) && !b.isSet(assign.Rhs[0])
-		}
-		call, fn := b.asCall(use.Parent().Parent().Node())
-		return fn != nil && isStd(fn, "sync/atomic", "Store", "Swap", "CompareAndSwap") && !b.isSet(call.Args[len(call.Args)-1]) || isAddressed(use)
-	})
+		seen[obj] = true
+	}
+	return true
+}
+
+func (b *body) mayClear(use cursor) bool {
+	use = whole(use)
+	if assign, ok := use.Parent().Node().(*ast.AssignStmt); ok && isWritten(use) {
+		_, inLoop := loopOf(use)
+		_, launched := launcher(funcOf(use)).(*ast.GoStmt)
+		decl, _ := funcOf(use).Node().(*ast.FuncDecl)
+		isStatus := decl != nil && decl.Name.Name == "WriteHeader"
+		return (inLoop || launched || b.synchronized || decl == b.decl) && !isStatus && !b.isSet(assign.Rhs[0])
+	}
+	call, fn := b.asCall(use.Parent().Parent().Node())
+	return fn != nil && isStd(fn, "sync/atomic", "Store", "Swap", "CompareAndSwap") && !b.isSet(call.Args[len(call.Args)-1]) || isAddressed(use)
 }
 
 // persists reports whether a change to e outlives the call, as one to a value receiver's field does not.
@@ -90,10 +104,10 @@ func (b *body) isGuarded(f *frame, cond ast.Expr, block *ast.BlockStmt) bool {
 	}
 	if call, fn := b.asCall(cond); fn != nil && isStd(fn, "sync/atomic", "CompareAndSwap") {
 		flag := b.receiverOf(call)
-		return flag != nil && b.isState(f, flag) && b.constant(call.Args[0]) != nil && !b.isSet(call.Args[0]) && b.isSet(call.Args[1]) && b.isOnlySet(flag)
+		return flag != nil && b.isState(f, flag) && b.constant(call.Args[0]) != nil && !b.isSet(call.Args[0]) && b.isSet(call.Args[1]) && b.latch(flag)
 	}
 	flag := b.unsetFlag(cond)
-	return flag != nil && b.isState(f, flag) && b.persists(flag) && b.isOnlySet(flag) && b.sets(f, block.List, b.object(flag), nil)
+	return flag != nil && b.isState(f, flag) && b.persists(flag) && b.sets(f, block.List, b.object(flag)) && b.latch(flag)
 }
 
 // unsetFlag returns the x of !x, x == 0 or x.IsZero(), or nil.
@@ -117,9 +131,13 @@ func (b *body) unsetFlag(cond ast.Expr) ast.Expr {
 
 // isSet reports whether e cannot be a zero value.
 func (b *body) isSet(e ast.Expr) bool {
-	switch v := b.constant(e); {
+	return isNonzero(b.constant(e)) || b.callee(e) == "time.Now" || b.callee(e) == "time.Since"
+}
+
+func isNonzero(v constant.Value) bool {
+	switch {
 	case v == nil:
-		return b.callee(e) == "time.Now" || b.callee(e) == "time.Since"
+		return false
 	case v.Kind() == constant.Bool:
 		return constant.BoolVal(v)
 	case v.Kind() == constant.String:
@@ -129,35 +147,100 @@ func (b *body) isSet(e ast.Expr) bool {
 	}
 }
 
-// sets reports whether statements leave an unset flag set. The parameter given, if any, is not zero.
-func (b *body) sets(f *frame, list []ast.Stmt, flag, given types.Object) (set bool) {
-	for _, s := range list {
-		switch s := s.(type) {
+// A setting is a run through the statements that should set a flag.
+type setting struct {
+	flag  types.Object
+	known map[types.Object]constant.Value // the parameters that get constants
+	set   bool
+}
+
+// sets reports whether statements leave an unset flag set.
+func (b *body) sets(f *frame, list []ast.Stmt, flag types.Object) bool {
+	s := &setting{flag: flag, known: map[types.Object]constant.Value{}}
+	b.run(f, list, s)
+	return s.set
+}
+
+// run follows statements as far as they are sure to be reached, and reports whether that is their end.
+func (b *body) run(f *frame, list []ast.Stmt, s *setting) bool {
+	for _, stmt := range list {
+		switch stmt := stmt.(type) {
 		case *ast.AssignStmt:
-			for i, lhs := range s.Lhs {
-				if b.object(lhs) == flag {
-					set = len(s.Lhs) == len(s.Rhs) && b.persists(lhs) && (b.isSet(s.Rhs[i]) || given != nil && b.object(s.Rhs[i]) == given)
+			for i, lhs := range stmt.Lhs {
+				if delete(s.known, b.object(lhs)); b.object(lhs) == s.flag {
+					s.set = len(stmt.Lhs) == len(stmt.Rhs) && b.persists(lhs) && (b.isSet(stmt.Rhs[i]) || isNonzero(b.evaluate(stmt.Rhs[i], s)))
 				}
 			}
+			continue
+		case *ast.ExprStmt:
+			b.runCall(f, stmt.X, s)
+			continue
 		case *ast.IfStmt:
-			if unset := b.unsetFlag(s.Cond); unset != nil && b.object(unset) == flag {
-				set = set || b.sets(f, s.Body.List, flag, given)
-			} else if !set && contains[*ast.ReturnStmt](s) && !b.mentions(s.Cond, func(obj types.Object) bool { return obj == flag || obj == given }) {
+			if holds := b.evaluate(stmt.Cond, s); holds != nil && stmt.Init == nil {
+				if isNonzero(holds) && !b.run(f, stmt.Body.List, s) || !isNonzero(holds) && stmt.Else != nil && !b.run(f, []ast.Stmt{stmt.Else}, s) {
+					return false
+				}
+				continue
+			}
+		case *ast.BlockStmt:
+			if !b.run(f, stmt.List, s) {
 				return false
 			}
-		case *ast.ExprStmt:
-			call, fn := b.asCall(s.X)
-			if inner := b.enter(fn, f.depth+1); inner != nil && !set && b.receiverOf(call) != nil && b.object(b.receiverOf(call)) == f.self {
-				var param types.Object
-				if len(call.Args) == 1 && b.isSet(call.Args[0]) {
-					param = fn.Signature().Params().At(0)
-				}
-				_, decl := b.declOf(fn)
-				set = b.sets(inner, decl.Body.List, flag, param)
-			}
+			continue
+		}
+		if contains[*ast.ReturnStmt](stmt) {
+			return false
 		}
 	}
-	return set
+	return true
+}
+
+// runCall follows a call of one of the receiver's methods.
+func (b *body) runCall(f *frame, e ast.Expr, s *setting) {
+	call, fn := b.asCall(e)
+	inner := b.enter(fn, f.depth+1)
+	if inner == nil || b.receiverOf(call) == nil || b.object(b.receiverOf(call)) != f.self {
+		return
+	}
+	if len(call.Args) == 1 && fn.Signature().Params().Len() == 1 {
+		s.known[fn.Signature().Params().At(0)] = b.evaluate(call.Args[0], s)
+	}
+	_, decl := b.declOf(fn)
+	b.run(inner, decl.Body.List, s)
+}
+
+// evaluate returns the value of an expression, or nil if that is not certain.
+func (b *body) evaluate(e ast.Expr, s *setting) constant.Value {
+	if unset := b.unsetFlag(e); unset != nil && b.object(unset) == s.flag {
+		return constant.MakeBool(!s.set)
+	}
+	if v := b.constant(e); v != nil {
+		return v
+	}
+	test, ok := ast.Unparen(e).(*ast.BinaryExpr)
+	if !ok {
+		if b.object(e) == s.flag && types.Identical(s.flag.Type(), types.Typ[types.Bool]) {
+			return constant.MakeBool(s.set)
+		}
+		return s.known[b.object(e)]
+	}
+	if test.Op == token.NEQ && b.object(test.X) == s.flag && b.isInt(test.Y, 0) {
+		return constant.MakeBool(s.set)
+	}
+	switch x, y := b.evaluate(test.X, s), b.evaluate(test.Y, s); {
+	case test.Op == token.LAND || test.Op == token.LOR:
+		for _, v := range []constant.Value{x, y} {
+			if v != nil && isNonzero(v) == (test.Op == token.LOR) {
+				return v
+			}
+		}
+		if x != nil {
+			return y
+		}
+	case x != nil && y != nil && test.Op.Precedence() == token.EQL.Precedence():
+		return constant.MakeBool(constant.Compare(x, test.Op, y))
+	}
+	return nil
 }
 
 // runsOnce reports whether a method does all its work under a flag that it sets.

@@ -135,7 +135,7 @@ func (p *planner) mergeLimits(made stream.Site) (*remedy, *refusal) {
 
 // hidesRemainder reports whether no one can ask a limit how much it has left.
 func (p *planner) hidesRemainder(l limit) bool {
-	if p.callee(l.at.Node()) == "io.CopyN" || p.isOnlyCopied(l.at, 0, func(types.Type) bool { return true }) {
+	if p.callee(l.at.Node()) == "io.CopyN" || p.isOnlyCopied(l.at, p.Info.TypeOf(l.at.Node().(ast.Expr)), 0, func(types.Type) bool { return true }) {
 		return true
 	}
 	_, fn := p.asCall(l.at.Node())

@@ -16,12 +16,14 @@ import (
 // copyBufferSize is the size of io.Copy's own buffer.
 const copyBufferSize = 32 << 10
 
+// copyErr stands for the copy's error until that has a name.
+const copyErr = "\x02"
+
 // A rewrite is a loop on its way to becoming a call of io.Copy.
 type rewrite struct {
 	*pump
 	at   cursor
 	file *file
-	err  string              // the name of the copy's error
 	kept map[*types.Var]bool // the variables that the new code reads
 }
 
@@ -36,9 +38,7 @@ func (p *planner) replaceLoop(at stream.Site) (*remedy, *refusal) {
 		return nil, unsafe
 	}
 	copies := p.sightings.byLoop[p.span(at)]
-	decl, _ := topOf(c).Node().(*ast.FuncDecl)
-	if decl != nil && (decl.Name.Name == "ReadFrom" || decl.Name.Name == "WriteTo") ||
-		slices.ContainsFunc(copies, func(s *stream.Sighting) bool { return s.InTransfer }) {
+	if isInTransfer(c) || slices.ContainsFunc(copies, func(s *stream.Sighting) bool { return s.InTransfer }) {
 		return nil, unsafe // io.Copy may call that method again
 	}
 
@@ -51,8 +51,10 @@ func (p *planner) replaceLoop(at stream.Site) (*remedy, *refusal) {
 	call := fmt.Sprintf("%sCopy(%s, %s)", qualifier("io"), w.quote(w.dst), w.quote(w.src))
 	made, size := w.ownBuffer()
 	if made.pos.IsValid() {
-		r.edits, w.kept[w.root(w.buf)] = append(r.edits, w.file.deletion(made)), true
-	} else if w.isBufferUsedLater() {
+		if w.kept[w.root(w.buf)] = true; !spanOf(loop).holds(made.pos) {
+			r.edits = append(r.edits, w.file.deletion(made))
+		}
+	} else if w.isBufferUsedLater() || spanOf(loop).holds(w.root(w.buf).Pos()) {
 		return nil, unsafe
 	} else {
 		buf := w.quote(w.buf)
@@ -61,8 +63,8 @@ func (p *planner) replaceLoop(at stream.Site) (*remedy, *refusal) {
 		}
 		call = fmt.Sprintf("%sCopyBuffer(%s, %s, %s)", qualifier("io"), w.quote(w.dst), w.quote(w.src), buf)
 	}
-	if (size == nil || !p.isInt(size, copyBufferSize)) && slices.ContainsFunc(copies, mayCarryPackets) {
-		return nil, unsafe // the buffer's size is that of each packet
+	if (size == nil || !p.isInt(size, copyBufferSize)) && slices.ContainsFunc(copies, mindsBuffer) {
+		return nil, unsafe
 	}
 	text, ok := w.statements(call, onEOF, onFailure)
 	if !ok || !hasMethod(p.Info.TypeOf(w.src), "Read") || !hasMethod(p.Info.TypeOf(w.dst), "Write") || !p.canSay(text, loop.Pos()) || w.leavesUnused(made) {
@@ -72,10 +74,11 @@ func (p *planner) replaceLoop(at stream.Site) (*remedy, *refusal) {
 	return r, nil
 }
 
-func mayCarryPackets(s *stream.Sighting) bool {
+// mindsBuffer reports whether a copy may depend on the size of its buffer. A connection of an unknown network may carry packets.
+func mindsBuffer(s *stream.Sighting) bool {
 	return slices.ContainsFunc(sides[:], func(side stream.Side) bool {
 		end := s.On(side).End()
-		return end.Kind == stream.Unknown || end.IsConn && !end.Served || end.Kind == stream.Memory && strings.Contains(end.Name, "net.")
+		return end.Kind == stream.Unknown || end.IsConn && !end.Served || mindsSizes(s.On(side))
 	})
 }
 
@@ -99,7 +102,9 @@ func (w *rewrite) exits(bare [2]bool) (onEOF, onFailure *round, no *refusal) {
 	if (onEOF.wrote || onFailure.wrote) && !bare[stream.Destination] {
 		return nil, nil, unsafe // an empty Write may send a header
 	}
-	w.err = "err"
+	if slices.ContainsFunc(more.outer, func(v *types.Var) bool { return onEOF.vars[v] == unknown || onFailure.vars[v] == unknown }) {
+		return nil, nil, unsafe // what it holds at the end depends on whether there were any bytes
+	}
 	for _, written := range []value{none, fewer} {
 		if r := w.run(event{all, noError, written, failure}); r == nil || r.exit == token.CONTINUE {
 			return nil, nil, unsafe
@@ -133,7 +138,7 @@ func (w *rewrite) ending(r *round) (lines []code, ok bool) {
 	ok = true
 	say := func(held value) code {
 		ok = ok && held != unknown && held < none
-		return map[value]code{noError: "nil", endOfFile: code(qualifier("io") + "EOF"), failure: code(w.err)}[held]
+		return map[value]code{noError: "nil", endOfFile: code(qualifier("io") + "EOF"), failure: copyErr}[held]
 	}
 	for _, v := range r.outer {
 		if w.isSeenAfter(v, r) {
@@ -184,8 +189,6 @@ func (w *rewrite) quote(e ast.Expr) code {
 
 // statements returns the code that takes the loop's place.
 func (w *rewrite) statements(call string, onEOF, onFailure *round) (code, bool) {
-	// The error may hide only a variable that the new code does not need.
-	w.err = "\x02"
 	failed, ok := w.ending(onFailure)
 	ended, okEOF := w.ending(onEOF)
 	if !ok || !okEOF || onEOF.exit == token.RETURN && !contains[*ast.ReturnStmt](onEOF.tail[len(onEOF.tail)-1]) {
@@ -196,7 +199,15 @@ func (w *rewrite) statements(call string, onEOF, onFailure *round) (code, bool) 
 	taken := func(name string) bool {
 		return slices.Contains(words, name) || w.add != nil && (scope.Lookup(name) != nil || w.lookup(name, w.loop.Pos()) != nil)
 	}
+	// The error may hide only a variable that the new code does not need.
 	err := fresh(taken, "err", "copyErr")
+
+	alike := slices.Equal(failed, ended) && onEOF.exit == onFailure.exit
+	if body, ok := w.at.Parent().Node().(*ast.BlockStmt); ok && w.at.Parent().Parent() == funcOf(w.at) && body.List[len(body.List)-1] == w.loop {
+		if len(ended) > 0 && ended[len(ended)-1] == "return" && !hasResults(funcOf(w.at)) {
+			ended = ended[:len(ended)-1]
+		}
+	}
 
 	var lines []code
 	for _, comment := range w.file.comments(spanOf(w.loop)) {
@@ -205,7 +216,6 @@ func (w *rewrite) statements(call string, onEOF, onFailure *round) (code, bool) 
 		}
 	}
 	line := func(format string, args ...any) { lines = append(lines, code(fmt.Sprintf(format, args...))) }
-	alike := slices.Equal(failed, ended) && onEOF.exit == onFailure.exit
 	if alike {
 		err = "_"
 	}
@@ -223,7 +233,7 @@ func (w *rewrite) statements(call string, onEOF, onFailure *round) (code, bool) 
 	}
 	block := func(body []code) {
 		for _, s := range body {
-			line("\t%s", strings.ReplaceAll(string(s), w.err, err))
+			line("\t%s", strings.ReplaceAll(string(s), copyErr, err))
 		}
 	}
 	if !alike {
@@ -244,6 +254,13 @@ func (w *rewrite) statements(call string, onEOF, onFailure *round) (code, bool) 
 		text += code("\n"+indent) + s
 	}
 	return text, true
+}
+
+func hasResults(fn cursor) bool {
+	for t := range fn.Preorder((*ast.FuncType)(nil)) {
+		return t.Node().(*ast.FuncType).Results != nil
+	}
+	return false
 }
 
 // addTotal returns the statement that adds the copy's count n to the loop's total, if only this function can read that.

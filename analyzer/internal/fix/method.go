@@ -34,7 +34,9 @@ func (p *planner) addMethod(key methodKey) (*remedy, *refusal) {
 	if no := p.mayGain(name, key); no != nil {
 		return nil, no
 	}
-	b, no := p.readBody(name, key.side)
+	b, no := p.readBody(name, key.side, !slices.ContainsFunc(passages, func(through passage) bool {
+		return !strings.HasPrefix(through.layer.Name, "*")
+	}))
 	if no != nil {
 		return nil, no
 	}
@@ -118,14 +120,13 @@ func (p *planner) mayGain(name *types.TypeName, key methodKey) *refusal {
 	if p.isEmbeddedOutOfSight(name) {
 		return inherited
 	}
-	own, path, _ := types.LookupFieldOrMethod(name.Type(), true, nil, basic)
 	for _, outer := range p.embedders[name] {
 		// It must get both methods from this type, and have had no other of the new name.
-		theirs, route, _ := types.LookupFieldOrMethod(outer, true, nil, basic)
-		if origin(theirs) != origin(own) || len(route) <= len(path) || !leadsTo(outer, route[:len(route)-len(path)], name) || hasMember(outer, transfer) {
-			return inherited
-		}
-		if named := namedOf(outer); named != nil && (p.isEmbeddedOutOfSight(named.Obj()) || others.declares[named.Obj().Name()+"."+basic]) {
+		_, fields := promotion(outer, basic)
+		through := slices.ContainsFunc(fields, func(f *types.Var) bool { return namedOf(f.Type()) != nil && namedOf(f.Type()).Obj() == name })
+		named := namedOf(outer)
+		if !through || hasMember(outer, transfer) || named == nil || p.local[named.Obj().Name()] ||
+			p.isEmbeddedOutOfSight(named.Obj()) || others.declares[named.Obj().Name()+"."+basic] {
 			return inherited
 		}
 	}
@@ -136,21 +137,6 @@ func (p *planner) mayGain(name *types.TypeName, key methodKey) *refusal {
 func hasMember(t types.Type, name string) bool {
 	obj, path, _ := types.LookupFieldOrMethod(t, true, nil, name)
 	return obj != nil || path != nil
-}
-
-// leadsTo reports whether a path of fields from t ends at the named type.
-func leadsTo(t types.Type, path []int, name *types.TypeName) bool {
-	for _, i := range path {
-		t = fieldOf(t, i).Type()
-	}
-	return namedOf(t) != nil && namedOf(t).Obj() == name
-}
-
-func fieldOf(t types.Type, i int) *types.Var {
-	if ptr, ok := t.Underlying().(*types.Pointer); ok {
-		t = ptr.Elem()
-	}
-	return t.Underlying().(*types.Struct).Field(i)
 }
 
 // isEmbeddedOutOfSight reports whether a test, another build or another package may embed a type.

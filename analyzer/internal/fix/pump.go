@@ -164,6 +164,9 @@ func (r *round) assign(s *ast.AssignStmt) (done, ok bool) {
 	if len(s.Lhs) != 1 {
 		return false, false
 	}
+	if call, ok := s.Rhs[0].(*ast.CallExpr); ok && s.Tok == token.DEFINE && r.object(call.Fun) == types.Universe.Lookup("make") {
+		return true, !r.didRead && r.isPart(&r.buf, s.Lhs[0])
+	}
 	switch held := r.value(s.Rhs[0]); {
 	case s.Tok == token.ADD_ASSIGN && held >= none:
 		ok = !r.adds && len(r.tail) == 0 && (r.add == nil || r.add == s)

@@ -53,6 +53,22 @@ func hasMethod(t types.Type, name string) bool {
 	return ok
 }
 
+// promotion returns an exported method of t or *t, or nil, and the embedded fields that it comes through.
+func promotion(t types.Type, name string) (fn *types.Func, fields []*types.Var) {
+	obj, path, _ := types.LookupFieldOrMethod(t, true, nil, name)
+	if fn, _ = obj.(*types.Func); fn == nil {
+		return nil, nil
+	}
+	for _, i := range path[:len(path)-1] {
+		if ptr, ok := t.Underlying().(*types.Pointer); ok {
+			t = ptr.Elem()
+		}
+		field := t.Underlying().(*types.Struct).Field(i)
+		t, fields = field.Type(), append(fields, field)
+	}
+	return fn.Origin(), fields
+}
+
 // isStd reports whether obj is one of the named members of a standard package.
 func isStd(obj types.Object, pkg string, names ...string) bool {
 	return obj != nil && obj.Pkg() != nil && obj.Pkg().Path() == pkg && slices.Contains(names, obj.Name())

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -19,22 +20,16 @@ type watch struct {
 	// synchronized counters are made to be read at any time, so each reader must be shown to wait.
 	// Others cannot be read from another goroutine without a race, and get the benefit of the doubt.
 	synchronized bool
-	steps        map[cursor][]step // by function
+	steps        map[cursor]span // by function that leads to a copy: from the first to the last place after which one may still go on
 	counters     map[types.Object]bool
 	seen         map[cursor]bool
-}
-
-// A step is a place in a function that leads to a copy.
-type step struct {
-	pos      token.Pos
-	detached bool // the copy may go on after it
 }
 
 func (p *planner) isWatched(b *body, passages []passage) bool {
 	if len(b.counters) == 0 {
 		return false
 	}
-	w := &watch{p.index, b.synchronized, map[cursor][]step{}, map[types.Object]bool{}, map[cursor]bool{}}
+	w := &watch{p.index, b.synchronized, map[cursor]span{}, map[types.Object]bool{}, map[cursor]bool{}}
 	for _, through := range passages {
 		w.addSteps(through)
 	}
@@ -49,36 +44,60 @@ func (p *planner) isWatched(b *body, passages []passage) bool {
 	return false
 }
 
+// addSteps notes the functions on the way to a copy, from the copy outwards.
 func (w *watch) addSteps(through passage) {
-	detached := through.layer.End().Served && through.layer.HTTP() == nil // a server copies when it likes
-	add := func(c cursor, detached bool) bool {
-		for {
-			detached = detached || kindOf(c) == edge.GoStmt_Call
-			fn := funcOf(c)
-			w.steps[fn] = append(w.steps[fn], step{c.Node().Pos(), detached})
-			if _, ok := fn.Node().(*ast.FuncLit); !ok {
-				return detached
-			}
-			if c = fn; launcher(fn) != nil {
-				c = whole(fn).Parent()
-			} else {
-				detached = detached || w.synchronized
-			}
-		}
-	}
-	putOn, isPutOn := w.cursor(through.layer.PutOn)
-	below := detached // as the function that puts the layer on sees it
+	served := through.layer.End().Served && through.layer.HTTP() == nil // a server copies when it likes
+	detached := served
 	for i, at := range slices.Concat([]stream.Site{through.Local}, through.Callers) {
-		if c, ok := w.cursor(at); ok && i == 0 && strings.HasPrefix(through.Call, "http.FileServer") {
-			add(c, true)
+		c, ok := w.cursor(at)
+		if ok && i == 0 && strings.HasPrefix(through.Call, "http.FileServer") {
+			w.addStep(c, true)
 		} else if ok {
-			detached = add(c, detached)
-			below = below || kindOf(c) == edge.GoStmt_Call && isPutOn && funcOf(c) == funcOf(putOn)
+			detached = w.addStep(c, detached || i > 0 && w.synchronized && w.takesFunc(c.Node()))
 		}
 	}
-	if isPutOn {
-		add(putOn, below)
+	if c, ok := w.cursor(through.layer.PutOn); ok {
+		if _, onTheWay := w.steps[funcOf(c)]; !onTheWay {
+			// The wrapper gets to the copy by a result, a field or a channel.
+			w.addStep(c, served || through.layer.HTTP() == nil && (w.synchronized || contains[*ast.GoStmt](funcOf(c).Node())))
+		}
 	}
+}
+
+// addStep notes a place that leads to a copy. It reports whether the copy may outlast that place's function.
+func (w *watch) addStep(c cursor, detached bool) bool {
+	fn, pos := funcOf(c), c.Node().Pos()
+	steps := w.steps[fn]
+	if detached = detached || kindOf(c) == edge.GoStmt_Call; detached {
+		steps = span{min(cmp.Or(steps.pos, pos), pos), max(steps.end, pos)}
+		detached = !w.hasWaited(fn, pos, firstExit(fn, pos))
+	}
+	w.steps[fn] = steps
+	if _, ok := fn.Node().(*ast.FuncLit); ok && launcher(fn) != nil {
+		return w.addStep(whole(fn).Parent(), detached)
+	} else if ok && assignedTo(fn) == nil {
+		w.addStep(fn, detached || w.synchronized)
+	}
+	return detached
+}
+
+// takesFunc reports whether a call passes a function, which the callee may run in another goroutine.
+func (w *watch) takesFunc(n ast.Node) bool {
+	call, ok := n.(*ast.CallExpr)
+	return ok && slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {
+		_, ok := w.Info.TypeOf(arg).Underlying().(*types.Signature)
+		return ok
+	})
+}
+
+// firstExit returns the end of a function's first return statement after pos, or its own end.
+func firstExit(fn cursor, pos token.Pos) token.Pos {
+	for ret := range fn.Preorder((*ast.ReturnStmt)(nil)) {
+		if ret.Node().End() > pos && funcOf(ret) == fn {
+			return ret.Node().End()
+		}
+	}
+	return fn.Node().End()
 }
 
 // addCounter adds a counter and, if it is a pointer, all that it may point to. It fails if some of that is out of sight.
@@ -148,27 +167,6 @@ func (w *watch) valuesOf(v *types.Var) (values []ast.Expr, ok bool) {
 	return values, true
 }
 
-// storedIn returns the variable, parameter or field that gets the value of an expression, or nil.
-func (x *index) storedIn(c cursor) types.Object {
-	switch kind, i := c.ParentEdge(); kind {
-	case edge.KeyValueExpr_Value:
-		return x.object(c.Parent().Node().(*ast.KeyValueExpr).Key)
-	case edge.CompositeLit_Elts:
-		t := x.Info.TypeOf(c.Parent().Node().(ast.Expr))
-		_, keyed := c.Node().(*ast.KeyValueExpr)
-		if fields, ok := t.Underlying().(*types.Struct); ok && !keyed {
-			return fields.Field(i).Origin()
-		}
-	case edge.CallExpr_Args:
-		if param := x.parameterFor(c); param != nil {
-			return param
-		}
-	case edge.AssignStmt_Rhs, edge.ValueSpec_Values:
-		return x.object(assignedTo(c))
-	}
-	return nil
-}
-
 // watches reports whether one mention of a counter may see it during a copy.
 func (w *watch) watches(use cursor) bool {
 	if kindOf(use) == edge.KeyValueExpr_Key {
@@ -219,8 +217,13 @@ func (w *watch) mayRunDuringCopy(c cursor) bool {
 		return true
 	}
 	fn := funcOf(c)
-	if steps := w.steps[fn]; len(steps) > 0 {
-		return slices.ContainsFunc(steps, func(s step) bool { return s.detached && !w.waits(fn, s, c) })
+	if steps, ok := w.steps[fn]; ok {
+		at := c.Node().Pos()
+		if kindOf(c) == edge.DeferStmt_Call {
+			at = firstExit(fn, steps.end)
+		}
+		_, inLoop := loopOf(c)
+		return steps.pos.IsValid() && (inLoop || at >= steps.pos && !w.hasWaited(fn, steps.end, at))
 	}
 	if w.seen[fn] {
 		return false
@@ -257,32 +260,27 @@ func (w *watch) isCalledOutOfSight(decl *ast.FuncDecl) bool {
 	})
 }
 
-// waits reports whether a function gets to c only before it starts a copy, or after it has waited for all that it started.
-func (w *watch) waits(fn cursor, start step, c cursor) bool {
-	at := c.Node().Pos()
-	if _, inLoop := loopOf(c); inLoop {
-		return false
-	}
-	if kindOf(c) == edge.DeferStmt_Call {
-		at = fn.Node().End()
-	}
+// hasWaited reports whether a function, which last starts a copy at start, has waited for all that it started when it gets to at.
+func (w *watch) hasWaited(fn cursor, start, at token.Pos) bool {
 	started, joined := 0, 0
-	for n := range fn.Preorder((*ast.GoStmt)(nil), (*ast.UnaryExpr)(nil), (*ast.CallExpr)(nil)) {
-		if funcOf(n) != fn || n.Node().Pos() > at {
+	for c := range fn.Preorder((*ast.GoStmt)(nil), (*ast.UnaryExpr)(nil), (*ast.CallExpr)(nil)) {
+		if c.Node().Pos() > at {
+			break
+		} else if funcOf(c) != fn {
 			continue
 		}
-		switch node := n.Node().(type) {
+		switch n := c.Node().(type) {
 		case *ast.GoStmt:
 			started++
 		case *ast.CallExpr:
-			if _, fn := w.asCall(node); fn != nil && fn.Name() == "Wait" && node.Pos() > start.pos {
+			if _, callee := w.asCall(n); callee != nil && callee.Name() == "Wait" && n.Pos() > start {
 				return true
 			}
 		case *ast.UnaryExpr:
-			if node.Op == token.ARROW && w.localVar(node.X) != nil && kindOf(n.Parent()) != edge.CommClause_Comm {
+			if n.Op == token.ARROW && n.Pos() > start && w.localVar(n.X) != nil && kindOf(c.Parent()) != edge.CommClause_Comm {
 				joined++
 			}
 		}
 	}
-	return at < start.pos || joined >= max(started, 1)
+	return joined >= max(started, 1)
 }

@@ -1,0 +1,205 @@
+package fix_test
+
+import (
+	"bytes"
+	"cmp"
+	"flag"
+	"fmt"
+	"go/ast"
+	"go/format"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/checker"
+	"golang.org/x/tools/go/packages"
+	"golang.org/x/tools/txtar"
+
+	"github.com/zcvet/zcvet/analyzer"
+)
+
+// Each archive in testdata is a package, which must have a finding. A file NAME.fixed
+// in it is what the fixes make of NAME; other files must stay as they are.
+// A file whose name starts with crlf gets those line breaks.
+// What the fixed programs do is tested on the golden programs, in internal/conformance.
+
+var update = flag.Bool("update", false, "rewrite the .fixed files in testdata")
+
+const fixedSuffix = ".fixed"
+
+func TestFixes(t *testing.T) {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	write(t, filepath.Join(root, "go.mod"), []byte("module m\n\ngo 1.22\n"))
+	names, err := filepath.Glob("testdata/*.txtar")
+	require.NoError(t, err)
+	archives := map[string]*txtar.Archive{}
+	for _, name := range names {
+		archive, err := txtar.ParseFile(name)
+		require.NoError(t, err)
+		dir := strings.TrimSuffix(filepath.Base(name), ".txtar")
+		archives[dir] = archive
+		for _, f := range archive.Files {
+			write(t, filepath.Join(root, dir, f.Name), withLineBreaks(f.Name, f.Data))
+		}
+	}
+
+	actions := analyze(t, root)
+	for dir, archive := range archives {
+		t.Run(dir, func(t *testing.T) {
+			fixed := checkPackage(t, actions["m/"+dir])
+			sources := slices.DeleteFunc(slices.Clone(archive.Files), func(f txtar.File) bool { return strings.HasSuffix(f.Name, fixedSuffix) })
+			got := &txtar.Archive{Comment: archive.Comment}
+			for _, f := range sources {
+				got.Files = append(got.Files, f)
+				if name := filepath.Join(root, dir, f.Name); fixed[name] != nil {
+					plain := bytes.ReplaceAll(fixed[name], []byte("\r\n"), []byte("\n"))
+					assert.Equal(t, string(withLineBreaks(f.Name, plain)), string(fixed[name]), "line breaks")
+					formatted, err := format.Source(plain)
+					require.NoError(t, err)
+					assert.Equal(t, string(formatted), string(plain), "not gofmt-clean")
+					got.Files = append(got.Files, txtar.File{Name: f.Name + fixedSuffix, Data: plain})
+					write(t, name, fixed[name])
+				}
+			}
+			if *update {
+				write(t, filepath.Join("testdata", dir+".txtar"), txtar.Format(got))
+			} else {
+				assert.Equal(t, string(txtar.Format(archive)), string(txtar.Format(got)))
+			}
+		})
+	}
+
+	for pkg, variants := range analyze(t, root) {
+		for _, d := range variants[0].Diagnostics {
+			assert.Empty(t, d.SuggestedFixes, "a second run changes %s", pkg)
+		}
+	}
+}
+
+func withLineBreaks(name string, text []byte) []byte {
+	if strings.HasPrefix(path.Base(name), "crlf") {
+		return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
+	}
+	return text
+}
+
+func write(t *testing.T, name string, text []byte) {
+	require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o755))
+	require.NoError(t, os.WriteFile(name, text, 0o644))
+}
+
+// analyze returns the results for each package of a module and for its test variant. All must be well typed.
+func analyze(t *testing.T, dir string) map[string][]*checker.Action {
+	pkgs, err := packages.Load(&packages.Config{
+		Mode: packages.LoadAllSyntax | packages.NeedModule, Dir: dir, Tests: true,
+		Env: append(os.Environ(), "GOWORK=off", "GOFLAGS=", "CGO_ENABLED=0", "GOOS=linux"),
+	}, "./...")
+	require.NoError(t, err)
+	pkgs = slices.DeleteFunc(pkgs, func(p *packages.Package) bool { return strings.HasSuffix(p.ID, ".test") })
+	slices.SortFunc(pkgs, func(a, b *packages.Package) int { return cmp.Compare(a.ID, b.ID) }) // a package before its variant
+	require.Zero(t, packages.PrintErrors(pkgs))
+	graph, err := checker.Analyze([]*analysis.Analyzer{analyzer.Analyzer}, pkgs, nil)
+	require.NoError(t, err)
+	actions := map[string][]*checker.Action{}
+	for _, action := range graph.Roots {
+		require.NoError(t, action.Err)
+		actions[action.Package.PkgPath] = append(actions[action.Package.PkgPath], action)
+	}
+	return actions
+}
+
+type edit struct {
+	file       string
+	start, end int
+	text       string
+}
+
+// checkPackage checks what every driver relies on, and returns the files that the fixes change.
+func checkPackage(t *testing.T, variants []*checker.Action) map[string][]byte {
+	require.NotEmpty(t, variants[0].Diagnostics)
+	var first []edit
+	for i, action := range variants {
+		var all []edit
+		for _, d := range action.Diagnostics {
+			require.NotEqual(t, "internal", d.Category, d.Message)
+			require.LessOrEqual(t, len(d.SuggestedFixes), 1)
+			for _, fix := range d.SuggestedFixes {
+				var own []edit
+				for _, e := range fix.TextEdits {
+					file := action.Package.Fset.File(e.Pos)
+					assert.Equal(t, action.Package.Fset.File(d.Pos).Name(), file.Name(), "an edit outside the finding's file")
+					own = append(own, edit{file.Name(), file.Offset(e.Pos), file.Offset(e.End), string(e.NewText)})
+				}
+				assert.NoError(t, typeCheck(action.Package, apply(t, own)), "%q by itself", fix.Message)
+				all = append(all, own...)
+			}
+		}
+		if i == 0 {
+			first = all
+		}
+		assert.Equal(t, first, all, "the test variant has other fixes")
+	}
+	return apply(t, first)
+}
+
+// apply merges equal edits. Any others must be apart, even two insertions.
+func apply(t *testing.T, edits []edit) map[string][]byte {
+	edits = slices.Compact(slices.SortedFunc(slices.Values(edits), func(a, b edit) int {
+		return cmp.Or(cmp.Compare(a.file, b.file), b.start-a.start, b.end-a.end, cmp.Compare(a.text, b.text))
+	}))
+	files := map[string][]byte{}
+	for i, e := range edits {
+		if files[e.file] == nil {
+			text, err := os.ReadFile(e.file)
+			require.NoError(t, err)
+			files[e.file] = text
+		} else {
+			next := edits[i-1]
+			require.True(t, e.end <= next.start && e.start < next.end, "%v and %v overlap", e, next)
+		}
+		files[e.file] = slices.Concat(files[e.file][:e.start], []byte(e.text), files[e.file][e.end:])
+	}
+	return files
+}
+
+type importer map[string]*packages.Package
+
+func (imports importer) Import(path string) (*types.Package, error) {
+	if pkg := imports[path]; pkg != nil {
+		return pkg.Types, nil
+	}
+	return nil, fmt.Errorf("no package %s", path)
+}
+
+// typeCheck checks a package with some of its files replaced.
+func typeCheck(pkg *packages.Package, changed map[string][]byte) error {
+	fset := token.NewFileSet()
+	var files []*ast.File
+	for _, name := range pkg.CompiledGoFiles {
+		var text any
+		if changed[name] != nil {
+			text = changed[name]
+		}
+		file, err := parser.ParseFile(fset, name, text, parser.ParseComments)
+		if err != nil {
+			return err
+		}
+		files = append(files, file)
+	}
+	imports := importer{}
+	for dep := range packages.Postorder([]*packages.Package{pkg}) {
+		imports[dep.PkgPath] = dep
+	}
+	_, err := (&types.Config{Importer: imports, GoVersion: "go1.22"}).Check(pkg.PkgPath, fset, files, nil)
+	return err
+}
