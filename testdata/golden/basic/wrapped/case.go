@@ -27,7 +27,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	n, err := io.Copy(conn, plain{r: f})
+	n, err := io.Copy(conn, plain{r: f}) // want `hidden: plain has no WriteTo.*sendfile`
 	fmt.Println(n)
 	return err
 }

@@ -36,7 +36,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	s := &segment{File: f}
+	s := &segment{File: f} // want `bypass: .*SyscallConn method of \*segment .*round its Read`
 	n, err := io.CopyN(conn, s, e.Size)
 	fmt.Println(n, s.pos)
 	return err

@@ -36,7 +36,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	m := &meteredFile{File: f}
+	m := &meteredFile{File: f} // want `bypass: .*WriteTo method of \*meteredFile .*round its Read`
 	n, err := io.Copy(conn, m)
 	fmt.Println(n, m.read)
 	return err

@@ -35,7 +35,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer out.Close()
-	s := &sizedFile{File: out}
+	s := &sizedFile{File: out} // want `bypass: .*ReadFrom method of \*sizedFile .*round its Write`
 	n, err := io.Copy(s, f)
 	fmt.Println(n, s.size)
 	return err

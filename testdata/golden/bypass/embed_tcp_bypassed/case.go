@@ -41,8 +41,8 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	from := &statConn{TCPConn: src.(*net.TCPConn)}
-	to := &statConn{TCPConn: conn.(*net.TCPConn)}
+	from := &statConn{TCPConn: src.(*net.TCPConn)} // want `bypass: .*WriteTo method of \*statConn .*round its Read`
+	to := &statConn{TCPConn: conn.(*net.TCPConn)}  // want `bypass: .*ReadFrom method of \*statConn .*round its Write`
 	n, err := io.Copy(to, from)
 	fmt.Println(n, from.in, to.out)
 	return err

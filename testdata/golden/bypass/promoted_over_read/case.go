@@ -36,7 +36,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	m := &meteredFile{File: f}
+	m := &meteredFile{File: f} // want `bypass: .*SyscallConn method of \*meteredFile .*round its Read`
 	n, err := io.CopyN(conn, m, e.Size)
 	fmt.Println("sent", n, "counted", m.read)
 	return err

@@ -27,7 +27,7 @@ func (t *tally) Write(p []byte) (int, error) {
 func (t *tally) ReadFrom(src io.Reader) (int64, error) {
 	fast, ok := t.ResponseWriter.(io.ReaderFrom)
 	if !ok {
-		return io.Copy(t, src)
+		return io.Copy(t, src) // want `bypass: .*ReadFrom method of \*tally again`
 	}
 	n, err := fast.ReadFrom(src)
 	t.total += n

@@ -30,7 +30,7 @@ func (a *audit) Write(p []byte) (int, error) {
 	return n, err
 }
 
-func (a *audit) ReadFrom(src io.Reader) (int64, error) {
+func (a *audit) ReadFrom(src io.Reader) (int64, error) { // want `bypass: .*ReadFrom method of \*audit .*round its Write`
 	if rf, ok := a.ResponseWriter.(io.ReaderFrom); ok {
 		return rf.ReadFrom(src)
 	}

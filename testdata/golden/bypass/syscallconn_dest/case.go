@@ -46,7 +46,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	c := &tunedConn{Conn: conn}
+	c := &tunedConn{Conn: conn} // want `bypass: .*SyscallConn method of \*tunedConn .*round its Write`
 	n, err := io.Copy(c, f)
 	fmt.Println(n, c.sent)
 	return err

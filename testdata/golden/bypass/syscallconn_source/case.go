@@ -37,7 +37,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	o := &object{f: f}
+	o := &object{f: f} // want `bypass: .*SyscallConn method of \*object .*round its Read`
 	n, err := io.Copy(conn, o)
 	fmt.Println(n, o.reads > 0)
 	return err

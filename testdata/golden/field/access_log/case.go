@@ -33,7 +33,7 @@ func (r *recorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }
 
 func logged(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		rec := &recorder{ResponseWriter: w, status: http.StatusOK}
+		rec := &recorder{ResponseWriter: w, status: http.StatusOK} // want `hidden: \*recorder has no ReadFrom.*sendfile`
 		next.ServeHTTP(rec, r)
 		fmt.Println(r.Method, r.URL.Path, rec.status, rec.size)
 	})

@@ -26,7 +26,7 @@ func (b diskBlob) ReadAt(p []byte, off int64) (int, error) { return b.f.ReadAt(p
 
 func (b diskBlob) Size() int64 { return b.size }
 
-func contents(b blob) io.Reader { return io.NewSectionReader(b, 0, b.Size()) }
+func contents(b blob) io.Reader { return io.NewSectionReader(b, 0, b.Size()) } // want `hidden: \*io.SectionReader has no WriteTo.*copy_file_range`
 
 func Run(e rig.Env) error {
 	f, err := os.Open(e.File)

@@ -36,7 +36,7 @@ func Run(e rig.Env) error {
 	}
 	defer dst.Close()
 	var done, shown int64
-	_, err = io.Copy(progressWriter{dst, func(n int64) {
+	_, err = io.Copy(progressWriter{dst, func(n int64) { // want `hidden: progressWriter has no ReadFrom.*copy_file_range`
 		done += n
 		if quarter := 4 * done / e.Size; quarter > shown {
 			shown = quarter

@@ -25,7 +25,7 @@ func (s *spanWriter) WriteHeader(code int) {
 
 func traced(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		s := &spanWriter{ResponseWriter: w}
+		s := &spanWriter{ResponseWriter: w} // want `hidden: \*spanWriter has no ReadFrom.*sendfile`
 		next.ServeHTTP(s, r)
 		fmt.Println("failed:", s.failed)
 	})

@@ -39,7 +39,7 @@ func (l patientListener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return patientConn{c}, nil
+	return patientConn{c}, nil // want `hidden: the ReadFrom method of patientConn keeps.*sendfile`
 }
 
 func Run(e rig.Env) error {

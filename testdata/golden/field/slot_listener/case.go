@@ -24,7 +24,7 @@ func (l *slotListener) Accept() (net.Conn, error) {
 		<-l.slots
 		return nil, err
 	}
-	return &slotConn{Conn: c, free: sync.OnceFunc(func() { <-l.slots })}, nil
+	return &slotConn{Conn: c, free: sync.OnceFunc(func() { <-l.slots })}, nil // want `hidden: \*slotConn has no ReadFrom.*sendfile`
 }
 
 type slotConn struct {

@@ -29,7 +29,7 @@ func sniff(c net.Conn) (net.Conn, error) {
 		return nil, err
 	}
 	fmt.Println("has preamble:", string(head) == "PROXY ")
-	return &sniffed{Conn: c, br: br}, nil
+	return &sniffed{Conn: c, br: br}, nil // want `hidden: \*sniffed has no WriteTo.*splice`
 }
 
 func Run(e rig.Env) error {

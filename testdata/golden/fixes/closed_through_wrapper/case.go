@@ -35,7 +35,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 
-	var src io.ReadCloser = &lease{f, func() { fmt.Println("released") }}
+	var src io.ReadCloser = &lease{f, func() { fmt.Println("released") }} // want `hidden: \*lease has no WriteTo.*sendfile`
 	defer src.Close()
 	n, err := io.Copy(conn, src)
 	fmt.Println(n)

@@ -63,7 +63,7 @@ func Run(e rig.Env) error {
 	}
 	defer ln.Close()
 
-	g := &gauge{w: out}
+	g := &gauge{w: out} // want `hidden: \*gauge has no ReadFrom.*splice`
 	go feed(ln.Addr().String(), data, g)
 	conn, err := ln.Accept()
 	if err != nil {

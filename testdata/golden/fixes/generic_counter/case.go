@@ -37,7 +37,7 @@ func Run(e rig.Env) error {
 	}
 	defer out.Close()
 
-	c := &counter[net.Conn, uint64]{src: conn}
+	c := &counter[net.Conn, uint64]{src: conn} // want `hidden: \*counter has no WriteTo.*splice`
 	_, err = io.Copy(out, c)
 	fmt.Println(c.total)
 	return err

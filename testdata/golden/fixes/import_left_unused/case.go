@@ -26,7 +26,7 @@ func Run(e rig.Env) error {
 	}
 	defer conn.Close()
 
-	src := stream.Source{R: f}
+	src := stream.Source{R: f} // want `hidden: stream.Source has no WriteTo.*sendfile`
 	n, err := io.Copy(conn, src)
 	fmt.Println(n)
 	return err

@@ -26,7 +26,7 @@ func Run(e rig.Env) error {
 	}
 	defer conn.Close()
 
-	budget := &io.LimitedReader{R: f, N: 10 << 20}
+	budget := &io.LimitedReader{R: f, N: 10 << 20} // want `hidden: \*io.LimitedReader lies under a second limit.*sendfile`
 	n, err := io.Copy(conn, io.LimitReader(budget, e.Size))
 	fmt.Println(n, "sent,", budget.N, "left in the budget")
 	return err

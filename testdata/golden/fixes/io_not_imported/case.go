@@ -26,7 +26,7 @@ func Run(e rig.Env) error {
 	}
 	defer conn.Close()
 
-	c := &countedConn{Conn: conn}
+	c := &countedConn{Conn: conn} // want `hidden: \*countedConn has no ReadFrom.*sendfile`
 	_, err = io.Copy(c, f)
 	fmt.Println(c.sent)
 	return err

@@ -15,7 +15,7 @@ import (
 
 func forward(dst, src net.Conn) error {
 	buf := make([]byte, 32<<10)
-	for {
+	for { // want `loop: .*splice`
 		n, err := src.Read(buf)
 		if _, err := dst.Write(buf[:n]); err != nil {
 			return err

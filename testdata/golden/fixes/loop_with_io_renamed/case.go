@@ -17,7 +17,7 @@ import (
 
 func send(dst net.Conn, src *os.File) error {
 	buf := make([]byte, 32<<10)
-	for {
+	for { // want `loop: .*sendfile`
 		n, err := src.Read(buf)
 		if n > 0 {
 			if _, err := dst.Write(buf[:n]); err != nil {

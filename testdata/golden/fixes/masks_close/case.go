@@ -32,7 +32,7 @@ func Run(e rig.Env) error {
 	}
 	defer conn.Close()
 
-	n, err := send(conn, borrow.File{ReadCloser: f})
+	n, err := send(conn, borrow.File{ReadCloser: f}) // want `hidden: borrow.File has no WriteTo.*sendfile`
 	if err != nil {
 		return err
 	}

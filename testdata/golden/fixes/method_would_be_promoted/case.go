@@ -50,7 +50,7 @@ func Run(e rig.Env) error {
 	}
 	defer conn.Close()
 
-	c := &counter{w: conn}
+	c := &counter{w: conn} // want `hidden: \*counter has no ReadFrom.*sendfile`
 	if _, err := io.CopyN(masker{c, 0x5a}, f, 4096); err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func Run(e rig.Env) error {
 	}
 	defer out.Close()
 
-	p := peeked{conn, bufio.NewReader(conn)}
+	p := peeked{conn, bufio.NewReader(conn)} // want `hidden: peeked has no WriteTo.*splice`
 	magic, err := p.buf.Peek(4)
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ func Run(e rig.Env) error {
 	if _, err := io.ReadFull(f, magic[:]); err != nil {
 		return err
 	}
-	n, err := io.Copy(conn, io.NewSectionReader(f, headerSize, e.Size-2*headerSize))
+	n, err := io.Copy(conn, io.NewSectionReader(f, headerSize, e.Size-2*headerSize)) // want `hidden: \*io.SectionReader has no WriteTo.*sendfile`
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ func Run(e rig.Env) error {
 	}
 	defer conn.Close()
 
-	q := &quotaWriter{w: conn, quota: 3 << 20}
+	q := &quotaWriter{w: conn, quota: 3 << 20} // want `hidden: \*quotaWriter has no ReadFrom.*sendfile`
 	_, err = io.Copy(q, f)
 	fmt.Println(q.used, err)
 	if errors.Is(err, errQuota) {

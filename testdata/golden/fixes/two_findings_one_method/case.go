@@ -40,7 +40,7 @@ func Run(e rig.Env) error {
 	}
 	defer conn.Close()
 
-	m := &meter{w: conn}
+	m := &meter{w: conn} // want `hidden: \*meter has no ReadFrom.*sendfile`
 	tags := make([]byte, tagSize)
 	if _, err := io.ReadFull(f, tags); err != nil {
 		return err

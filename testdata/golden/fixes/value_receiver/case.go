@@ -38,7 +38,7 @@ func Run(e rig.Env) error {
 	defer conn.Close()
 
 	var sent int64
-	_, err = io.Copy(tap{conn, &sent}, f)
+	_, err = io.Copy(tap{conn, &sent}, f) // want `hidden: tap has no ReadFrom.*sendfile`
 	fmt.Println(sent)
 	return err
 }

@@ -26,7 +26,7 @@ func acceptAll(ln net.Listener, queue chan<- net.Conn) {
 		if err != nil {
 			return
 		}
-		queue <- queued{conn, seq}
+		queue <- queued{conn, seq} // want `hidden: queued has no WriteTo.*splice`
 	}
 }
 

@@ -50,7 +50,7 @@ func Run(e rig.Env) error {
 		_, err := io.Copy(conn, src)
 		return err
 	}
-	c := &counter{r: f}
+	c := &counter{r: f} // want `hidden: \*counter has no WriteTo.*sendfile`
 	src = c
 	err = retry(3, send)
 	fmt.Println(c.n)

@@ -41,7 +41,7 @@ func Run(e rig.Env) error {
 
 	src := io.Reader(f)
 	if e.Size > 1<<20 {
-		src = &progress{Reader: f, size: e.Size}
+		src = &progress{Reader: f, size: e.Size} // want `hidden: \*progress has no WriteTo.*sendfile`
 	}
 	_, err = io.Copy(conn, src)
 	return err

@@ -31,7 +31,7 @@ func Run(e rig.Env) error {
 	}
 	defer out.Close()
 
-	src := named{Reader: f, name: "payload.bin"}
+	src := named{Reader: f, name: "payload.bin"} // want `hidden: named has no WriteTo.*copy_file_range`
 	n, err := copyStream(out, src)
 	fmt.Println(src.name, n)
 	return err

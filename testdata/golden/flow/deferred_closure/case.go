@@ -36,7 +36,7 @@ func Run(e rig.Env) (err error) {
 	defer out.Close()
 
 	var dst io.Writer = out
-	s := &sizer{w: out}
+	s := &sizer{w: out} // want `hidden: \*sizer has no ReadFrom.*copy_file_range`
 	defer func() {
 		if err == nil {
 			_, err = io.Copy(dst, body)

@@ -35,7 +35,7 @@ func Run(e rig.Env) error {
 	}
 	defer conn.Close()
 
-	n, err := io.Copy(conn, first(e.Size, f))
+	n, err := io.Copy(conn, first(e.Size, f)) // want `hidden: \*window has no WriteTo.*sendfile`
 	fmt.Println(n)
 	return err
 }

@@ -26,7 +26,7 @@ func Run(e rig.Env) error {
 	}
 	defer conn.Close()
 
-	n, err := Copy(conn, NewSectionReader(f, 0, e.Size))
+	n, err := Copy(conn, NewSectionReader(f, 0, e.Size)) // want `hidden: \*io.SectionReader has no WriteTo.*sendfile`
 	fmt.Println(n)
 	return err
 }

@@ -31,7 +31,7 @@ type peer struct {
 }
 
 func Run(e rig.Env) error {
-	p := peer{must(net.Dial("tcp", e.Sink)), "mirror"}
+	p := peer{must(net.Dial("tcp", e.Sink)), "mirror"} // want `hidden: peer has no ReadFrom.*sendfile`
 	defer p.Close()
 	n, err := pump(p, must(os.Open(e.File)))
 	fmt.Println(p.name, n)

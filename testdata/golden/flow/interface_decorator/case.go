@@ -31,7 +31,7 @@ func (l logged) open(key string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	return loggedBlob{rc, key}, nil
+	return loggedBlob{rc, key}, nil // want `hidden: loggedBlob has no WriteTo.*sendfile`
 }
 
 type loggedBlob struct {

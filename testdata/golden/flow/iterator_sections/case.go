@@ -19,7 +19,7 @@ import (
 func chunks(f *os.File, size, step int64) iter.Seq2[int64, io.Reader] {
 	return func(yield func(int64, io.Reader) bool) {
 		for off := int64(0); off < size; off += step {
-			if !yield(off, io.NewSectionReader(f, off, step)) {
+			if !yield(off, io.NewSectionReader(f, off, step)) { // want `hidden: \*io.SectionReader has no WriteTo.*sendfile`
 				return
 			}
 		}

@@ -32,7 +32,7 @@ func publish(name string, r io.Reader, w io.Writer) error {
 }
 
 func audited(w io.Writer, r io.Reader) error {
-	a := &audit{dst: w}
+	a := &audit{dst: w} // want `hidden: \*audit has no ReadFrom.*sendfile`
 	err := describe(r, a)
 	fmt.Println("audit:", a.sent)
 	return err

@@ -25,7 +25,7 @@ func withName(name string) option {
 }
 
 func withProgress(report func(int)) option {
-	return func(u *upload) { u.src = &notifier{u.src, report} }
+	return func(u *upload) { u.src = &notifier{u.src, report} } // want `hidden: \*notifier has no WriteTo.*sendfile`
 }
 
 type notifier struct {

@@ -31,7 +31,7 @@ var (
 
 func setOutput(w io.Writer) {
 	sent.w = w
-	output = &sent
+	output = &sent // want `hidden: \*volume has no ReadFrom.*sendfile`
 }
 
 func dump(path string) error {

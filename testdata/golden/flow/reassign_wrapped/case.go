@@ -37,7 +37,7 @@ func Run(e rig.Env) error {
 	defer conn.Close()
 
 	var r io.Reader = f
-	t := &tally{src: r}
+	t := &tally{src: r} // want `hidden: \*tally has no WriteTo.*sendfile`
 	r = t
 	_, err = io.Copy(conn, r)
 	fmt.Println("read", t.total)

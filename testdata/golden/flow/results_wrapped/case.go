@@ -25,7 +25,7 @@ func openBody(path string, skip int64) (body io.Reader, size int64, done func(),
 		return
 	}
 	size = info.Size() - skip
-	body = io.NewSectionReader(f, skip, size)
+	body = io.NewSectionReader(f, skip, size) // want `hidden: \*io.SectionReader has no WriteTo.*sendfile`
 	done = func() { f.Close() }
 	return
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func Run(e rig.Env) error {
-	conn, err := pool.Dial(e.Source)
+	conn, err := pool.Dial(e.Source) // want `hidden: \*pool.tracked has no WriteTo.*splice`
 	if err != nil {
 		return err
 	}

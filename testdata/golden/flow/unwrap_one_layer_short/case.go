@@ -54,7 +54,7 @@ func Run(e rig.Env) error {
 	}
 	defer conn.Close()
 
-	c := &counter{r: f}
+	c := &counter{r: f} // want `hidden: \*counter has no WriteTo.*sendfile`
 	err = send(conn, labelled{c, "payload"})
 	fmt.Println(c.n)
 	return err

@@ -22,6 +22,6 @@ func Run(e rig.Env) error {
 		}
 		defer f.Close()
 		w.Header().Set("Content-Type", "application/octet-stream")
-		fmt.Println(io.Copy(w, f))
+		fmt.Println(io.Copy(w, f)) // want `chunked: .*no Content-Length.*sendfile`
 	}))
 }

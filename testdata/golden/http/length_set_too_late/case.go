@@ -24,6 +24,6 @@ func Run(e rig.Env) error {
 		defer f.Close()
 		w.WriteHeader(http.StatusOK)
 		w.Header().Set("Content-Length", strconv.FormatInt(e.Size, 10))
-		fmt.Println(io.Copy(w, f))
+		fmt.Println(io.Copy(w, f)) // want `chunked: .*no Content-Length.*sendfile`
 	}))
 }

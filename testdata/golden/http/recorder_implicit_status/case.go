@@ -48,7 +48,7 @@ func download(w http.ResponseWriter, path string, size int64) {
 
 func Run(e rig.Env) error {
 	return http.ListenAndServe(e.HTTP, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		rec := &recorder{ResponseWriter: w}
+		rec := &recorder{ResponseWriter: w} // want `hidden: \*recorder has no ReadFrom.*sendfile`
 		download(rec, e.File, e.Size)
 		fmt.Println(req.URL.Path, rec.status, rec.size)
 	}))

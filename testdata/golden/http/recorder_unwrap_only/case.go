@@ -26,7 +26,7 @@ func (s *sizeWriter) Unwrap() http.ResponseWriter { return s.ResponseWriter }
 
 func Run(e rig.Env) error {
 	return http.ListenAndServe(e.HTTP, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		sw := &sizeWriter{ResponseWriter: w}
+		sw := &sizeWriter{ResponseWriter: w} // want `hidden: \*sizeWriter has no ReadFrom.*sendfile`
 		http.ServeFile(sw, r, e.File)
 		fmt.Println(sw.size)
 	}))

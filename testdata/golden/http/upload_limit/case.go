@@ -19,7 +19,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer f.Close()
-	req, err := http.NewRequest(http.MethodPut, e.URL, io.LimitReader(f, e.Size))
+	req, err := http.NewRequest(http.MethodPut, e.URL, io.LimitReader(f, e.Size)) // want `hidden: \*io.LimitedReader lies under a second limit.*sendfile`
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ func handle(conn net.Conn, path string) error {
 		return err
 	}
 	defer f.Close()
-	_, err = io.Copy(conn, logged{f})
+	_, err = io.Copy(conn, logged{f}) // want `hidden: logged has no WriteTo.*sendfile, if the destination`
 	return err
 }
 

@@ -26,7 +26,7 @@ func (c *counter) Read(p []byte) (int, error) {
 }
 
 func Send(w net.Conn, f *os.File) {
-	c := &counter{r: f}
+	c := &counter{r: f} // want `hidden: \*counter has no WriteTo.*sendfile, if the destination`
 	_, err := io.Copy(w, c)
 	fmt.Println(c.n, err)
 }

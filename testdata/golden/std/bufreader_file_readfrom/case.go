@@ -24,7 +24,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer out.Close()
-	n, err := out.ReadFrom(bufio.NewReader(f))
+	n, err := out.ReadFrom(bufio.NewReader(f)) // want `hidden: \*bufio.Reader hides the file from ReadFrom.*copy_file_range`
 	fmt.Println(n)
 	return err
 }

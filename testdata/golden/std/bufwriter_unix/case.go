@@ -26,7 +26,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	bw := bufio.NewWriter(conn)
+	bw := bufio.NewWriter(conn) // want `hidden: \*bufio.Writer hides the Unix socket.*sendfile`
 	n, err := io.Copy(bw, f)
 	if err != nil {
 		return err

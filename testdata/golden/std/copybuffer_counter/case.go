@@ -35,7 +35,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	src := &counter{r: f}
+	src := &counter{r: f} // want `hidden: \*counter has no WriteTo.*sendfile`
 	_, err = io.CopyBuffer(conn, src, make([]byte, 256<<10))
 	fmt.Println(src.n)
 	return err

@@ -26,7 +26,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	capped := io.LimitReader(src, maxMessage)
+	capped := io.LimitReader(src, maxMessage) // want `hidden: \*io.LimitedReader lies under a second limit.*splice`
 	n, err := io.CopyN(conn, capped, e.Size)
 	fmt.Println(n)
 	return err

@@ -26,7 +26,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	n, err := io.Copy(conn, io.LimitReader(io.LimitReader(f, e.Size), quota))
+	n, err := io.Copy(conn, io.LimitReader(io.LimitReader(f, e.Size), quota)) // want `hidden: \*io.LimitedReader lies under a second limit.*sendfile`
 	fmt.Println(n)
 	return err
 }

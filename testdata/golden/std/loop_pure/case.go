@@ -24,7 +24,7 @@ func Run(e rig.Env) error {
 	}
 	defer conn.Close()
 	buf := make([]byte, 32<<10)
-	for {
+	for { // want `loop: .*sendfile`
 		n, err := f.Read(buf)
 		if n > 0 {
 			if _, err := conn.Write(buf[:n]); err != nil {

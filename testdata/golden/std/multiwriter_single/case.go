@@ -23,7 +23,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer out.Close()
-	n, err := io.Copy(io.MultiWriter(out), f)
+	n, err := io.Copy(io.MultiWriter(out), f) // want `hidden: io.MultiWriter has no ReadFrom.*copy_file_range`
 	fmt.Println(n)
 	return err
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func entry(archive *os.File, size int64) io.ReadCloser {
-	return io.NopCloser(io.LimitReader(archive, size))
+	return io.NopCloser(io.LimitReader(archive, size)) // want `hidden: io.NopCloser has no WriteTo.*copy_file_range`
 }
 
 func Run(e rig.Env) error {

@@ -24,7 +24,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	n, err := io.Copy(conn, io.NopCloser(src))
+	n, err := io.Copy(conn, io.NopCloser(src)) // want `hidden: io.NopCloser has no WriteTo.*splice`
 	fmt.Println(n)
 	return err
 }

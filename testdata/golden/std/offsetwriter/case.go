@@ -26,7 +26,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer out.Close()
-	n, err := io.Copy(io.NewOffsetWriter(out, headerSize), src)
+	n, err := io.Copy(io.NewOffsetWriter(out, headerSize), src) // want `hidden: \*io.OffsetWriter has no ReadFrom.*splice`
 	fmt.Println(n)
 	return err
 }

@@ -26,7 +26,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	n, err := io.Copy(conn, io.NewSectionReader(f, offset, e.Size-offset))
+	n, err := io.Copy(conn, io.NewSectionReader(f, offset, e.Size-offset)) // want `hidden: \*io.SectionReader has no WriteTo.*sendfile`
 	fmt.Println(n)
 	return err
 }

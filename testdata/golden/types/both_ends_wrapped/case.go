@@ -40,7 +40,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	from, to := &link{Conn: src}, &link{Conn: conn}
+	from, to := &link{Conn: src}, &link{Conn: conn} // want `hidden: \*link has no WriteTo.*splice` `hidden: \*link has no ReadFrom.*splice`
 	n, err := io.Copy(to, from)
 	fmt.Println(n, from.rx, to.tx)
 	return err

@@ -34,7 +34,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	c := &countingConn{Conn: src}
+	c := &countingConn{Conn: src} // want `hidden: \*countingConn has no WriteTo.*splice`
 	n, err := io.Copy(conn, c)
 	fmt.Println(n, c.received)
 	return err

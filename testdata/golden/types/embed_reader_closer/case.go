@@ -23,7 +23,7 @@ func Run(e rig.Env) error {
 	if err != nil {
 		return err
 	}
-	rc := readCloser{Reader: f, Closer: f}
+	rc := readCloser{Reader: f, Closer: f} // want `hidden: readCloser has no WriteTo.*copy_file_range`
 	defer rc.Close()
 	out, err := os.Create(e.Out)
 	if err != nil {

@@ -35,7 +35,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer out.Close()
-	s := &spool{file: out}
+	s := &spool{file: out} // want `hidden: \*spool has no ReadFrom.*splice`
 	n, err := io.Copy(s, src)
 	fmt.Println(n, s.written)
 	return err

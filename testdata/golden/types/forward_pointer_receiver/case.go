@@ -30,7 +30,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	n, err := io.Copy(conn, source{r: f})
+	n, err := io.Copy(conn, source{r: f}) // want `hidden: source has no WriteTo.*sendfile`
 	fmt.Println(n)
 	return err
 }

@@ -29,7 +29,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	n, err := io.Copy(agentConn{conn}, f)
+	n, err := io.Copy(agentConn{conn}, f) // want `hidden: agentConn hides the Unix socket.*sendfile`
 	fmt.Println(n)
 	return err
 }

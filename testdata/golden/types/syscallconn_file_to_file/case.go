@@ -31,7 +31,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer out.Close()
-	n, err := io.Copy(out, lockable{f})
+	n, err := io.Copy(out, lockable{f}) // want `hidden: lockable has no WriteTo.*copy_file_range`
 	fmt.Println(n)
 	return err
 }
