@@ -1,12 +1,18 @@
 package conformance
 
 import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/zcvet/zcvet/internal/observe"
 	"github.com/zcvet/zcvet/internal/observe/observetest"
+	"github.com/zcvet/zcvet/internal/rig"
 )
 
 // TestGoldenFixes applies every fix to the golden programs. Those labelled fix=yes must
@@ -48,4 +54,30 @@ func TestGoldenFixes(t *testing.T) {
 		assert.NoError(t, again[name].err, name)
 		assert.Empty(t, again[name].fixMessages(), "a second run changes %s", name)
 	}
+}
+
+// TestRepairsByHand checks that each repair in the manual is part of a golden program that takes a kernel path.
+func TestRepairsByHand(t *testing.T) {
+	m := goldenModule(t)
+	names, err := m.Programs()
+	require.NoError(t, err)
+	var programs strings.Builder
+	for _, name := range names {
+		label, err := ReadLabel(m, name)
+		require.NoError(t, err)
+		if strings.HasPrefix(name, "fixes/by_hand_") && label.Kernel != observe.None {
+			programs.WriteString(readText(t, filepath.Join(m.Dir, name, rig.MainFile)))
+		}
+	}
+	repairs := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(readText(t, "../../docs/fixes.md"), -1)
+	require.NotEmpty(t, repairs)
+	for _, repair := range repairs {
+		assert.True(t, strings.Contains(programs.String(), repair[1]), "no golden program has\n%s", repair[1])
+	}
+}
+
+func readText(t *testing.T, name string) string {
+	text, err := os.ReadFile(name)
+	require.NoError(t, err)
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
