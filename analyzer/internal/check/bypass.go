@@ -96,7 +96,7 @@ func skipped(skip dispatch.Skip) string {
 	switch {
 	case isDeclared(skip):
 	case layer.Use == stream.Needs || layer.Use == stream.Controls || layer.Use == stream.Sometimes:
-		return "it no longer " + layer.Why
+		return "the step in which that " + layer.Why + " is left out"
 	case layer.Use == stream.Prefixes && idle && !slices.ContainsFunc(skip.Method.Branches, isBuffered):
 		return "the bytes that it has buffered are left out"
 	case layer.Bounded && idle:

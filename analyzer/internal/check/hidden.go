@@ -75,9 +75,9 @@ func (c *checker) addEvidence(f *Finding, e Evidence) {
 				note(at, "this call leads to the copy")
 			}
 		}
-		note(e.Local, e.Call+" copies in user space here")
+		note(e.Local, e.Call+" makes the copy here")
 	} else {
-		note(e.Local, e.Call+" loses its kernel path to the same cause")
+		note(e.Local, e.Call+" makes another copy that this affects")
 	}
 	f.Evidence = append(f.Evidence, e)
 }

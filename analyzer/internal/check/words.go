@@ -65,7 +65,10 @@ func advice(c stream.Copy, b dispatch.Blocker) string {
 	case b.Layer.Find(func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Use == stream.Prefixes }) != nil:
 		return "send the buffered bytes first, then copy from the stream beneath"
 	case b.Side == stream.Source && isLimited(c, b.Layer), b.Side == stream.Destination && b.Layer.End().Kind == stream.Unix:
-		return fmt.Sprintf("pass %s itself, and take any count from the copy", endName(b.Layer))
+		if layer.Use == stream.Forwards {
+			return fmt.Sprintf("pass %s itself, and wrap only what is not copied", endName(b.Layer))
+		}
+		return fmt.Sprintf("pass %s itself, and take the count from the copy", endName(b.Layer))
 	case layer.Bounded:
 		return "use an *io.LimitedReader in its place"
 	case layer.Transfer != nil:
@@ -73,11 +76,13 @@ func advice(c stream.Copy, b dispatch.Blocker) string {
 	case layer.Module != "" && b.Layer.HTTP() != nil:
 		return "send the file on the writer beneath it"
 	case layer.Module != "":
-		return "copy without it, in slices if progress must show"
+		return "copy without it, in slices if it must still report as it goes"
 	case layer.Use == stream.Sometimes:
 		return fmt.Sprintf("add a %s that forwards on the other branches", method)
 	case layer.Effects.Notifies:
-		return fmt.Sprintf("add a %s that forwards, in slices if progress must show", method)
+		return fmt.Sprintf("add a %s that forwards, in slices if it must still report as it goes", method)
+	case layer.Use == stream.Forwards:
+		return fmt.Sprintf("add a %s that forwards, or pass the stream beneath it", method)
 	}
 	return fmt.Sprintf("add a %s that forwards and keeps its state", method)
 }

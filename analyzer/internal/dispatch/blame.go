@@ -102,7 +102,7 @@ func only(c stream.Copy, layers, kept []Blocker) stream.Copy {
 		c.Src.Find(func(s *stream.Stream) bool { return s.Kind == stream.Limit }) != nil
 	return c.Rebuild(func(was, now *stream.Stream) *stream.Stream {
 		switch {
-		case now.Length == stream.LengthMissing:
+		case now.Kind == stream.Response || now.Kind == stream.Request:
 			now.Length = stream.LengthSet
 		case !has(layers, was) || has(kept, was):
 		case was.Layer != nil && was.Layer.Bounded && !limited:

@@ -5,6 +5,7 @@ package dispatch
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/zcvet/zcvet/analyzer/internal/stream"
 )
@@ -191,7 +192,11 @@ func (s *simulation) step(format string, args ...string) {
 	for i, a := range args {
 		values[i] = a
 	}
-	s.steps = append(s.steps, fmt.Sprintf(format, values...))
+	step := fmt.Sprintf(format, values...)
+	if article, _, _ := strings.Cut(step, " "); article == "a" || article == "an" || article == "the" {
+		step = strings.ToUpper(step[:1]) + step[1:]
+	}
+	s.steps = append(s.steps, step)
 }
 
 func kernel(syscall string) Verdict   { return Verdict{Outcome: Kernel, Syscall: syscall} }

@@ -238,7 +238,13 @@ func (r *run) method(site *callSite, a *atom, name string, args []value) []value
 	switch {
 	case a.kind == endpoint && a.response != nil:
 		return r.responseMethod(site, a, name)
-	case a.kind == endpoint:
+	case a.kind == endpoint && name == "Stat":
+		return []value{r.stat(a)}
+	case a.kind == info && name == "Mode":
+		return []value{a.value()}
+	case name == "IsDir" && (a.kind == info || a.isUnknown()):
+		return []value{r.boolean(r.isIrregular(a))}
+	case a.kind == endpoint || a.kind == info:
 		return nil
 	case a.kind == unknown && a.open && name == "Open" && a.typ != nil && a.typ.Std:
 		return []value{r.newOpenEnd("a file of an "+a.typ.Name, site.origin, stream.File).markOpen().value()}

@@ -186,7 +186,7 @@ func (r *run) copyElements(dst, src value) {
 }
 
 func (r *run) length(of value) value {
-	return r.mapped(of, func(a *atom) value {
+	return r.derived(of, func(a *atom) value {
 		switch a = a.payload(); {
 		case a.kind == zero:
 			return a.value()

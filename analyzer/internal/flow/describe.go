@@ -58,6 +58,8 @@ func (r *run) describeAtom(a *atom, side stream.Side) []description {
 		return nil
 	case a.kind == endpoint && a.response != nil:
 		return r.describeMessage(a)
+	case a.kind == endpoint && r.isFolder(a):
+		return nil // nobody copies one
 	case a.kind == endpoint:
 		return leaf(r.describeEnd(a, side))
 	case a.kind != box:
@@ -140,7 +142,7 @@ func (r *run) describeMessage(a *atom) []description {
 	set, unset := r.conds.And(path, w.length), r.conds.AndNot(path, w.length)
 	add(stream.LengthSet, set)
 	// A length that some path sets is left out on the others for a reason.
-	if set == cond.Never && r.conds.And(unset, w.unsure) == cond.Never {
+	if set == cond.Never && !r.conds.Meet(unset, w.unsure) {
 		add(stream.LengthMissing, unset)
 	} else {
 		add(stream.LengthUnknown, unset)
@@ -222,10 +224,10 @@ func (r *run) mayBeBulk(v value) bool {
 // addSink notes in layer that it also writes the bytes to sink. One that only counts them asks nothing more.
 func (r *run) addSink(layer *stream.Layer, sink value) {
 	for _, d := range r.descriptions(sink, stream.Destination) {
-		use, why := stream.Needs, "also writes the bytes to "+d.Name
+		use, why := stream.Needs, "copies the bytes to "+d.Name
 		switch {
 		case d.Kind == stream.Unknown:
-			use, why = stream.Unclear, "also writes the bytes to a writer that is out of sight"
+			use, why = stream.Unclear, "copies the bytes to a writer that is out of sight"
 		case d.Name == known.Types[known.Discard].Name:
 			use = stream.Forwards
 		case d.Kind == stream.Wrapper && d.Inner.Name == nowhere:

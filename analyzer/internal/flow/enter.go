@@ -28,7 +28,7 @@ func (r *run) enter(site *callSite, fn *ir.Func, closure *atom, args []value) []
 	if len(fn.Blocks) == 0 {
 		return nil
 	}
-	if r.isIdle(fn, args) {
+	if r.isIdle(site, fn, args) {
 		for _, arg := range args {
 			r.forget(arg, false)
 		}
@@ -58,7 +58,7 @@ func (r *run) enter(site *callSite, fn *ir.Func, closure *atom, args []value) []
 	}
 	f.arrivals = make([]arrival, len(fn.Blocks))
 	f.arrivals[0].path = r.path
-	r.steps += len(fn.Blocks) / 8
+	r.steps += callSteps + (len(fn.Blocks)+int(fn.Regs))/16
 
 	if f.steps = frameSteps + stepsPerReg*(int(fn.Regs)+len(fn.Blocks)); fn.Leads || fn.Handler || r.probe != nil && r.ifBytes(args, func(*atom) {}) {
 		f.steps = 2 * entrySteps
@@ -158,10 +158,15 @@ func (p *probe) skim(r *run, fn *ir.Func, args []value, seen map[*ir.Func]bool) 
 	}
 }
 
-// isIdle reports whether a call can be passed over: a function of a dependency
-// that leads to no copy, names no stream in its signature, and is given none.
-func (r *run) isIdle(fn *ir.Func, args []value) bool {
-	if r.probe != nil || r.top == nil || fn.Unit().Module == r.own.Module || fn.Leads || fn.Streams || fn.Literal {
+// isIdle reports whether a call into another package can be passed over: it
+// has no stream in its signature, is given none, and has no copy to answer for.
+// A package of this module answers for its own.
+func (r *run) isIdle(site *callSite, fn *ir.Func, args []value) bool {
+	u := fn.Unit()
+	if r.probe != nil || r.top == nil || u == r.own || fn.Streams || fn.Literal {
+		return false
+	}
+	if fn.Leads && (u.Module != r.own.Module || site.required != nil || fn.Require != 0 || r.setGlobals[u.Path]) {
 		return false
 	}
 	const depth = 3

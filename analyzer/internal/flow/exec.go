@@ -272,7 +272,7 @@ func nth(values []value, i int) value {
 }
 
 func (r *run) fieldOf(v value, field *ir.Field) value {
-	return r.mapped(v, func(a *atom) value {
+	return r.derived(v, func(a *atom) value {
 		if c := r.target(a); c != nil {
 			return r.part(c, field.Name, field).address.value()
 		}
@@ -286,7 +286,7 @@ func (r *run) fieldOf(v value, field *ir.Field) value {
 // deref loads through a pointer. A nil one gives nil, so that a path that
 // would panic adds nothing to the result.
 func (r *run) deref(v value) value {
-	return r.mapped(v, func(a *atom) value {
+	return r.derived(v, func(a *atom) value {
 		switch a = a.payload(); {
 		case a.kind == pointer:
 			return r.load(a.cell)
@@ -306,6 +306,9 @@ func (r *run) storeAt(f *frame, address, v value) {
 			return
 		}
 		r.store(c, v)
+		if c.field != nil && c.parent == nil {
+			r.setGlobals[c.field.Owner.Pkg] = true
+		}
 		if c.field != nil && c.field.TypeOf().Carries && c.field.Owner.Pkg == f.fn.Unit().Path && r.probe == nil {
 			r.noteStore(c)
 		}

@@ -30,13 +30,17 @@ const (
 	maxBorrowed  = 2  // wrappers from different entry points in one stack
 	maxNesting   = 6  // of lookups of fields that need other lookups
 
-	frameSteps   = 1_500   // for one call, without its callees,
+	// A step is an instruction, or about as much other work.
+	frameSteps   = 1_500   // for one call that leads to no copy, without its callees,
 	stepsPerReg  = 6       // and this many more for each register and block
-	entrySteps   = 50_000  // for one entry point, while the package has steps left
-	lookupSteps  = 5_000   // for one in another package, run to see what it stores
-	meagreSteps  = 1_000   // for one entry point after that
+	entrySteps   = 50_000  // for an entry point that leads to a copy
+	minorSteps   = 5_000   // for any other, and for one in another package
 	packageSteps = 200_000 // for a package,
-	stepsPerFunc = 100     // and this many more for each of its functions
+	stepsPerFunc = 20      // and this many more for each of its functions
+	meagreSteps  = 1_000   // after that, for an entry point that leads to a copy
+	lastSteps    = 30      // and for anything else
+	callSteps    = 4       // what a call counts as
+	probeSteps   = 30      // what running a wrapper's method counts as
 )
 
 // Options say what to explore.
@@ -66,9 +70,7 @@ type machine struct {
 	Result
 	program ir.Program
 	own     *ir.Unit
-	conds   cond.Table
 	clock   int
-	current *run
 	pool    int // the steps that are left for the package
 
 	runs    map[entry]*run
@@ -84,8 +86,6 @@ type machine struct {
 	integers  map[int64]*atom
 	texts     map[string]*atom
 	functions map[ir.Ref]*atom
-	standIns  map[standIn]*selector
-	answers   map[asked]cond.Cond
 }
 
 // Explore returns the copies that the code of unit makes or leads to.
@@ -101,9 +101,7 @@ func Explore(program ir.Program, unit *ir.Unit, opts Options) Result {
 		small:      &atom{kind: integer, n: 1, flag: true},
 		anyNetwork: &atom{flag: true},
 		integers:   map[int64]*atom{}, texts: map[string]*atom{}, functions: map[ir.Ref]*atom{},
-		answers: map[asked]cond.Cond{}, standIns: map[standIn]*selector{},
 	}
-	m.conds.Spend = func() { m.current.spend() }
 	if opts.Only != "" {
 		if fn := unit.Func(opts.Only); fn != nil {
 			m.runOf(fn, true, 0)
@@ -119,6 +117,8 @@ func Explore(program ir.Program, unit *ir.Unit, opts Options) Result {
 func (m *machine) runEntries() {
 	g := m.graphOf(m.own)
 	funcs := slices.DeleteFunc(slices.Clone(m.own.Funcs), func(fn *ir.Func) bool { return len(fn.Blocks) == 0 })
+	// Those that lead to a copy get the package's steps first.
+	slices.SortStableFunc(funcs, func(a, b *ir.Func) int { return int(certain(b.Leads) - certain(a.Leads)) })
 	// A handler or a method may have callers in sight that only running shows.
 	waits := func(fn *ir.Func) bool { return fn.Handler || !fn.Exported && strings.Contains(fn.Name, ".") }
 	for _, fn := range funcs {
@@ -166,6 +166,7 @@ type entry struct {
 // A run is the exploration from one entry point.
 type run struct {
 	*machine
+	conds   *cond.Table
 	path    cond.Cond // the condition on which the present instruction runs
 	top     *frame
 	steps   int
@@ -178,9 +179,13 @@ type run struct {
 	start, floor int // on the clock: when it began, and when it or the present probe did
 	undo         []change
 	oldestStore  int
+	setGlobals   map[string]bool // the packages whose variables it has stored to
 	globals      map[fieldKey]*cell
 	stores       map[fieldKey][]stored
 	reached      map[*ir.Func]bool
+
+	standIns map[standIn]*selector
+	answers  map[asked]cond.Cond
 
 	probe     *probe
 	wrappers  []*atom // those being described
@@ -193,8 +198,7 @@ func (m *machine) newRun(nesting int) *run {
 	m.clock++
 	r := &run{
 		machine: m, path: cond.Always, nesting: nesting, start: m.clock, floor: m.clock,
-		limit:   max(meagreSteps, min(entrySteps, m.pool)),
-		globals: map[fieldKey]*cell{}, stores: map[fieldKey][]stored{}, reached: map[*ir.Func]bool{},
+		setGlobals: map[string]bool{}, globals: map[fieldKey]*cell{}, stores: map[fieldKey][]stored{}, reached: map[*ir.Func]bool{},
 	}
 	m.clock++
 	return r
@@ -205,9 +209,7 @@ func (m *machine) runOf(fn *ir.Func, open bool, nesting int) *run {
 	r := m.runs[entry{fn, open}]
 	if r == nil {
 		r = m.newRun(nesting)
-		if r.quiet = fn.Unit() != m.own; r.quiet {
-			r.limit = min(r.limit, lookupSteps)
-		}
+		r.quiet = fn.Unit() != m.own
 		m.runs[entry{fn, open}] = r
 		r.explore(fn, open)
 	}
@@ -215,8 +217,8 @@ func (m *machine) runOf(fn *ir.Func, open bool, nesting int) *run {
 }
 
 func (r *run) explore(fn *ir.Func, open bool) {
-	outer := r.current
-	r.current = r
+	r.conds, r.limit = cond.NewTable(r.start, r.spend), r.allowance(fn, open)
+	r.standIns, r.answers = map[standIn]*selector{}, map[asked]cond.Cond{}
 	defer func() {
 		switch v := recover().(type) {
 		case nil:
@@ -236,7 +238,9 @@ func (r *run) explore(fn *ir.Func, open bool) {
 		}
 		r.keepStores()
 		r.rollBack(0)
-		r.done, r.current, r.top, r.later = true, outer, nil, later{}
+		r.conds.Release()
+		// Only its stores and its objects are of any further use.
+		*r = run{machine: r.machine, done: true, steps: r.steps, stores: r.stores, reached: r.reached}
 		r.pool -= r.steps
 	}()
 	r.fresh = fn.Handler
@@ -249,6 +253,17 @@ func (r *run) explore(fn *ir.Func, open bool) {
 	}
 	results := r.enter(&callSite{}, fn, nil, args)
 	r.finish(results)
+}
+
+// allowance returns how many steps a run from fn may take.
+func (r *run) allowance(fn *ir.Func, open bool) int {
+	switch {
+	case r.quiet:
+		return max(meagreSteps, min(minorSteps, r.pool))
+	case open && (fn.Leads || fn.Handler || r.own.Name == "main"):
+		return max(meagreSteps, min(entrySteps, r.pool))
+	}
+	return max(lastSteps, min(minorSteps, r.pool))
 }
 
 // parameters returns the arguments that a caller out of sight passes to fn.
@@ -265,7 +280,7 @@ func (r *run) parameters(fn *ir.Func, open bool) []value {
 // overrun is the panic that ends a frame which has used its steps, or a run which has used twice as many.
 type overrun struct{}
 
-const stepsWhy = "following it takes more steps than zcvet's bound"
+const stepsWhy = "following it takes more than zcvet's bound on steps"
 
 func (r *run) spend() {
 	if r.steps++; r.steps > 2*r.limit {

@@ -96,7 +96,7 @@ func (r *run) markSent(v value) {
 func (r *run) touchResponses(args []value, std bool) {
 	for _, arg := range args {
 		for _, o := range arg {
-			holds := o.kind == header || !std && (o.kind > text || o.open || o.cell != nil)
+			holds := o.kind == header || !std && (o.kind > text && o.kind != info || o.open || o.cell != nil)
 			for _, w := range r.inPlay() {
 				switch path := r.conds.And(r.path, o.when); {
 				case holds:

@@ -30,7 +30,7 @@ var stdTypes = func() map[string]*ir.Type {
 
 // box returns v as an interface that holds a t.
 func (r *run) box(v value, t *ir.Type, at origin) value {
-	return r.mapped(v, func(a *atom) value {
+	return r.derived(v, func(a *atom) value {
 		if a.kind == box && a.typ.ID == t.ID {
 			return a.value()
 		}

@@ -108,7 +108,7 @@ func (r *run) callUncalled(a *atom) {
 			r.newRequest(!r.exposed[a.payload()])
 			r.serveHTTP(site, a.value(), r.writer(a.origin), nil)
 		}
-	case fn != nil && (fn.Handler || fn.Unit() == r.own):
+	case fn != nil && (fn.Handler || fn.Unit() == r.own && (mayMatter(fn) || len(fn.Params) == 0)):
 		r.newRequest(fn.Handler && !r.exposed[a])
 		args := r.parameters(fn, true)
 		if a.closure.bound {
@@ -131,25 +131,27 @@ func (r *run) bodyOf(a *atom) *ir.Func {
 // handOver deals with the arguments of a call that is not followed. Its
 // callbacks are taken to run now, and its handlers at the end.
 func (r *run) handOver(site *callSite, args []value) {
-	for _, arg := range args {
-		for _, o := range slices.Clone(arg) {
-			a := o.payload()
-			if fn := r.bodyOf(a); fn != nil && o.kind == function && !slices.ContainsFunc(fn.Params, func(t int32) bool { return t != 0 }) || fn != nil && site.std && !fn.Handler {
-				if r.conds.And(r.path, o.when) != cond.Never {
-					r.spawn(func() {
-						r.path = r.conds.And(r.path, o.when)
-						r.callAtom(site, a, nil)
-					})
-				}
-			} else if a.kind == function || o.has("ServeHTTP") {
-				if r.exposed == nil {
-					r.exposed = map[*atom]bool{}
-				}
-				r.exposed[a] = true
-				if a.kind == function && !a.made.isValid() {
-					r.leaveForLater(a)
-				}
+	for _, o := range slices.Concat(args...) {
+		a := o.payload()
+		switch fn := r.bodyOf(a); {
+		case a.kind != function && !o.has("ServeHTTP") || !r.conds.Meet(r.path, o.when):
+		case fn != nil && !fn.Handler && (site.std || !slices.ContainsFunc(fn.Params, func(t int32) bool { return t != 0 })):
+			if r.markCalled(a); len(fn.Params) == 0 || mayMatter(fn) || r.probe != nil {
+				r.spawn(func() {
+					r.path = r.conds.And(r.path, o.when)
+					r.callAtom(site, a, nil)
+				})
+			}
+		default:
+			if r.exposed == nil {
+				r.exposed = map[*atom]bool{}
+			}
+			if r.exposed[a] = true; a.kind == function && !a.made.isValid() {
+				r.leaveForLater(a)
 			}
 		}
 	}
 }
+
+// mayMatter reports whether a callback is worth running when nothing in sight calls it.
+func mayMatter(fn *ir.Func) bool { return fn.Leads || fn.Streams || fn.Handler }

@@ -72,7 +72,10 @@ func (r *run) part(c *cell, name string, field *ir.Field) *cell {
 			return p
 		}
 	}
-	p := &cell{parent: c, name: name, field: field, born: c.born, path: c.path, maker: c.maker, run: c.run, vague: c.vague, unseen: c.unseen, length: -1}
+	if c.run != r {
+		r.takeOver(c)
+	}
+	p := &cell{parent: c, name: name, field: field, born: c.born, path: c.path, maker: c.maker, run: c.maker, vague: c.vague, unseen: c.unseen, length: -1}
 	p.address = atom{kind: pointer, cell: p}
 	if p.content = r.project(c.content, p); c.vague && p.isScalar() {
 		p.content = r.forgotten()

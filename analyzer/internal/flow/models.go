@@ -81,6 +81,12 @@ func (r *run) model(site *callSite, ref ir.Ref, f known.Func, args []value) []va
 			return r.newStd(f.Type, a.origin, map[string]value{innerPart: file})
 		}))
 
+	case known.Stat:
+		return one(r.derived(arg, r.stat))
+	case known.IsDir:
+		return one(r.boolean(r.where(arg, r.isIrregular)))
+	case known.IsRegular:
+		return one(r.boolean(r.conds.Not(r.where(arg, r.isIrregular))))
 	case known.Format:
 		return one(r.mapped(arg, func(format *atom) value {
 			start, _, _ := strings.Cut(format.text, "%")
@@ -144,6 +150,29 @@ func (r *run) openFile(at origin, path, appends value, hasFlags bool) value {
 		return a.value()
 	})
 }
+
+func (r *run) stat(file *atom) value {
+	if file.kind != endpoint {
+		return nil
+	}
+	return (&atom{kind: info, inner: file}).value()
+}
+
+// isIrregular returns the condition under which the file that a describes is a folder or a device.
+func (r *run) isIrregular(a *atom) cond.Cond {
+	if a.kind != info {
+		return r.conds.Fresh()
+	}
+	return r.answer(a.inner, irregular)
+}
+
+// isFolder reports whether the program has found that file is no regular one, on all the present paths.
+func (r *run) isFolder(file *atom) bool {
+	c, tested := r.answers[asked{file, irregular}]
+	return tested && !r.conds.Meet(r.path, r.conds.Not(c))
+}
+
+var irregular = comparison{"is no regular file", new(atom)}
 
 // connect returns a connection or a listener on a network.
 func (r *run) connect(at origin, network *atom, listen bool) value {

@@ -183,7 +183,7 @@ func (r *run) expand(v value) value {
 	for _, o := range v {
 		if o.kind != pending {
 			sum = r.add(sum, o.when, o.value())
-		} else if r.conds.And(r.path, o.when) != cond.Never {
+		} else if r.conds.Meet(r.path, o.when) {
 			sum = r.add(sum, o.when, r.lookUp(o.atom))
 		}
 	}
@@ -199,8 +199,11 @@ func (r *run) lookUp(a *atom) value {
 		path, top := r.path, r.top
 		r.top = nil                                      // the work counts against the run, not the function that happens to ask first
 		l.resolved, r.path = r.zero.value(), cond.Always // where a field is stored from itself, that adds nothing
-		l.resolved = r.stored(a)
+		l.resolved = r.expand(r.stored(a))
 		r.path, r.top = path, top
+	}
+	if !r.conds.Owns(l.resolved[0].when) {
+		return r.unguarded(l.resolved, l)
 	}
 	return l.resolved
 }

@@ -54,7 +54,7 @@ func (p *probe) change(r *run, op ir.Op, name string) {
 func (p *probe) effectsHere(r *run) (all stream.Effects) {
 	for _, e := range p.effects {
 		switch {
-		case r.conds.And(r.path, e.when) == cond.Never:
+		case !r.conds.Meet(r.path, e.when):
 		case e.op == ir.Count:
 			all.Add(stream.Effects{Counts: []string{e.name}})
 		case e.op == ir.Latch:
@@ -90,7 +90,7 @@ func (p *probe) outermost() *probe {
 func (r *run) watch(p *probe, body, after func()) {
 	path, floor, oldest, starved := r.path, r.floor, r.oldestStore, r.starved
 	p.outer, p.undoMark, p.mark = r.probe, len(r.undo), r.conds.Mark()
-	r.probe, r.floor = p, r.clock
+	r.probe, r.floor, r.steps = p, r.clock, r.steps+probeSteps
 	body()
 	r.path = path
 	after()
@@ -170,7 +170,7 @@ func (p *probe) control(r *run, name string, receiver value) bool {
 		p.note(r, stream.Controls, "sets a deadline")
 	case name != "Flush" && name != "Sync" && name != "Seek":
 		return false
-	case receiver.any(func(a *atom) bool { return a.has("EnableFullDuplex") }):
+	case receiver.any(func(a *atom) bool { return a.has("EnableFullDuplex") || a.isUnknown() && name == "Flush" }):
 		p.note(r, stream.Controls, steers)
 	default: // it matters only if that turns out to be the wrapped stream, and not a log
 		p.steered = r.add(p.steered, r.path, receiver)

@@ -31,8 +31,8 @@ func (m *machine) text(s string) *atom {
 	return a
 }
 
-func (m *machine) boolean(c cond.Cond) value {
-	return m.choose(c, m.integer(1).value(), m.zero.value())
+func (r *run) boolean(c cond.Cond) value {
+	return r.choose(c, r.integer(1).value(), r.zero.value())
 }
 
 // isConstant reports whether a is known exactly.
@@ -138,8 +138,8 @@ func (r *run) binary(op string, x, y value, blur bool) value {
 		}
 		return r.boolean(greater)
 	}
-	return r.mapped(x, func(a *atom) value {
-		return r.mapped(y, func(b *atom) value { return r.arithmetic(op, a, b) })
+	return r.derived(x, func(a *atom) value {
+		return r.derived(y, func(b *atom) value { return r.arithmetic(op, a, b) })
 	})
 }
 

@@ -53,6 +53,7 @@ const (
 	pending  // a field or variable whose content is yet to be looked up
 	bytes    // the slice that a Read or Write under probe is given
 	header   // of a response
+	info     // the FileInfo or FileMode of the file inner
 	sealed   // unknown, and so are its fields
 )
 
@@ -98,26 +99,32 @@ type selector struct {
 	taken cond.Cond
 }
 
-func (m *machine) pick(s *selector, key any) cond.Cond {
+func (r *run) pick(s *selector, key any) cond.Cond {
+	if !r.conds.Owns(s.taken) {
+		*s = selector{} // another run has used it
+	}
 	if i := slices.Index(s.keys, key); i >= 0 {
 		return s.conds[i]
 	}
-	c := m.conds.AndNot(m.conds.Fresh(), s.taken)
-	s.keys, s.conds, s.taken = append(s.keys, key), append(s.conds, c), m.conds.Or(s.taken, c)
+	if len(s.keys) >= maxOptions {
+		return r.conds.Fresh() // a long switch would be quadratic
+	}
+	c := r.conds.AndNot(r.conds.Fresh(), s.taken)
+	s.keys, s.conds, s.taken = append(s.keys, key), append(s.conds, c), r.conds.Or(s.taken, c)
 	return c
 }
 
 // add appends what v is under when to sum.
-func (m *machine) add(sum value, when cond.Cond, v value) value {
+func (r *run) add(sum value, when cond.Cond, v value) value {
 	if len(v) == 0 {
-		v = m.anything.value()
+		v = r.anything.value()
 	}
 	for _, o := range v {
-		if o.when = m.conds.And(when, o.when); o.when == cond.Never {
+		if o.when = r.conds.And(when, o.when); o.when == cond.Never {
 			continue
 		}
 		if i := slices.IndexFunc(sum, func(have option) bool { return have.atom == o.atom }); i >= 0 {
-			sum[i].when = m.conds.Or(sum[i].when, o.when)
+			sum[i].when = r.conds.Or(sum[i].when, o.when)
 		} else {
 			sum = append(sum, o)
 		}
@@ -127,14 +134,14 @@ func (m *machine) add(sum value, when cond.Cond, v value) value {
 
 // settle finishes a sum. A choice that is too large is wholly unknown: cut
 // short, it would pass for certain.
-func (m *machine) settle(sum value) value {
+func (r *run) settle(sum value) value {
 	// Values of which nothing is known need not be told apart.
 	isBlank := func(o option) bool { return o.kind == unknown && o.cell == nil && o.typ == nil }
 	if i := slices.IndexFunc(sum, isBlank); i >= 0 && slices.ContainsFunc(sum[i+1:], isBlank) {
 		merged := option{cond.Never, newUnknown(sum[i].text)}
 		for _, o := range sum {
 			if isBlank(o) {
-				merged.when = m.conds.Or(merged.when, o.when)
+				merged.when = r.conds.Or(merged.when, o.when)
 			}
 		}
 		sum = append(slices.DeleteFunc(sum, isBlank), merged)
@@ -143,7 +150,7 @@ func (m *machine) settle(sum value) value {
 	case len(sum) == 1:
 		return sum[0].value()
 	case len(sum) > maxOptions:
-		return m.tooMany.value()
+		return r.tooMany.value()
 	}
 	return slices.Clip(sum)
 }
@@ -159,20 +166,20 @@ func (r *run) simplified(v value) value {
 		v[i].when = r.conds.Given(v[i].when, r.path)
 	}
 	if slices.ContainsFunc(v, isDeep) {
-		return r.unguarded(v, r.top)
+		return r.unguarded(v, r.clock)
 	}
 	return v
 }
 
 // choose returns a where when holds, and b elsewhere.
-func (m *machine) choose(when cond.Cond, a, b value) value {
+func (r *run) choose(when cond.Cond, a, b value) value {
 	switch {
 	case when == cond.Always || a.only() != nil && a.only() == b.only():
 		return a
 	case when == cond.Never:
 		return b
 	}
-	return m.settle(m.add(m.add(make(value, 0, len(a)+len(b)), when, a), m.conds.Not(when), b))
+	return r.settle(r.add(r.add(make(value, 0, len(a)+len(b)), when, a), r.conds.Not(when), b))
 }
 
 // each calls f for each atom that v can be here, on the paths on which it is that.
@@ -203,11 +210,26 @@ func (r *run) mapped(v value, f func(*atom) value) value {
 	return r.settle(sum)
 }
 
+// derived is like mapped, for an f that does not depend on the path.
+func (r *run) derived(v value, f func(*atom) value) value {
+	v = r.resolve(v)
+	if a := v.only(); a != nil {
+		return f(a)
+	}
+	var sum value
+	for _, o := range v {
+		if r.conds.Meet(r.path, o.when) {
+			sum = r.add(sum, o.when, f(o.atom))
+		}
+	}
+	return r.settle(sum)
+}
+
 // where returns the condition under which test holds of v.
 func (r *run) where(v value, test func(*atom) cond.Cond) cond.Cond {
 	sum := cond.Never
 	for _, o := range r.resolve(v) {
-		if len(v) == 1 || r.conds.And(r.path, o.when) != cond.Never {
+		if len(v) == 1 || r.conds.Meet(r.path, o.when) {
 			sum = r.conds.Or(sum, r.conds.And(o.when, test(o.atom)))
 		}
 	}

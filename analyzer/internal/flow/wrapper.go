@@ -158,7 +158,7 @@ func (r *run) newLayer(p *probe, a *atom, side stream.Side, inner description) *
 	for what, u := range p.uses {
 		switch use := stream.Use(what); {
 		case u.when == cond.Never:
-		case r.conds.And(r.path, u.when) != cond.Never:
+		case r.conds.Meet(r.path, u.when):
 			raise(layer, use, u.why)
 		case !r.conds.DependsOnLater(u.when, p.mark): // only another instance does that
 		case use == stream.Needs:
@@ -211,7 +211,7 @@ func (r *run) alongside(p *probe, layer *stream.Layer, sink option, side stream.
 
 // besides notes in layer what it means that the wrapper has another passage too.
 func (r *run) besides(p *probe, layer *stream.Layer, other passage, side stream.Side) {
-	together := r.conds.And(r.path, other.when) != cond.Never
+	together := r.conds.Meet(r.path, other.when)
 	if together && side == stream.Destination {
 		r.alongside(p, layer, other.option, side)
 		return

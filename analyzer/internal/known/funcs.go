@@ -45,10 +45,13 @@ const (
 	Identity  // returns Arg, or something that behaves the same
 	OpenIn    // opens a file in the receiver's inner file system, and wraps it in a Type
 
-	Format   // returns a string that starts as its format does
-	Iterate  // returns an iterator over a slice; Arg is the number of values that it yields
-	Backward // slices.Backward
-	Exit     // never returns
+	Stat      // returns the FileInfo of the receiver
+	IsDir     // tests a file's mode
+	IsRegular // tests a file's mode
+	Format    // returns a string that starts as its format does
+	Iterate   // returns an iterator over a slice; Arg is the number of values that it yields
+	Backward  // slices.Backward
+	Exit      // never returns
 
 	ServeContent // sends the content Arg
 	ServeFile    // sends a file by its name
@@ -127,7 +130,7 @@ var funcs = map[string]map[string]Func{
 		"NopCloser": {Wrap, 0, NopCloser},
 		"TempFile":  {OpenFile, 0, ""},
 	}),
-	"io/fs": {"Sub": {Model: Identity}},
+	"io/fs": {"Sub": {Model: Identity}, "FileMode.IsDir": {Model: IsDir}, "FileMode.IsRegular": {Model: IsRegular}},
 	"bufio": table(map[string]Func{
 		"NewReader NewReaderSize":   {Wrap, 0, BufReader},
 		"NewWriter NewWriterSize":   {Wrap, 0, BufWriter},
@@ -140,6 +143,7 @@ var funcs = map[string]map[string]Func{
 		"Root.Open Root.Create dirFS.Open":  {OpenFile, 1, ""},
 		"OpenFile":                          {OpenFlags, 0, ""},
 		"Root.OpenFile":                     {OpenFlags, 1, ""},
+		"File.Stat":                         {Model: Stat},
 		"NewFile":                           {Model: AnyFile},
 		"Pipe":                              {Model: OSPipe},
 		"DirFS Root.FS":                     {Value, 0, "os.dirFS"},
@@ -256,7 +260,8 @@ var stdRoots = func() map[string]bool {
 func (m Model) Pure() bool {
 	switch m {
 	case OpenFile, OpenFlags, AnyFile, OSPipe, PipeEnd, Dial, Listen, Accept, Value, Wrap, Limit, Join, Tee,
-		ReadWrite, Unwrap, Buffered, Identity, Format, Iterate, Backward, ReadHeader, NewRequest:
+		ReadWrite, Unwrap, Buffered, Identity, Format, Iterate, Backward, ReadHeader, NewRequest,
+		Stat, IsDir, IsRegular:
 		return true
 	}
 	return false
@@ -287,4 +292,9 @@ func SoundsLikeWaiting(method string) bool {
 		}
 	}
 	return false
+}
+
+// FollowedMethod reports whether a method of a standard interface matters, though the interface is no stream.
+func FollowedMethod(pkg, name string) bool {
+	return pkg == "net/http" && name == "Flusher.Flush" || pkg == "io/fs" && (name == "FileInfo.IsDir" || name == "FileInfo.Mode")
 }

@@ -10,131 +10,201 @@ import (
 	"github.com/zcvet/zcvet/analyzer/internal/shape"
 )
 
-// A scanner reads each declaration once, and notes what it names and calls.
+// A scanner reads each declaration once, and notes what it does with streams.
+// Reading and writing them is not of interest: passing them on is.
 type scanner struct {
 	*Selection
-	callees              map[*types.Func]traits
-	index                int32
-	current              *Decl
-	loops, reads, writes bool
-	detached             int // depth in go statements, whose waiting holds up nobody here
+	seen    map[*types.Func]traits
+	index   int32
+	current *Decl
+	found   traits
+	// detached is the depth in go statements, whose waiting holds up nobody here.
+	detached int
 }
 
-// traits are what calling a function says about the caller.
-type traits struct{ streams, holds, built, leads, waits, reads, writes bool }
+// traits are what naming a function, variable or type says about a declaration.
+type traits uint16
+
+const (
+	namesStream  traits = 1 << iota
+	namesHolder         // something that holds or hands out a stream
+	passesStream        // to code that may do anything with it
+	passesHolder
+	storesHolder
+	leads
+	waits
+	reads
+	writes
+	loops
+)
+
+var ioTraits = map[string]traits{"ReadFrom": leads, "WriteTo": leads, "Read": reads, "Write": writes}
+
+// smallSize is the size up to which a function that only handles holders of
+// streams is built. Getters, setters and constructors are below it.
+const smallSize = 768
 
 func (s *scanner) decl(i int32) {
 	d := &s.Decls[i]
-	s.index, s.current = i, d
+	s.index, s.current, s.found = i, d, 0
 	if d.Func != nil {
 		sig := d.Func.Signature()
-		s.note(sig)
-		if sig.Recv() != nil && s.Shapes.Carries(sig.Recv().Type()) {
-			d.holds = true
-		}
-		d.Detailed = shape.IsIO(d.Func) || sig.Recv() != nil && d.Func.Name() == "WriteHeader"
 		generic := sig.TypeParams().Len()+sig.RecvTypeParams().Len() > 0
-		d.Built = s.Shapes.Carries(sig.Results()) || generic && s.Shapes.Carries(sig.Params())
+		if s.Shapes.Carries(sig.Results()) || generic && s.Shapes.Carries(sig.Params()) {
+			s.found |= storesHolder
+		}
+		d.takes = s.Shapes.Streams(sig)
+		d.shares = s.Shapes.Carries(sig) || sig.Recv() != nil && s.Shapes.Carries(sig.Recv().Type())
+		d.Detailed = shape.IsIO(d.Func) || sig.Recv() != nil && d.Func.Name() == "WriteHeader"
+		d.Built = s.Shapes.Streams(sig.Results())
+		for i := range sig.Params().Len() {
+			if shape.Is(sig.Params().At(i).Type(), "net/http", "Header") {
+				s.found |= passesHolder
+			}
+		}
 	}
-	s.loops, s.reads, s.writes = false, false, false
 	ast.Walk(s, d.Node)
-	d.Leads = d.Leads || s.loops && s.reads && s.writes
-}
 
-func (s *scanner) note(t types.Type) {
-	if _, basic := t.(*types.Basic); basic || s.current.streams && s.current.holds {
-		return
-	}
-	if s.Shapes.Carries(t) {
-		s.current.holds = true
-		s.current.streams = s.current.streams || s.Shapes.Streams(t)
-	}
+	has := func(t traits) bool { return s.found&t == t }
+	d.holds = d.shares || has(namesHolder)
+	d.Waits = has(waits)
+	d.Leads = has(leads) || has(loops|reads|writes)
+	small := d.Node.End()-d.Node.Pos() < smallSize
+	d.Built = d.Built || has(passesStream) || has(passesHolder|namesStream) || small && s.found&(storesHolder|passesHolder) != 0
 }
-
-func (s *scanner) wait() { s.current.Waits = s.current.Waits || s.detached == 0 }
 
 // Visit implements ast.Visitor.
 func (s *scanner) Visit(n ast.Node) ast.Visitor {
 	switch n := n.(type) {
 	case *ast.Ident:
-		switch obj := s.Info.Uses[n].(type) {
-		case *types.Func:
-			s.mention(obj.Origin())
-		case *types.Var:
-			s.note(obj.Type())
-			if _, fn := obj.Type().Underlying().(*types.Signature); fn && s.Shapes.Carries(obj.Type()) {
-				s.current.Built = true // it may call anything with what it holds
-			}
-		case *types.TypeName:
-			s.note(obj.Type())
-		}
+		s.mention(s.Info.Uses[n])
 		return nil
 	case *ast.BasicLit, *ast.CommentGroup:
 		return nil
 	case *ast.AssignStmt:
 		for _, lhs := range n.Lhs {
-			if _, local := lhs.(*ast.Ident); !local && !s.current.Built {
-				t := s.Info.TypeOf(lhs)
-				s.current.Built = t != nil && s.Shapes.Carries(t)
+			if id, ok := lhs.(*ast.Ident); !ok {
+				s.store(s.Info.TypeOf(lhs))
+				if field, ok := lhs.(*ast.SelectorExpr); ok && known.FollowedField(field.Sel.Name) {
+					s.found |= storesHolder
+				}
+			} else if obj := s.Info.Uses[id]; n.Tok == token.ASSIGN && obj != nil && obj.Parent() == s.Types.Scope() {
+				s.store(obj.Type())
+			}
+		}
+	case *ast.SendStmt:
+		s.store(s.Info.TypeOf(n.Chan))
+	case *ast.CompositeLit:
+		if t := s.Info.TypeOf(n); t != nil && len(n.Elts) > 0 && s.Shapes.Carries(t) {
+			for _, elt := range n.Elts {
+				if pair, ok := elt.(*ast.KeyValueExpr); ok {
+					elt = pair.Value
+				}
+				s.store(s.Info.TypeOf(elt))
 			}
 		}
 	case *ast.ForStmt:
-		s.loops = true
+		s.found |= loops
 	case *ast.GoStmt:
 		s.detached++
 		ast.Walk(s, n.Call)
 		s.detached--
 		return nil
 	case *ast.UnaryExpr:
-		if n.Op == token.ARROW {
-			s.wait()
+		if n.Op == token.ARROW && s.detached == 0 {
+			s.found |= waits
 		}
 	}
 	return s
 }
 
-func (s *scanner) mention(fn *types.Func) {
-	t, ok := s.callees[fn]
+func (s *scanner) store(t types.Type) {
+	if t != nil && !s.current.moves && s.Shapes.Carries(t) {
+		s.found |= storesHolder
+		s.current.moves = s.Shapes.Streams(t)
+	}
+}
+
+func (s *scanner) mention(obj types.Object) {
+	switch o := obj.(type) {
+	case *types.Func:
+		obj = o.Origin()
+	case *types.Var, *types.TypeName:
+		if _, basic := obj.Type().(*types.Basic); basic {
+			return
+		}
+		s.found |= s.traitsOfType(obj.Type())
+		return
+	default:
+		return
+	}
+	fn := obj.(*types.Func)
+	t, ok := s.seen[fn]
 	if !ok {
-		t = s.traitsOf(fn)
-		s.callees[fn] = t
+		t = s.traitsOfFunc(fn)
+		s.seen[fn] = t
 	}
-	d := s.current
-	d.streams = d.streams || t.streams
-	d.holds = d.holds || t.holds
-	d.Built = d.Built || t.built
-	d.Leads = d.Leads || t.leads
-	s.reads, s.writes = s.reads || t.reads, s.writes || t.writes
-	if t.waits {
-		s.wait()
+	if s.detached > 0 {
+		t &^= waits
 	}
-	if callee, own := s.byFunc[fn]; own {
+	s.found |= t
+	if fn.Pkg() != s.Types {
+		return
+	}
+	if callee, ok := s.byFunc[fn]; ok {
 		if c := (call{s.index, callee}); len(s.calls) == 0 || s.calls[len(s.calls)-1] != c {
 			s.calls = append(s.calls, c)
 		}
 	}
 }
 
-func (s *scanner) traitsOf(fn *types.Func) traits {
+func (s *scanner) traitsOfType(t types.Type) traits {
+	if !s.Shapes.Carries(t) {
+		return 0
+	}
+	_, callable := t.Underlying().(*types.Signature)
+	switch streams := s.Shapes.Streams(t); {
+	case streams && (callable || s.Shapes.IsWriter(t)): // any function may set a reply's length
+		return namesHolder | namesStream | passesStream
+	case streams:
+		return namesHolder | namesStream
+	case callable:
+		return namesHolder | passesHolder
+	}
+	return namesHolder
+}
+
+func (s *scanner) traitsOfFunc(fn *types.Func) (t traits) {
 	sig := fn.Signature()
-	t := traits{holds: s.Shapes.Carries(sig)}
-	t.streams = t.holds && s.Shapes.Streams(sig)
-	t.built = t.holds && shape.IsAbstract(fn)
-	if name := fn.Name(); shape.IsIO(fn) && s.Shapes.Streams(sig.Recv().Type()) {
-		t.leads, t.reads, t.writes = name == "ReadFrom" || name == "WriteTo", name == "Read", name == "Write"
+	passes := traits(0) // what it means if the callee is followed
+	switch {
+	case s.Shapes.Streams(sig):
+		t, passes = namesHolder|namesStream, passesStream
+	case s.Shapes.Carries(sig):
+		t, passes = namesHolder, passesHolder
+	case sig.Recv() != nil && !shape.IsIO(fn) && s.Shapes.Carries(sig.Recv().Type()) && !s.Shapes.Streams(sig.Recv().Type()):
+		passes = passesHolder
+	}
+	if shape.IsIO(fn) && s.Shapes.Streams(sig.Recv().Type()) {
+		t |= ioTraits[fn.Name()]
 	}
 	if fn.Pkg() == nil || fn.Pkg() == s.Types && !shape.IsAbstract(fn) {
 		return t
 	}
 	ref := shape.RefOf(fn)
-	t.waits = s.MayWait(fn, ref)
-	if model, ok := known.Lookup(ref.Pkg, ref.Name); ok && model.Model.Copies() {
+	if s.MayWait(fn, ref) {
+		t |= waits
+	}
+	model, _ := known.Lookup(ref.Pkg, ref.Name)
+	index := s.Deps.Index(ref.Pkg)
+	switch {
+	case model.Model == known.Send:
 		// Nearly every client of an API sends a request. It takes a stream to make that a copy.
-		t.leads = model.Model != known.Send
-		t.built = true
-	} else if index := s.Deps.Index(ref.Pkg); index != nil {
-		t.leads = t.leads || ir.Has(index.Leads, ref.Name)
-		t.built = t.built || sig.Recv() != nil && s.Shapes.Carries(sig.Recv().Type()) && ir.Has(index.Built, ref.Name)
+		t |= passesHolder
+	case model.Model.Copies() || index != nil && ir.Has(index.Leads, ref.Name):
+		t |= leads
+	case model.Model == known.Use || shape.IsAbstract(fn) || index != nil && ir.Has(index.Built, ref.Name):
+		t |= passes
 	}
 	return t
 }

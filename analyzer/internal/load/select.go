@@ -38,8 +38,10 @@ type Decl struct {
 	Waits    bool // it may sleep, block or check a context
 	Detailed bool // a Read, Write, ReadFrom or WriteTo reaches it
 
-	streams bool // it names a stream
-	holds   bool // it names something that holds one
+	takes  bool // a parameter or result is a stream
+	shares bool // the receiver, a parameter or a result holds one
+	holds  bool // it names something that holds one
+	moves  bool // it stores one, by itself or through a holder that it passes on
 }
 
 // A Selection holds the declarations outside test files.
@@ -57,7 +59,7 @@ type call struct{ caller, callee int32 }
 func Select(pkg *Package, everything bool) *Selection {
 	s := &Selection{Package: pkg}
 	s.collect()
-	scan := scanner{Selection: s, callees: map[*types.Func]traits{}}
+	scan := scanner{Selection: s, seen: map[*types.Func]traits{}}
 	for i := range s.Decls {
 		scan.decl(int32(i))
 	}
@@ -66,17 +68,18 @@ func Select(pkg *Package, everything bool) *Selection {
 
 	s.spread(func(d *Decl) *bool { return &d.Waits }, func(_, _ *Decl) bool { return true })
 	// One caller that names no stream is built too: it may pass a path, or a network's name.
-	s.spread(func(d *Decl) *bool { return &d.Leads }, func(_, callee *Decl) bool { return callee.streams || callee.holds })
+	s.spread(func(d *Decl) *bool { return &d.Leads }, func(_, callee *Decl) bool { return callee.holds })
+	s.spread(func(d *Decl) *bool { return &d.moves }, func(caller, callee *Decl) bool {
+		return callee.shares && (callee.takes || callee.Node.End()-callee.Node.Pos() < 2*smallSize)
+	})
 	for i := range s.Decls {
 		d := &s.Decls[i]
 		required := slices.ContainsFunc(pkg.Directives, func(p directive.Placed) bool {
 			return p.Kind == directive.Require && d.Node.Pos() < p.To && p.From < d.Node.End()
 		})
-		d.Built = d.Built || d.streams || d.Leads || d.Detailed || required || everything
+		d.Built = d.Built || d.moves || d.Leads || d.Detailed || required || everything
 	}
-	s.spread(func(d *Decl) *bool { return &d.Built }, func(caller, callee *Decl) bool {
-		return caller.holds && (callee.holds || callee.streams)
-	})
+	s.spread(func(d *Decl) *bool { return &d.Built }, func(_, callee *Decl) bool { return callee.takes })
 	return s
 }
 

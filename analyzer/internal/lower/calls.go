@@ -77,7 +77,7 @@ func (f *function) operands(regs []ir.Reg, args []ssa.Value, generic bool) []ir.
 func (f *function) invoke(instr ssa.CallInstruction, method *types.Func) {
 	common, c := instr.Common(), f.callee(method)
 	recv := common.Value.Type()
-	if !f.Shapes.Carries(recv) && !c.carries && (c.std || !f.detailed) && !slices.ContainsFunc(common.Args, f.isBytes) {
+	if !known.FollowedMethod(c.ref.Pkg, c.ref.Name) && !f.Shapes.Carries(recv) && !c.carries && (c.std || !f.detailed) && !slices.ContainsFunc(common.Args, f.isBytes) {
 		f.opaqueCall(instr, c)
 		return
 	}
@@ -88,6 +88,8 @@ func (f *function) invoke(instr ssa.CallInstruction, method *types.Func) {
 }
 
 func (f *function) isBytes(v ssa.Value) bool { return f.bytes[v] }
+
+func isHeader(v ssa.Value) bool { return shape.Is(v.Type(), "net/http", "Header") }
 
 func (f *function) static(instr ssa.CallInstruction, c *callee, fn *ssa.Function) {
 	common := instr.Common()
@@ -100,7 +102,7 @@ func (f *function) static(instr ssa.CallInstruction, c *callee, fn *ssa.Function
 	switch {
 	case c.model.Model != 0 && (!generic || carries):
 		f.modelled(instr, c)
-	case isInit || c.built && (carries || c.leads || c.ref.Pkg == f.Path && (f.detailed || !generic) || slices.ContainsFunc(common.Args, f.isBytes)):
+	case isInit || c.built && (carries || c.leads || c.ref.Pkg == f.Path && (f.detailed || !generic) || slices.ContainsFunc(common.Args, f.isBytes) || slices.ContainsFunc(common.Args, isHeader)):
 		f.emitCall(instr, ir.Call, f.refOf(fn), f.operands(make([]ir.Reg, 0, 8), common.Args, generic))
 	default:
 		f.opaqueCall(instr, c)
@@ -172,7 +174,7 @@ func (f *function) opaqueCall(instr ssa.CallInstruction, c *callee) {
 	var regs []ir.Reg
 	for _, arg := range common.Args {
 		t := arg.Type()
-		if f.bytes[arg] || f.Shapes.Streams(t) || classOf(t) == ir.Signature || shape.Is(t, "net/http", "Header") {
+		if f.bytes[arg] || f.Shapes.Streams(t) || classOf(t) == ir.Signature || isHeader(arg) {
 			if r := f.reg(arg); r != 0 {
 				regs = append(regs, r)
 			}

@@ -17,14 +17,20 @@ type pruner struct {
 	out     *ir.Func
 	needed  []bool   // by register
 	renamed []ir.Reg // by register
+	leadsTo []int32  // by block
+	pinned  []bool   // by block: it stays even if it is empty
+	looping []bool   // by block: it is the head of a loop that stays
+	changed bool
 }
 
 // finish prunes the drafts, and writes what is left to out.
 func (f *function) finish(out *ir.Func) {
-	blocks := f.edges()
-	p := pruner{function: f, out: out, needed: make([]bool, f.next), renamed: make([]ir.Reg, f.next)}
-	p.prune(blocks)
-	if !slices.ContainsFunc(f.drafts, func(d draft) bool { return d.keep == always && hasEffect(d) }) {
+	p := pruner{
+		function: f, out: out, needed: make([]bool, f.next), renamed: make([]ir.Reg, f.next),
+		pinned: make([]bool, len(f.layout.order)), looping: make([]bool, len(f.layout.order)),
+	}
+	blocks := p.prune(f.edges())
+	if !slices.ContainsFunc(f.drafts, func(d draft) bool { return d.keep == always && hasEffect(&d) }) {
 		return
 	}
 
@@ -56,7 +62,6 @@ func (f *function) finish(out *ir.Func) {
 		b.Cond = p.operand(b.Cond)
 		for j := range b.Edges {
 			e := &b.Edges[j]
-			e.Moves = slices.DeleteFunc(e.Moves, func(m ir.Move) bool { return !p.needed[m.Dst] })
 			for k, m := range e.Moves {
 				e.Moves[k] = ir.Move{Dst: p.operand(m.Dst), Src: p.operand(m.Src)}
 			}
@@ -65,7 +70,7 @@ func (f *function) finish(out *ir.Func) {
 	out.Blocks = blocks
 }
 
-func hasEffect(d draft) bool {
+func hasEffect(d *draft) bool {
 	return d.Op != ir.Defers && (d.Op != ir.Return || slices.ContainsFunc(d.Args, func(r ir.Reg) bool { return r != 0 }))
 }
 
@@ -100,41 +105,6 @@ func (f *function) edges() []ir.Block {
 		out.Edges = slices.Clip(edges[len(edges)-len(b.Succs):])
 	}
 	return blocks
-}
-
-// prune marks each draft that stays as kept always.
-func (p *pruner) prune(blocks []ir.Block) {
-	changed := true
-	need := func(r ir.Reg) {
-		if r > 0 && !p.needed[r] {
-			p.needed[r], changed = true, true
-		}
-	}
-	for changed {
-		changed = false
-		next := len(p.drafts) - 1
-		for i, b := range slices.Backward(blocks) {
-			need(b.Cond)
-			for _, e := range b.Edges {
-				for _, m := range e.Moves {
-					if p.needed[m.Dst] {
-						need(m.Src)
-					}
-				}
-			}
-			for ; next >= 0 && int(p.drafts[next].block) == i; next-- {
-				d := &p.drafts[next]
-				if d.keep == ifUsed && p.needed[d.base] || d.keep == ifNeeded && slices.Contains(p.needed[d.Dst:d.Dst+results(d)], true) {
-					d.keep = always
-				}
-				if d.keep == always {
-					for _, arg := range d.Args {
-						need(arg)
-					}
-				}
-			}
-		}
-	}
 }
 
 func results(d *draft) ir.Reg {
@@ -178,7 +148,7 @@ func (p *pruner) enter(d *draft) ir.Instr {
 		for r := ir.Reg(1); r < n; r++ {
 			p.operand(d.Dst + r)
 		}
-		if p.layout.outlives(d.from, d.block) {
+		if p.layout.outlives(d.from) {
 			in.Flags |= ir.Outlives
 		}
 	}

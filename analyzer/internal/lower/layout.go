@@ -94,22 +94,32 @@ func (l *layout) place(blocks []*ssa.BasicBlock) {
 	}
 }
 
-// outlives reports whether v, computed in the block at position, is used after the loop around it.
-func (l *layout) outlives(v ssa.Value, position int32) bool {
-	head := l.order[position]
-	if !l.of(head).isHead {
-		head = l.of(head).loop
+// loopOf returns the head of the innermost loop that b is part of, or nil.
+func (l *layout) loopOf(b *ssa.BasicBlock) *ssa.BasicBlock {
+	if l.of(b).isHead {
+		return b
 	}
-	if head == nil || v == nil || v.Referrers() == nil {
+	return l.of(b).loop
+}
+
+// outlives reports whether v is used after the loop that computes it.
+func (l *layout) outlives(v ssa.Value) bool {
+	instr, ok := v.(ssa.Instruction)
+	if !ok {
 		return false
 	}
+	head := l.loopOf(instr.Block())
+	return head != nil && l.usedAfter(v, head)
+}
+
+func (l *layout) usedAfter(v ssa.Value, head *ssa.BasicBlock) bool {
 	return slices.ContainsFunc(*v.Referrers(), func(use ssa.Instruction) bool {
 		if l.of(use.Block()).position >= l.of(head).loopEnd {
 			return true
 		}
 		switch use.(type) {
 		case *ssa.Extract, *ssa.ChangeType, *ssa.ChangeInterface, *ssa.Convert, *ssa.MakeInterface: // may share its register
-			return l.outlives(use.(ssa.Value), position)
+			return l.usedAfter(use.(ssa.Value), head)
 		}
 		return false
 	})

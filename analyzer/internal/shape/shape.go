@@ -75,6 +75,18 @@ func (c *Classifier) IsContext(t types.Type) bool {
 	return router != nil && router.Context == named.Obj().Name()
 }
 
+// IsWriter reports whether t is a ResponseWriter, or a router's context.
+func (c *Classifier) IsWriter(t types.Type) bool {
+	if iface, ok := t.Underlying().(*types.Interface); ok {
+		for i := range iface.NumMethods() {
+			if iface.Method(i).Name() == "WriteHeader" {
+				return true
+			}
+		}
+	}
+	return c.IsContext(t)
+}
+
 func (c *Classifier) isStreamMethod(m *types.Func) bool {
 	sig := m.Signature()
 	switch m.Name() {
@@ -89,6 +101,10 @@ func (c *Classifier) isStreamMethod(m *types.Func) bool {
 // Carries reports whether a value of type t can be, hold or hand out a stream.
 func (c *Classifier) Carries(t types.Type) bool {
 	switch t := types.Unalias(t).(type) {
+	case *types.Basic:
+		return false
+	case *types.Pointer:
+		return c.Carries(t.Elem())
 	case *types.Named:
 		return memoized(c.holders, t, c.namedCarries)
 	case *types.Interface:
