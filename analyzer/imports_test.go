@@ -1,0 +1,51 @@
+package analyzer_test
+
+import (
+	"go/build"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// TestImportDirections keeps syntax, types and SSA out of the packages that
+// work on plain data, and the Pass out of all but the wiring.
+func TestImportDirections(t *testing.T) {
+	// Beside these, each may import the standard library outside go/.
+	allowed := map[string]string{
+		"stream":    "",
+		"ir":        "",
+		"cond":      "",
+		"dispatch":  "stream",
+		"known":     "stream",
+		"facts":     "ir",
+		"flow":      "cond ir known stream",
+		"check":     "dispatch stream",
+		"directive": "go/*",
+		"shape":     "go/* ir known",
+		"load":      "go/* go/ssa directive ir known shape",
+		"lower":     "go/* go/ssa directive ir known load shape",
+		"fix":       "go/* go/analysis go/ast/astutil go/ast/edge go/ast/inspector go/types/typeutil check dispatch stream",
+	}
+	dirs, err := os.ReadDir("internal")
+	require.NoError(t, err)
+	for _, dir := range dirs {
+		may, ok := allowed[dir.Name()]
+		require.True(t, ok, "say what package %s may import", dir.Name())
+		pkg, err := build.ImportDir(filepath.Join("internal", dir.Name()), 0)
+		require.NoError(t, err)
+		for _, path := range pkg.Imports {
+			name := strings.TrimPrefix(strings.TrimPrefix(path, "github.com/zcvet/zcvet/analyzer/internal/"), "golang.org/x/tools/")
+			if strings.HasPrefix(path, "go/") {
+				name = "go/*"
+			} else if !strings.Contains(path, ".") {
+				continue
+			}
+			assert.True(t, slices.Contains(strings.Fields(may), name), "%s imports %s", dir.Name(), path)
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package cond
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// With six variables, a truth table fits in a word: bit i is the value when
+// the variables are set as the bits of i.
+const variables = 6
+
+type truth uint64
+
+func literal(variable int) (t truth) {
+	for row := range 1 << variables {
+		t |= truth(row>>variable&1) << row
+	}
+	return t
+}
+
+func (t truth) dependsOn(variable int) bool {
+	return t&literal(variable)>>(1<<variable) != t&^literal(variable)
+}
+
+// truth evaluates the diagram of c, without any of the operations under test.
+func (t *Table) truth(c Cond) truth {
+	if c <= Always {
+		return -truth(c)
+	}
+	n := t.node(c)
+	x := literal(int(n.variable) - 1)
+	return x&t.truth(t.out(n.hi)) | ^x&t.truth(t.out(n.lo))
+}
+
+func TestRandomFormulas(t *testing.T) {
+	for seed := range uint64(10) {
+		table := NewTable(int(seed), nil)
+		var marks []Mark
+		pool := []Cond{Never, Always}
+		truths := map[Cond]truth{Never: 0, Always: ^truth(0)}
+		handles := map[truth]Cond{0: Never, ^truth(0): Always}
+		add := func(c Cond, want truth) {
+			require.Equal(t, want, table.truth(c), "seed %d", seed)
+			if earlier, ok := handles[want]; ok {
+				require.Equal(t, earlier, c, "seed %d: equal conditions have one handle", seed)
+				return
+			}
+			pool, truths[c], handles[want] = append(pool, c), want, c
+		}
+		for v := range variables {
+			marks = append(marks, table.Mark())
+			add(table.Fresh(), literal(v))
+		}
+
+		random := rand.New(rand.NewPCG(seed, 0))
+		pick := func() Cond { return pool[random.IntN(len(pool))] }
+		for range 400 {
+			a, b, c := pick(), pick(), pick()
+			x, y, z := truths[a], truths[b], truths[c]
+			require.Equal(t, x&y != 0, table.Meet(a, b), "seed %d", seed)
+			add(table.And(a, b), x&y)
+			add(table.Or(a, c), x|z)
+			add(table.Not(a), ^x)
+			add(table.AndNot(b, c), y&^z)
+			add(table.If(a, b, c), x&y|^x&z)
+			require.Equal(t, x&y, table.truth(table.Given(a, b))&y, "seed %d: Given agrees where b holds", seed)
+
+			later, single, count := false, false, 0
+			for v := variables - 1; v >= 0; v-- {
+				if x.dependsOn(v) {
+					later, count = true, count+1
+				}
+				single = single || x == literal(v) || x == ^literal(v)
+				require.Equal(t, later, table.DependsOnLater(a, marks[v]), "seed %d", seed)
+				require.Equal(t, single, table.IsLiteralAfter(a, marks[v]), "seed %d", seed)
+			}
+			require.True(t, min(count, 1) <= table.Depth(a) && table.Depth(a) <= count, "seed %d", seed)
+		}
+		table.Release() // the next table may get its memory
+	}
+}
+
+func TestTableSurvivesAStop(t *testing.T) {
+	stop := true
+	table := NewTable(0, func() {
+		if stop {
+			panic("out of steps")
+		}
+	})
+	var all []Cond
+	var want truth
+	for v := range variables {
+		all, want = append(all, table.Fresh()), want^literal(v)
+	}
+	parity := func() (c Cond) {
+		for _, x := range all {
+			c = table.If(x, table.Not(c), c)
+		}
+		return c
+	}
+	assert.PanicsWithValue(t, "out of steps", func() { parity() })
+	stop = false
+	assert.Equal(t, want, table.truth(parity()))
+}
+
+func TestForeignConditionIsAVariable(t *testing.T) {
+	ours, theirs := NewTable(1, nil), NewTable(2, nil)
+	own, foreign := ours.Fresh(), theirs.Fresh()
+	theirs.Release()
+	assert.False(t, ours.Owns(foreign))
+	assert.True(t, ours.Meet(own, ours.Not(foreign)), "it is independent of our variables")
+	assert.Equal(t, Never, ours.And(foreign, ours.Not(foreign)), "it is the same each time")
+}

@@ -1,0 +1,78 @@
+package analyzer_test
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/zcvet/zcvet/analyzer"
+)
+
+// repeat joins n copies of text, with $i as 0, 1, … and $j as one more.
+func repeat(n int, text string) string {
+	var b strings.Builder
+	for i := range n {
+		b.WriteString(strings.NewReplacer("$i", strconv.Itoa(i), "$j", strconv.Itoa(i+1)).Replace(text) + "\n")
+	}
+	return b.String()
+}
+
+// TestPathologicalShapes puts a plain loss on each side of code that has far
+// more paths than can be followed. That code loses nothing, or needs the bytes.
+func TestPathologicalShapes(t *testing.T) {
+	const head = `import ("io"; "net"; "os")
+		type plain struct{ io.Reader }
+		type fwd struct{ io.Reader }
+		func (f fwd) WriteTo(w io.Writer) (int64, error) { return io.Copy(w, f.Reader) }
+		func open() io.Reader { f, _ := os.Open("big"); return f }
+		func ACanary(c *net.TCPConn) { io.Copy(c, plain{open()}) }
+	`
+	const tail = "\nfunc ZCanary(c *net.TCPConn) { io.Copy(c, plain{open()}) }\n"
+	const start = "func Start(c *net.TCPConn, x []bool) { r := open()\n"
+	shapes := map[string]string{
+		"chain": start + "f0(c, r) }\n" + repeat(300, "func f$i(w io.Writer, r io.Reader) { f$j(w, r) }") +
+			"func f300(w io.Writer, r io.Reader) { io.Copy(w, r) }",
+		"doubling": start + "f0(c, r) }\n" + repeat(60, "func f$i(w io.Writer, r io.Reader) { f$j(w, r); f$j(w, fwd{r}) }") +
+			"func f60(w io.Writer, r io.Reader) { io.Copy(w, r) }",
+		"branches": start + repeat(100, "if x[$i] { r = fwd{r} }") + "io.Copy(c, r) }",
+		"parity":   start + "odd := false\n" + repeat(100, "if x[$i] != x[99-$i] { odd = !odd }") + "if odd { r = fwd{r} }; io.Copy(c, r) }",
+		"loops":    start + repeat(20, "for range x { r = fwd{r}") + repeat(20, "}") + "io.Copy(c, r) }",
+		"closures": start + repeat(40, "func() { r = fwd{r}; defer func() { io.Copy(c, r) }()") + repeat(40, "}()") + "}",
+		"recursion": start + `a(c, r, len(x)) }
+			func a(w io.Writer, r io.Reader, n int) { if n > 0 { b(w, fwd{r}, n-1); a(w, r, n-2) }; io.Copy(w, r) }
+			func b(w io.Writer, r io.Reader, n int) { a(w, fwd{r}, n); b(w, r, n/2) }`,
+		"cycle": start + "a := &fwd{r}; b := &fwd{a}; if x[0] { a.Reader = b }; io.Copy(c, b) }",
+		"types": start + "switch len(x) {\n" + repeat(200, "case $i: r = t$i{fwd{r}}") + "}; io.Copy(c, r) }\n" +
+			repeat(200, "type t$i struct{ fwd }"),
+		"tree": start + `n := &node{r: r}; for range x { n = &node{n, n, fwd{n.r}} }; n.send(c) }
+			type node struct{ left, right *node; r io.Reader }
+			func (n *node) send(w io.Writer) { if n != nil { n.left.send(w); io.Copy(w, n.r); n.right.send(w) } }`,
+		"structs": start + "var a, b s0; b = a; b" + strings.Repeat(".l", 12) + ".r = r; io.Copy(c, b" + strings.Repeat(".l", 12) + ".r) }\n" +
+			repeat(12, "type s$i struct{ l, m s$j }") + "type s12 struct{ r io.Reader }",
+	}
+	archive := "-- go.mod --\nmodule stress\ngo 1.22\n"
+	var want []string
+	for name, code := range shapes {
+		archive += fmt.Sprintf("-- %s/p.go --\npackage p\n%s%s%s", name, head, code, tail)
+		want = append(want, "stress/"+name+" ACanary hidden", "stress/"+name+" ZCanary hidden")
+	}
+	// Each of these imports the next two, so the last is reached in thousands of ways.
+	const depth = 20
+	for i := range depth {
+		archive += fmt.Sprintf("-- d%d/p.go --\npackage p\nimport (\"io\"; a \"stress/d%d\"; b \"stress/d%d\")\n", i, i+1, min(i+2, depth)) +
+			"func F(w io.Writer, r io.Reader) { a.F(w, r); b.F(w, r) }\n"
+	}
+	archive += fmt.Sprintf("-- d%d/p.go --\npackage p\nimport \"io\"\nfunc F(w io.Writer, r io.Reader) { io.Copy(w, r) }\n", depth) +
+		"-- diamonds/p.go --\npackage p\nimport d \"stress/d0\"\n" + head + start + "d.F(c, r) }" + tail
+	want = append(want, "stress/diamonds ACanary hidden", "stress/diamonds ZCanary hidden")
+
+	pkgs := load(t, extract(t, archive), nil, "./...")
+	found := analyze(t, analyzer.New(analyzer.Options{Checks: "all"}), pkgs)
+	slices.Sort(want)
+	assert.Equal(t, want, each(found, func(f finding) string { return f.pkg + " " + f.fn + " " + f.Category }))
+	assertSmallFacts(t, pkgs, 12) // this source is far denser than any that people write
+}

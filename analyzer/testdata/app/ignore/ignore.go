@@ -1,0 +1,75 @@
+// Package ignore accepts losses with //zcvet:ignore.
+package ignore
+
+import (
+	"io"
+	"net"
+	"os"
+
+	"example.com/app/ignore/meters"
+)
+
+type plain struct{ io.Reader }
+
+func open() *os.File {
+	f, _ := os.Open("big")
+	return f
+}
+
+func OnTheLine(conn *net.TCPConn) {
+	io.Copy(conn, plain{open()}) //zcvet:ignore the files are small
+	io.Copy(conn, plain{open()}) // want `hidden: plain`
+}
+
+func Above(conn *net.TCPConn) {
+	//zcvet:ignore the files are small
+	io.Copy(conn, plain{open()})
+	io.Copy(conn, plain{open()}) // want `hidden: plain`
+
+	//zcvet:ignore the files are small,
+	// and the reason goes on.
+	//nolint:errcheck
+	io.Copy(conn, plain{open()})
+
+	//zcvet:ignore a blank line ends its reach
+
+	io.Copy(conn, plain{open()}) // want `hidden: plain`
+}
+
+func BeforeNolint(conn *net.TCPConn) {
+	io.Copy(conn, plain{open()}) //zcvet:ignore the files are small //nolint:errcheck
+}
+
+func WhereItIsPutOn(conn *net.TCPConn) {
+	r := plain{open()} //zcvet:ignore the files are small
+	io.Copy(conn, r)
+}
+
+func AtOneCopyOfTwo(conn *net.TCPConn) {
+	r := plain{open()} // want `hidden: plain`
+	io.Copy(conn, r)   //zcvet:ignore the files are small
+	io.Copy(conn, r)
+}
+
+func Types(conn *net.TCPConn) {
+	io.Copy(conn, meters.Accepted{Reader: open()})
+	io.Copy(conn, &meters.Accepted{Reader: open()})
+	io.Copy(conn, meters.InGroup{Reader: open()})
+	io.Copy(conn, meters.Private(open()))
+	io.Copy(conn, meters.Reported{Reader: open()})  // want `hidden: meters.Reported`
+	io.Copy(conn, meters.Neighbour{Reader: open()}) // want `hidden: meters.Neighbour`
+}
+
+// Where one blocker is accepted, mending the other gains nothing.
+func OneOfTwoBlockers(conn *net.TCPConn) {
+	io.Copy(conn, plain{meters.Accepted{Reader: open()}})
+}
+
+// A malformed directive is a finding, and accepts nothing.
+func Malformed(conn *net.TCPConn) {
+	io.Copy(conn, plain{open()}) //zcvet:ignore // want `hidden: plain` `directive: .*needs a reason`
+	io.Copy(conn, plain{open()}) //zcvet:ignore //nolint:errcheck // want `hidden: plain` `directive: .*needs a reason`
+	io.Copy(conn, plain{open()}) // zcvet:ignore small // want `hidden: plain` `directive: .*no effect`
+	io.Copy(conn, plain{open()}) //zcvet:ingore small // want `hidden: plain` `directive: unknown directive "zcvet:ingore"`
+	io.Copy(conn, plain{open()}) /*zcvet:ignore small*/ // want `hidden: plain` `directive: .*no effect`
+}

@@ -1,0 +1,37 @@
+package routers
+
+import (
+	"net/http"
+
+	"github.com/gin-gonic/gin"
+)
+
+func ginFile(c *gin.Context) { c.File("big") }
+func ginData(c *gin.Context) { c.JSON(1) }
+
+func ginOverFiles(c *gin.Context) {
+	c.Writer = &recorder{ResponseWriter: c.Writer} // want `hidden: \*recorder has no ReadFrom.*http.ServeFile.*sendfile`
+	c.Next()
+}
+
+func ginOverJSON(c *gin.Context) {
+	c.Writer = &recorder{ResponseWriter: c.Writer}
+	c.Next()
+}
+
+func GinNested() {
+	e := gin.New()
+	e.Use(ginOverFiles)
+	e.GET("/data", ginData)
+	e.Group("/static").GET("/big", ginFile)
+	http.ListenAndServe(addr, e)
+}
+
+func GinApart() {
+	e := gin.New()
+	e.Group("/api", ginOverJSON).GET("/data", ginData)
+	e.GET("/big", ginFile)
+	e.Use(ginOverJSON) // covers only the routes after it
+	e.GET("/more", ginData)
+	http.ListenAndServe(addr, e)
+}
