@@ -40,8 +40,11 @@ func (c *checker) bypass(s *stream.Sighting) {
 }
 
 func bypassAdvice(skip dispatch.Skip) string {
+	if skip.Method.Promoted && skip.Name == "SyscallConn" {
+		return "keep the stream in a named field"
+	}
 	if skip.Method.Promoted {
-		return "keep the stream in a named field, and forward only what is safe"
+		return "give it a " + skip.Side.Transfer() + " of its own, or keep the stream in a named field"
 	}
 	if skip.Name == "SyscallConn" {
 		return "offer the descriptor under another name"
@@ -95,6 +98,8 @@ func skipped(skip dispatch.Skip) string {
 	}
 	switch {
 	case isDeclared(skip):
+	case skip.Past != nil && idle:
+		return "the " + skip.Past.Name + " beneath it is left out, with all that it holds or does"
 	case layer.Use == stream.Needs || layer.Use == stream.Controls || layer.Use == stream.Sometimes:
 		return "the step in which that " + layer.Why + " is left out"
 	case layer.Use == stream.Prefixes && idle && !slices.ContainsFunc(skip.Method.Branches, isBuffered):

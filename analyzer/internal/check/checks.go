@@ -57,8 +57,10 @@ type Set map[Name]bool
 // left to right. A leading "-" removes. An empty list, or one that starts with
 // a removal, starts from the default checks.
 func ParseSet(list string) (Set, error) {
-	if list = strings.TrimSpace(list); list == "" || list[0] == '-' {
-		list = strings.TrimSuffix("default,"+list, ",")
+	if list = strings.TrimSpace(list); list == "" {
+		list = "default"
+	} else if list[0] == '-' {
+		list = "default," + list
 	}
 	set := Set{}
 	for word := range strings.SplitSeq(list, ",") {

@@ -24,7 +24,7 @@ func (c *checker) chunked(s *stream.Sighting, loss *dispatch.Loss) {
 	}
 	if s.Dst.Kind == stream.Request {
 		f.Message = "the request has no ContentLength and is chunked, so " + consequence(s, loss)
-		f.Advice = "set the request's ContentLength from the file's size"
+		f.Advice = "make the request with http.NewRequest, and set its ContentLength from the file's size"
 	}
 	c.addEvidence(c.report(cause{at: s.Local}, f), Evidence{Sighting: s, Loss: loss})
 }

@@ -34,6 +34,9 @@ func (c *checker) hidden(s *stream.Sighting, loss *dispatch.Loss) {
 
 // blamedThere reports whether another package of the module has the finding about b.
 func (c *checker) blamedThere(s *stream.Sighting, b dispatch.Blocker) bool {
+	if s.Callee.Name != "" && !s.Callee.Foreign && !s.Joined && !b.Layer.Joined && s.Src.End().Made.Package != c.Package {
+		return true // this package only sets the other one going
+	}
 	return b.Layer.Made.Package != c.Package && c.reportedThere(s, func(_ *stream.Sighting, loss *dispatch.Loss) bool {
 		return slices.ContainsFunc(loss.Blockers, func(other dispatch.Blocker) bool {
 			return other.Layer.Made == b.Layer.Made && isCredible(other.Layer)

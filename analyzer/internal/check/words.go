@@ -58,6 +58,10 @@ func fault(c stream.Copy, b dispatch.Blocker) string {
 func advice(c stream.Copy, b dispatch.Blocker) string {
 	layer, method := b.Layer.Layer, b.Side.Transfer()
 	switch {
+	case c.Dst.Kind == stream.Request && b.Side == stream.Source:
+		return "make the file itself the body, after a Seek if need be, and let ContentLength bound it"
+	case c.Op == stream.ReadFrom && b.Side == stream.Source && layer != nil && layer.Advice == "":
+		return fmt.Sprintf("pass %s itself, or call io.Copy and give the wrapper a WriteTo", endName(b.Layer))
 	case layer == nil:
 		return "apply the smaller of the two limits alone"
 	case layer.Advice != "":

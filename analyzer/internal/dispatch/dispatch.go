@@ -35,6 +35,7 @@ type Skip struct {
 	Wrapper *stream.Stream
 	Name    string // of the method that is used instead
 	Method  *stream.Method
+	Past    *stream.Stream // a layer beneath the wrapper that is passed over with it, if any
 }
 
 // Simulate judges a copy. Open ends are tried as each kind that they may be.

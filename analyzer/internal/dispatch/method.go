@@ -39,6 +39,21 @@ func (b binding) fill(s *stream.Stream) *stream.Stream {
 	})
 }
 
+// past returns the first layer with work to do that lies between the receiver and the hole s, or nil.
+func (b binding) past(s *stream.Stream) *stream.Stream {
+	if s.Kind != stream.Wrapped {
+		return nil
+	}
+	target, _ := b.hole(s)
+	found := b.self.Inner.Find(func(part *stream.Stream) bool {
+		return part == target || part.Kind == stream.Limit || part.Layer != nil && part.Layer.Use != stream.Forwards
+	})
+	if found == target {
+		return nil
+	}
+	return found
+}
+
 // taken returns the branches of m whose tests hold. It fails if one tests an unknown stream.
 func (s *simulation) taken(m *stream.Method, b binding) (branches []stream.Branch, ok bool) {
 next:
@@ -108,7 +123,7 @@ func (s *simulation) call(side stream.Side, self, arg *stream.Stream) Verdict {
 	var verdicts []Verdict
 	for _, branch := range branches {
 		if branch.On(side).End().Kind != stream.Self {
-			s.skips = append(s.skips, Skip{side, self, side.Transfer(), m})
+			s.skips = append(s.skips, Skip{side, self, side.Transfer(), m, b.past(branch.On(side))})
 		}
 		c := stream.Copy{Op: branch.Op, Dst: b.fill(branch.Dst), Src: b.fill(branch.Src)}
 		s.step("It copies from %s to %s.", c.Src.Name, c.Dst.Name)
@@ -145,5 +160,5 @@ func (s *simulation) descriptor(side stream.Side, of *stream.Stream) (stream.Kin
 		return stream.Memory, nil
 	}
 	kind, skips := s.descriptor(side, b.fill(branches[0].Src))
-	return kind, append(skips, Skip{side, of, "SyscallConn", m})
+	return kind, append(skips, Skip{side, of, "SyscallConn", m, b.past(branches[0].Src)})
 }

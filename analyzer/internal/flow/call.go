@@ -180,7 +180,7 @@ func (s *callSite) credited(a *atom) *callSite {
 	if a.via != nil && a.via.at.unit != a.made.unit {
 		c.credit = a.via
 	} else if a.kind == box && a.made.isValid() && a.typ.Decl.Pkg != a.made.unit.Path {
-		c.credit = &trail{at: a.made, handed: true, up: a.via}
+		c.credit = &trail{at: a.made, flags: ir.Handed | ir.Joins, up: a.via}
 	}
 	return &c
 }
@@ -240,11 +240,13 @@ func (r *run) method(site *callSite, a *atom, name string, args []value) []value
 		return r.responseMethod(site, a, name)
 	case a.kind == endpoint && name == "Stat":
 		return []value{r.stat(a)}
+	case name == "Size" && (a.kind == info || a.isUnknown()):
+		return []value{(&atom{text: fileSize}).value()}
 	case a.kind == info && name == "Mode":
 		return []value{a.value()}
 	case name == "IsDir" && (a.kind == info || a.isUnknown()):
 		return []value{r.boolean(r.isIrregular(a))}
-	case a.kind == endpoint || a.kind == info:
+	case a.kind == endpoint || a.kind == info || name == "Value" && a.isUnknown():
 		return nil
 	case a.kind == unknown && a.open && name == "Open" && a.typ != nil && a.typ.Std:
 		return []value{r.newOpenEnd("a file of an "+a.typ.Name, site.origin, stream.File).markOpen().value()}

@@ -196,3 +196,45 @@ func (r *run) length(of value) value {
 		return nil
 	})
 }
+
+// sharedPut is the Store of a sync.Map or an atomic value.
+func (r *run) sharedPut(container, key, v value) {
+	r.each(container, func(a *atom) {
+		if c := r.target(a); c != nil && len(c.parts) < maxElements {
+			r.each(key, func(key *atom) {
+				name := keyName(key.payload())
+				if name == anyKey {
+					name += strconv.Itoa(len(c.parts))
+				}
+				r.store(r.part(c, name, nil), v)
+			})
+		}
+	})
+}
+
+// sharedGet is their Load. Other goroutines store there too, so it may give anything.
+func (r *run) sharedGet(container, key value) value {
+	return r.mapped(container, func(a *atom) value {
+		if a.kind != pointer {
+			return nil
+		}
+		return r.mapped(key, func(key *atom) value {
+			other := r.newCell(nil, origin{})
+			return r.deref(r.among(append(r.candidates(a.cell, keyName(key.payload())), other)))
+		})
+	})
+}
+
+// contextValue looks for key in a context that context.WithValue made.
+func (r *run) contextValue(site *callSite, ctx, key value) value {
+	return r.mapped(ctx, func(a *atom) value {
+		have, want := r.get(a, "key").only(), key.only()
+		switch {
+		case have == nil || want == nil || have.kind != box || want.kind != box || !have.inner.isConstant() || !want.inner.isConstant():
+			return nil
+		case have.typ.ID == want.typ.ID && have.inner == want.inner:
+			return r.get(a, "value")
+		}
+		return nth(r.invoke(site, r.get(a, "parent"), "Value", []value{key}), 0)
+	})
+}

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -61,7 +62,9 @@ func (r *run) describeAtom(a *atom, side stream.Side) []description {
 	case a.kind == endpoint && r.isFolder(a):
 		return nil // nobody copies one
 	case a.kind == endpoint:
-		return leaf(r.describeEnd(a, side))
+		s := r.describeEnd(a, side)
+		s.Small = s.Kind == stream.File && side == stream.Source && r.smallFile != cond.Never && !r.conds.Meet(r.path, r.conds.Not(r.smallFile))
+		return leaf(s)
 	case a.kind != box:
 		why := "it comes from code that zcvet does not follow"
 		if a.kind == unknown && a.text != "" {
@@ -93,6 +96,9 @@ func (m *machine) typeName(t *ir.Type) string {
 	}
 	if k := known.Types[t.ID]; k != nil {
 		return k.Name
+	}
+	if dir, name := path.Split(t.Decl.Pkg); !t.Std && dir != "" && (known.IsStd(name) || name == "http") {
+		return strings.Replace(t.Name, name+".", path.Base(dir)+"/"+name+".", 1) // not the standard package of that name
 	}
 	return t.Name
 }
@@ -155,6 +161,7 @@ func (r *run) describeMessage(a *atom) []description {
 func (r *run) over(inner description, a *atom, s *stream.Stream) description {
 	s.Inner, s.Height = inner.Stream, len(inner.atoms)
 	s.Made, s.PutOn = a.made.site(), r.local(a.origin).site()
+	s.Joined = a.made.unit == r.own || a.via != nil && a.via.flags&ir.Joins != 0
 	return description{s, inner.when, append(slices.Clip(inner.atoms), a)}
 }
 

@@ -41,7 +41,7 @@ func (r *run) enter(site *callSite, fn *ir.Func, closure *atom, args []value) []
 	case site.credit != nil && site.credit.at.unit == r.own && fn.Unit() != r.own && (!calledHere || !fn.Literal || !fn.Leads || fn.Handler):
 		f.trail = site.credit
 	case calledHere:
-		f.trail = &trail{site.made, fn, site.flags&ir.Handed != 0, site.via}
+		f.trail = &trail{site.made, fn, site.flags, site.via}
 	}
 	if fn.Require != 0 {
 		f.required = &requirement{place{fn.Unit(), fn.Require}, f.trail, f.required}
@@ -133,7 +133,7 @@ func (r *run) body(f *frame) (finished bool) {
 func (r *run) giveUp(site *callSite, fn *ir.Func, args []value, why string) []value {
 	r.cut[fn] = why
 	if r.probe != nil {
-		r.probe.skim(r, fn, args, map[*ir.Func]bool{})
+		r.probe.skim(r, fn, args)
 	} else {
 		r.unresolved(site, "", args)
 	}
@@ -141,21 +141,34 @@ func (r *run) giveUp(site *callSite, fn *ir.Func, args []value, why string) []va
 }
 
 // skim notes what fn may do on any path, without running it.
-func (p *probe) skim(r *run, fn *ir.Func, args []value, seen map[*ir.Func]bool) {
+func (p *probe) skim(r *run, fn *ir.Func, args []value) {
 	const why = "is more than zcvet can follow"
 	r.ifBytes(args, func(*atom) { p.note(r, stream.Unclear, why) })
 	p.leak(args, why)
 	p.change(r, ir.Notify, "")
-	seen[fn] = true
+	if why := r.waitIn(fn); why != "" {
+		p.note(r, stream.Controls, why)
+	}
+}
+
+// waitIn returns how fn or a callee may wait, on any path, or "".
+func (m *machine) waitIn(fn *ir.Func) string {
+	why, ok := m.waits[fn]
+	if ok || fn == nil {
+		return why
+	}
+	m.waits[fn] = ""
 	for _, b := range fn.Blocks {
-		for i := range b.Instrs {
+		for i := 0; i < len(b.Instrs) && why == ""; i++ {
 			if in := &b.Instrs[i]; in.Op == ir.Wait {
-				p.note(r, stream.Controls, in.Ref.Name)
-			} else if callee := r.lookup(in.Ref); in.Op == ir.Call && callee != nil && !seen[callee] {
-				p.skim(r, callee, nil, seen)
+				why = in.Ref.Name
+			} else if in.Op == ir.Call && in.Flags&ir.Go == 0 {
+				why = m.waitIn(m.lookup(in.Ref))
 			}
 		}
 	}
+	m.waits[fn] = why
+	return why
 }
 
 // isIdle reports whether a call into another package can be passed over: it

@@ -77,9 +77,10 @@ type machine struct {
 	graphs  map[*ir.Unit]*graph
 	reached map[*ir.Func]bool
 	cut     map[*ir.Func]string // why a function was not run to its end
-	heavy   map[*ir.Func]int    // how often it ran out of steps
-	seen    map[string]bool     // sightings and escapes
-	mux     value               // http.DefaultServeMux
+	waits   map[*ir.Func]string
+	heavy   map[*ir.Func]int // how often it ran out of steps
+	seen    map[string]bool  // sightings and escapes
+	mux     value            // http.DefaultServeMux
 
 	zero, anything, tooMany, small, anyNetwork *atom
 
@@ -94,7 +95,7 @@ func Explore(program ir.Program, unit *ir.Unit, opts Options) Result {
 		Options: opts, program: program, own: unit,
 		pool: packageSteps + stepsPerFunc*len(unit.Funcs),
 		runs: map[entry]*run{}, graphs: map[*ir.Unit]*graph{},
-		reached: map[*ir.Func]bool{}, cut: map[*ir.Func]string{}, heavy: map[*ir.Func]int{}, seen: map[string]bool{},
+		reached: map[*ir.Func]bool{}, cut: map[*ir.Func]string{}, waits: map[*ir.Func]string{}, heavy: map[*ir.Func]int{}, seen: map[string]bool{},
 		zero:       &atom{kind: zero},
 		anything:   &atom{flag: true},
 		tooMany:    &atom{flag: true, text: fmt.Sprintf("it can be more than %d different things, which is zcvet's bound", maxOptions)},
@@ -166,15 +167,16 @@ type entry struct {
 // A run is the exploration from one entry point.
 type run struct {
 	*machine
-	conds   *cond.Table
-	path    cond.Cond // the condition on which the present instruction runs
-	top     *frame
-	steps   int
-	limit   int
-	nesting int  // how many lookups of fields wait for it
-	quiet   bool // it is in another package, and runs only for its stores
-	trial   bool
-	done    bool
+	conds     *cond.Table
+	path      cond.Cond // the condition on which the present instruction runs
+	top       *frame
+	smallFile cond.Cond // the program has found a file to be small
+	steps     int
+	limit     int
+	nesting   int  // how many lookups of fields wait for it
+	quiet     bool // it is in another package, and runs only for its stores
+	trial     bool
+	done      bool
 
 	start, floor int // on the clock: when it began, and when it or the present probe did
 	undo         []change

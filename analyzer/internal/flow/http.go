@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/zcvet/zcvet/analyzer/internal/cond"
@@ -125,7 +124,7 @@ func (r *run) setHeader(h, key value, remove bool) {
 				case remove && name == "content-length" && key.kind == text && a.kind == header:
 					w.length = r.conds.AndNot(w.length, path)
 				case remove:
-				case !key.isConstant() || name == "transfer-encoding" || name == "content-length" && a.kind != header:
+				case !key.isConstant() || name == "transfer-encoding" || strings.HasPrefix(name, "trailer") || name == "content-length" && a.kind != header:
 					w.unsure = r.conds.Or(w.unsure, path)
 				case name == "content-length":
 					w.length = r.conds.Or(w.length, path)
@@ -172,24 +171,15 @@ func (r *run) httpModel(site *callSite, ref ir.Ref, f known.Func, args []value) 
 		r.setHeader(nth(args, 0), arg, f.Model == known.DelHeader)
 	case known.ReadHeader:
 	case known.NewRequest:
-		parts := map[string]value{"Body": arg, "url": nth(args, f.Arg-1)}
+		parts := map[string]value{"Body": arg, urlPart: nth(args, f.Arg-1)}
 		return one(r.object(site.origin, parts).address.value())
-	case known.Send:
-		r.each(arg, func(request *atom) {
-			if request.kind == pointer {
-				length := r.load(r.part(request.cell, "ContentLength", contentLength))
-				r.upload(site, name, r.get(request, "url"), r.get(request, "Body"), length)
-			}
-		})
-	case known.Post:
-		r.upload(site, name, nth(args, f.Arg-2), arg, r.zero.value())
+	case known.Send, known.Post:
+		r.send(site, ref, f, args)
 	default:
 		return r.routerModel(site, ref, f, args)
 	}
 	return nil
 }
-
-var contentLength = &ir.Field{Name: "ContentLength", Std: true}
 
 func (r *run) newHandler(at origin, serve func(*run, *callSite, []value) []value) value {
 	handler := &atom{kind: function, closure: &closure{native: serve, serves: true}, origin: at}
@@ -278,22 +268,4 @@ func (r *run) hijack(site *callSite, w value, depth int) []value {
 		}
 		return nil
 	})
-}
-
-// upload is the copy of a request's body.
-func (r *run) upload(site *callSite, name string, url, body, length value) {
-	if !slices.ContainsFunc(r.resolve(body), func(o option) bool { return o.kind != zero }) {
-		return
-	}
-	conn := r.newEnd(stream.TCP, origin{}).value()
-	if url.any(func(a *atom) bool { return a.kind == text && strings.HasPrefix(a.text, "https") }) {
-		conn = r.newStd(known.TLSConn, origin{}, nil)
-	}
-	w := &response{conn: conn, run: r}
-	w.length = r.where(length, func(a *atom) cond.Cond { return certain(a.n > 0 || a.isUnknown() && a.text != forgottenWhy) })
-	w.unsure = r.where(length, func(a *atom) cond.Cond { return certain(a.isUnknown()) })
-	request := &atom{kind: endpoint, typ: stdTypes[known.Response], end: &end{kind: stream.Request}, response: w, origin: site.origin}
-	inner := *site
-	inner.flags &^= ir.ArgSpans
-	r.copy(&inner, name, stream.ReadFrom, request.value(), body)
 }

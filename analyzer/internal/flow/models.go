@@ -81,6 +81,19 @@ func (r *run) model(site *callSite, ref ir.Ref, f known.Func, args []value) []va
 			return r.newStd(f.Type, a.origin, map[string]value{innerPart: file})
 		}))
 
+	case known.Put, known.Get:
+		key := r.zero.value()
+		if len(args) > 1 && (f.Model == known.Get || f.Arg > 1) {
+			key = args[1]
+		}
+		if f.Model == known.Get {
+			return one(r.sharedGet(nth(args, 0), key))
+		}
+		r.sharedPut(nth(args, 0), key, arg)
+	case known.WithValue:
+		return one(r.newStd(f.Type, at, map[string]value{"parent": arg, "key": nth(args, 1), "value": nth(args, 2)}))
+	case known.ContextValue:
+		return one(r.contextValue(site, arg, nth(args, 1)))
 	case known.Stat:
 		return one(r.derived(arg, r.stat))
 	case known.IsDir:

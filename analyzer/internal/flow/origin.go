@@ -30,7 +30,7 @@ func (p place) site() stream.Site {
 type trail struct {
 	at     place
 	callee *ir.Func // nil for a model
-	handed bool
+	flags  ir.Flags
 	up     *trail
 }
 

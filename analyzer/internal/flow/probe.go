@@ -168,7 +168,7 @@ func (p *probe) control(r *run, name string, receiver value) bool {
 	switch {
 	case strings.HasPrefix(name, "Set") && strings.HasSuffix(name, "Deadline"):
 		p.note(r, stream.Controls, "sets a deadline")
-	case name != "Flush" && name != "Sync" && name != "Seek":
+	case name != "Flush" && name != "Sync" && name != "Seek" && (name != "Close" || p.side == stream.Source):
 		return false
 	case receiver.any(func(a *atom) bool { return a.has("EnableFullDuplex") || a.isUnknown() && name == "Flush" }):
 		p.note(r, stream.Controls, steers)
@@ -178,7 +178,7 @@ func (p *probe) control(r *run, name string, receiver value) bool {
 	return true
 }
 
-const steers = "flushes or seeks on each call"
+const steers = "flushes, seeks or closes between calls"
 
 func (p *probe) touch(r *run, v value) { p.touched = r.add(p.touched, r.path, v) }
 
@@ -301,9 +301,14 @@ func (p *probe) method(r *run) *stream.Method {
 	for i, b := range p.branches {
 		split(b, p.paths[i], p.tests)
 		// A helper type on the way may keep the books for the wrapper.
-		for part := b.On(p.side); part != nil; part = part.Inner {
-			if part.Layer != nil && part.Layer.Transfer != nil {
-				m.Effects.Add(part.Layer.Transfer.Effects)
+		for _, part := range []*stream.Stream{b.Src, b.Dst} {
+			for ; part != nil; part = part.Inner {
+				if part.Layer != nil {
+					m.Effects.Add(part.Layer.Effects)
+				}
+				if part.Layer != nil && part.Layer.Transfer != nil {
+					m.Effects.Add(part.Layer.Transfer.Effects)
+				}
 			}
 		}
 	}

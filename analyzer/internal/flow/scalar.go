@@ -147,8 +147,17 @@ func (r *run) less(a, b *atom) cond.Cond {
 	if a.isConstant() && b.isConstant() && a.kind != text && b.kind != text {
 		return certain(a.n < b.n)
 	}
-	return r.answer(a, comparison{"<", b})
+	c := r.answer(a, comparison{"<", b})
+	if a.text == fileSize && b.kind == integer && b.n <= stream.SmallSize {
+		r.smallFile = r.conds.Or(r.smallFile, c)
+	} else if b.text == fileSize && a.kind == integer && a.n <= stream.SmallSize {
+		r.smallFile = r.conds.Or(r.smallFile, r.conds.Not(c))
+	}
+	return c
 }
+
+// fileSize marks the unknown that is the size of a file.
+const fileSize = "it is the size of a file"
 
 func (r *run) arithmetic(op string, a, b *atom) value {
 	if op == "+" && a.kind == text {

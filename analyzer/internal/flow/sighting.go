@@ -58,10 +58,11 @@ func (r *run) sight(site *callSite, name string, c stream.Copy) {
 		if site.required == nil && !r.concerns(c, via) {
 			return // another package's own business
 		}
-		s.Local, s.Handed, s.Module = via.at.site(), via.handed, r.foreignModule(s.At.Package)
+		s.Local, s.Handed, s.Module = via.at.site(), via.flags&ir.Handed != 0, r.foreignModule(s.At.Package)
+		s.Joined = via.flags&ir.Joins != 0
 		if fn := via.callee; fn != nil {
 			u := fn.Unit()
-			s.Callee = stream.Func{Package: u.Path, Name: fn.Name, Display: u.Name + "." + fn.Name, Foreign: u.Module != r.own.Module}
+			s.Callee = stream.Func{Package: u.Path, Name: fn.Name, Display: displayName(fn), Foreign: u.Module != r.own.Module}
 		}
 		via = via.up
 	} else if site.flags&ir.ArgSpans != 0 {
@@ -92,6 +93,15 @@ func (r *run) sight(site *callSite, name string, c stream.Copy) {
 		r.seen[key] = true
 		r.Sightings = append(r.Sightings, s)
 	}
+}
+
+// displayName returns a function's name as its callers know it: without a receiver that they cannot name.
+func displayName(fn *ir.Func) string {
+	name, _, _ := strings.Cut(fn.Name, "$")
+	if _, method, ok := strings.Cut(name, "."); ok && !fn.Exported && !fn.Literal {
+		return fn.Unit().Name + "'s " + method
+	}
+	return fn.Unit().Name + "." + name
 }
 
 // concerns reports whether a copy in another package is of interest to the call via that leads to it.

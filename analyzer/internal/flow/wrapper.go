@@ -25,6 +25,10 @@ func (r *run) describeWrapper(a *atom, side stream.Side) []description {
 		if m := a.typ.Method("WriteHeader"); m != nil && side == stream.Destination {
 			r.prime(site, a)
 		}
+		// Another goroutine may set the flag that makes it wait, so no path is ruled out.
+		if why := r.waitIn(r.methodBody(a, basic)); why != "" {
+			p.note(r, stream.Controls, why)
+		}
 		r.method(site, a, basic, []value{(&atom{kind: bytes}).value(), nil})
 	}, func() { all = r.layers(p, a, side) })
 
@@ -36,6 +40,14 @@ func (r *run) describeWrapper(a *atom, side stream.Side) []description {
 	}
 	r.path = path
 	return all
+}
+
+// methodBody returns the summary of a method of a, or nil.
+func (r *run) methodBody(a *atom, name string) *ir.Func {
+	if m := a.typ.Method(name); m != nil {
+		return r.lookup(ir.Ref{Pkg: m.Owner.Pkg, Name: m.Owner.Name + "." + name})
+	}
+	return nil
 }
 
 // prime lets a ResponseWriter see its header, as it may choose there how to treat the body.
@@ -86,7 +98,9 @@ func (r *run) layers(p *probe, a *atom, side stream.Side) []description {
 		for _, inner := range through.streams {
 			r.path = inner.when
 			layer := r.newLayer(p, a, side, inner)
-			layer.Bounded = through.trimmed && side == stream.Source
+			if layer.Bounded = through.trimmed && side == stream.Source; through.trimmed && !layer.Bounded {
+				raise(layer, stream.Controls, "bounds each call")
+			}
 			for _, sink := range sinks {
 				r.alongside(p, layer, sink.option, side.Other())
 			}
@@ -175,7 +189,9 @@ func (r *run) newLayer(p *probe, a *atom, side stream.Side, inner description) *
 			return slices.ContainsFunc(inner.atoms, func(c *atom) bool { return c.payload() == b.payload() && !c.payload().shared() })
 		})
 	}
-	if slices.ContainsFunc(p.steered, isInner) {
+	if slices.ContainsFunc(p.steered, func(o option) bool {
+		return isInner(o) || slices.ContainsFunc(p.forwards, func(f forward) bool { return f.payload() == o.payload() && !o.payload().shared() })
+	}) {
 		raise(layer, stream.Controls, steers)
 	}
 	if slices.ContainsFunc(p.touched, isInner) {
@@ -264,7 +280,7 @@ func (r *run) summarize(d description, side stream.Side, name string) *stream.Me
 	}, func() { m = p.method(r) })
 	basic := a.typ.Method(side.Basic())
 	m.Promoted = len(declared.Path) > 0 && (basic == nil || !slices.Equal(basic.Path, declared.Path))
-	if fn := r.lookup(ir.Ref{Pkg: declared.Owner.Pkg, Name: declared.Owner.Name + "." + name}); fn != nil {
+	if fn := r.methodBody(a, name); fn != nil {
 		m.Site = place{fn.Unit(), fn.Span}.site()
 	}
 	return m

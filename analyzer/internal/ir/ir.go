@@ -170,6 +170,7 @@ const (
 	Std                        // the callee is in the standard library
 	Fallible                   // the callee returns something, so it may refuse
 	Handed                     // an argument can name or hold a file
+	Joins                      // an argument other than the receiver can hold a stream
 	Required                   // under a //zcvet:require, whose span is Type
 	Storing                    // Elem: the address is stored to
 	Checked                    // Assert: it has the comma-ok form

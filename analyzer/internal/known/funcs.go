@@ -45,13 +45,17 @@ const (
 	Identity  // returns Arg, or something that behaves the same
 	OpenIn    // opens a file in the receiver's inner file system, and wraps it in a Type
 
-	Stat      // returns the FileInfo of the receiver
-	IsDir     // tests a file's mode
-	IsRegular // tests a file's mode
-	Format    // returns a string that starts as its format does
-	Iterate   // returns an iterator over a slice; Arg is the number of values that it yields
-	Backward  // slices.Backward
-	Exit      // never returns
+	Put          // stores the argument Arg in the receiver, under the key before it if there is one
+	Get          // returns what Put stored, under the key Arg if that is not 0
+	WithValue    // context.WithValue
+	ContextValue // the Value method of what that returns
+	Stat         // returns the FileInfo of the receiver
+	IsDir        // tests a file's mode
+	IsRegular    // tests a file's mode
+	Format       // returns a string that starts as its format does
+	Iterate      // returns an iterator over a slice; Arg is the number of values that it yields
+	Backward     // slices.Backward
+	Exit         // never returns
 
 	ServeContent // sends the content Arg
 	ServeFile    // sends a file by its name
@@ -171,9 +175,16 @@ var funcs = map[string]map[string]Func{
 		"NewReader":                 {Wrap, 0, "*compress/gzip.Reader"},
 		"Reader.Reset Writer.Reset": {Model: Reset},
 	}),
-	"fmt":     {"Sprintf": {Model: Format}},
-	"runtime": {"Goexit": {Model: Exit}},
-	"log":     table(map[string]Func{"Fatal Fatalf Fatalln Panic Panicf Panicln Logger.Fatal Logger.Fatalf Logger.Fatalln": {Model: Exit}}),
+	"fmt": {"Sprintf": {Model: Format}},
+	"sync": table(map[string]Func{
+		"OnceValue OnceValues":       {Model: Identity},
+		"Map.Store":                  {Put, 2, ""},
+		"Map.Load Map.LoadAndDelete": {Get, 1, ""},
+	}),
+	"sync/atomic": table(map[string]Func{"Value.Store Pointer.Store": {Put, 1, ""}, "Value.Load Pointer.Load": {Model: Get}}),
+	"context":     {"WithValue": {WithValue, 0, "*context.valueCtx"}, "valueCtx.Value": {Model: ContextValue}},
+	"runtime":     {"Goexit": {Model: Exit}},
+	"log":         table(map[string]Func{"Fatal Fatalf Fatalln Panic Panicf Panicln Logger.Fatal Logger.Fatalf Logger.Fatalln": {Model: Exit}}),
 	"slices": table(map[string]Func{
 		"Clone Clip Grow": {Model: Identity},
 		"Values":          {Iterate, 1, ""},
@@ -261,19 +272,21 @@ func (m Model) Pure() bool {
 	switch m {
 	case OpenFile, OpenFlags, AnyFile, OSPipe, PipeEnd, Dial, Listen, Accept, Value, Wrap, Limit, Join, Tee,
 		ReadWrite, Unwrap, Buffered, Identity, Format, Iterate, Backward, ReadHeader, NewRequest,
-		Stat, IsDir, IsRegular:
+		Stat, IsDir, IsRegular, Get, WithValue:
 		return true
 	}
 	return false
 }
 
-// Harmless reports whether a wrapper that calls into a standard package does nothing by that alone.
-func Harmless(pkg string) bool {
+// Harmless reports whether a wrapper that calls a standard function does nothing by that alone.
+func Harmless(pkg, name string) bool {
 	switch pkg {
 	case "", "errors", "math", "strconv", "strings", "sync", "time":
 		return true
+	case "fmt":
+		return name == "Errorf" || strings.HasPrefix(name, "Sprint")
 	}
-	return false
+	return strings.HasSuffix(name, ".Name") || strings.HasSuffix(name, "Addr") || strings.HasSuffix(name, ".String")
 }
 
 // InMemory reports whether the streams that a standard package returns are never bare files or sockets.
@@ -296,5 +309,6 @@ func SoundsLikeWaiting(method string) bool {
 
 // FollowedMethod reports whether a method of a standard interface matters, though the interface is no stream.
 func FollowedMethod(pkg, name string) bool {
-	return pkg == "net/http" && name == "Flusher.Flush" || pkg == "io/fs" && (name == "FileInfo.IsDir" || name == "FileInfo.Mode")
+	return pkg == "net/http" && name == "Flusher.Flush" || pkg == "context" && name == "Context.Value" ||
+		pkg == "io/fs" && (name == "FileInfo.IsDir" || name == "FileInfo.Mode" || name == "FileInfo.Size")
 }

@@ -70,6 +70,7 @@ var Types = map[string]*Type{
 	"*net/http.ServeMux":           {Name: "*http.ServeMux", Methods: "Handle HandleFunc Handler ServeHTTP"},
 	"*net/http.ResponseController": {Name: "*http.ResponseController", Methods: "EnableFullDuplex Flush Hijack SetReadDeadline SetWriteDeadline"},
 	"net/http.ioFS":                {Name: "http.FS", Methods: "Open"},
+	"*context.valueCtx":            {Name: "a context", Methods: "Deadline Done Err String Value"},
 	"os.dirFS":                     {Name: "os.DirFS", Methods: "Lstat Open ReadDir ReadFile ReadLink Stat"},
 	"*crypto/tls.listener":         {Name: "a TLS listener", Methods: "Accept Addr Close"},
 
@@ -165,7 +166,7 @@ func Followed(pkg, name string) bool {
 	case "io":
 		return name == "LimitedReader" || name == "SectionReader" || name == "OffsetWriter"
 	case "net":
-		return name == "TCPConn" || name == "UnixConn" || name == "TCPListener" || name == "UnixListener"
+		return name == "conn" || name == "TCPConn" || name == "UnixConn" || name == "TCPListener" || name == "UnixListener"
 	case "bufio":
 		return name == "Reader" || name == "Writer" || name == "ReadWriter"
 	case "net/http":
@@ -181,5 +182,9 @@ func Followed(pkg, name string) bool {
 // FollowedField reports whether a model reads a standard struct's field of
 // this name, although it holds no stream.
 func FollowedField(name string) bool {
-	return name == "N" || name == "ContentLength" || name == "ProtoMajor"
+	switch name {
+	case "N", "ContentLength", "ProtoMajor", "Transport", "Trailer", "TransferEncoding":
+		return true
+	}
+	return false
 }

@@ -36,6 +36,9 @@ const (
 	reads
 	writes
 	loops
+	makesRequest
+	takesRequest
+	sends
 )
 
 var ioTraits = map[string]traits{"ReadFrom": leads, "WriteTo": leads, "Read": reads, "Write": writes}
@@ -60,6 +63,8 @@ func (s *scanner) decl(i int32) {
 		for i := range sig.Params().Len() {
 			if shape.Is(sig.Params().At(i).Type(), "net/http", "Header") {
 				s.found |= passesHolder
+			} else if shape.Is(sig.Params().At(i).Type(), "net/http", "Request") {
+				s.found |= takesRequest
 			}
 		}
 	}
@@ -70,7 +75,7 @@ func (s *scanner) decl(i int32) {
 	d.Waits = has(waits)
 	d.Leads = has(leads) || has(loops|reads|writes)
 	small := d.Node.End()-d.Node.Pos() < smallSize
-	d.Built = d.Built || has(passesStream) || has(passesHolder|namesStream) || small && s.found&(storesHolder|passesHolder) != 0
+	d.Built = d.Built || has(makesRequest|namesStream) || has(sends|takesRequest) || has(passesStream) || has(passesHolder|namesStream) || small && s.found&(storesHolder|passesHolder) != 0
 }
 
 // Visit implements ast.Visitor.
@@ -200,7 +205,9 @@ func (s *scanner) traitsOfFunc(fn *types.Func) (t traits) {
 	switch {
 	case model.Model == known.Send:
 		// Nearly every client of an API sends a request. It takes a stream to make that a copy.
-		t |= passesHolder
+		t |= passesHolder | sends
+	case model.Model == known.NewRequest:
+		t = makesRequest
 	case model.Model.Copies() || index != nil && ir.Has(index.Leads, ref.Name):
 		t |= leads
 	case model.Model == known.Use || shape.IsAbstract(fn) || index != nil && ir.Has(index.Built, ref.Name):

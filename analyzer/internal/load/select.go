@@ -47,9 +47,11 @@ type Decl struct {
 // A Selection holds the declarations outside test files.
 type Selection struct {
 	*Package
-	Decls  []Decl
-	byFunc map[*types.Func]int32
-	calls  []call // sorted by callee
+	Decls           []Decl
+	switches        map[types.Object]bool // the unexported Boolean variables that nothing sets, and their values
+	switchesChecked bool
+	byFunc          map[*types.Func]int32
+	calls           []call // sorted by callee
 }
 
 type call struct{ caller, callee int32 }
@@ -102,8 +104,13 @@ func (s *Selection) collect() {
 				}
 			case *ast.GenDecl:
 				for _, spec := range decl.Specs {
-					if spec, ok := spec.(*ast.ValueSpec); ok && decl.Tok == token.VAR && s.initializesStream(spec) {
+					spec, ok := spec.(*ast.ValueSpec)
+					switch {
+					case !ok || decl.Tok != token.VAR:
+					case s.initializesStream(spec):
 						s.Decls = append(s.Decls, Decl{Node: spec, file: file, Built: true})
+					default:
+						s.noteSwitch(spec)
 					}
 				}
 			}

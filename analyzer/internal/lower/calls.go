@@ -89,6 +89,17 @@ func (f *function) invoke(instr ssa.CallInstruction, method *types.Func) {
 
 func (f *function) isBytes(v ssa.Value) bool { return f.bytes[v] }
 
+// holdsStream reports whether v, or what it is made an interface of, can carry a stream.
+func (f *function) holdsStream(v ssa.Value) bool {
+	switch v := v.(type) {
+	case *ssa.MakeInterface:
+		return f.holdsStream(v.X)
+	case *ssa.ChangeInterface:
+		return f.holdsStream(v.X)
+	}
+	return f.Shapes.Carries(v.Type())
+}
+
 func isHeader(v ssa.Value) bool { return shape.Is(v.Type(), "net/http", "Header") }
 
 func (f *function) static(instr ssa.CallInstruction, c *callee, fn *ssa.Function) {
@@ -100,6 +111,8 @@ func (f *function) static(instr ssa.CallInstruction, c *callee, fn *ssa.Function
 	}
 	isInit := strings.HasPrefix(fn.Name(), "init#")
 	switch {
+	case c.model.Model == known.Put && !f.holdsStream(common.Args[len(common.Args)-1]):
+		f.opaqueCall(instr, c)
 	case c.model.Model != 0 && (!generic || carries):
 		f.modelled(instr, c)
 	case isInit || c.built && (carries || c.leads || c.ref.Pkg == f.Path && (f.detailed || !generic) || slices.ContainsFunc(common.Args, f.isBytes) || slices.ContainsFunc(common.Args, isHeader)):
@@ -154,7 +167,10 @@ func (f *function) emitCall(instr ssa.CallInstruction, op ir.Op, ref ir.Ref, reg
 			}
 		}
 	}
-	for _, arg := range common.Args {
+	for i, arg := range common.Args {
+		if isReceiver := i == 0 && !common.IsInvoke() && common.Signature().Recv() != nil; !isReceiver && f.Shapes.Carries(arg.Type()) {
+			d.Flags |= ir.Joins
+		}
 		if b, ok := arg.Type().Underlying().(*types.Basic); ok && b.Kind() == types.String || f.Shapes.Carries(arg.Type()) {
 			d.Flags |= ir.Handed
 		}
@@ -188,7 +204,7 @@ func (f *function) opaqueCall(instr ssa.CallInstruction, c *callee) {
 			d.Flags |= ir.Std
 		}
 	}
-	if f.detailed && !known.Harmless(c.ref.Pkg) {
+	if f.detailed && !(c.std && known.Harmless(c.ref.Pkg, c.ref.Name)) {
 		f.emit(ir.Notify, always)
 	}
 	if v, ok := instr.(*ssa.Call); ok && common.Signature().Results().Len() == 1 {

@@ -216,6 +216,12 @@ func (f *function) unary(v *ssa.UnOp) {
 	if v.Op == token.ARROW {
 		f.wait("waits on a channel")
 	}
+	if global, ok := v.X.(*ssa.Global); ok {
+		if on, fixed := f.Switch(global.Object()); fixed {
+			f.regs[v] = f.literal(ssa.NewConst(goconstant.MakeBool(on), v.Type()))
+			return
+		}
+	}
 	x := f.reg(v.X)
 	switch {
 	case !f.follows(v):

@@ -57,6 +57,7 @@ type Sighting struct {
 	Callers []Site  // the calls in the analysed package that lead to Local, innermost first
 	Callee  Func    // the function of another package that Local calls, if any
 	Handed  bool    // Local passes a name or a value that can lead to a file
+	Joined  bool    // Local passes a stream, or something that holds one
 	Args    [2]Site // by Side: the argument of Local that brings each end, if one does
 
 	OwnBuffer  bool // it is io.CopyBuffer

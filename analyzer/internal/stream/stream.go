@@ -13,6 +13,9 @@ type Stream struct {
 	Made  Site // where the value is made
 	PutOn Site // the expression in the analysed package that leads to Made, if any
 
+	// Joined says that the analysed package makes the layer, or passes a stream to the call that does.
+	Joined bool
+
 	// Height counts the layers beneath, and stays as it is when one is taken
 	// out. A Wrapped hole with a Height stands for the first part lower than that.
 	Height int
