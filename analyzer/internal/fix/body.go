@@ -23,6 +23,7 @@ type body struct {
 	receiver  code   // and type
 	inner     code
 	innerType types.Type
+	innerPath []types.Object // the fields on the way to it
 
 	books           []code         // the statements that count, with any locking around them
 	counters        []types.Object // the variables and fields that they add to
@@ -97,6 +98,7 @@ func (b *body) promoted(t *types.Named, fields []*types.Var, pointer bool) bool 
 	}
 	inner := code(b.self)
 	for _, field := range fields {
+		b.innerPath = append(b.innerPath, field.Origin())
 		if inner += code("." + field.Name()); !field.Exported() && field.Pkg() != b.Types {
 			return false
 		}
@@ -212,6 +214,11 @@ func (b *body) forwards(f *frame, e ast.Expr) bool {
 	path, conversion := b.unconvert(inner)
 	if b.root(path) != f.self || conversion == nil && b.object(path) == f.self {
 		return false
+	}
+	for n := range ast.Preorder(path) {
+		if sel, ok := n.(*ast.SelectorExpr); ok {
+			b.innerPath = append(b.innerPath, b.object(sel))
+		}
 	}
 	b.called = true
 	return b.setInner(b.quote(f, inner, nil), b.Info.TypeOf(inner), isPointer(f.self.Type()))

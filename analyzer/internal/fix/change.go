@@ -234,7 +234,8 @@ func isSameSkip(a, b dispatch.Skip) bool {
 // isHarmless reports whether a copy may start to go round a wrapper's Read or Write.
 func isHarmless(skip dispatch.Skip) bool {
 	layer := skip.Wrapper.Layer
-	return layer.Std || layer.Use <= stream.Counts && !layer.Bounded && !layer.Effects.Notifies && !check.LeavesUndone(skip)
+	return layer.Std || layer.Use <= stream.Counts && !layer.Bounded &&
+		!layer.Effects.Notifies && !skip.Method.Effects.Notifies && !check.LeavesUndone(skip)
 }
 
 // isBare reports whether s is a file or socket with at most limits on it. Its

@@ -82,6 +82,9 @@ func (p *planner) isCompared(c cursor) bool {
 			return p.isVarCompared(param, span{})
 		}
 		_, fn := p.asCall(parent)
+		if _, decl := p.declOf(fn); decl != nil && fn.Signature().Params().Len() > len(parent.Args) {
+			return p.isVarCompared(fn.Signature().Params().At(fn.Signature().Params().Len()-1), span{}) // f(io.Copy(...))
+		}
 		if fn != nil && isStd(fn, "errors", "As", "AsType") {
 			return p.asksForWrapper(parent)
 		}

@@ -98,8 +98,8 @@ func write(t *testing.T, name string, text []byte) {
 	require.NoError(t, os.WriteFile(name, text, 0o644))
 }
 
-// analyze returns the results for each package of a module and for its test variant. All must be well typed.
-func analyze(t *testing.T, dir string) map[string][]*checker.Action {
+// load returns the packages of a module and their test variants. All must be well typed.
+func load(t *testing.T, dir string) []*packages.Package {
 	pkgs, err := packages.Load(&packages.Config{
 		Mode: packages.LoadAllSyntax | packages.NeedModule, Dir: dir, Tests: true,
 		Env: append(os.Environ(), "GOWORK=off", "GOFLAGS=", "CGO_ENABLED=0", "GOOS=linux"),
@@ -108,7 +108,12 @@ func analyze(t *testing.T, dir string) map[string][]*checker.Action {
 	pkgs = slices.DeleteFunc(pkgs, func(p *packages.Package) bool { return strings.HasSuffix(p.ID, ".test") })
 	slices.SortFunc(pkgs, func(a, b *packages.Package) int { return cmp.Compare(a.ID, b.ID) }) // a package before its variant
 	require.Zero(t, packages.PrintErrors(pkgs))
-	graph, err := checker.Analyze([]*analysis.Analyzer{analyzer.Analyzer}, pkgs, nil)
+	return pkgs
+}
+
+// analyze returns the results for each package of a module, and then for its test variant.
+func analyze(t *testing.T, dir string) map[string][]*checker.Action {
+	graph, err := checker.Analyze([]*analysis.Analyzer{analyzer.Analyzer}, load(t, dir), nil)
 	require.NoError(t, err)
 	actions := map[string][]*checker.Action{}
 	for _, action := range graph.Roots {

@@ -40,12 +40,14 @@ type index struct {
 	files   []*file // as in Package.Files; nil for a test file
 	byToken map[*token.File]*file
 
-	uses      map[types.Object][]cursor
-	defs      map[types.Object]cursor
-	abstract  map[string][]cursor              // uses of interface methods, by name
-	embedders map[*types.TypeName][]types.Type // at any depth
-	local     map[string]bool                  // the names of types declared in functions
-	relayed   []cursor                         // errors that come from a channel, or a call that cannot be resolved
+	bySpan     map[span]cursor // the likely sites, since a search is linear in the file
+	uses       map[types.Object][]cursor
+	defs       map[types.Object]cursor
+	abstract   map[string][]cursor              // uses of interface methods, by name
+	embedders  map[*types.TypeName][]types.Type // at any depth
+	local      map[string]bool                  // the names of types declared in functions
+	relayed    []cursor                         // errors that come from a channel, or a call that cannot be resolved
+	assertions []cursor                         // that look for a WriteTo or ReadFrom
 
 	others *outsiders
 }
@@ -53,7 +55,7 @@ type index struct {
 func newIndex(pkg *Package) *index {
 	x := &index{
 		Package: pkg, files: make([]*file, len(pkg.Files)), byToken: map[*token.File]*file{},
-		uses: map[types.Object][]cursor{}, defs: map[types.Object]cursor{}, abstract: map[string][]cursor{},
+		bySpan: map[span]cursor{}, uses: map[types.Object][]cursor{}, defs: map[types.Object]cursor{}, abstract: map[string][]cursor{},
 		embedders: map[*types.TypeName][]types.Type{}, local: map[string]bool{},
 	}
 	for i, syntax := range pkg.Files {
@@ -64,7 +66,7 @@ func newIndex(pkg *Package) *index {
 		root, _ := inspector.New([]*ast.File{syntax}).Root().FirstChild()
 		x.files[i] = &file{File: syntax, root: root, tok: tok}
 		x.byToken[tok] = x.files[i]
-		for c := range root.Preorder((*ast.Ident)(nil), (*ast.StructType)(nil), (*ast.UnaryExpr)(nil), (*ast.CallExpr)(nil)) {
+		for c := range root.Preorder() {
 			x.enroll(c)
 		}
 	}
@@ -92,10 +94,16 @@ func (x *index) enroll(c cursor) {
 		if _, named := c.Parent().Node().(*ast.TypeSpec); !named && x.Info.TypeOf(n) != nil {
 			x.enrollEmbedded(x.Info.TypeOf(n), x.Info.TypeOf(n), map[*types.TypeName]bool{})
 		}
-	case ast.Expr:
-		if x.isRelayed(n) {
+	case *ast.TypeAssertExpr:
+		if x.asksForTransfer(c) {
+			x.assertions = append(x.assertions, c)
+		}
+	case *ast.CallExpr, *ast.UnaryExpr:
+		if x.bySpan[spanOf(n)] = c; x.isRelayed(n.(ast.Expr)) {
 			x.relayed = append(x.relayed, c)
 		}
+	case *ast.CompositeLit, *ast.ForStmt:
+		x.bySpan[spanOf(n)] = c
 	}
 }
 
@@ -128,7 +136,13 @@ func (x *index) cursor(at stream.Site) (cursor, bool) {
 	if !s.pos.IsValid() || x.files[at.Source] == nil {
 		return cursor{}, false
 	}
-	return x.files[at.Source].root.FindByPos(s.pos, s.end)
+	c, ok := x.bySpan[s]
+	if !ok {
+		if c, ok = x.files[at.Source].root.FindByPos(s.pos, s.end); ok {
+			x.bySpan[s] = c
+		}
+	}
+	return c, ok
 }
 
 func (x *index) fileAt(pos token.Pos) *file { return x.byToken[x.Fset.File(pos)] }

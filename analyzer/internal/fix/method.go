@@ -56,7 +56,7 @@ func (p *planner) addMethod(key methodKey) (*remedy, *refusal) {
 		headFirst = headFirst || key.side == stream.Destination && layer.HTTP() != nil
 	}
 	if p.isWatched(b, passages) {
-		return nil, &refusal{fmt.Sprintf("add a %s that forwards in slices, since its count may be read during the copy", key.side.Transfer())}
+		return nil, &refusal{fmt.Sprintf("add a %s that forwards in slices, since its state is in use during the copy", key.side.Transfer())}
 	}
 	m := &method{methodKey: key, code: b.method(headFirst), reads: append(b.files, p.fileAt(name.Pos()))}
 	if b.decl != nil {
@@ -114,6 +114,10 @@ func (p *planner) mayGain(name *types.TypeName, key methodKey) *refusal {
 		return ok && decl.Name.Name == transfer
 	}) {
 		return &refusal{"copy without it here, since elsewhere it keeps a " + transfer + " from calling itself"}
+	}
+
+	if slices.ContainsFunc(append(slices.Clip(p.embedders[name]), name.Type()), func(t types.Type) bool { return p.wouldPass(t, transfer) }) {
+		return &refusal{"add a " + transfer + " that forwards, and check the code that tests for one"}
 	}
 
 	inherited := &refusal{fmt.Sprintf("add a %s that forwards, and one to each type that embeds %s and has its own %s", transfer, name.Name(), basic)}

@@ -26,15 +26,18 @@ type watch struct {
 }
 
 func (p *planner) isWatched(b *body, passages []passage) bool {
-	if len(b.counters) == 0 {
-		return false
-	}
 	w := &watch{p.index, b.synchronized, map[cursor]span{}, map[types.Object]bool{}, map[cursor]bool{}}
 	for _, through := range passages {
 		w.addSteps(through)
 	}
 	if slices.ContainsFunc(b.counters, func(counter types.Object) bool { return !w.addCounter(counter) }) {
 		return true
+	}
+	// The method also picks its inner stream only once.
+	for _, field := range b.innerPath {
+		if slices.ContainsFunc(w.uses[field], func(use cursor) bool { return isWritten(whole(use)) && w.mayRunDuringCopy(whole(use)) }) {
+			return true
+		}
 	}
 	for counter := range w.counters {
 		if slices.ContainsFunc(w.uses[counter], w.watches) {
@@ -103,7 +106,7 @@ func firstExit(fn cursor, pos token.Pos) token.Pos {
 // addCounter adds a counter and, if it is a pointer, all that it may point to. It fails if some of that is out of sight.
 func (w *watch) addCounter(obj types.Object) bool {
 	v, ok := obj.(*types.Var)
-	if !ok || v.Pkg() != w.Types || w.synchronized && v.Exported() && w.Types.Name() != "main" && !w.isPrivateField(v) {
+	if !ok || v.Pkg() != w.Types || v.Embedded() || w.synchronized && v.Exported() && w.Types.Name() != "main" && !w.isPrivateField(v) {
 		return false
 	}
 	if w.counters[v] {
