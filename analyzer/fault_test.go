@@ -12,7 +12,7 @@ import (
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
 )
 
-// TestInternalFault breaks two functions of three, at each stage that can fail.
+// TestInternalFault breaks two functions of three, in the summary and in the syntax.
 func TestInternalFault(t *testing.T) {
 	pkgs := load(t, extract(t, `
 -- go.mod --

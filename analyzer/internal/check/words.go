@@ -66,7 +66,7 @@ func advice(c stream.Copy, b dispatch.Blocker) string {
 		return "apply the smaller of the two limits alone"
 	case layer.Advice != "":
 		return layer.Advice
-	case b.Layer.Find(func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Use == stream.Prefixes }) != nil:
+	case b.Side == stream.Source && b.Layer.Find(func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Use == stream.Prefixes }) != nil:
 		return "send the buffered bytes first, then copy from the stream beneath"
 	case b.Side == stream.Source && isLimited(c, b.Layer), b.Side == stream.Destination && b.Layer.End().Kind == stream.Unix:
 		if layer.Use == stream.Forwards {

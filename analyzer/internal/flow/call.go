@@ -314,7 +314,7 @@ func (r *run) unresolved(site *callSite, method string, args []value) []value {
 		return nil
 	}
 	for _, arg := range args {
-		r.escape(arg, site.made)
+		r.escape(arg, site.made, nil)
 		r.forget(arg, true)
 	}
 	r.touchResponses(args, false)

@@ -22,6 +22,9 @@ func (r *run) enter(site *callSite, fn *ir.Func, closure *atom, args []value) []
 	if r.probe == nil {
 		r.reached[fn] = true
 		r.machine.reached[fn] = r.machine.reached[fn] || !r.trial
+		if r.Options.Escapes && f.caller != nil {
+			r.hasCaller[fn] = true
+		}
 	} else if !fn.Detailed {
 		r.probe.change(r, ir.Notify, "")
 	}

@@ -305,6 +305,9 @@ func (r *run) storeAt(f *frame, address, v value) {
 		if c == nil {
 			return
 		}
+		if c.maker == r && v.only() == r.zero && c.content.only() != r.zero {
+			c.cleared = true
+		}
 		r.store(c, v)
 		if c.field != nil && c.parent == nil {
 			r.setGlobals[c.field.Owner.Pkg] = true

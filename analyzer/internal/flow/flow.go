@@ -73,14 +73,16 @@ type machine struct {
 	clock   int
 	pool    int // the steps that are left for the package
 
-	runs    map[entry]*run
-	graphs  map[*ir.Unit]*graph
-	reached map[*ir.Func]bool
-	cut     map[*ir.Func]string // why a function was not run to its end
-	waits   map[*ir.Func]string
-	heavy   map[*ir.Func]int // how often it ran out of steps
-	seen    map[string]bool  // sightings and escapes
-	mux     value            // http.DefaultServeMux
+	runs      map[entry]*run
+	graphs    map[*ir.Unit]*graph
+	reached   map[*ir.Func]bool
+	hasCaller map[*ir.Func]bool // some run has stepped into it
+	escapes   []escape
+	cut       map[*ir.Func]string // why a function was not run to its end
+	waits     map[*ir.Func]string
+	heavy     map[*ir.Func]int // how often it ran out of steps
+	seen      map[string]bool  // sightings and escapes
+	mux       value            // http.DefaultServeMux
 
 	zero, anything, tooMany, small, anyNetwork *atom
 
@@ -95,7 +97,8 @@ func Explore(program ir.Program, unit *ir.Unit, opts Options) Result {
 		Options: opts, program: program, own: unit,
 		pool: packageSteps + stepsPerFunc*len(unit.Funcs),
 		runs: map[entry]*run{}, graphs: map[*ir.Unit]*graph{},
-		reached: map[*ir.Func]bool{}, cut: map[*ir.Func]string{}, waits: map[*ir.Func]string{}, heavy: map[*ir.Func]int{}, seen: map[string]bool{},
+		reached: map[*ir.Func]bool{}, hasCaller: map[*ir.Func]bool{},
+		cut: map[*ir.Func]string{}, waits: map[*ir.Func]string{}, heavy: map[*ir.Func]int{}, seen: map[string]bool{},
 		zero:       &atom{kind: zero},
 		anything:   &atom{flag: true},
 		tooMany:    &atom{flag: true, text: fmt.Sprintf("it can be more than %d different things, which is zcvet's bound", maxOptions)},
@@ -112,6 +115,7 @@ func Explore(program ir.Program, unit *ir.Unit, opts Options) Result {
 	m.runEntries()
 	m.dropServedByTLS()
 	m.addUnreached()
+	m.keepEscapes()
 	return m.Result
 }
 
@@ -254,7 +258,7 @@ func (r *run) explore(fn *ir.Func, open bool) {
 		}
 	}
 	results := r.enter(&callSite{}, fn, nil, args)
-	r.finish(results)
+	r.finish(fn, results)
 }
 
 // allowance returns how many steps a run from fn may take.

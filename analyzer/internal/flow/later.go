@@ -46,7 +46,7 @@ func (r *run) spawn(body func()) {
 }
 
 // finish runs what the entry point left behind, the outermost handlers first.
-func (r *run) finish(results []value) {
+func (r *run) finish(entry *ir.Func, results []value) {
 	if r.quiet {
 		return
 	}
@@ -67,7 +67,7 @@ func (r *run) finish(results []value) {
 	}
 	for _, result := range results {
 		r.path = returned
-		r.escape(result, place{})
+		r.escape(result, place{}, entry)
 		for _, o := range result {
 			if o.kind == function || o.has("ServeHTTP") {
 				maybe(o.when, func() { r.callUncalled(o.atom) })
@@ -115,7 +115,7 @@ func (r *run) callUncalled(a *atom) {
 			args = args[1:]
 		}
 		for _, result := range r.callAtom(site, a, args) {
-			r.escape(result, place{})
+			r.escape(result, place{}, nil)
 		}
 	}
 }

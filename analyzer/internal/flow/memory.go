@@ -22,6 +22,7 @@ type cell struct {
 	maker   *run
 	run     *run // that made it, or has since taken it over
 	changed bool // a part has been stored to since content was
+	cleared bool // the program has set it to nil
 	vague   bool // code out of sight may have changed its flags and numbers
 	unseen  bool // it is made out of sight
 	length  int  // of a slice, or -1
@@ -141,14 +142,14 @@ func (r *run) load(c *cell) value {
 }
 
 // takeOver readies a cell that another run made. Anything may have been called
-// since, so its flags are unknown, and a setter may have filled what was nil.
+// since, so its flags are unknown, and a setter may have filled what was left nil.
 func (r *run) takeOver(c *cell) {
 	r.remember(c)
 	c.run, c.content = r, r.unguarded(c.content, [2]any{r, c.parent})
 	switch {
 	case c.isScalar():
 		c.content = r.forgotten()
-	case c.field != nil && r.isWorthLookingUp(c.field) && c.content.any(func(a *atom) bool { return a == r.zero }):
+	case c.field != nil && !c.cleared && r.isWorthLookingUp(c.field) && c.content.any(func(a *atom) bool { return a == r.zero }):
 		later := &atom{kind: pending, lazy: &lazy{field: c.field, holder: c.parent, settersOnly: true}}
 		c.content = slices.Clone(c.content)
 		for i := range c.content {

@@ -114,7 +114,7 @@ func (r *run) concerns(c stream.Copy, via *trail) bool {
 func fingerprint(s *stream.Stream) string {
 	var b strings.Builder
 	for ; s != nil; s = s.Inner {
-		fmt.Fprint(&b, s.Kind, s.Name, s.Made.Line, s.Made.Offset, s.PutOn.Source, s.PutOn.Offset, s.Kinds, s.Open, s.Small, s.Length)
+		fmt.Fprintf(&b, "%d %s %d %d %d %d %d %t %t %d;", s.Kind, s.Name, s.Made.Line, s.Made.Offset, s.PutOn.Source, s.PutOn.Offset, s.Kinds, s.Open, s.Small, s.Length)
 		if s.Layer != nil {
 			fmt.Fprint(&b, s.Layer.Use)
 		}
@@ -122,8 +122,14 @@ func fingerprint(s *stream.Stream) string {
 	return b.String()
 }
 
-// escape records the wrappers in v, which leaves for code out of sight at a call or by a return.
-func (r *run) escape(v value, at place) {
+// An escape is a wrapper that leaves for code out of sight.
+type escape struct {
+	stream.Escape
+	returnedBy *ir.Func // the entry point, if it is among its results
+}
+
+// escape records the wrappers in v, which leaves at a call or by a return.
+func (r *run) escape(v value, at place, returnedBy *ir.Func) {
 	if !r.Options.Escapes || r.quiet || r.trial || r.path == cond.Never {
 		return
 	}
@@ -136,13 +142,24 @@ func (r *run) escape(v value, at place) {
 				continue
 			}
 			r.describe(a.value(), side, func(s *stream.Stream) {
-				if key := fmt.Sprint(side, fingerprint(s)); s.Inner != nil && !r.seen[key] {
+				if key := fmt.Sprintf("%v %s %p", side, fingerprint(s), returnedBy); s.Inner != nil && !r.seen[key] {
 					r.seen[key] = true
-					r.Result.Escapes = append(r.Result.Escapes, stream.Escape{Side: side, Stream: s, Served: a.has("Stat") && a.has("Seek"), At: at.site()})
+					e := stream.Escape{Side: side, Stream: s, Served: a.has("Stat") && a.has("Seek"), At: at.site()}
+					r.escapes = append(r.escapes, escape{e, returnedBy})
 				}
 			})
 		}
 	})
+}
+
+// keepEscapes leaves out what an unexported function returns, if its callers
+// turned out to be in sight. It was run by itself only to look up a field.
+func (m *machine) keepEscapes() {
+	for _, e := range m.escapes {
+		if fn := e.returnedBy; fn == nil || fn.Exported || !m.hasCaller[fn] {
+			m.Result.Escapes = append(m.Result.Escapes, e.Escape)
+		}
+	}
 }
 
 // describeReceiver records the type that the WriteTo or ReadFrom fn belongs to.

@@ -60,9 +60,14 @@ func (r *run) send(site *callSite, ref ir.Ref, f known.Func, args []value) {
 // dial returns the connection on which a client or a transport sends a request.
 func (r *run) dial(site *callSite, method ir.Ref, receiver, url value) value {
 	plain := r.newEnd(stream.TCP, origin{}).value()
+	starts := func(scheme string) bool {
+		return url.any(func(a *atom) bool { return a.kind == text && strings.HasPrefix(a.text, scheme) })
+	}
 	switch {
-	case url.any(func(a *atom) bool { return a.kind == text && strings.HasPrefix(a.text, "https") }):
+	case starts("https"):
 		return r.newStd(known.TLSConn, origin{}, nil)
+	case r.own.NamesHTTPS && !starts("http:"):
+		return newUnknown("its URL is out of sight, and the package's own URLs use TLS").value()
 	case strings.HasPrefix(method.Name, "Client."):
 		receiver = r.mapped(receiver, func(client *atom) value { return r.stdField(client, "Transport") })
 	case !strings.HasPrefix(method.Name, "Transport."):

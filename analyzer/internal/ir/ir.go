@@ -17,6 +17,7 @@ type Unit struct {
 	Spans      []Span   // Spans[0] is nowhere
 	Ignored    []string // types under a //zcvet:ignore
 	Boxings    []Boxing
+	NamesHTTPS bool // it has constant URLs, and all of them use TLS
 
 	byName map[string]*Func
 }

@@ -50,6 +50,7 @@ type Selection struct {
 	Decls           []Decl
 	switches        map[types.Object]bool // the unexported Boolean variables that nothing sets, and their values
 	switchesChecked bool
+	http, https     bool // it has a constant URL with that scheme
 	byFunc          map[*types.Func]int32
 	calls           []call // sorted by callee
 }
@@ -106,7 +107,9 @@ func (s *Selection) collect() {
 				for _, spec := range decl.Specs {
 					spec, ok := spec.(*ast.ValueSpec)
 					switch {
-					case !ok || decl.Tok != token.VAR:
+					case !ok:
+					case decl.Tok == token.CONST:
+						s.noteURLs(spec)
 					case s.initializesStream(spec):
 						s.Decls = append(s.Decls, Decl{Node: spec, file: file, Built: true})
 					default:

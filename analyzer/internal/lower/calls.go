@@ -204,7 +204,7 @@ func (f *function) opaqueCall(instr ssa.CallInstruction, c *callee) {
 			d.Flags |= ir.Std
 		}
 	}
-	if f.detailed && !(c.std && known.Harmless(c.ref.Pkg, c.ref.Name)) {
+	if f.detailed && (!c.std || !known.Harmless(c.ref.Pkg, c.ref.Name)) {
 		f.emit(ir.Notify, always)
 	}
 	if v, ok := instr.(*ssa.Call); ok && common.Signature().Results().Len() == 1 {

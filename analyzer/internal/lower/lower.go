@@ -30,7 +30,7 @@ func Package(sel *load.Selection) (*ir.Unit, []*load.Fault) {
 		return nil, faults
 	}
 	u := newUnit(sel)
-	u.Ignored = ignored
+	u.Ignored, u.NamesHTTPS = ignored, sel.OnlyHTTPS()
 	f := &function{unit: u, regs: map[ssa.Value]ir.Reg{}, bytes: map[ssa.Value]bool{}}
 	for _, fn := range funcs {
 		u.spans.enter(sel, fn.Decl)

@@ -99,8 +99,8 @@ func (s *spans) add(u *unit, pos, end token.Pos) int32 {
 	shown, start := u.Fset.Position(pos), u.Selection.Files[source].FileStart
 	file, ok := s.files[shown.Filename]
 	if !ok {
-		file = int32(len(u.Unit.Files))
-		s.files[shown.Filename], u.Unit.Files = file, append(u.Unit.Files, shown.Filename)
+		file = int32(len(u.Files))
+		s.files[shown.Filename], u.Files = file, append(u.Files, shown.Filename)
 	}
 	u.Spans = append(u.Spans, ir.Span{
 		File: file, Line: int32(shown.Line), Column: int32(shown.Column),

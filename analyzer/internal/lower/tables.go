@@ -58,11 +58,11 @@ func (u *unit) typeIndex(t types.Type, listed bool) int32 {
 	}
 	i, ok := u.types[key]
 	if !ok {
-		i = int32(len(u.Unit.Types))
+		i = int32(len(u.Types))
 		u.types[key] = i
-		u.Unit.Types = append(u.Unit.Types, u.describe(t, key))
+		u.Types = append(u.Types, u.describe(t, key))
 	}
-	if out := u.Unit.Types[i]; listed && !out.Listed {
+	if out := u.Types[i]; listed && !out.Listed {
 		out.Listed = true
 		out.Methods = u.methods(t)
 	}

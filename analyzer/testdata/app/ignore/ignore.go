@@ -73,3 +73,11 @@ func Malformed(conn *net.TCPConn) {
 	io.Copy(conn, plain{open()}) //zcvet:ingore small // want `hidden: plain` `directive: unknown directive "zcvet:ingore"`
 	io.Copy(conn, plain{open()}) /*zcvet:ignore small*/ // want `hidden: plain` `directive: .*no effect`
 }
+
+//zcvet:ignore on a function, this covers only its first line
+func Body(conn *net.TCPConn) {
+	io.Copy(conn, plain{open()}) // want `hidden: plain`
+
+	//zcvet:ignore this cannot hide a malformed directive
+	conn.Close() //zcvet:requir // want `directive: unknown directive`
+}

@@ -57,9 +57,17 @@ func (e *Echo) GET(path string, h HandlerFunc, more ...MiddlewareFunc) {
 }
 
 func (e *Echo) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if h := e.routes[r.URL.Path]; h != nil {
-		around(h, e.stack)(NewContext(r, w))
+	h := e.routes[r.URL.Path]
+	if h == nil {
+		h = NotFound
 	}
+	around(h, e.stack)(NewContext(r, w))
+}
+
+// NotFound is the handler for a path that has no route.
+func NotFound(c Context) error {
+	http.Error(c.Response(), "not found", http.StatusNotFound)
+	return nil
 }
 
 func around(h HandlerFunc, stack []MiddlewareFunc) HandlerFunc {
