@@ -91,7 +91,7 @@ func skipped(skip dispatch.Skip) string {
 	}
 	var undone []string
 	if len(counts) > 0 {
-		undone = append(undone, "nothing is added to "+strings.Join(counts, " or "))
+		undone = append(undone, "the bytes are not counted in "+strings.Join(counts, " or "))
 	}
 	if len(latches) > 0 {
 		undone = append(undone, strings.Join(latches, " and ")+" is not set")
@@ -99,9 +99,9 @@ func skipped(skip dispatch.Skip) string {
 	switch {
 	case isDeclared(skip):
 	case skip.Past != nil && idle:
-		return "the " + skip.Past.Name + " beneath it is left out, with all that it holds or does"
+		return "the bytes never pass through the " + skip.Past.Name + " beneath it"
 	case layer.Use == stream.Needs || layer.Use == stream.Controls || layer.Use == stream.Sometimes:
-		return "the step in which that " + layer.Why + " is left out"
+		return "it never " + strings.Replace(layer.Why, "may wait", "waits", 1)
 	case layer.Use == stream.Prefixes && idle && !slices.ContainsFunc(skip.Method.Branches, isBuffered):
 		return "the bytes that it has buffered are left out"
 	case layer.Bounded && idle:

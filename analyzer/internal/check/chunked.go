@@ -1,6 +1,8 @@
 package check
 
 import (
+	"strings"
+
 	"github.com/zcvet/zcvet/analyzer/internal/dispatch"
 	"github.com/zcvet/zcvet/analyzer/internal/stream"
 )
@@ -24,7 +26,10 @@ func (c *checker) chunked(s *stream.Sighting, loss *dispatch.Loss) {
 	}
 	if s.Dst.Kind == stream.Request {
 		f.Message = "the request has no ContentLength and is chunked, so " + consequence(s, loss)
-		f.Advice = "make the request with http.NewRequest, and set its ContentLength from the file's size"
+		f.Advice = "set that field from the file's size; a Content-Length header is ignored"
+		if strings.HasSuffix(s.Call, "Post") {
+			f.Advice = "make the request with http.NewRequest, and set that field from the file's size"
+		}
 	}
 	c.addEvidence(c.report(cause{at: s.Local}, f), Evidence{Sighting: s, Loss: loss})
 }

@@ -78,6 +78,9 @@ func (c *checker) addEvidence(f *Finding, e Evidence) {
 				note(at, "this call leads to the copy")
 			}
 		}
+		if e.Local != e.At {
+			note(e.Local, "this call leads to the copy")
+		}
 		note(e.Local, e.Call+" makes the copy here")
 	} else {
 		note(e.Local, e.Call+" makes another copy that this affects")

@@ -33,6 +33,6 @@ func (c *checker) loop(s *stream.Sighting, loss *dispatch.Loss) {
 		Check:   Loop,
 		At:      s.Local,
 		Message: fmt.Sprintf("%s does only what io.Copy does, but cannot use %s%s", loop, syscalls(loss), conditions(s.Copy)),
-		Advice:  "call io.Copy, which returns nil and not io.EOF at the end",
+		Advice:  "call io.Copy, and check what the loop does at io.EOF and on each error",
 	}), Evidence{Sighting: s, Loss: loss})
 }

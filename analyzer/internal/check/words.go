@@ -41,7 +41,11 @@ func fault(c stream.Copy, b dispatch.Blocker) string {
 	case layer == nil:
 		return name + " lies under a second limit, and only one is seen through"
 	case b.Side == stream.Source && isLimited(c, b.Layer):
-		return fmt.Sprintf("%s hides %s under a limit, where no WriteTo method is asked", name, endName(b.Layer))
+		limit := "a limit"
+		if c.Src.Implicit || c.Dst.Kind == stream.Request {
+			limit = "the copy's own limit"
+		}
+		return fmt.Sprintf("%s hides %s under %s, where no WriteTo method is asked", name, endName(b.Layer), limit)
 	case b.Side == stream.Destination && b.Layer.End().Kind == stream.Unix:
 		return name + " hides the Unix socket, which has no ReadFrom method to forward to"
 	case layer.Transfer == nil:

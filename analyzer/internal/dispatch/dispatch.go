@@ -139,7 +139,9 @@ func (s *simulation) transfer(side stream.Side, c stream.Copy) Verdict {
 	if own.Kind == stream.Unknown {
 		return unknown(own.Name)
 	}
-	s.step("%s has a %s method, which takes over the copy.", own.Name, side.Transfer())
+	if own.Kind != stream.Request {
+		s.step("%s has a %s method, which takes over the copy.", own.Name, side.Transfer())
+	}
 	switch kind := s.kind(side, own); {
 	case kind == stream.Wrapper && own.Layer.Transfer != nil:
 		return s.call(side, own, c.On(side.Other()))

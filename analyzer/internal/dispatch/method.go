@@ -130,6 +130,9 @@ func (s *simulation) call(side stream.Side, self, arg *stream.Stream) Verdict {
 		verdicts = append(verdicts, s.run(c))
 	}
 	if len(verdicts) == 0 {
+		if m.Promoted { // from a buffer in memory
+			s.skips = append(s.skips, Skip{side, self, side.Transfer(), m, nil})
+		}
 		s.step("It moves the bytes itself.")
 		return userSpace(name + " moves the bytes itself")
 	}

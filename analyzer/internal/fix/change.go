@@ -160,7 +160,7 @@ func (p *planner) apply(c change, s *stream.Sighting) stream.Copy {
 // harm refuses a change that would alter what one copy does, and not just how.
 func (p *planner) harm(c change, s *stream.Sighting) *refusal {
 	after := p.apply(c, s)
-	was, now := p.Go.Simulate(s.Copy), p.Go.Simulate(after)
+	was, now := p.Go.Simulate(withPlainSource(s.Copy)), p.Go.Simulate(withPlainSource(after))
 	var rerouted [2]bool // by side
 	if after.Op != s.Op {
 		rerouted = [2]bool{true, true}
@@ -170,8 +170,11 @@ func (p *planner) harm(c change, s *stream.Sighting) *refusal {
 		switch {
 		case skip.Method == c.methods[key]:
 			rerouted[skip.Side] = true
-		case !slices.ContainsFunc(was.Skips, func(old dispatch.Skip) bool { return isSameSkip(old, skip) }) && !isHarmless(skip):
+		case slices.ContainsFunc(was.Skips, func(old dispatch.Skip) bool { return isSameSkip(old, skip) }):
+		case check.LeavesUndone(skip):
 			return &refusal{"first stop " + skip.Wrapper.Name + " from offering a " + skip.Name + " that goes round its " + skip.Side.Basic()}
+		case !isHarmless(skip):
+			return unsafe
 		}
 	}
 	for _, side := range sides {
@@ -193,13 +196,44 @@ func (p *planner) harm(c change, s *stream.Sighting) *refusal {
 	case after.Op != s.Op && mayBeChunked(s.Dst):
 		return unsafe
 	case s.OwnBuffer && now.Outcome != dispatch.Kernel:
-		return unsafe // it would stay in user space, but with a buffer of another size
+		return keepsSizes(s) // it would stay in user space, but with a buffer of another size
 	case rerouted[stream.Source] && setsSizes(s.Src) && mindsSizes(s.Dst):
-		return unsafe
+		return keepsSizes(s)
+	case rerouted[stream.Destination] && p.mayTakeBack(s.Dst):
+		return &refusal{"go round it here only, since a bufio.Writer over it would stop holding back what " + s.At.String() + " copies"}
 	case ok && p.isErrorCompared(at):
 		return &refusal{"first test the copy's error with errors.Is alone, since a kernel path wraps it"}
 	}
 	return nil
+}
+
+// withPlainSource takes an unknown source for one with only a Read, so that dispatch goes on to the destination.
+func withPlainSource(c stream.Copy) stream.Copy {
+	c.Src = c.Src.Rebuild(func(_, now *stream.Stream) *stream.Stream {
+		if now.Kind == stream.Unknown {
+			return &stream.Stream{Kind: stream.Memory, Name: now.Name, Masked: true}
+		}
+		return now
+	})
+	return c
+}
+
+func keepsSizes(s *stream.Sighting) *refusal {
+	return &refusal{"mend this copy alone, since the one at " + s.At.String() + " may depend on the size of each call"}
+}
+
+// mayTakeBack reports whether dst has a bufio.Writer, and the package may look into one or empty it.
+// That writer buffers a copy only if the stream beneath has no ReadFrom.
+func (p *planner) mayTakeBack(dst *stream.Stream) bool {
+	if dst.Find(func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Package == "bufio" }) == nil {
+		return false
+	}
+	for obj := range p.uses {
+		if isStd(obj, "bufio", "Reset", "Buffered", "Available") {
+			return true
+		}
+	}
+	return false
 }
 
 // setsSizes reports whether a source may have a WriteTo whose Write calls are not of io.Copy's size.
@@ -216,7 +250,7 @@ func mindsSizes(s *stream.Stream) bool {
 		if s.Layer != nil {
 			return !s.Layer.Std && s.Layer.Use.Needed()
 		}
-		return s.Kind == stream.Memory && strings.Contains(s.Name, "net.")
+		return s.Kind == stream.Memory && (s.Name == stream.PacketSocket || strings.Contains(s.Name, "net."))
 	}) != nil
 }
 
@@ -231,11 +265,11 @@ func isSameSkip(a, b dispatch.Skip) bool {
 	return a.Side == b.Side && a.Name == b.Name && a.Wrapper.Name == b.Wrapper.Name && a.Wrapper.Made == b.Wrapper.Made
 }
 
-// isHarmless reports whether a copy may start to go round a wrapper's Read or Write.
+// isHarmless reports whether a copy may start to go round a Read or Write, if nothing is seen to be left undone.
 func isHarmless(skip dispatch.Skip) bool {
 	layer := skip.Wrapper.Layer
 	return layer.Std || layer.Use <= stream.Counts && !layer.Bounded &&
-		!layer.Effects.Notifies && !skip.Method.Effects.Notifies && !check.LeavesUndone(skip)
+		!layer.Effects.Notifies && !skip.Method.Effects.Notifies
 }
 
 // isBare reports whether s is a file or socket with at most limits on it. Its

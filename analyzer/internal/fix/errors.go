@@ -81,6 +81,9 @@ func (p *planner) isCompared(c cursor) bool {
 		if param := p.parameterFor(c); param != nil {
 			return p.isVarCompared(param, span{})
 		}
+		if p.object(parent.Fun) == types.Universe.Lookup("append") {
+			return p.isRelayCompared()
+		}
 		_, fn := p.asCall(parent)
 		if _, decl := p.declOf(fn); decl != nil && fn.Signature().Params().Len() > len(parent.Args) {
 			return p.isVarCompared(fn.Signature().Params().At(fn.Signature().Params().Len()-1), span{}) // f(io.Copy(...))
@@ -94,12 +97,16 @@ func (p *planner) isCompared(c cursor) bool {
 	case *ast.SendStmt:
 		return p.isRelayCompared()
 	case *ast.KeyValueExpr:
-		field, ok := p.object(parent.Key).(*types.Var)
-		return ok && p.isVarCompared(field, span{})
+		if field, ok := p.object(parent.Key).(*types.Var); ok && field.IsField() {
+			return p.isVarCompared(field, span{})
+		}
+		return p.isRelayCompared()
 	case *ast.CompositeLit:
 		_, i := c.ParentEdge()
-		fields, ok := p.Info.TypeOf(parent).Underlying().(*types.Struct)
-		return ok && p.isVarCompared(fields.Field(i).Origin(), span{})
+		if fields, ok := p.Info.TypeOf(parent).Underlying().(*types.Struct); ok {
+			return p.isVarCompared(fields.Field(i).Origin(), span{})
+		}
+		return p.isRelayCompared()
 	}
 	target := assignedTo(c)
 	if target == nil {
@@ -176,5 +183,8 @@ func (p *planner) isResultCompared(fn cursor) bool {
 }
 
 func (p *planner) isRelayCompared() bool {
-	return p.follow("relayed", func() bool { return slices.ContainsFunc(p.relayed, p.isCompared) })
+	return p.follow("relayed", func() bool {
+		return slices.ContainsFunc(p.relayed, p.isCompared) ||
+			slices.ContainsFunc(p.ranged, func(v *types.Var) bool { return v == nil || p.isVarCompared(v, span{}) })
+	})
 }

@@ -46,7 +46,8 @@ type index struct {
 	abstract   map[string][]cursor              // uses of interface methods, by name
 	embedders  map[*types.TypeName][]types.Type // at any depth
 	local      map[string]bool                  // the names of types declared in functions
-	relayed    []cursor                         // errors that come from a channel, or a call that cannot be resolved
+	relayed    []cursor                         // errors that come from a container, or a call that cannot be resolved
+	ranged     []*types.Var                     // errors that a range statement sets
 	assertions []cursor                         // that look for a WriteTo or ReadFrom
 
 	others *outsiders
@@ -101,6 +102,16 @@ func (x *index) enroll(c cursor) {
 	case *ast.CallExpr, *ast.UnaryExpr:
 		if x.bySpan[spanOf(n)] = c; x.isRelayed(n.(ast.Expr)) {
 			x.relayed = append(x.relayed, c)
+		}
+	case *ast.IndexExpr:
+		if x.endsInError(n) {
+			x.relayed = append(x.relayed, c)
+		}
+	case *ast.RangeStmt:
+		for _, e := range []ast.Expr{n.Key, n.Value} {
+			if e != nil && types.ExprString(e) != "_" && x.endsInError(e) {
+				x.ranged = append(x.ranged, x.localVar(e))
+			}
 		}
 	case *ast.CompositeLit, *ast.ForStmt:
 		x.bySpan[spanOf(n)] = c

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"go/ast"
 	"go/constant"
 	"go/token"
@@ -208,6 +209,13 @@ func (p *planner) smallest(chain []limit) (code, bool) {
 	}
 	if len(sizes) == 1 {
 		return code(sizes[0]), true
+	}
+	if !slices.ContainsFunc(chain, func(l limit) bool { return contains[*ast.Ident](l.n.Node()) }) {
+		value := func(l limit) int64 {
+			n, _ := constant.Int64Val(constant.ToInt(p.constant(l.n.Node().(ast.Expr))))
+			return n
+		}
+		return p.quote(slices.MinFunc(chain, func(a, b limit) int { return cmp.Compare(value(a), value(b)) }).n.Node(), nil), true
 	}
 	pos := top.at.Node().Pos()
 	language := p.Info.FileVersions[p.fileAt(pos).File]

@@ -54,7 +54,9 @@ func (p *planner) replaceLoop(at stream.Site) (*remedy, *refusal) {
 		if w.kept[w.root(w.buf)] = true; !spanOf(loop).holds(made.pos) {
 			r.edits = append(r.edits, w.file.deletion(made))
 		}
-	} else if w.isBufferUsedLater() || spanOf(loop).holds(w.root(w.buf).Pos()) {
+	} else if w.isBufferUsedLater() {
+		return nil, &refusal{"call io.Copy, once nothing reads the buffer after the loop"}
+	} else if spanOf(loop).holds(w.root(w.buf).Pos()) {
 		return nil, unsafe
 	} else {
 		buf := w.quote(w.buf)
@@ -64,7 +66,7 @@ func (p *planner) replaceLoop(at stream.Site) (*remedy, *refusal) {
 		call = fmt.Sprintf("%sCopyBuffer(%s, %s, %s)", qualifier("io"), w.quote(w.dst), w.quote(w.src), buf)
 	}
 	if (size == nil || !p.isInt(size, copyBufferSize)) && slices.ContainsFunc(copies, mindsBuffer) {
-		return nil, unsafe
+		return nil, &refusal{"call io.Copy wherever the size of each Write does not matter"}
 	}
 	text, ok := w.statements(call, onEOF, onFailure)
 	if !ok || !hasMethod(p.Info.TypeOf(w.src), "Read") || !hasMethod(p.Info.TypeOf(w.dst), "Write") || !p.canSay(text, loop.Pos()) || w.leavesUnused(made) {

@@ -58,12 +58,27 @@ func (p *planner) addMethod(key methodKey) (*remedy, *refusal) {
 	if p.isWatched(b, passages) {
 		return nil, &refusal{fmt.Sprintf("add a %s that forwards in slices, since its state is in use during the copy", key.side.Transfer())}
 	}
+	if key.side == stream.Source && slices.ContainsFunc(b.counters, p.isOffset) {
+		return nil, &refusal{"add a WriteTo that forwards, and seek by something else: after a failed write it counts less than was read"}
+	}
 	m := &method{methodKey: key, code: b.method(headFirst), reads: append(b.files, p.fileAt(name.Pos()))}
 	if b.decl != nil {
 		m.anchors = append(m.anchors, b.decl)
 	}
 	m.anchors = append(m.anchors, p.lastDecl(name, topOf(def).Node()))
 	return &remedy{title: fmt.Sprintf("add a %s method to %s", key.side.Transfer(), key.typeName), method: m}, nil
+}
+
+// isOffset reports whether a counter is given to a Seek.
+func (p *planner) isOffset(counter types.Object) bool {
+	return slices.ContainsFunc(p.uses[counter], func(use cursor) bool {
+		for call := range use.Enclosing((*ast.CallExpr)(nil)) {
+			if _, fn := p.asCall(call.Node()); fn != nil && fn.Name() == "Seek" {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // lastDecl returns the last of a type's declaration and the methods that follow it in its file.
@@ -122,7 +137,7 @@ func (p *planner) mayGain(name *types.TypeName, key methodKey) *refusal {
 
 	inherited := &refusal{fmt.Sprintf("add a %s that forwards, and one to each type that embeds %s and has its own %s", transfer, name.Name(), basic)}
 	if p.isEmbeddedOutOfSight(name) {
-		return inherited
+		return &refusal{fmt.Sprintf("add a %s that forwards, unless a test or another package embeds %s and has its own %s", transfer, name.Name(), basic)}
 	}
 	for _, outer := range p.embedders[name] {
 		// It must get both methods from this type, and have had no other of the new name.
@@ -176,11 +191,11 @@ func (b *body) method(headFirst bool) code {
 	}
 
 	var out strings.Builder
-	what := "hands the bytes to the stream beneath"
+	what := "copies straight " + [...]string{"from", "to"}[b.side] + " the stream beneath, so that the kernel can move the bytes"
 	if headFirst {
-		what = "passes the first bytes through " + b.side.Basic() + " and hands on the rest"
+		what = "passes the first bytes through " + b.side.Basic() + " and hands on the rest, so that the kernel can move them"
 	}
-	fmt.Fprintf(&out, "// %s %s, so that the kernel can move them.\n", b.side.Transfer(), what)
+	fmt.Fprintf(&out, "// %s %s.\n", b.side.Transfer(), what)
 	fmt.Fprintf(&out, "func (%s %s) %s(%s %s) (int64, error) {\n", b.self, b.receiver, b.side.Transfer(), arg, param)
 	total := n
 	if headFirst {

@@ -238,6 +238,8 @@ func (r *run) method(site *callSite, a *atom, name string, args []value) []value
 	switch {
 	case a.kind == endpoint && a.response != nil:
 		return r.responseMethod(site, a, name)
+	case name == "RoundTrip" && len(args) == 1 && (a.isUnknown() || a.kind == box && a.typ.Std):
+		return r.call(site, ir.Ref{Pkg: "net/http", Name: "Transport.RoundTrip"}, nil, []value{a.value(), args[0]})
 	case a.kind == endpoint && name == "Stat":
 		return []value{r.stat(a)}
 	case name == "Size" && (a.kind == info || a.isUnknown()):

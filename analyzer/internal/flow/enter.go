@@ -199,6 +199,8 @@ func (r *run) holdsStream(v value, depth int) bool {
 		switch {
 		case a.kind == endpoint || a.kind == header || a.kind == box && a.typ.Streams:
 			return true
+		case a.kind == box && a.typ.Carries && a.typ.Decl.Pkg == r.own.Path:
+			return true // its methods may be given one
 		case a.kind == function:
 			fn := r.bodyOf(a)
 			return fn == nil || fn.Streams

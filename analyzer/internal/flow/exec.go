@@ -225,6 +225,8 @@ func (r *run) instr(f *frame, in *ir.Instr) {
 		set(0, r.binary(in.Ref.Name, arg(0), arg(1), f.leaving != 0))
 	case ir.Not:
 		set(0, r.boolean(r.conds.Not(r.truth(arg(0)))))
+	case ir.Ask:
+		set(0, r.boolean(r.ask(ir.Question(in.N), arg(0))))
 	case ir.Box:
 		if in.Type == 0 {
 			set(0, r.inMemory("the result of "+shortName(in.Ref), f.origin(in)))

@@ -254,7 +254,7 @@ func (r *run) explore(fn *ir.Func, open bool) {
 	if fn.Transfer && !r.quiet {
 		r.describeReceiver(fn)
 		if !fn.Exported { // only copies in sight call it, and each is judged by itself
-			args[1] = newUnknown("it is the argument of a method that other copies call").value()
+			args[1] = newUnknown("it depends on the copy that calls this method, which is shown by itself").value()
 		}
 	}
 	results := r.enter(&callSite{}, fn, nil, args)

@@ -33,6 +33,8 @@ type httpState struct {
 	responses []*response
 	fresh     bool // nothing out of sight has had the writer
 	chain     *chain
+	questions []question
+	routed    bool // a route has matched a part of the path
 }
 
 func (r *run) newRequest(fresh bool) { r.httpState = httpState{fresh: fresh} }
@@ -254,7 +256,14 @@ func (r *run) serveContent(site *callSite, name string, w, content value) {
 		w.length = r.conds.Or(w.length, plain)
 		w.unsure = r.conds.Or(w.unsure, r.path)
 	}
+	path := r.path
+	for _, q := range r.questions {
+		if q.kind == ir.MethodIs && q.text == "HEAD" {
+			r.path = r.conds.AndNot(r.path, q.holds) // that reply has no body
+		}
+	}
 	r.copy(site, name, stream.IOCopy, w, r.implicitLimit(content, nil))
+	r.path = path
 }
 
 // hijack finds the Hijack method as an http.ResponseController does.

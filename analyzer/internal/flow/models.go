@@ -195,7 +195,7 @@ func (r *run) connect(at origin, network *atom, listen bool) value {
 	}
 	switch {
 	case kind == stream.Memory:
-		return r.inMemory("a packet socket", at)
+		return r.inMemory(stream.PacketSocket, at)
 	case !listen && kind == stream.Open:
 		return r.newOpenConn(at).value()
 	case !listen:

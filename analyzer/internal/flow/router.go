@@ -25,13 +25,14 @@ type router struct {
 // A registered is a handler or middleware, with the call that added it.
 type registered struct {
 	value value
-	path  cond.Cond
+	when  cond.Cond
 	site  *callSite
 }
 
 // A route is a handler or a group.
 type route struct {
 	registered
+	pattern
 	group *router
 }
 
@@ -66,9 +67,9 @@ func (r *run) routerAt(a *atom, pkg string) *router {
 func (rt *router) chained() bool { return rt.known != nil && rt.known.Style == known.Chained }
 
 // group adds a router under rt, with middleware of its own.
-func (r *run) group(rt *router, site *callSite, middleware []registered) *router {
+func (r *run) group(rt *router, site *callSite, prefix pattern, middleware []registered) *router {
 	child := &router{pkg: rt.pkg, known: rt.known, middleware: middleware}
-	r.addRoute(rt, route{registered{path: r.path, site: site}, child})
+	r.addRoute(rt, route{registered{when: r.path, site: site}, prefix, child})
 	return child
 }
 
@@ -129,6 +130,7 @@ func (r *run) routerModel(site *callSite, ref ir.Ref, f known.Func, args []value
 	}
 	at := *site
 	at.flags &^= ir.ArgSpans
+	matched := parsePattern(ref, f, args)
 	return r.branch(receiver, func(a *atom) []value {
 		rt := r.routerAt(a, ref.Pkg)
 		if rt == nil {
@@ -139,7 +141,7 @@ func (r *run) routerModel(site *callSite, ref ir.Ref, f known.Func, args []value
 			r.route(rt, nth(args, 1))
 		case known.Use:
 			if added := r.register(&at, rest); rt.chained() {
-				rt.latest = r.group(rt, &at, added)
+				rt.latest = r.group(rt, &at, pattern{}, added)
 			} else {
 				rt.middleware = append(rt.middleware, added...)
 			}
@@ -153,13 +155,13 @@ func (r *run) routerModel(site *callSite, ref ir.Ref, f known.Func, args []value
 				handler, middleware = handlers[last], handlers[:last]
 			}
 			if len(middleware) > 0 {
-				rt = r.group(rt, &at, middleware)
+				rt = r.group(rt, &at, pattern{}, middleware)
 			}
-			r.addRoute(rt, route{registered: handler})
+			r.addRoute(rt, route{registered: handler, pattern: matched})
 		case known.Group:
-			return []value{r.subrouter(r.group(rt, &at, r.register(&at, rest)), ref, site.origin)}
+			return []value{r.subrouter(r.group(rt, &at, matched, r.register(&at, rest)), ref, site.origin)}
 		case known.Nest:
-			sub := r.subrouter(r.group(rt, &at, nil), ref, site.origin)
+			sub := r.subrouter(r.group(rt, &at, matched, nil), ref, site.origin)
 			r.callValue(&at, nth(rest, 0), []value{sub})
 			return []value{sub}
 		}
@@ -231,9 +233,9 @@ func (r *run) serveRouter(rt *router, args []value) {
 	})
 	r.markCalled(handler.only())
 	for _, m := range slices.Backward(rt.middleware) {
-		if r.path = r.conds.And(path, m.path); r.path != cond.Never {
+		if r.path = r.conds.And(path, m.when); r.path != cond.Never {
 			next := handler
-			handler = r.choose(m.path, r.mapped(nth(r.callValue(m.site, m.value, []value{next}), 0), func(a *atom) value {
+			handler = r.choose(m.when, r.mapped(nth(r.callValue(m.site, m.value, []value{next}), 0), func(a *atom) value {
 				if a.isUnknown() { // out of sight: it may set headers, but is not taken to wrap
 					r.touchResponses([]value{next}, false)
 					return next
@@ -253,7 +255,7 @@ func (r *run) runChain(rt *router, middleware []registered, args []value) {
 	}
 	outer, path, m := r.chain, r.path, middleware[0]
 	c := &chain{next: func() { r.runChain(rt, middleware[1:], args) }}
-	if r.chain, r.path = c, r.conds.And(path, m.path); r.path != cond.Never {
+	if r.chain, r.path = c, r.conds.And(path, m.when); r.path != cond.Never {
 		r.callValue(m.site, m.value, args)
 	}
 	if r.chain, r.path = outer, path; !c.ran {
@@ -262,11 +264,12 @@ func (r *run) runChain(rt *router, middleware []registered, args []value) {
 }
 
 func (r *run) serveRoutes(rt *router, args []value) {
-	path, rest := r.path, r.path
+	path, rest, routed := r.path, r.path, r.routed
 	for _, route := range rt.routes {
 		taken := r.conds.And(rest, r.conds.Fresh())
 		rest = r.conds.AndNot(rest, taken)
-		if r.path = r.conds.And(taken, route.path); r.path == cond.Never {
+		r.path, r.routed = r.conds.And(taken, route.when), routed
+		if r.take(route.pattern, rt.routes); r.path == cond.Never {
 			continue
 		}
 		if route.group != nil {
@@ -275,5 +278,5 @@ func (r *run) serveRoutes(rt *router, args []value) {
 			r.serveHTTP(route.site, route.value, args...)
 		}
 	}
-	r.path = path
+	r.path, r.routed = path, routed
 }

@@ -36,6 +36,7 @@ func (r *run) send(site *callSite, ref ir.Ref, f known.Func, args []value) {
 			return
 		}
 		w.run, w.conn = r, r.dial(&at, ref, args[0], url)
+		w.unsure = r.conds.Or(w.unsure, certain(w.conn.isVague())) // an unknown transport may set the length
 		request := &atom{kind: endpoint, typ: stdTypes[known.Response], end: &end{kind: stream.Request}, response: w, origin: site.origin}
 		r.copy(&at, shortName(ref), stream.ReadFrom, request.value(), body)
 	}

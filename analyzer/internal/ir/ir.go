@@ -141,6 +141,7 @@ const (
 	Len                 // len(Args[0])
 	Binary              // Args[0] Ref.Name Args[1]
 	Not                 // !Args[0]
+	Ask                 // the Question N about the request, with the text Args[0]
 	Box                 // Args[0] as an interface that holds Type; with no Type, what the standard function Ref returns
 	Assert              // Args[0].(Type), and whether it holds
 	Closure             // Ref with the captured variables Args
@@ -159,6 +160,16 @@ const (
 	Latch               // sets the variable Ref to a constant
 	Notify              // changes some other state
 	Wait                // blocks, for the reason Ref.Name
+)
+
+// A Question is a test of the request that is being served.
+type Question uint8
+
+// The questions.
+const (
+	MethodIs Question = iota
+	PathIs
+	PathStarts
 )
 
 // Flags qualify an instruction.

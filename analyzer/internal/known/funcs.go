@@ -212,21 +212,21 @@ var funcs = map[string]map[string]Func{
 		"ListenAndServeTLS":                    {ServeTLS, 3, ""},
 		"ServeTLS":                             {ServeTLS, 1, ""},
 		"Server.ListenAndServeTLS Server.ServeTLS": {ServeTLS, 0, Server},
-		"NewServeMux":                           {Value, 0, "*net/http.ServeMux"},
-		"ServeMux.Handle ServeMux.HandleFunc":   {Route, 2, ""},
-		"Handle HandleFunc":                     {Route, 1, DefaultMux},
-		"ServeMux.ServeHTTP":                    {Model: Routing},
-		"NewResponseController":                 {Wrap, 0, "*net/http.ResponseController"},
-		"ResponseController.Hijack":             {Model: Hijack},
-		"Header.Set Header.Add":                 {SetHeader, 1, ""},
-		"Header.Del":                            {DelHeader, 1, ""},
-		"Header.Get Header.Values Header.Clone": {Model: ReadHeader},
-		"NewRequest":                            {NewRequest, 2, ""},
-		"NewRequestWithContext":                 {NewRequest, 3, ""},
-		"Request.WithContext Request.Clone":     {Model: Identity},
-		"Client.Do Transport.RoundTrip":         {Send, 1, ""},
-		"Post":                                  {Post, 2, ""},
-		"Client.Post":                           {Post, 3, ""},
+		"NewServeMux":                                          {Value, 0, "*net/http.ServeMux"},
+		"ServeMux.Handle ServeMux.HandleFunc":                  {Route, 2, ""},
+		"Handle HandleFunc":                                    {Route, 1, DefaultMux},
+		"ServeMux.ServeHTTP":                                   {Model: Routing},
+		"NewResponseController":                                {Wrap, 0, "*net/http.ResponseController"},
+		"ResponseController.Hijack":                            {Model: Hijack},
+		"Header.Set Header.Add":                                {SetHeader, 1, ""},
+		"Header.Del":                                           {DelHeader, 1, ""},
+		"Header.Get Header.Values Header.Clone":                {Model: ReadHeader},
+		"NewRequest":                                           {NewRequest, 2, ""},
+		"NewRequestWithContext":                                {NewRequest, 3, ""},
+		"Request.WithContext Request.Clone":                    {Model: Identity},
+		"Client.Do Transport.RoundTrip RoundTripper.RoundTrip": {Send, 1, ""},
+		"Post":        {Post, 2, ""},
+		"Client.Post": {Post, 3, ""},
 	}),
 	"net/http/httptest": {
 		"NewServer":    {Serve, 0, ""},
@@ -309,6 +309,6 @@ func SoundsLikeWaiting(method string) bool {
 
 // FollowedMethod reports whether a method of a standard interface matters, though the interface is no stream.
 func FollowedMethod(pkg, name string) bool {
-	return pkg == "net/http" && name == "Flusher.Flush" || pkg == "context" && name == "Context.Value" ||
+	return pkg == "net/http" && (name == "Flusher.Flush" || name == "RoundTripper.RoundTrip") || pkg == "context" && name == "Context.Value" ||
 		pkg == "io/fs" && (name == "FileInfo.IsDir" || name == "FileInfo.Mode" || name == "FileInfo.Size")
 }

@@ -60,6 +60,9 @@ func (s *scanner) decl(i int32) {
 		d.shares = s.Shapes.Carries(sig) || sig.Recv() != nil && s.Shapes.Carries(sig.Recv().Type())
 		d.Detailed = shape.IsIO(d.Func) || sig.Recv() != nil && d.Func.Name() == "WriteHeader"
 		d.Built = s.Shapes.Streams(sig.Results())
+		if shape.TestsRequest(sig) {
+			s.found |= passesHolder
+		}
 		for i := range sig.Params().Len() {
 			if shape.Is(sig.Params().At(i).Type(), "net/http", "Header") {
 				s.found |= passesHolder

@@ -28,6 +28,7 @@ func (f *function) call(instr ssa.CallInstruction) {
 	case common.IsInvoke():
 		f.invoke(instr, method)
 	case method == nil || len(static.FreeVars) > 0:
+		f.noteReport(common)
 		f.emitCall(instr, ir.Dynamic, ir.Ref{}, f.operands([]ir.Reg{f.reg(common.Value)}, common.Args, false))
 	case shape.IsIO(method) || shape.IsAbstract(method):
 		// A concrete stream is a layer like any other.
@@ -83,6 +84,8 @@ func (f *function) invoke(instr ssa.CallInstruction, method *types.Func) {
 	}
 	if c.waits {
 		f.wait(waitReason(c.ref))
+	} else {
+		f.noteReport(common)
 	}
 	f.emitCall(instr, ir.Invoke, ir.Ref{Name: methodName(method)}, f.operands([]ir.Reg{f.reg(common.Value)}, common.Args, false))
 }
@@ -111,11 +114,12 @@ func (f *function) static(instr ssa.CallInstruction, c *callee, fn *ssa.Function
 	}
 	isInit := strings.HasPrefix(fn.Name(), "init#")
 	switch {
+	case f.askPrefix(instr, c):
 	case c.model.Model == known.Put && !f.holdsStream(common.Args[len(common.Args)-1]):
 		f.opaqueCall(instr, c)
 	case c.model.Model != 0 && (!generic || carries):
 		f.modelled(instr, c)
-	case isInit || c.built && (carries || c.leads || c.ref.Pkg == f.Path && (f.detailed || !generic) || slices.ContainsFunc(common.Args, f.isBytes) || slices.ContainsFunc(common.Args, isHeader)):
+	case isInit || c.built && (carries || c.leads || c.ref.Pkg == f.Path && (f.detailed || !generic) || slices.ContainsFunc(common.Args, f.isBytes) || slices.ContainsFunc(common.Args, isHeader) || shape.TestsRequest(common.Signature())):
 		f.emitCall(instr, ir.Call, f.refOf(fn), f.operands(make([]ir.Reg, 0, 8), common.Args, generic))
 	default:
 		f.opaqueCall(instr, c)
@@ -186,6 +190,9 @@ func (f *function) opaqueCall(instr ssa.CallInstruction, c *callee) {
 	}
 	if f.noteAtomic(c, common.Args) {
 		return
+	}
+	if !c.waits && (!c.std || c.ref.Pkg == "expvar") {
+		f.noteReport(common)
 	}
 	var regs []ir.Reg
 	for _, arg := range common.Args {
@@ -299,6 +306,8 @@ func waitReason(ref ir.Ref) string {
 		return "sets a deadline"
 	case ref == ir.Ref{Pkg: "time", Name: "Sleep"}:
 		return "sleeps"
+	case ref == ir.Ref{Pkg: "time", Name: "Timer.Reset"}:
+		return "resets a timer"
 	}
 	return "may wait in " + ref.Name
 }

@@ -3,6 +3,7 @@ package lower
 import (
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
@@ -118,6 +119,29 @@ func (f *function) noteAtomic(c *callee, args []ssa.Value) bool {
 		f.emit(ir.Notify, always).Ref.Name = name
 	}
 	return true
+}
+
+// noteReport records a call that is not followed, and is told how many bytes a Read or Write moved.
+func (f *function) noteReport(call *ssa.CallCommon) {
+	if !f.detailed || !slices.ContainsFunc(call.Args, f.isCount) {
+		return
+	}
+	told := call.Value
+	if _, static := told.(*ssa.Function); static {
+		told = call.Args[0]
+	}
+	f.emit(ir.Count, always).Ref.Name = variableName(told)
+}
+
+func (f *function) isCount(v ssa.Value) bool {
+	switch v := v.(type) {
+	case *ssa.Convert:
+		return f.isCount(v.X)
+	case *ssa.Extract:
+		call, ok := v.Tuple.(*ssa.Call)
+		return ok && v.Index == 0 && isInteger(v.Type()) && slices.ContainsFunc(call.Call.Args, f.isBytes)
+	}
+	return false
 }
 
 // noteSend records a send on a channel. One that carries no data takes a token, and so waits.

@@ -168,6 +168,9 @@ func (f *function) value(v ssa.Value) {
 	case *ssa.Slice:
 		f.slice(v)
 	case *ssa.BinOp:
+		if f.askEqual(v) {
+			return
+		}
 		if x, y := f.reg(v.X), f.reg(v.Y); x != 0 && y != 0 || v.Op == token.ADD && x < 0 {
 			f.compute(v, ir.Binary, x, y).Ref.Name = v.Op.String()
 		} else {

@@ -172,6 +172,8 @@ func (c *Classifier) isMoreThanOutput(t types.Type) bool {
 	for i := range iface.NumMethods() {
 		if m := iface.Method(i); m.Name() == "WriteHeader" || m.Name() != "Write" && c.isStreamMethod(m) {
 			return c.Streams(t)
+		} else if anyPart(m.Signature().Params(), func(t types.Type) bool { return Is(t, "net", "Conn") }) {
+			return true // a handler of connections
 		}
 	}
 	return c.IsContext(t)
@@ -230,4 +232,10 @@ func anyPart(t types.Type, match func(types.Type) bool) bool {
 		}
 	}
 	return false
+}
+
+// TestsRequest reports whether sig is that of a predicate on an HTTP request.
+func TestsRequest(sig *types.Signature) bool {
+	return sig.Params().Len() == 1 && Is(sig.Params().At(0).Type(), "net/http", "Request") &&
+		sig.Results().Len() == 1 && sig.Results().At(0).Type() == types.Typ[types.Bool]
 }

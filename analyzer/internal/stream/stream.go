@@ -36,6 +36,9 @@ type Stream struct {
 // SmallSize is the size below which a kernel copy gains too little to report.
 const SmallSize = 64 << 10
 
+// PacketSocket names the end, of the kind Memory, that sends each Write as a packet.
+const PacketSocket = "a packet socket"
+
 // A Kind is the sort of a Stream.
 type Kind uint8
 
