@@ -14,6 +14,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -22,6 +23,7 @@ import (
 	"runtime"
 	"strings"
 
+	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/singlechecker"
 
 	"github.com/zcvet/zcvet/analyzer"
@@ -57,8 +59,23 @@ func main() {
 		}
 		// The whole usage would push a bad flag's error off the screen.
 		flag.CommandLine.Usage = func() { fmt.Fprintln(os.Stderr, `Run "zcvet -help" for usage.`) }
-		singlechecker.Main(analyzer.Analyzer)
+		a := analyzer.New(analyzer.Options{})
+		if wantsFactsOnly(args[len(args)-1]) {
+			a.Run = func(*analysis.Pass) (any, error) { return new(analyzer.Result), nil }
+		}
+		singlechecker.Main(a)
 	}
+}
+
+// wantsFactsOnly reports whether go vet runs this on a dependency. It would drop
+// the findings, yet runs every analyzer that requires one with facts.
+func wantsFactsOnly(arg string) bool {
+	if !strings.HasSuffix(arg, ".cfg") {
+		return false
+	}
+	var config struct{ VetxOnly bool }
+	text, err := os.ReadFile(arg) // singlechecker reports any error
+	return err == nil && json.Unmarshal(text, &config) == nil && config.VetxOnly
 }
 
 // prepare does what singlechecker leaves undone: it refuses a toolchain that is
