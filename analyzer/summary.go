@@ -2,6 +2,7 @@ package analyzer
 
 import (
 	"reflect"
+	"slices"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -44,8 +45,9 @@ func summarize(pass *analysis.Pass, everything bool) *summary {
 	}
 	// A file named on the command line has no module either.
 	if module == "" && known.IsStd(pass.Pkg.Path()) {
-		// The standard library is modelled, not analysed. Only it knows its own version.
-		if version := pass.Pkg.GoVersion(); version != "" {
+		// The standard library is modelled, not analysed. Only it knows its own version,
+		// which the packages that streams come from pass on. Every fact costs each importer.
+		if version := pass.Pkg.GoVersion(); version != "" && slices.Contains([]string{"io", "net", "net/http", "os"}, pass.Pkg.Path()) {
 			pass.ExportPackageFact(&facts.Fact{Toolchain: version})
 		}
 		return new(summary)
