@@ -41,6 +41,9 @@ func (p *planner) replaceLoop(at stream.Site) (*remedy, *refusal) {
 	if isInTransfer(c) || slices.ContainsFunc(copies, func(s *stream.Sighting) bool { return s.InTransfer }) {
 		return nil, unsafe // io.Copy may call that method again
 	}
+	if !slices.ContainsFunc(copies, func(s *stream.Sighting) bool { return !s.Src.End().Given && !s.Dst.End().Given }) {
+		return nil, &refusal{"call io.Copy, unless a caller passes a wrapper whose Read or Write that would go round"}
+	}
 
 	w := &rewrite{pump: &pump{index: p.index, loop: loop}, at: c, file: p.files[at.Source], kept: map[*types.Var]bool{}}
 	onEOF, onFailure, no := w.exits(w.hasBareEnds(copies))
@@ -48,7 +51,9 @@ func (p *planner) replaceLoop(at stream.Site) (*remedy, *refusal) {
 		return nil, no
 	}
 	r := &remedy{title: "replace the loop by io.Copy", file: w.file, loop: p.span(at)}
-	call := fmt.Sprintf("%sCopy(%s, %s)", qualifier("io"), w.quote(w.dst), w.quote(w.src))
+	dst, hasWrite := w.owner(w.dst, "Write")
+	src, hasRead := w.owner(w.src, "Read")
+	call := fmt.Sprintf("%sCopy(%s, %s)", qualifier("io"), dst, src)
 	made, size := w.ownBuffer()
 	if made.pos.IsValid() {
 		if w.kept[w.root(w.buf)] = true; !spanOf(loop).holds(made.pos) {
@@ -63,17 +68,30 @@ func (p *planner) replaceLoop(at stream.Site) (*remedy, *refusal) {
 		if _, ok := w.Info.TypeOf(w.buf).Underlying().(*types.Slice); !ok {
 			buf += "[:]"
 		}
-		call = fmt.Sprintf("%sCopyBuffer(%s, %s, %s)", qualifier("io"), w.quote(w.dst), w.quote(w.src), buf)
+		call = fmt.Sprintf("%sCopyBuffer(%s, %s, %s)", qualifier("io"), dst, src, buf)
 	}
 	if (size == nil || !p.isInt(size, copyBufferSize)) && slices.ContainsFunc(copies, mindsBuffer) {
 		return nil, &refusal{"call io.Copy wherever the size of each Write does not matter"}
 	}
 	text, ok := w.statements(call, onEOF, onFailure)
-	if !ok || !hasMethod(p.Info.TypeOf(w.src), "Read") || !hasMethod(p.Info.TypeOf(w.dst), "Write") || !p.canSay(text, loop.Pos()) || w.leavesUnused(made) {
+	if !ok || !hasRead || !hasWrite || !p.canSay(text, loop.Pos()) || w.leavesUnused(made) {
 		return nil, unsafe
 	}
 	r.edits = append(r.edits, edit{spanOf(loop), text})
 	return r, nil
+}
+
+// owner returns e, or the embedded field from which it has a method. That is the stream that the simulator has judged.
+func (w *rewrite) owner(e ast.Expr, method string) (code, bool) {
+	text, t := w.quote(e), w.Info.TypeOf(e)
+	_, fields := promotion(t, method)
+	for _, field := range fields {
+		if !field.Exported() && field.Pkg() != w.Types {
+			return text, field.Pkg().Path() == "net" && hasMethod(t, method)
+		}
+		text, t = text+code("."+field.Name()), field.Type()
+	}
+	return text, hasMethod(t, method)
 }
 
 // mindsBuffer reports whether a copy may depend on the size of its buffer. A connection of an unknown network may carry packets.

@@ -113,7 +113,7 @@ func (r *run) describeEnd(a *atom, side stream.Side) *stream.Stream {
 	case e.kind != stream.Open:
 		return &stream.Stream{Kind: e.kind, Name: a.typ.Name, Served: e.served}
 	}
-	s := &stream.Stream{Kind: stream.Open, Name: e.name, Open: true, Served: e.served, Kinds: e.kinds}
+	s := &stream.Stream{Kind: stream.Open, Name: e.name, Open: true, Given: a.open, Served: e.served, Kinds: e.kinds}
 	s.IsConn = !slices.ContainsFunc(e.kinds, stream.Kind.IsFile)
 	if a.facts != nil {
 		s.Kinds = slices.DeleteFunc(slices.Clone(e.kinds), func(kind stream.Kind) bool {

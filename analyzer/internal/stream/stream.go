@@ -24,6 +24,7 @@ type Stream struct {
 	Open     bool   // the end is assumed, not proven
 	Served   bool   // the end is the connection of an HTTP server
 	IsConn   bool   // for Open: it is a net.Conn
+	Given    bool   // for Open: a caller supplies it, so it may also be any wrapper
 	Small    bool   // a constant or a buffer's size bounds it below [SmallSize]
 	Implicit bool   // the copying function adds this layer by itself
 	Length   Length // for Response and Request
