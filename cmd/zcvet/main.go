@@ -14,7 +14,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -23,10 +22,8 @@ import (
 	"runtime"
 	"strings"
 
-	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/singlechecker"
 
-	"github.com/zcvet/zcvet/analyzer"
 	"github.com/zcvet/zcvet/internal/goenv"
 )
 
@@ -59,33 +56,18 @@ func main() {
 		}
 		// The whole usage would push a bad flag's error off the screen.
 		flag.CommandLine.Usage = func() { fmt.Fprintln(os.Stderr, `Run "zcvet -help" for usage.`) }
-		a := analyzer.New(analyzer.Options{})
-		if wantsFactsOnly(args[len(args)-1]) {
-			a.Run = func(*analysis.Pass) (any, error) { return new(analyzer.Result), nil }
-		}
-		singlechecker.Main(a)
+		singlechecker.Main(driven(args))
 	}
-}
-
-// wantsFactsOnly reports whether go vet runs this on a dependency. It would drop
-// the findings, yet runs every analyzer that requires one with facts.
-func wantsFactsOnly(arg string) bool {
-	if !strings.HasSuffix(arg, ".cfg") {
-		return false
-	}
-	var config struct{ VetxOnly bool }
-	text, err := os.ReadFile(arg) // singlechecker reports any error
-	return err == nil && json.Unmarshal(text, &config) == nil && config.VetxOnly
 }
 
 // prepare does what singlechecker leaves undone: it refuses a toolchain that is
 // too new, follows a switch of toolchain, and makes -tags work.
 func prepare(args []string) error {
-	switch {
+	switch _, underVet := vetConfig(args); {
 	case hasFlag(args, "V"):
 		// go vet asks this once, shows the error, and exports its own version.
 		return goenv.Self().CanRead(os.Getenv("GOVERSION"))
-	case hasFlag(args, "flags"), strings.HasSuffix(args[len(args)-1], ".cfg"):
+	case hasFlag(args, "flags"), underVet:
 		return nil // go vet again, which loads the packages itself
 	}
 	env, err := goenv.Read(context.Background(), "")
