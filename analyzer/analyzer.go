@@ -58,6 +58,7 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 	if s.unit == nil && len(s.directives)+len(s.faults) == 0 {
 		return result, nil
 	}
+	defer takeTurn()()
 	config := check.Config{Go: modelled(opts.Go, s.program.Toolchain), Proven: opts.Proven, AssumeTLS: opts.AssumeTLS}
 	config.Checks, _ = check.ParseSet(opts.Checks)
 

@@ -53,6 +53,7 @@ func summarize(pass *analysis.Pass, everything bool) *summary {
 		return new(summary)
 	}
 
+	defer takeTurn()()
 	var imported []*facts.Fact
 	for _, pkg := range pass.Pkg.Imports() {
 		if fact := new(facts.Fact); pass.ImportPackageFact(pkg, fact) {

@@ -99,7 +99,9 @@ func (r *run) refusal(f *frame) string {
 		return fmt.Sprintf("it lies more than %d calls deep, which is zcvet's bound", maxDepth)
 	}
 	const maxTries = 2
-	if r.exhausted() && r.probe == nil && (r.quiet || !f.fn.Leads && !f.fn.Handler) || r.heavy[f.fn] >= maxTries && !f.fn.Detailed {
+	// A run that winds up still looks at handlers, and at its own package's copies.
+	urgent := !r.quiet && (f.fn.Handler || f.fn.Leads && f.fn.Unit() == r.own)
+	if r.exhausted() && r.probe == nil && !urgent || r.heavy[f.fn] >= maxTries && !f.fn.Detailed {
 		return stepsWhy
 	}
 	active := 0
