@@ -1,0 +1,61 @@
+package lower
+
+import (
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/zcvet/zcvet/analyzer/internal/ir"
+	"github.com/zcvet/zcvet/analyzer/internal/shape"
+)
+
+// The elements of slices, maps and channels.
+
+func elemOf(t types.Type) types.Type {
+	if ptr, ok := t.Underlying().(*types.Pointer); ok {
+		t = ptr.Elem()
+	}
+	if container, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
+		return container.Elem()
+	}
+	return nil
+}
+
+// elem computes the address of an element, if the container is of interest.
+func (f *function) elem(v, container, key ssa.Value) *draft {
+	elem := elemOf(container.Type())
+	if f.reg(container) == 0 || elem == nil || !f.Shapes.Carries(elem) {
+		return nil
+	}
+	d := f.compute(v, ir.Elem, f.reg(container), f.reg(key))
+	d.typ = elem
+	return d
+}
+
+func (f *function) element(v, container, key ssa.Value) {
+	if d := f.elem(nil, container, key); d != nil {
+		f.compute(v, ir.Load, d.Dst)
+	} else if _, tuple := v.Type().(*types.Tuple); !tuple {
+		f.opaque(v)
+	}
+}
+
+func (f *function) insert(container, key, value ssa.Value) {
+	if shape.Is(container.Type(), "net/http", "Header") {
+		f.emit(ir.Call, always, f.reg(container), f.reg(key), 0).Ref = ir.Ref{Pkg: "net/http", Name: "Header.Set"}
+	} else if d := f.elem(nil, container, key); d != nil {
+		d.Flags |= ir.Storing
+		f.change(ir.Store, container, d.Dst, f.passed(value))
+	}
+}
+
+func (f *function) selectStmt(v *ssa.Select) {
+	for _, state := range v.States {
+		if state.Dir == types.RecvOnly {
+			f.wait("waits on a channel")
+		} else {
+			f.insert(state.Chan, nil, state.Send)
+			f.noteSend(state.Chan)
+		}
+	}
+}
