@@ -11,37 +11,60 @@ import (
 
 // Middleware may wrap only some requests. Its tests are kept, so that each route can answer them.
 
-// ask lowers v, which compares x with the constant y, if x is the request's path or method.
-func (f *function) ask(v, x, y ssa.Value, op token.Token) bool {
-	if _, ok := y.(*ssa.Const); !ok {
+// askEqual lowers v if it compares the request's path or method with a constant.
+func (f *function) askEqual(v *ssa.BinOp) bool {
+	x, y := v.X, v.Y
+	if isConst(x) {
+		x, y = y, x
+	}
+	if v.Op != token.EQL && v.Op != token.NEQ || !isConst(y) {
 		return false
 	}
-	owner, name := loadedField(x)
-	var question ir.Question
-	switch url, _ := loadedField(owner); {
-	case name == "Method" && isRequest(owner) && op != token.ILLEGAL:
-		question = ir.MethodIs
-	case name != "Path" || url == nil || !isRequest(url):
-		return false
-	case op == token.ILLEGAL:
-		question = ir.PathStarts
+	var holds ir.Reg
+	switch {
+	case isRequestMethod(x):
+		holds = f.ask(v, ir.MethodIs, y)
+	case isRequestPath(x):
+		holds = f.ask(v, ir.PathIs, y)
 	default:
-		question = ir.PathIs
+		return false
 	}
-	d := f.compute(v, ir.Ask, f.reg(y))
-	if d.N = int32(question); op == token.NEQ {
-		f.compute(v, ir.Not, d.Dst)
+	if v.Op == token.NEQ {
+		f.compute(v, ir.Not, holds)
 	}
 	return true
 }
 
-func (f *function) askEqual(v *ssa.BinOp) bool {
-	return (v.Op == token.EQL || v.Op == token.NEQ) && (f.ask(v, v.X, v.Y, v.Op) || f.ask(v, v.Y, v.X, v.Op))
-}
-
+// askPrefix lowers a call if it tests the request's path for a constant prefix.
 func (f *function) askPrefix(instr ssa.CallInstruction, c *callee) bool {
 	v, ok := instr.(*ssa.Call)
-	return ok && c.ref == ir.Ref{Pkg: "strings", Name: "HasPrefix"} && f.ask(v, v.Call.Args[0], v.Call.Args[1], token.ILLEGAL)
+	if !ok || c.ref != (ir.Ref{Pkg: "strings", Name: "HasPrefix"}) || !isRequestPath(v.Call.Args[0]) || !isConst(v.Call.Args[1]) {
+		return false
+	}
+	f.ask(v, ir.PathStarts, v.Call.Args[1])
+	return true
+}
+
+func (f *function) ask(v ssa.Value, question ir.Question, text ssa.Value) ir.Reg {
+	d := f.compute(v, ir.Ask, f.reg(text))
+	d.N = int32(question)
+	return d.Dst
+}
+
+func isConst(v ssa.Value) bool {
+	_, ok := v.(*ssa.Const)
+	return ok
+}
+
+func isRequestMethod(v ssa.Value) bool {
+	request, name := loadedField(v)
+	return name == "Method" && isRequest(request)
+}
+
+func isRequestPath(v ssa.Value) bool {
+	url, name := loadedField(v)
+	request, _ := loadedField(url)
+	return name == "Path" && request != nil && isRequest(request)
 }
 
 // loadedField returns the x and the name of x.name.
