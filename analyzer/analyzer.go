@@ -55,23 +55,28 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 		return nil, err
 	}
 	result := new(Result)
-	if s.unit == nil && len(s.directives)+len(s.faults) == 0 {
+	if s == nil {
 		return result, nil
 	}
 	defer takeTurn()()
+	unit, faults := s.lower()
+	directives := s.directives()
+	if unit == nil && len(directives)+len(faults) == 0 {
+		return result, nil
+	}
 	config := check.Config{Go: modelled(opts.Go, s.program.Toolchain), Proven: opts.Proven, AssumeTLS: opts.AssumeTLS}
 	config.Checks, _ = check.ParseSet(opts.Checks)
 
 	var explored flow.Result
-	if s.unit != nil {
-		explored = flow.Explore(s.program, s.unit, flow.Options{Escapes: config.Checks[check.Possible]})
+	if unit != nil {
+		explored = flow.Explore(s.program, unit, flow.Options{Escapes: config.Checks[check.Possible]})
 	}
-	src := newSource(pass, s.directives)
+	src := newSource(pass, directives)
 	in := &check.Input{
 		Package: pass.Pkg.Path(), Sightings: explored.Sightings, Escapes: explored.Escapes, Wrappers: explored.Wrappers,
 		Silenced: src.silenced, Explore: explorer(s),
 	}
-	for _, d := range s.directives {
+	for _, d := range directives {
 		switch at := src.site(d.Pos, d.End); {
 		case !at.IsValid() || load.IsTest(pass.Fset, pass.Files[at.Source]):
 		case d.Kind == directive.Require:
@@ -82,9 +87,9 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 	}
 
 	result.Copies = src.copies(config.Go, explored.Sightings)
-	var faults []*load.Fault
-	result.Findings, faults = src.withFixes(check.Run(config, in), config.Go, explored.Sightings)
-	if fault := src.firstFault(append(faults, s.faults...), explored.Faults); fault != nil {
+	var inFixes []*load.Fault
+	result.Findings, inFixes = src.withFixes(check.Run(config, in), config.Go, explored.Sightings)
+	if fault := src.firstFault(append(inFixes, faults...), explored.Faults); fault != nil {
 		result.Findings = append(result.Findings, *fault)
 	}
 	for _, d := range result.Findings {

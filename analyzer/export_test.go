@@ -14,8 +14,9 @@ func NewTampered(tamper func(*ir.Unit)) *analysis.Analyzer {
 	damaged := newSummarizer(false)
 	damaged.Run = func(pass *analysis.Pass) (any, error) {
 		s := summarize(pass, false)
-		if s.unit != nil {
-			tamper(s.unit)
+		if s != nil {
+			unit, _ := s.lower()
+			tamper(unit)
 		}
 		return s, nil
 	}

@@ -3,6 +3,7 @@ package analyzer
 import (
 	"reflect"
 	"slices"
+	"sync"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -19,12 +20,11 @@ import (
 // option affects it, so all instances share it.
 var summarizer = newSummarizer(false)
 
-// A summary is the summarizer's result.
+// A summary is the summarizer's result. The work is done when it is first asked for.
 type summary struct {
 	program    *facts.Program
-	unit       *ir.Unit // nil if nothing in the package can affect a copy
-	directives []directive.Placed
-	faults     []*load.Fault
+	directives func() []directive.Placed
+	lower      func() (*ir.Unit, []*load.Fault) // the unit is nil if nothing in the package can affect a copy
 }
 
 // newSummarizer returns a summarizer. With everything set, it builds SSA for every function.
@@ -38,6 +38,7 @@ func newSummarizer(everything bool) *analysis.Analyzer {
 	}
 }
 
+// summarize returns nil for a package of the standard library.
 func summarize(pass *analysis.Pass, everything bool) *summary {
 	module := ""
 	if pass.Module != nil {
@@ -50,23 +51,30 @@ func summarize(pass *analysis.Pass, everything bool) *summary {
 		if version := pass.Pkg.GoVersion(); version != "" && slices.Contains([]string{"io", "net", "net/http", "os"}, pass.Pkg.Path()) {
 			pass.ExportPackageFact(&facts.Fact{Toolchain: version})
 		}
-		return new(summary)
+		return nil
 	}
 
-	defer takeTurn()()
 	var imported []*facts.Fact
 	for _, pkg := range pass.Pkg.Imports() {
 		if fact := new(facts.Fact); pass.ImportPackageFact(pkg, fact) {
 			imported = append(imported, fact)
 		}
 	}
-	s := &summary{program: facts.Merge(imported), directives: directive.Scan(pass.Fset, pass.Files)}
-	sel := load.Select(&load.Package{
-		Fset: pass.Fset, Files: pass.Files, Types: pass.Pkg, Info: pass.TypesInfo, Module: module,
-		Deps: s.program, Shapes: shape.NewClassifier(pass.Pkg, s.program), Directives: s.directives,
-	}, everything)
-	s.unit, s.faults = lower.Package(sel)
-	s.program.Add(pass.Pkg.Path(), sel.Index(), s.unit)
+	deps := facts.Merge(imported)
+	// A driver may take the pass apart once it has run.
+	pkg := &load.Package{Fset: pass.Fset, Files: pass.Files, Types: pass.Pkg, Info: pass.TypesInfo, Module: module, Deps: deps}
+	selection := sync.OnceValue(func() *load.Selection {
+		pkg.Shapes, pkg.Directives = shape.NewClassifier(pkg.Types, deps), directive.Scan(pkg.Fset, pkg.Files)
+		return load.Select(pkg, everything)
+	})
+	s := &summary{
+		directives: func() []directive.Placed { return selection().Directives },
+		lower:      sync.OnceValues(func() (*ir.Unit, []*load.Fault) { return lower.Package(selection()) }),
+	}
+	s.program = deps.With(pkg.Types.Path(), func() *ir.Index { return selection().Index() }, func() *ir.Unit {
+		unit, _ := s.lower()
+		return unit
+	})
 	pass.ExportPackageFact(&facts.Fact{Toolchain: s.program.Toolchain, Packages: s.program.Packages})
 	return s
 }

@@ -120,6 +120,10 @@ func (v factView) visible() iter.Seq[*unit] {
 }
 
 func (v factView) set(object types.Object, fact analysis.Fact) {
+	// The fact outlives the syntax, and is never encoded.
+	if lazy, ok := fact.(interface{ Detach() }); ok {
+		lazy.Detach()
+	}
 	v.unit.facts[factKey{v.analyzer, object, reflect.TypeOf(fact)}] = fact
 }
 
