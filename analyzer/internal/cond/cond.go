@@ -36,6 +36,7 @@ func NewTable(id int, spend func()) *Table {
 // Release gives up the table's memory. Its conditions may still be used in other tables.
 func (t *Table) Release() {
 	t.spend = nil
+	t.release()
 	diagrams.Put(t.diagram)
 	t.diagram, t.adopted = nil, nil
 }
@@ -80,6 +81,13 @@ func (t *Table) Not(a Cond) Cond { return t.If(a, Never, Always) }
 // AndNot returns a ∧ ¬b.
 func (t *Table) AndNot(a, b Cond) Cond { return t.If(b, Never, a) }
 
+// Split returns a ∧ b and a ∧ ¬b, and makes it cheap to join them again with Or.
+func (t *Table) Split(a, b Cond) (yes, no Cond) {
+	yes, no = t.And(a, b), t.AndNot(a, b)
+	t.remember(ref(max(yes, no)), always, ref(min(yes, no)), t.in(a))
+	return yes, no
+}
+
 // If returns b where a holds, and c elsewhere.
 func (t *Table) If(a, b, c Cond) Cond { return t.out(t.choose(t.in(a), t.in(b), t.in(c))) }
 
@@ -92,16 +100,13 @@ func (t *Table) Given(c, known Cond) Cond { return t.out(t.restrict(t.in(c), t.i
 // Depth returns how many variables c tests at most.
 func (t *Table) Depth(c Cond) int { return int(t.node(c).depth) }
 
-func (t *Table) node(c Cond) node {
-	r := t.in(c) // may move the nodes
-	return t.nodes[r]
-}
+func (t *Table) node(c Cond) *node { return t.at(t.in(c)) }
 
 // A Mark is a point in the order in which variables are made.
 type Mark int32
 
 // Mark returns the present point.
-func (t *Table) Mark() Mark { return Mark(t.variables) }
+func (t *Table) Mark() Mark { return Mark(len(t.literals)) }
 
 // DependsOnLater reports whether c depends on a variable that was made after m.
 func (t *Table) DependsOnLater(c Cond, m Mark) bool { return Mark(t.node(c).newest) > m }

@@ -65,6 +65,10 @@ func TestRandomFormulas(t *testing.T) {
 			add(table.Or(a, c), x|z)
 			add(table.Not(a), ^x)
 			add(table.AndNot(b, c), y&^z)
+			yes, no := table.Split(c, a)
+			add(yes, z&x)
+			add(no, z&^x)
+			add(table.Or(no, yes), z)
 			add(table.If(a, b, c), x&y|^x&z)
 			require.Equal(t, x&y, table.truth(table.Given(a, b))&y, "seed %d: Given agrees where b holds", seed)
 

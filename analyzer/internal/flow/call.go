@@ -324,5 +324,5 @@ func (r *run) unresolved(site *callSite, method string, args []value) []value {
 	if method == "" {
 		return nil
 	}
-	return []value{newUnknown("it comes from a call of " + method + " on a value whose type is out of sight").value()}
+	return []value{r.newUnknown("it comes from a call of " + method + " on a value whose type is out of sight").value()}
 }

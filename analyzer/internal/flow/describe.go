@@ -168,15 +168,13 @@ func (r *run) over(inner description, a *atom, s *stream.Stream) description {
 // describeStd describes a wrapper of the standard library.
 func (r *run) describeStd(a *atom, k *known.Type, side stream.Side) []description {
 	var all []description
-	add := func(inner []description, others []value, small bool) {
+	add := func(inner, sinks []description, small bool) {
 		for _, d := range inner {
 			s := &stream.Stream{Kind: stream.Limit, Name: k.Name, Small: small, Implicit: k.Layer == nil && !a.made.isValid()}
 			if k.Layer != nil {
 				layer := *k.Layer
 				layer.Std, layer.Closer, layer.Package, layer.TypeName = true, a.has("Close"), a.typ.Decl.Pkg, a.typ.Decl.Name
-				for _, other := range others {
-					r.addSink(&layer, other)
-				}
+				addSinks(&layer, sinks)
 				s.Kind, s.Layer = stream.Wrapper, &layer
 			}
 			all = append(all, r.over(d, a, s))
@@ -187,16 +185,19 @@ func (r *run) describeStd(a *atom, k *known.Type, side stream.Side) []descriptio
 		r.each(r.get(a, partsPart), func(slice *atom) {
 			parts, _ := r.elements(slice)
 			before := len(all)
-			var memory []description
+			described := make([][]description, len(parts))
 			for i, part := range parts {
-				var others []value
-				if side == stream.Destination {
-					others = slices.Delete(slices.Clone(parts), i, i+1)
-				}
-				inner := r.descriptions(part, side)
+				described[i] = r.descriptions(part, side)
+			}
+			var memory []description
+			for i, inner := range described {
 				if !slices.ContainsFunc(inner, func(d description) bool { return d.End().Kind != stream.Memory }) {
 					memory = inner
 					continue
+				}
+				var others []description
+				if side == stream.Destination {
+					others = slices.Concat(slices.Concat(described[:i], described[i+1:])...)
 				}
 				// A source that another stream follows is a prefix: the bulk comes after it.
 				add(inner, others, side == stream.Source && slices.ContainsFunc(parts[i+1:], r.mayBeBulk))
@@ -206,7 +207,7 @@ func (r *run) describeStd(a *atom, k *known.Type, side stream.Side) []descriptio
 			}
 		})
 	case known.TeeReader:
-		add(r.descriptions(r.get(a, innerPart), side), []value{r.get(a, sidePart)}, false)
+		add(r.descriptions(r.get(a, innerPart), side), r.descriptions(r.get(a, sidePart), stream.Destination), false)
 	default:
 		inner := r.descriptions(r.get(a, innerPart), side)
 		if len(inner) == 0 && a.typ.ID == known.TLSConn {
@@ -228,10 +229,10 @@ func (r *run) mayBeBulk(v value) bool {
 	})
 }
 
-// addSink notes in layer that it also writes the bytes to sink. One that only counts them asks nothing more.
-func (r *run) addSink(layer *stream.Layer, sink value) {
-	for _, d := range r.descriptions(sink, stream.Destination) {
-		use, why := stream.Needs, "copies the bytes to "+d.Name
+// addSinks notes in layer that it also writes the bytes to sinks. One that only counts them asks nothing more.
+func addSinks(layer *stream.Layer, sinks []description) {
+	for _, d := range sinks {
+		use, why := stream.Needs, ""
 		switch {
 		case d.Kind == stream.Unknown:
 			use, why = stream.Unclear, "copies the bytes to a writer that is out of sight"
@@ -244,7 +245,7 @@ func (r *run) addSink(layer *stream.Layer, sink value) {
 			layer.Effects.Notifies = true
 		}
 		if use > layer.Use {
-			layer.Use, layer.Why = use, why
+			layer.Use, layer.Why = use, firstOf(why, "copies the bytes to "+d.Name)
 		}
 	}
 }

@@ -12,11 +12,13 @@ import (
 
 // enter runs a function's summary.
 func (r *run) enter(site *callSite, fn *ir.Func, closure *atom, args []value) []value {
-	f := &frame{fn: fn, caller: r.top, trail: site.via, required: site.required, identity: closure}
+	f := r.arena.frames.new()
+	*f = frame{fn: fn, caller: r.top, trail: site.via, required: site.required, identity: closure, born: r.clock, began: r.steps}
 	if a := nth(args, 0).only(); a != nil && a.payload().kind == pointer && strings.Contains(fn.Name, ".") && !fn.Literal {
 		f.identity = a.payload()
 	}
-	if why := r.refusal(f); why != "" {
+	f.errand = r.errandOf(f)
+	if why := r.refusal(f, args); why != "" {
 		return r.giveUp(site, fn, args, why)
 	}
 	if r.probe == nil {
@@ -49,17 +51,17 @@ func (r *run) enter(site *callSite, fn *ir.Func, closure *atom, args []value) []
 	if fn.Require != 0 {
 		f.required = &requirement{place{fn.Unit(), fn.Require}, f.trail, f.required}
 	}
-	f.regs = make([]value, fn.Regs+fn.Results)
+	f.regs = r.arena.regs.take(int(fn.Regs + fn.Results))
 	f.results = f.regs[fn.Regs:]
 	for i := range fn.Params {
 		if f.regs[1+i] = nth(args, i); len(f.regs[1+i]) == 0 {
-			f.regs[1+i] = newUnknown("").value()
+			f.regs[1+i] = r.newUnknown("").value()
 		}
 	}
 	if closure != nil {
 		copy(f.regs[1+len(fn.Params):][:fn.Free], closure.closure.captured)
 	}
-	f.arrivals = make([]arrival, len(fn.Blocks))
+	f.arrivals = r.arena.arrivals.take(len(fn.Blocks))
 	f.arrivals[0].path = r.path
 	r.steps += callSteps + (len(fn.Blocks)+int(fn.Regs))/16
 
@@ -90,8 +92,22 @@ func (r *run) enter(site *callSite, fn *ir.Func, closure *atom, args []value) []
 	return results
 }
 
+// An errand is a call into another module, with its callees there. It has steps
+// of its own, so that a codec or an SDK does not use up those of the whole run.
+type errand struct{ steps int }
+
+func (r *run) errandOf(f *frame) *errand {
+	switch {
+	case f.caller == nil || f.fn.Handler || f.fn.Unit().Module == r.own.Module:
+		return nil
+	case f.caller.errand != nil:
+		return f.caller.errand
+	}
+	return &errand{errandSteps}
+}
+
 // refusal returns which bound forbids the call f, if any.
-func (r *run) refusal(f *frame) string {
+func (r *run) refusal(f *frame, args []value) string {
 	if f.caller == nil {
 		return ""
 	}
@@ -101,20 +117,31 @@ func (r *run) refusal(f *frame) string {
 	const maxTries = 2
 	// A run that winds up still looks at handlers, and at its own package's copies.
 	urgent := !r.quiet && (f.fn.Handler || f.fn.Leads && f.fn.Unit() == r.own)
-	if r.exhausted() && r.probe == nil && !urgent || r.heavy[f.fn] >= maxTries && !f.fn.Detailed {
+	spent := r.exhausted() && !urgent || f.errand != nil && f.errand.steps < 0
+	if spent && r.probe == nil || r.heavy[f.fn] >= maxTries && !f.fn.Detailed {
 		return stepsWhy
 	}
 	active := 0
 	for caller := f.caller; caller != nil; caller = caller.caller {
-		if caller.fn == f.fn && caller.identity == f.identity {
-			active++
+		if !f.repeats(caller) {
+			continue
+		}
+		if active++; active >= maxRecursion {
+			return fmt.Sprintf("it recurses more than %d times, which is zcvet's bound", maxRecursion)
+		}
+		// A helper that each link of a chain calls is no cycle, and is told by the stream that it gets.
+		if r.steps-caller.began > cycleSteps && !f.fn.Handler && !slices.ContainsFunc(args, func(v value) bool { return r.holdsStream(v, 0) }) {
+			return stepsWhy
 		}
 	}
-	const maxRecursion = 3
-	if active >= maxRecursion {
-		return fmt.Sprintf("it recurses more than %d times, which is zcvet's bound", maxRecursion)
-	}
 	return ""
+}
+
+// repeats reports whether f is the call outer over again. In a chain of like
+// wrappers or handlers, each has a receiver of its own that was there before.
+func (f *frame) repeats(outer *frame) bool {
+	id := f.identity
+	return f.fn == outer.fn && (id == outer.identity || id != nil && id.cell != nil && id.cell.born > outer.born)
 }
 
 // body runs a frame, and reports whether it got to the end within its steps.
@@ -142,7 +169,7 @@ func (r *run) giveUp(site *callSite, fn *ir.Func, args []value, why string) []va
 	} else {
 		r.unresolved(site, "", args)
 	}
-	return slices.Repeat([]value{newUnknown(why).value()}, int(fn.Results))
+	return slices.Repeat([]value{r.newUnknown(why).value()}, int(fn.Results))
 }
 
 // skim notes what fn may do on any path, without running it.

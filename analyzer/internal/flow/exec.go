@@ -13,7 +13,10 @@ type frame struct {
 	identity *atom // its closure or receiver, to tell recursion from a chain of like handlers
 	caller   *frame
 	depth    int
+	born     int // on the clock
+	began    int // in steps of the run
 	trail    *trail
+	errand   *errand
 	required *requirement
 
 	regs     []value
@@ -143,8 +146,9 @@ func (r *run) block(f *frame, index int32) {
 		if first, second := b.Edges[0].Exit, b.Edges[1].Exit; max(first, second) >= shunned && r.conds.IsLiteralAfter(test, mark) {
 			test, f.mayFail = certain(second > first), true
 		}
-		r.jump(f, &b.Edges[0], r.conds.And(r.path, test))
-		r.jump(f, &b.Edges[1], r.conds.AndNot(r.path, test))
+		yes, no := r.conds.Split(r.path, test)
+		r.jump(f, &b.Edges[0], yes)
+		r.jump(f, &b.Edges[1], no)
 	}
 }
 
@@ -200,7 +204,7 @@ func (r *run) instr(f *frame, in *ir.Instr) {
 	set := func(i int, v value) { r.assign(f, in.Dst+ir.Reg(i), v, in.Flags&ir.Outlives != 0) }
 	switch in.Op {
 	case ir.Fresh:
-		set(0, newUnknown("").value())
+		set(0, r.newUnknown("").value())
 	case ir.Alloc:
 		set(0, r.newCell(r.zero.value(), f.origin(in)).address.value())
 	case ir.Make:

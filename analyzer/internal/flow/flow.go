@@ -23,6 +23,7 @@ const (
 	maxElements  = 64 // of one container
 	maxRounds    = 24 // of one loop
 	maxDepth     = 64 // of calls
+	maxRecursion = 3  // of one function
 	maxLayers    = 12 // of wrappers on one end
 	maxPathDepth = 12 // of the branches on a path, after which early returns are passed over
 	maxTestDepth = 10 // of the branches that one test is tied to, after which it is tied to none
@@ -35,10 +36,12 @@ const (
 	stepsPerReg  = 6       // and this many more for each register and block
 	entrySteps   = 50_000  // for an entry point that leads to a copy
 	minorSteps   = 5_000   // for any other, and for one in another package
-	packageSteps = 200_000 // for a package,
+	packageSteps = 150_000 // for a package,
 	stepsPerFunc = 20      // and this many more for each of its functions
 	meagreSteps  = 1_000   // after that, for an entry point that leads to a copy
 	lastSteps    = 30      // and for anything else
+	cycleSteps   = 300     // for the way from a function back to itself
+	errandSteps  = 3_000   // for a call into another module
 	callSteps    = 4       // what a call counts as
 	probeSteps   = 30      // what running a wrapper's method counts as
 )
@@ -70,6 +73,7 @@ type machine struct {
 	Result
 	program ir.Program
 	own     *ir.Unit
+	arena   *arena
 	clock   int
 	pool    int // the steps that are left for the package
 
@@ -94,7 +98,7 @@ type machine struct {
 // Explore returns the copies that the code of unit makes or leads to.
 func Explore(program ir.Program, unit *ir.Unit, opts Options) Result {
 	m := &machine{
-		Options: opts, program: program, own: unit,
+		Options: opts, program: program, own: unit, arena: arenas.Get().(*arena),
 		pool: packageSteps + stepsPerFunc*len(unit.Funcs),
 		runs: map[entry]*run{}, graphs: map[*ir.Unit]*graph{},
 		reached: map[*ir.Func]bool{}, hasCaller: map[*ir.Func]bool{},
@@ -106,6 +110,7 @@ func Explore(program ir.Program, unit *ir.Unit, opts Options) Result {
 		anyNetwork: &atom{flag: true},
 		integers:   map[int64]*atom{}, texts: map[string]*atom{}, functions: map[ir.Ref]*atom{},
 	}
+	defer m.arena.release()
 	if opts.Only != "" {
 		if fn := unit.Func(opts.Only); fn != nil {
 			m.runOf(fn, true, 0)
@@ -254,7 +259,7 @@ func (r *run) explore(fn *ir.Func, open bool) {
 	if fn.Transfer && !r.quiet {
 		r.describeReceiver(fn)
 		if !fn.Exported { // only copies in sight call it, and each is judged by itself
-			args[1] = newUnknown("it depends on the copy that calls this method, which is shown by itself").value()
+			args[1] = r.newUnknown("it depends on the copy that calls this method, which is shown by itself").value()
 		}
 	}
 	results := r.enter(&callSite{}, fn, nil, args)
@@ -293,6 +298,9 @@ func (r *run) spend() {
 		panic(overrun{})
 	}
 	if f := r.top; f != nil {
+		if f.errand != nil && len(r.wrappers) == 0 {
+			f.errand.steps--
+		}
 		if f.steps--; f.steps < 0 {
 			panic(overrun{})
 		}

@@ -99,12 +99,12 @@ func (r *run) touchResponses(args []value, std bool) {
 		for _, o := range arg {
 			holds := o.kind == header || !std && (o.kind > text && o.kind != info || o.open || o.cell != nil)
 			for _, w := range r.inPlay() {
-				switch path := r.conds.And(r.path, o.when); {
-				case holds:
-					w.unsure = r.conds.Or(w.unsure, r.conds.AndNot(path, w.sent))
-				case o.response == w:
+				switch {
+				case holds && w.unsure != cond.Always:
+					w.unsure = r.conds.Or(w.unsure, r.conds.AndNot(r.conds.And(r.path, o.when), w.sent))
+				case !holds && o.response == w:
 					// It may or may not write, so a length that is set later may be in time.
-					w.sent = r.conds.Or(w.sent, r.conds.And(path, r.conds.Fresh()))
+					w.sent = r.conds.Or(w.sent, r.conds.And(r.conds.And(r.path, o.when), r.conds.Fresh()))
 				}
 			}
 		}

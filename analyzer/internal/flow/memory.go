@@ -33,7 +33,8 @@ type cell struct {
 
 func (r *run) newCell(content value, at origin) *cell {
 	r.clock++
-	c := &cell{content: content, born: r.clock, path: r.path, maker: r, run: r, length: -1}
+	c := r.arena.cells.new()
+	*c = cell{content: content, born: r.clock, path: r.path, maker: r, run: r, length: -1}
 	c.address = atom{kind: pointer, cell: c, origin: at}
 	return c
 }
@@ -76,7 +77,8 @@ func (r *run) part(c *cell, name string, field *ir.Field) *cell {
 	if c.run != r {
 		r.takeOver(c)
 	}
-	p := &cell{parent: c, name: name, field: field, born: c.born, path: c.path, maker: c.maker, run: c.maker, vague: c.vague, unseen: c.unseen, length: -1}
+	p := r.arena.cells.new()
+	*p = cell{parent: c, name: name, field: field, born: c.born, path: c.path, maker: c.maker, run: c.maker, vague: c.vague, unseen: c.unseen, length: -1}
 	p.address = atom{kind: pointer, cell: p}
 	if p.content = r.project(c.content, p); c.vague && p.isScalar() {
 		p.content = r.forgotten()
@@ -209,7 +211,7 @@ func (r *run) rollBack(n int) {
 
 const forgottenWhy = "code out of sight may have changed it"
 
-func (r *run) forgotten() value { return newUnknown(forgottenWhy).value() }
+func (r *run) forgotten() value { return r.newUnknown(forgottenWhy).value() }
 
 // forget makes the flags and numbers behind v unknown, and with streams set the streams too.
 func (r *run) forget(v value, streams bool) {

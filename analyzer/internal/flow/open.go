@@ -135,7 +135,7 @@ func (r *run) global(field *ir.Field) *cell {
 	if c := r.globals[key]; c != nil {
 		return c
 	}
-	c := r.newCell(newUnknown("the variable "+field.Name+" is set out of sight").value(), origin{})
+	c := r.newCell(r.newUnknown("the variable "+field.Name+" is set out of sight").value(), origin{})
 	c.field, c.born, c.path, c.unseen = field, r.start+1, cond.Always, true
 	r.globals[key] = c
 	switch name := field.Owner.Pkg + "." + field.Name; {

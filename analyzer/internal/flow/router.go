@@ -171,7 +171,7 @@ func (r *run) routerModel(site *callSite, ref ir.Ref, f known.Func, args []value
 
 // subrouter returns a value that stands for a group.
 func (r *run) subrouter(rt *router, method ir.Ref, at origin) value {
-	a := newUnknown("")
+	a := r.newUnknown("")
 	r.target(a).router = rt
 	return r.routerValue(a, method, at)
 }

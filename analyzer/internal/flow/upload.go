@@ -68,7 +68,7 @@ func (r *run) dial(site *callSite, method ir.Ref, receiver, url value) value {
 	case starts("https"):
 		return r.newStd(known.TLSConn, origin{}, nil)
 	case r.own.NamesHTTPS && !starts("http:"):
-		return newUnknown("its URL is out of sight, and the package's own URLs use TLS").value()
+		return r.newUnknown("its URL is out of sight, and the package's own URLs use TLS").value()
 	case strings.HasPrefix(method.Name, "Client."):
 		receiver = r.mapped(receiver, func(client *atom) value { return r.stdField(client, "Transport") })
 	case !strings.HasPrefix(method.Name, "Transport."):
@@ -76,7 +76,7 @@ func (r *run) dial(site *callSite, method ir.Ref, receiver, url value) value {
 	}
 	return r.mapped(receiver, func(transport *atom) value {
 		if transport.kind == box && !transport.typ.Std {
-			return newUnknown("the request goes through " + r.typeName(transport.typ) + ", which may change it").value()
+			return r.newUnknown("the request goes through " + r.typeName(transport.typ) + ", which may change it").value()
 		}
 		for _, field := range []string{"DialContext", "Dial"} {
 			if dialer := r.stdField(transport, field); dialer.any(func(a *atom) bool { return a.kind == function }) {

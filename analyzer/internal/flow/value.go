@@ -138,7 +138,7 @@ func (r *run) settle(sum value) value {
 	// Values of which nothing is known need not be told apart.
 	isBlank := func(o option) bool { return o.kind == unknown && o.cell == nil && o.typ == nil }
 	if i := slices.IndexFunc(sum, isBlank); i >= 0 && slices.ContainsFunc(sum[i+1:], isBlank) {
-		merged := option{cond.Never, newUnknown(sum[i].text)}
+		merged := option{cond.Never, r.newUnknown(sum[i].text)}
 		for _, o := range sum {
 			if isBlank(o) {
 				merged.when = r.conds.Or(merged.when, o.when)
@@ -243,4 +243,8 @@ func certain(b bool) cond.Cond {
 	return cond.Never
 }
 
-func newUnknown(why string) *atom { return &atom{text: why} }
+func (r *run) newUnknown(why string) *atom {
+	a := r.arena.atoms.new()
+	a.text = why
+	return a
+}

@@ -220,7 +220,7 @@ func (r *run) alongside(p *probe, layer *stream.Layer, sink option, side stream.
 	} else if side == stream.Source {
 		raise(layer, stream.Needs, "changes the bytes")
 	} else {
-		r.addSink(layer, sink.value())
+		addSinks(layer, r.descriptions(sink.value(), stream.Destination))
 	}
 	r.path = path
 }
