@@ -92,20 +92,6 @@ func (r *run) enter(site *callSite, fn *ir.Func, closure *atom, args []value) []
 	return results
 }
 
-// An errand is a call into another module, with its callees there. It has steps
-// of its own, so that a codec or an SDK does not use up those of the whole run.
-type errand struct{ steps int }
-
-func (r *run) errandOf(f *frame) *errand {
-	switch {
-	case f.caller == nil || f.fn.Handler || f.fn.Unit().Module == r.own.Module:
-		return nil
-	case f.caller.errand != nil:
-		return f.caller.errand
-	}
-	return &errand{errandSteps}
-}
-
 // refusal returns which bound forbids the call f, if any.
 func (r *run) refusal(f *frame, args []value) string {
 	if f.caller == nil {

@@ -30,20 +30,6 @@ const (
 	maxRoots     = 6  // entry points that are run for one function that stores a field
 	maxBorrowed  = 2  // wrappers from different entry points in one stack
 	maxNesting   = 6  // of lookups of fields that need other lookups
-
-	// A step is an instruction, or about as much other work.
-	frameSteps   = 1_500   // for one call that leads to no copy, without its callees,
-	stepsPerReg  = 6       // and this many more for each register and block
-	entrySteps   = 50_000  // for an entry point that leads to a copy
-	minorSteps   = 5_000   // for any other, and for one in another package
-	packageSteps = 150_000 // for a package,
-	stepsPerFunc = 20      // and this many more for each of its functions
-	meagreSteps  = 1_000   // after that, for an entry point that leads to a copy
-	lastSteps    = 30      // and for anything else
-	cycleSteps   = 300     // for the way from a function back to itself
-	errandSteps  = 3_000   // for a call into another module
-	callSteps    = 4       // what a call counts as
-	probeSteps   = 30      // what running a wrapper's method counts as
 )
 
 // Options say what to explore.
@@ -75,7 +61,7 @@ type machine struct {
 	own     *ir.Unit
 	arena   *arena
 	clock   int
-	pool    int // the steps that are left for the package
+	budget
 
 	runs      map[entry]*run
 	graphs    map[*ir.Unit]*graph
@@ -99,8 +85,8 @@ type machine struct {
 func Explore(program ir.Program, unit *ir.Unit, opts Options) Result {
 	m := &machine{
 		Options: opts, program: program, own: unit, arena: arenas.Get().(*arena),
-		pool: packageSteps + stepsPerFunc*len(unit.Funcs),
-		runs: map[entry]*run{}, graphs: map[*ir.Unit]*graph{},
+		budget: newBudget(unit),
+		runs:   map[entry]*run{}, graphs: map[*ir.Unit]*graph{},
 		reached: map[*ir.Func]bool{}, hasCaller: map[*ir.Func]bool{},
 		cut: map[*ir.Func]string{}, waits: map[*ir.Func]string{}, heavy: map[*ir.Func]int{}, seen: map[string]bool{},
 		zero:       &atom{kind: zero},
@@ -228,7 +214,8 @@ func (m *machine) runOf(fn *ir.Func, open bool, nesting int) *run {
 }
 
 func (r *run) explore(fn *ir.Func, open bool) {
-	r.conds, r.limit = cond.NewTable(r.start, r.spend), r.allowance(fn, open)
+	limit, account := r.allowance(fn, open)
+	r.conds, r.limit = cond.NewTable(r.start, r.spend), limit
 	r.standIns, r.answers = map[standIn]*selector{}, map[asked]cond.Cond{}
 	defer func() {
 		switch v := recover().(type) {
@@ -252,7 +239,7 @@ func (r *run) explore(fn *ir.Func, open bool) {
 		r.conds.Release()
 		// Only its stores and its objects are of any further use.
 		*r = run{machine: r.machine, done: true, steps: r.steps, stores: r.stores, reached: r.reached}
-		r.pool -= r.steps
+		*account -= r.steps
 	}()
 	r.fresh = fn.Handler
 	args := r.parameters(fn, open)
@@ -266,17 +253,6 @@ func (r *run) explore(fn *ir.Func, open bool) {
 	r.finish(fn, results)
 }
 
-// allowance returns how many steps a run from fn may take.
-func (r *run) allowance(fn *ir.Func, open bool) int {
-	switch {
-	case r.quiet:
-		return max(meagreSteps, min(minorSteps, r.pool))
-	case open && (fn.Leads || fn.Handler || r.own.Name == "main"):
-		return max(meagreSteps, min(entrySteps, r.pool))
-	}
-	return max(lastSteps, min(minorSteps, r.pool))
-}
-
 // parameters returns the arguments that a caller out of sight passes to fn.
 func (r *run) parameters(fn *ir.Func, open bool) []value {
 	args := make([]value, len(fn.Params))
@@ -287,25 +263,3 @@ func (r *run) parameters(fn *ir.Func, open bool) []value {
 	}
 	return args
 }
-
-// overrun is the panic that ends a frame which has used its steps, or a run which has used twice as many.
-type overrun struct{}
-
-const stepsWhy = "following it takes more than zcvet's bound on steps"
-
-func (r *run) spend() {
-	if r.steps++; r.steps > 2*r.limit {
-		panic(overrun{})
-	}
-	if f := r.top; f != nil {
-		if f.errand != nil && len(r.wrappers) == 0 {
-			f.errand.steps--
-		}
-		if f.steps--; f.steps < 0 {
-			panic(overrun{})
-		}
-	}
-}
-
-// exhausted reports whether the run should wind up: finish its frames, but step into no more calls.
-func (r *run) exhausted() bool { return r.steps > r.limit }
