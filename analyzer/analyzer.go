@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -69,7 +70,7 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 
 	var explored flow.Result
 	if unit != nil {
-		explored = flow.Explore(s.program, unit, flow.Options{Escapes: config.Checks[check.Possible]})
+		explored = flow.Explore(s.program, unit, flow.Options{Escapes: config.Checks[check.Possible], Unpooled: s.exhaustive})
 	}
 	src := newSource(pass, directives)
 	in := &check.Input{
@@ -89,7 +90,7 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 	result.Copies = src.copies(config.Go, explored.Sightings)
 	var inFixes []*load.Fault
 	result.Findings, inFixes = src.withFixes(check.Run(config, in), config.Go, explored.Sightings)
-	if fault := src.firstFault(append(inFixes, faults...), explored.Faults); fault != nil {
+	if fault := src.firstFault(slices.Concat(faults, inFixes), explored.Faults); fault != nil {
 		result.Findings = append(result.Findings, *fault)
 	}
 	for _, d := range result.Findings {

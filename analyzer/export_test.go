@@ -6,7 +6,7 @@ import (
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
 )
 
-// NewExhaustive is like [New], but builds SSA for every function.
+// NewExhaustive is like [New], but saves no work; see [newSummarizer].
 func NewExhaustive(opts Options) *analysis.Analyzer { return newAnalyzer(opts, newSummarizer(true)) }
 
 // NewTampered is like [New], but lets tamper damage each package's summary before it is used.

@@ -52,4 +52,13 @@ func BrokenLast(c *net.TCPConn)  { f, _ := os.Open("big"); io.Copy(c, plain{f}) 
 		}
 		check(t, findingsOf(t, run(t, analyzer.Analyzer, pkgs).Roots), "ssa")
 	})
+
+	t.Run("in the choice of functions", func(t *testing.T) {
+		for _, decl := range pkgs[0].Syntax[0].Decls {
+			if fn, ok := decl.(*ast.FuncDecl); ok && slices.Contains(broken, fn.Name.Name) {
+				fn.Body.List = []ast.Stmt{&ast.GoStmt{Go: fn.Body.Lbrace}}
+			}
+		}
+		check(t, findingsOf(t, run(t, analyzer.Analyzer, pkgs).Roots), "ast")
+	})
 }

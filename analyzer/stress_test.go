@@ -76,3 +76,46 @@ func TestPathologicalShapes(t *testing.T) {
 	assert.Equal(t, want, each(found, func(f finding) string { return f.pkg + " " + f.fn + " " + f.Category }))
 	assertSmallFacts(t, pkgs, 12) // this source is far denser than any that people write
 }
+
+// TestCostlyCodeStarvesNothing puts a loss after code that takes more steps than there are.
+func TestCostlyCodeStarvesNothing(t *testing.T) {
+	const head = `package p
+		import ("io"; "net"; "os")
+		type plain struct{ io.Reader }
+		func open() io.Reader { f, _ := os.Open("big"); return f }
+	`
+	costly := repeat(30, "func F$i(w io.Writer, r io.Reader) { F$j(w, r); F$j(w, r) }") + "func F30(w io.Writer, r io.Reader) { io.Copy(w, r) }\n"
+	// More steps than an entry point gets once the package has used its own.
+	long := repeat(600, "r = same(r)")
+	const same = "func same(r io.Reader) io.Reader { return r }\n"
+	archive := `
+-- go.mod --
+module m
+go 1.22
+require example.com/sdk v1.0.0
+replace example.com/sdk => ./sdk
+-- sdk/go.mod --
+module example.com/sdk
+-- sdk/sdk.go --
+package sdk
+import "io"
+` + costly + `
+-- sdk_call/p.go --
+` + strings.Replace(head, `"os"`, `"os"; "example.com/sdk"`, 1) + `
+func Start(c *net.TCPConn) { sdk.F0(io.Discard, open()); io.Copy(c, plain{open()}) }
+-- tree/p.go --
+` + head + `
+type dir struct{ r io.Reader }
+func (d *dir) walk(n int) *dir { if n > 0 { ` + repeat(6, "(&dir{d.r}).walk(n-1)") + ` }; return d }
+func Start(c *net.TCPConn, n int) { new(dir).walk(n); io.Copy(c, plain{open()}) }
+-- nearest_first/p.go --
+` + head + same + costly + `
+func Start(c *net.TCPConn) { r := open(); ` + long + ` io.Copy(c, plain{r}) }
+-- reserve/p.go --
+` + head + same + costly + `
+func Start(c *net.TCPConn) io.Reader { var r io.Reader = c; ` + repeat(50, "r = same(r)") + ` return plain{r} }
+`
+	found := analyze(t, analyzer.New(analyzer.Options{Checks: "all"}), load(t, extract(t, archive), nil, "./..."))
+	assert.Equal(t, []string{"m/nearest_first hidden", "m/reserve possible", "m/sdk_call hidden", "m/tree hidden"},
+		each(found, func(f finding) string { return f.pkg + " " + f.Category }))
+}

@@ -36,6 +36,9 @@ const (
 type Options struct {
 	Only    string // if set, the one function to start from
 	Escapes bool   // also describe the wrappers that leave for code out of sight
+
+	// Unpooled gives each entry point its full steps, whatever the others have used.
+	Unpooled bool
 }
 
 // A Result is what exploring a package finds.
@@ -85,7 +88,7 @@ type machine struct {
 func Explore(program ir.Program, unit *ir.Unit, opts Options) Result {
 	m := &machine{
 		Options: opts, program: program, own: unit, arena: arenas.Get().(*arena),
-		budget: newBudget(unit),
+		budget: newBudget(unit, opts),
 		runs:   map[entry]*run{}, graphs: map[*ir.Unit]*graph{},
 		reached: map[*ir.Func]bool{}, hasCaller: map[*ir.Func]bool{},
 		cut: map[*ir.Func]string{}, waits: map[*ir.Func]string{}, heavy: map[*ir.Func]int{}, seen: map[string]bool{},
@@ -113,8 +116,15 @@ func Explore(program ir.Program, unit *ir.Unit, opts Options) Result {
 func (m *machine) runEntries() {
 	g := m.graphOf(m.own)
 	funcs := slices.DeleteFunc(slices.Clone(m.own.Funcs), func(fn *ir.Func) bool { return len(fn.Blocks) == 0 })
-	// Those that lead to a copy get the package's steps first.
-	slices.SortStableFunc(funcs, func(a, b *ir.Func) int { return int(certain(b.Leads) - certain(a.Leads)) })
+	// Those nearest to a copy get the package's steps first.
+	distance := g.distances(funcs)
+	rank := func(fn *ir.Func) int {
+		if d, ok := distance[fn]; ok {
+			return d
+		}
+		return len(funcs) + int(certain(!fn.Leads))
+	}
+	slices.SortStableFunc(funcs, func(a, b *ir.Func) int { return rank(a) - rank(b) })
 	// A handler or a method may have callers in sight that only running shows.
 	waits := func(fn *ir.Func) bool { return fn.Handler || !fn.Exported && strings.Contains(fn.Name, ".") }
 	for _, fn := range funcs {

@@ -237,7 +237,5 @@ func copyName(in *ir.Instr) string {
 }
 
 func hasRequire(fn *ir.Func) bool {
-	return fn.Require != 0 || slices.ContainsFunc(fn.Blocks, func(b ir.Block) bool {
-		return slices.ContainsFunc(b.Instrs, func(in ir.Instr) bool { return in.Flags&ir.Required != 0 })
-	})
+	return fn.Require != 0 || hasInstr(fn, func(in *ir.Instr) bool { return in.Flags&ir.Required != 0 })
 }

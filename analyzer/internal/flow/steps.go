@@ -1,6 +1,10 @@
 package flow
 
-import "github.com/zcvet/zcvet/analyzer/internal/ir"
+import (
+	"math"
+
+	"github.com/zcvet/zcvet/analyzer/internal/ir"
+)
 
 // The bounds on work. A step is an instruction, or about as much other work.
 const (
@@ -23,7 +27,10 @@ const (
 // costly entry points from starving the many cheap ones.
 type budget struct{ pool, reserve int }
 
-func newBudget(unit *ir.Unit) budget {
+func newBudget(unit *ir.Unit, opts Options) budget {
+	if opts.Unpooled {
+		return budget{pool: math.MaxInt}
+	}
 	return budget{packageSteps + stepsPerFunc*len(unit.Funcs), reserveSteps}
 }
 

@@ -44,10 +44,10 @@ func (s *Selection) Build() ([]Function, []*Fault) {
 	}
 	var funcs []Function
 	if len(decls) == 0 || Guard(token.NoPos, func() { funcs = s.build(decls) }) == nil {
-		return funcs, nil
+		return funcs, s.faults
 	}
 	// The builder works on whole packages. Find out which function it fails on.
-	var faults []*Fault
+	faults := slices.Clip(s.faults)
 	for _, d := range decls {
 		if fault := Guard(d.Node.Pos(), func() { funcs = append(funcs, s.build([]*Decl{d})...) }); fault != nil {
 			faults = append(faults, fault)

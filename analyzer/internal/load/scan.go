@@ -49,7 +49,7 @@ const smallSize = 768
 
 func (s *scanner) decl(i int32) {
 	d := &s.Decls[i]
-	s.index, s.current, s.found = i, d, 0
+	s.index, s.current, s.found, s.detached = i, d, 0, 0
 	if d.Func != nil {
 		sig := d.Func.Signature()
 		generic := sig.TypeParams().Len()+sig.RecvTypeParams().Len() > 0

@@ -53,6 +53,7 @@ type Selection struct {
 	http, https     bool // it has a constant URL with that scheme
 	byFunc          map[*types.Func]int32
 	calls           []call // sorted by callee
+	faults          []*Fault
 }
 
 type call struct{ caller, callee int32 }
@@ -64,7 +65,9 @@ func Select(pkg *Package, everything bool) *Selection {
 	s.collect()
 	scan := scanner{Selection: s, seen: map[*types.Func]traits{}}
 	for i := range s.Decls {
-		scan.decl(int32(i))
+		if fault := Guard(s.Decls[i].Node.Pos(), func() { scan.decl(int32(i)) }); fault != nil {
+			s.faults = append(s.faults, fault)
+		}
 	}
 	s.markDetailed()
 	slices.SortFunc(s.calls, func(a, b call) int { return int(a.callee - b.callee) })
@@ -156,6 +159,12 @@ func (s *Selection) markDetailed() {
 		}
 		for _, i := range next {
 			s.Decls[i].Detailed = true
+		}
+	}
+	// Whatever its size, one that takes a stream decides whether the copy stays in user space.
+	for _, c := range s.calls {
+		if to := &s.Decls[c.callee]; s.Decls[c.caller].Detailed && to.takes {
+			to.Built = true
 		}
 	}
 }
