@@ -1,10 +1,12 @@
 package analyzer_test
 
 import (
+	"cmp"
 	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -83,31 +85,46 @@ func vet(t *testing.T, dir string) []vetjson.Finding {
 	return found
 }
 
-// TestSelectionLosesNothing compares the findings with those of a run that
-// builds SSA for every function. ZCVET_TEST_MODULE names one more module to try.
-func TestSelectionLosesNothing(t *testing.T) {
+// eachModule runs test on the golden modules, and as "other" on the module in
+// $ZCVET_TEST_MODULE. $ZCVET_TEST_PACKAGES may name its packages, such as std.
+func eachModule(t *testing.T, test func(*testing.T, []*packages.Package)) {
 	modules := map[string]func() ([]*packages.Package, error){"programs": goldenPackages, "app": appPackages}
 	if dir := os.Getenv("ZCVET_TEST_MODULE"); dir != "" {
-		modules["other"] = func() ([]*packages.Package, error) { return tryLoad(dir, nil, "./...") }
+		patterns := strings.Fields(cmp.Or(os.Getenv("ZCVET_TEST_PACKAGES"), "./..."))
+		modules["other"] = func() ([]*packages.Package, error) { return tryLoad(dir, nil, patterns...) }
 	}
 	for name, module := range modules {
 		t.Run(name, func(t *testing.T) {
-			pkgs, opts := under(t, module, "."), analyzer.Options{Checks: "all"}
-			want := each(analyze(t, analyzer.NewExhaustive(opts), pkgs), finding.String)
-			assert.Equal(t, want, each(analyze(t, analyzer.New(opts), pkgs), finding.String))
-			t.Logf("%d findings in %d packages", len(want), len(pkgs))
+			pkgs, err := module()
+			require.NoError(t, err)
+			require.NotEmpty(t, pkgs)
+			test(t, pkgs)
 		})
 	}
 }
 
+func TestSelectionLosesNothing(t *testing.T) {
+	eachModule(t, func(t *testing.T, pkgs []*packages.Package) {
+		opts := analyzer.Options{Checks: cmp.Or(os.Getenv("ZCVET_TEST_CHECKS"), "all")}
+		want := each(analyze(t, analyzer.NewExhaustive(opts), pkgs), finding.String)
+		assert.Equal(t, want, each(analyze(t, analyzer.New(opts), pkgs), finding.String))
+		t.Logf("%d findings in %d packages", len(want), len(pkgs))
+	})
+}
+
+// TestSameOutputTwice compares the findings, their fixes, and the verdict on each copy.
 func TestSameOutputTwice(t *testing.T) {
-	for _, module := range []func() ([]*packages.Package, error){goldenPackages, appPackages} {
-		pkgs, a := under(t, module, "."), analyzer.New(analyzer.Options{Checks: "all"})
+	eachModule(t, func(t *testing.T, pkgs []*packages.Package) {
+		a := analyzer.New(analyzer.Options{Checks: "all"})
 		first, second := run(t, a, pkgs).Roots, run(t, a, pkgs).Roots
+		assertNoFault(t, findingsOf(t, first))
+		copies := 0
 		for i := range first {
 			assert.Equal(t, first[i].Result, second[i].Result, first[i].Package)
+			copies += len(first[i].Result.(*analyzer.Result).Copies)
 		}
-	}
+		t.Logf("%d copies in %d packages", copies, len(pkgs))
+	})
 }
 
 // TestOwnSource runs zcvet on this repository, whose only losses are the

@@ -103,7 +103,7 @@ func (v Version) simulate(c stream.Copy, kinds pairing, trace bool) Verdict {
 
 func (s *simulation) run(c stream.Copy) Verdict {
 	if s.calls++; s.calls > maxSteps {
-		return unknown("dispatch takes more steps than zcvet follows")
+		return unknown(fmt.Sprintf("dispatch takes more than %d steps, which is zcvet's bound", maxSteps))
 	}
 	switch c.Op {
 	case stream.ReadFrom:

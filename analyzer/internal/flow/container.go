@@ -33,7 +33,7 @@ func (r *run) elem(f *frame, in *ir.Instr, container, key value) value {
 			name, storing := keyName(key), in.Flags&ir.Storing != 0
 			switch {
 			case len(c.parts) > maxElements:
-				return r.tooMany.value()
+				return r.tooLong.value()
 			case c.content.any(func(a *atom) bool { return a.isUnknown() || a.kind == pending }) && !storing:
 				element := r.newCell(nil, origin{})
 				if a := c.content.only(); a != nil && a.open {
@@ -111,7 +111,7 @@ func (r *run) elements(a *atom) (all []value, exact bool) {
 // newSlice is the reverse of elements.
 func (r *run) newSlice(all []value, exact bool) value {
 	if len(all) > maxElements {
-		return r.tooMany.value()
+		return r.tooLong.value()
 	}
 	c, prefix := r.newCell(r.zero.value(), origin{}), anyKey
 	if exact {

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -72,7 +71,7 @@ func (r *run) describeAtom(a *atom, side stream.Side) []description {
 		}
 		return leaf(&stream.Stream{Name: why})
 	case len(r.wrappers) >= maxLayers:
-		return leaf(&stream.Stream{Name: fmt.Sprintf("it has more than %d wrappers, which is zcvet's bound", maxLayers)})
+		return leaf(&stream.Stream{Name: layersWhy})
 	}
 
 	r.wrappers = append(r.wrappers, a)

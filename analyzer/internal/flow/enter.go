@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -74,7 +73,7 @@ func (r *run) enter(site *callSite, fn *ir.Func, closure *atom, args []value) []
 	if r.top, r.path = f.caller, f.returns; !finished {
 		r.path = path
 		r.heavy[fn]++
-		return r.giveUp(site, fn, args, stepsWhy)
+		return r.giveUp(site, fn, args, frameWhy)
 	}
 	if f.returns == cond.Never && f.mayFail {
 		r.path = path // it ends only by failing, as a server's loop does
@@ -97,15 +96,18 @@ func (r *run) refusal(f *frame, args []value) string {
 	if f.caller == nil {
 		return ""
 	}
-	if f.depth = f.caller.depth + 1; f.depth > maxDepth {
-		return fmt.Sprintf("it lies more than %d calls deep, which is zcvet's bound", maxDepth)
-	}
 	const maxTries = 2
 	// A run that winds up still looks at handlers, and at its own package's copies.
 	urgent := !r.quiet && (f.fn.Handler || f.fn.Leads && f.fn.Unit() == r.own)
-	spent := r.exhausted() && !urgent || f.errand != nil && f.errand.steps < 0
-	if spent && r.probe == nil || r.heavy[f.fn] >= maxTries && !f.fn.Detailed {
-		return stepsWhy
+	switch f.depth = f.caller.depth + 1; {
+	case f.depth > maxDepth:
+		return depthWhy
+	case r.probe == nil && r.exhausted() && !urgent:
+		return runWhy
+	case r.probe == nil && f.errand != nil && f.errand.steps < 0:
+		return errandWhy
+	case r.heavy[f.fn] >= maxTries && !f.fn.Detailed:
+		return frameWhy
 	}
 	active := 0
 	for caller := f.caller; caller != nil; caller = caller.caller {
@@ -113,11 +115,11 @@ func (r *run) refusal(f *frame, args []value) string {
 			continue
 		}
 		if active++; active >= maxRecursion {
-			return fmt.Sprintf("it recurses more than %d times, which is zcvet's bound", maxRecursion)
+			return recursionWhy
 		}
 		// A helper that each link of a chain calls is no cycle, and is told by the stream that it gets.
 		if r.steps-caller.began > cycleSteps && !f.fn.Handler && !slices.ContainsFunc(args, func(v value) bool { return r.holdsStream(v, 0) }) {
-			return stepsWhy
+			return cycleWhy
 		}
 	}
 	return ""

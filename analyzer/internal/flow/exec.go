@@ -298,7 +298,7 @@ func (r *run) deref(v value) value {
 			return r.load(a.cell)
 		case a.cell != nil:
 			return r.load(a.cell)
-		case a.kind == zero || a.open:
+		case a.kind == zero || a.open || a == r.tooMany || a == r.tooLong:
 			return a.value()
 		}
 		return nil

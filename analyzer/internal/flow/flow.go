@@ -7,7 +7,6 @@
 package flow
 
 import (
-	"fmt"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -15,21 +14,6 @@ import (
 	"github.com/zcvet/zcvet/analyzer/internal/cond"
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
 	"github.com/zcvet/zcvet/analyzer/internal/stream"
-)
-
-// The bounds. They are counts, so that results never depend on the machine.
-const (
-	maxOptions   = 32 // what one value can be
-	maxElements  = 64 // of one container
-	maxRounds    = 24 // of one loop
-	maxDepth     = 64 // of calls
-	maxRecursion = 3  // of one function
-	maxLayers    = 12 // of wrappers on one end
-	maxPathDepth = 12 // of the branches on a path, after which early returns are passed over
-	maxTestDepth = 10 // of the branches that one test is tied to, after which it is tied to none
-	maxRoots     = 6  // entry points that are run for one function that stores a field
-	maxBorrowed  = 2  // wrappers from different entry points in one stack
-	maxNesting   = 6  // of lookups of fields that need other lookups
 )
 
 // Options say what to explore.
@@ -77,7 +61,7 @@ type machine struct {
 	seen      map[string]bool  // sightings and escapes
 	mux       value            // http.DefaultServeMux
 
-	zero, anything, tooMany, small, anyNetwork *atom
+	zero, anything, tooMany, tooLong, small, anyNetwork *atom
 
 	integers  map[int64]*atom
 	texts     map[string]*atom
@@ -94,7 +78,8 @@ func Explore(program ir.Program, unit *ir.Unit, opts Options) Result {
 		cut: map[*ir.Func]string{}, waits: map[*ir.Func]string{}, heavy: map[*ir.Func]int{}, seen: map[string]bool{},
 		zero:       &atom{kind: zero},
 		anything:   &atom{flag: true},
-		tooMany:    &atom{flag: true, text: fmt.Sprintf("it can be more than %d different things, which is zcvet's bound", maxOptions)},
+		tooMany:    &atom{flag: true, text: optionsWhy},
+		tooLong:    &atom{flag: true, text: elementsWhy},
 		small:      &atom{kind: integer, n: 1, flag: true},
 		anyNetwork: &atom{flag: true},
 		integers:   map[int64]*atom{}, texts: map[string]*atom{}, functions: map[ir.Ref]*atom{},
@@ -232,7 +217,7 @@ func (r *run) explore(fn *ir.Func, open bool) {
 		case nil:
 		case overrun:
 			for f := r.top; f != nil; f = f.caller {
-				r.cut[f.fn] = stepsWhy
+				r.cut[f.fn] = runWhy
 			}
 		default:
 			at := place{fn.Unit(), fn.Span}

@@ -214,14 +214,14 @@ func (r *run) stored(a *atom) value {
 	l, field := a.lazy, a.lazy.field
 	var sum value
 	rest := cond.Always
-	stores, complete := r.storesOf(field)
+	stores, cut := r.storesOf(field)
 	for _, s := range stores {
 		if s.instance != nil && l.settersOnly {
 			continue
 		}
 		content := r.expand(s.content)
 		if len(sum)+len(content) > maxOptions/2 {
-			complete = false // what is left out is covered by an unknown
+			cut = storersWhy // what is left out is covered by an unknown
 			continue
 		}
 		when := r.conds.Fresh()
@@ -232,10 +232,10 @@ func (r *run) stored(a *atom) value {
 	}
 	outside := field.Exported && r.program.Unit(field.Owner.Pkg) != nil && r.program.Unit(field.Owner.Pkg).Name != "main"
 	switch {
-	case len(stores) == 0 && a.open && field.Exported && complete:
+	case len(stores) == 0 && a.open && field.Exported && cut == "":
 		return r.openValue(field.TypeOf(), origin{})
-	case !complete || outside || len(stores) == 0 && !l.settersOnly:
-		return r.settle(r.add(sum, rest, (&atom{open: a.open, text: field.Name + " may be set out of sight"}).value()))
+	case cut != "" || outside || len(stores) == 0 && !l.settersOnly:
+		return r.settle(r.add(sum, rest, (&atom{open: a.open, text: firstOf(cut, field.Name+" may be set out of sight")}).value()))
 	}
 	return r.settle(r.add(sum, rest, r.zero.value()))
 }

@@ -276,10 +276,9 @@ func (p *probe) assert(r *run, a *atom, t *ir.Type, as value, holds cond.Cond) (
 
 // method returns what the probe saw as plain data, with each copy under the tests that lead to it.
 func (p *probe) method(r *run) *stream.Method {
-	const maxTests = 6
 	m := &stream.Method{Effects: p.effectsHere(r), Unclear: p.unclear}
 	if len(p.tests) > maxTests || len(p.branches) > maxOptions {
-		m.Unclear = "has more branches than zcvet's bound"
+		m.Unclear = testsWhy
 		return m
 	}
 	var split func(b stream.Branch, path cond.Cond, tests []test)

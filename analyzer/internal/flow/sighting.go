@@ -7,7 +7,6 @@ import (
 
 	"github.com/zcvet/zcvet/analyzer/internal/cond"
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
-	"github.com/zcvet/zcvet/analyzer/internal/known"
 	"github.com/zcvet/zcvet/analyzer/internal/stream"
 )
 
@@ -188,54 +187,4 @@ func (m *machine) dropServedByTLS() {
 		w := s.Dst.HTTP()
 		return w != nil && w.Open && onlyTLS[s.Local]
 	})
-}
-
-// addUnreached lists the package's copies that no run got to, and those that a bound kept some run from.
-func (m *machine) addUnreached() {
-	sighted := map[stream.Site]bool{}
-	for _, s := range m.Sightings {
-		sighted[s.At] = sighted[s.At] || !s.Trial
-	}
-	for _, fn := range m.own.Funcs {
-		for _, b := range fn.Blocks {
-			for i := range b.Instrs {
-				in := &b.Instrs[i]
-				name := copyName(in)
-				if name == "" {
-					continue
-				}
-				at, why := place{m.own, in.Span}.site(), m.cut[fn]
-				if sighted[at] && why == "" {
-					continue
-				}
-				s := &stream.Sighting{Copy: unknownCopy(firstOf(why, "no path that zcvet follows brings streams here")), Call: name, At: at, Local: at}
-				if fn.Require != 0 {
-					s.Required = append(s.Required, stream.Requirement{Directive: place{m.own, fn.Require}.site()})
-				}
-				if in.Flags&ir.Required != 0 {
-					s.Required = append(s.Required, stream.Requirement{Directive: place{m.own, in.Type}.site()})
-				}
-				m.Sightings = append(m.Sightings, s)
-			}
-		}
-	}
-}
-
-// copyName returns the name of the copy that an instruction makes for certain, if any.
-func copyName(in *ir.Instr) string {
-	if in.Op == ir.Pump {
-		return "the loop"
-	}
-	if f, _ := known.Lookup(in.Ref.Pkg, in.Ref.Name); in.Op == ir.Call {
-		switch f.Model {
-		case known.Copy, known.CopyN, known.CopyBuffer, known.ServeContent, known.ServeFile, known.ServeFileFS,
-			known.FileServer, known.FileServerFS:
-			return shortName(in.Ref)
-		}
-	}
-	return ""
-}
-
-func hasRequire(fn *ir.Func) bool {
-	return fn.Require != 0 || hasInstr(fn, func(in *ir.Instr) bool { return in.Flags&ir.Required != 0 })
 }

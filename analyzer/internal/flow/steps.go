@@ -64,8 +64,6 @@ func (r *run) errandOf(f *frame) *errand {
 // overrun is the panic that ends a frame which has used its steps, or a run which has used twice as many.
 type overrun struct{}
 
-const stepsWhy = "following it takes more than zcvet's bound on steps"
-
 func (r *run) spend() {
 	if r.steps++; r.steps > 2*r.limit {
 		panic(overrun{})

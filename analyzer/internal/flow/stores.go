@@ -95,16 +95,19 @@ func (r *run) unguarded(v value, scope any) value {
 	return simple
 }
 
-// storesOf returns the stores to a field by its own package, and whether that is all of them.
-func (r *run) storesOf(field *ir.Field) (all []stored, complete bool) {
+// storesOf returns the stores to a field by its own package, and which bound hides others, if any.
+func (r *run) storesOf(field *ir.Field) (all []stored, cut string) {
 	unit := r.program.Unit(field.Owner.Pkg)
 	if unit == nil {
-		return nil, true
+		return nil, ""
 	}
 	key, graph := fieldKey{field.Owner, field.Name}, r.graphOf(unit)
 	storers := graph.storers[key]
-	if len(storers) > maxOptions || r.nesting >= maxNesting {
-		return nil, false
+	switch {
+	case len(storers) > maxOptions:
+		return nil, storersWhy
+	case r.nesting >= maxNesting:
+		return nil, nestingWhy
 	}
 	var runs []*run
 	include := func(fn *ir.Func, open bool) {
@@ -112,10 +115,11 @@ func (r *run) storesOf(field *ir.Field) (all []stored, complete bool) {
 			runs = append(runs, other)
 		}
 	}
-	complete = true
 	for _, storer := range storers {
 		roots, whole := graph.roots(storer, unit == r.own)
-		complete = complete && whole
+		if !whole {
+			cut = storersWhy
+		}
 		for _, root := range roots {
 			include(root, true)
 		}
@@ -129,5 +133,5 @@ func (r *run) storesOf(field *ir.Field) (all []stored, complete bool) {
 		}
 		all = append(all, other.stores[key]...)
 	}
-	return all, complete
+	return all, cut
 }

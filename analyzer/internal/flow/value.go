@@ -142,6 +142,9 @@ func (r *run) settle(sum value) value {
 		for _, o := range sum {
 			if isBlank(o) {
 				merged.when = r.conds.Or(merged.when, o.when)
+				if namesBound(o.text) {
+					merged.text = o.text
+				}
 			}
 		}
 		sum = append(slices.DeleteFunc(sum, isBlank), merged)
