@@ -1,8 +1,8 @@
 package analyzer_test
 
 import (
-	"cmp"
 	"bytes"
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
