@@ -33,7 +33,7 @@ type store struct {
 	literals []ref // by variable, from 1: its node, which its negation follows
 }
 
-// Pages are shared, since one run in hundreds needs more than a few.
+// Pages are shared, so that no store keeps the memory of its largest run.
 type page [pageSize]node
 
 const pageSize = 1 << 10

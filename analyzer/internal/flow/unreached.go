@@ -68,11 +68,11 @@ func (m *machine) cutAbove() map[*ir.Func]string {
 
 // copyName returns the name of the copy that an instruction makes for certain, if any.
 func copyName(in *ir.Instr) string {
-	if in.Op == ir.Pump {
+	switch in.Op {
+	case ir.Pump:
 		return "the loop"
-	}
-	if f, _ := known.Lookup(in.Ref.Pkg, in.Ref.Name); in.Op == ir.Call {
-		switch f.Model {
+	case ir.Call:
+		switch f, _ := known.Lookup(in.Ref.Pkg, in.Ref.Name); f.Model {
 		case known.Copy, known.CopyN, known.CopyBuffer, known.ServeContent, known.ServeFile, known.ServeFileFS,
 			known.FileServer, known.FileServerFS:
 			return shortName(in.Ref)
