@@ -17,7 +17,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/zcvet/zcvet/analyzer"
-	"github.com/zcvet/zcvet/internal/vetjson"
+	"github.com/zcvet/zcvet/internal/lab/vetjson"
 )
 
 // TestGolden holds the findings to the "// want" comments, which are matched
@@ -134,9 +134,9 @@ func TestOwnSource(t *testing.T) {
 	root, err := filepath.Abs("..")
 	require.NoError(t, err)
 	assert.Equal(t, []string{
-		"internal/refserver logWrapped hidden &statusRecorder{ResponseWriter: w}",
-		"internal/refserver relayWrapped hidden plainReader{src}",
-		"internal/refserver sendWrapped hidden plainReader{src}",
+		"internal/ref/refserver logWrapped hidden &statusRecorder{ResponseWriter: w}",
+		"internal/ref/refserver relayWrapped hidden plainReader{src}",
+		"internal/ref/refserver sendWrapped hidden plainReader{src}",
 		"testdata/demo export chunked io.Copy(w, f)",
 		"testdata/demo accessLog hidden &statusWriter{ResponseWriter: w, status: http.StatusOK}",
 		"testdata/demo forward hidden &counter{r: server}",

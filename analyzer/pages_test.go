@@ -16,9 +16,9 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/zcvet/zcvet/analyzer"
-	"github.com/zcvet/zcvet/internal/observe"
-	"github.com/zcvet/zcvet/internal/observe/observetest"
-	"github.com/zcvet/zcvet/internal/rig"
+	"github.com/zcvet/zcvet/internal/lab/observe"
+	"github.com/zcvet/zcvet/internal/lab/observe/observetest"
+	"github.com/zcvet/zcvet/internal/lab/rig"
 )
 
 var update = flag.Bool("update", false, "rewrite the pages in docs/checks")

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/zcvet/zcvet/analyzer"
-	"github.com/zcvet/zcvet/internal/observe/observetest"
+	"github.com/zcvet/zcvet/internal/lab/observe/observetest"
 )
 
 // expand fills in the text that these small modules share. $head is one line,

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/zcvet/zcvet/internal/bench"
+	"github.com/zcvet/zcvet/internal/ref/bench"
 )
 
 func runBench(ctx context.Context, args []string, stdout, stderr io.Writer) error {

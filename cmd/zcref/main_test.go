@@ -22,9 +22,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/zcvet/zcvet/internal/bench"
-	"github.com/zcvet/zcvet/internal/observe/observetest"
-	"github.com/zcvet/zcvet/internal/refserver"
+	"github.com/zcvet/zcvet/internal/lab/observe/observetest"
+	"github.com/zcvet/zcvet/internal/ref/bench"
+	"github.com/zcvet/zcvet/internal/ref/refserver"
 )
 
 // TestMain makes the test binary's children zcref.

@@ -13,7 +13,7 @@ import (
 	"runtime/pprof"
 	"slices"
 
-	"github.com/zcvet/zcvet/internal/refserver"
+	"github.com/zcvet/zcvet/internal/ref/refserver"
 )
 
 func runServe(ctx context.Context, args []string, stdout, stderr io.Writer) error {

@@ -18,9 +18,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/zcvet/zcvet/internal/observe"
-	"github.com/zcvet/zcvet/internal/observe/observetest"
-	"github.com/zcvet/zcvet/internal/refserver"
+	"github.com/zcvet/zcvet/internal/lab/observe"
+	"github.com/zcvet/zcvet/internal/lab/observe/observetest"
+	"github.com/zcvet/zcvet/internal/ref/refserver"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 
 	"github.com/zcvet/zcvet/internal/driver"
 	"github.com/zcvet/zcvet/internal/driver/drivertest"
-	"github.com/zcvet/zcvet/internal/observe/observetest"
+	"github.com/zcvet/zcvet/internal/lab/observe/observetest"
 )
 
 const chain = `-- go.mod --

@@ -30,7 +30,7 @@ import (
 // Each archive in testdata is a package, which must have a finding. A file NAME.fixed
 // in it is what the fixes make of NAME; other files must stay as they are.
 // A file whose name starts with crlf gets those line breaks.
-// What the fixed programs do is tested on the golden programs, in internal/conformance.
+// What the fixed programs do is tested on the golden programs, in internal/lab/conformance.
 
 var update = flag.Bool("update", false, "rewrite the .fixed files in testdata")
 

@@ -20,8 +20,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zcvet/zcvet/internal/conformance"
-	"github.com/zcvet/zcvet/internal/rig"
+	"github.com/zcvet/zcvet/internal/lab/conformance"
+	"github.com/zcvet/zcvet/internal/lab/rig"
 )
 
 var errFaults = errors.New("faults were found")

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/zcvet/zcvet/internal/vetjson"
+	"github.com/zcvet/zcvet/internal/lab/vetjson"
 )
 
 type driver string

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// The tests in internal/hosts unpack the other format, and run what is in it.
+// The tests in internal/lab/hosts unpack the other format, and run what is in it.
 func TestZipHoldsTheFiles(t *testing.T) {
 	var archive bytes.Buffer
 	require.NoError(t, writeZip(&archive, []file{{"zcvet.exe", 0o755, []byte("MZ")}, {"README.md", 0o644, []byte("# zcvet")}}))

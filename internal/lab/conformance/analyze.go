@@ -1,0 +1,121 @@
+package conformance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"os"
+	"path"
+	"runtime/debug"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/checker"
+	"golang.org/x/tools/go/packages"
+
+	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/lab/rig"
+)
+
+// An opinion is what zcvet makes of all the packages of one program.
+type opinion struct {
+	analyzer.Result
+	forwarders []*ast.FuncDecl // its ReadFrom and WriteTo methods, whose copies are part of another
+	fset       *token.FileSet
+	err        error
+}
+
+// analyze runs zcvet on the named programs. It reads the standard library of
+// the go on PATH, whichever release it models, as zcvet -go does.
+func analyze(ctx context.Context, m rig.Module, model string, names []string) (map[string]*opinion, error) {
+	config := &packages.Config{
+		Context: ctx,
+		Mode:    packages.LoadAllSyntax | packages.NeedModule,
+		Dir:     m.Dir,
+		Env:     append(os.Environ(), "GOWORK=off", "GOFLAGS=-buildvcs=false", "CGO_ENABLED=0"),
+		Fset:    token.NewFileSet(),
+	}
+	// One pattern is much quicker for go list than one for each program.
+	loaded, err := packages.Load(config, "./...")
+	if err != nil {
+		return nil, err
+	}
+	opinions := map[string]*opinion{}
+	for _, name := range names {
+		opinions[name] = &opinion{fset: config.Fset}
+	}
+	owner := func(pkg *packages.Package) *opinion {
+		dir := strings.TrimPrefix(pkg.PkgPath, m.Path+"/")
+		for opinions[dir] == nil && dir != "." {
+			dir = path.Dir(dir)
+		}
+		return opinions[dir]
+	}
+	var roots []*packages.Package
+	for _, pkg := range loaded {
+		if owner(pkg) != nil {
+			roots = append(roots, pkg)
+		}
+	}
+
+	zcvet := analyzer.New(analyzer.Options{Go: model})
+	survivePanics(zcvet)
+	graph, err := checker.Analyze([]*analysis.Analyzer{zcvet}, roots, nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, action := range graph.Roots {
+		o := owner(action.Package)
+		if action.Err != nil {
+			o.err = errors.Join(o.err, cause(action))
+			continue
+		}
+		result := action.Result.(*analyzer.Result)
+		o.Copies = append(o.Copies, result.Copies...)
+		o.Findings = append(o.Findings, result.Findings...)
+		o.forwarders = append(o.forwarders, forwarders(action.Package)...)
+	}
+	return opinions, nil
+}
+
+func forwarders(pkg *packages.Package) []*ast.FuncDecl {
+	var methods []*ast.FuncDecl
+	for _, file := range pkg.Syntax {
+		for _, decl := range file.Decls {
+			if f, ok := decl.(*ast.FuncDecl); ok && f.Recv != nil && (f.Name.Name == "ReadFrom" || f.Name.Name == "WriteTo") {
+				methods = append(methods, f)
+			}
+		}
+	}
+	return methods
+}
+
+// survivePanics turns a panic into a fault of one program, which can be shrunk.
+func survivePanics(a *analysis.Analyzer) {
+	run := a.Run
+	a.Run = func(pass *analysis.Pass) (result any, err error) {
+		defer func() {
+			if r := recover(); r != nil {
+				err = fmt.Errorf("panic: %v\n%s", r, debug.Stack())
+			}
+		}()
+		return run(pass)
+	}
+	for _, required := range a.Requires {
+		if len(required.FactTypes) > 0 { // zcvet's own, and not shared with other instances
+			survivePanics(required)
+		}
+	}
+}
+
+// cause returns the error at the bottom of a failed action.
+func cause(action *checker.Action) error {
+	for _, dep := range action.Deps {
+		if dep.Err != nil {
+			return cause(dep)
+		}
+	}
+	return action.Err
+}

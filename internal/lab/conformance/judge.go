@@ -1,0 +1,112 @@
+package conformance
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/lab/observe"
+	"github.com/zcvet/zcvet/internal/lab/rig"
+)
+
+// A trial is one program as the kernel and as zcvet saw it.
+type trial struct {
+	name string // its folder
+	rig.Outcome
+	*opinion
+}
+
+func try(ctx context.Context, m rig.Module, target Target, names []string) ([]trial, error) {
+	m.Toolchain = target.Toolchain
+	outcomes, err := m.Run(ctx, names)
+	if err != nil {
+		return nil, err
+	}
+	opinions, err := analyze(ctx, m, target.Model, names)
+	if err != nil {
+		return nil, err
+	}
+	trials := make([]trial, len(names))
+	for i, name := range names {
+		trials[i] = trial{name, outcomes[name], opinions[name]}
+	}
+	return trials, nil
+}
+
+// judge compares the kernel with zcvet's verdict on the cases that may be the payload's.
+func (t trial) judge(cases []analyzer.Case) Result {
+	r := Result{Name: t.name, Carrier: t.Carrier, Verdict: analyzer.Unknown}
+	switch {
+	case t.Err != nil:
+		r.fault(Broken, "%v", t.Err)
+	case t.err != nil:
+		r.fault(Crashed, "%v", t.err)
+	default:
+		r.weigh(cases)
+	}
+	return r
+}
+
+// sizeable returns the cases of the copies that are not small.
+func sizeable(copies []analyzer.Copy) []analyzer.Case {
+	var cases []analyzer.Case
+	for _, c := range copies {
+		cases = append(cases, c.Cases...)
+	}
+	return slices.DeleteFunc(cases, func(k analyzer.Case) bool { return k.Small })
+}
+
+// weigh sets the verdict. Nothing says which case the payload took, so the
+// kernel contradicts zcvet only if it contradicts them all.
+func (r *Result) weigh(cases []analyzer.Case) {
+	var agreeing, unknown, contradicted []analyzer.Case
+	for _, k := range cases {
+		switch {
+		case k.Verdict == analyzer.Unknown:
+			unknown = append(unknown, k)
+		case carrierOf(k) == r.Carrier:
+			agreeing = append(agreeing, k)
+		default:
+			contradicted = append(contradicted, k)
+		}
+	}
+	switch {
+	case len(unknown) > 0:
+		r.Reason = unknown[0].Reason
+	case len(agreeing) > 0 && len(contradicted) > 0:
+		r.Reason = "its cases differ: " + describe(slices.Concat(agreeing, contradicted))
+	case len(agreeing) > 0:
+		r.Verdict = agreeing[0].Verdict
+	case len(contradicted) > 0:
+		r.Verdict = contradicted[0].Verdict
+		r.fault(Contradicted, "the kernel used %s, but zcvet says %s", r.Carrier, describe(contradicted))
+	default:
+		r.Reason = "zcvet sees no copy"
+	}
+}
+
+func carrierOf(k analyzer.Case) string {
+	if k.Verdict == analyzer.Kernel {
+		return k.Syscall
+	}
+	return observe.None
+}
+
+func describe(cases []analyzer.Case) string {
+	stack := func(parts []analyzer.Part) string {
+		var names []string
+		for _, p := range parts {
+			names = append(names, p.Description)
+		}
+		return strings.Join(names, " over ")
+	}
+	var all []string
+	for _, k := range cases {
+		all = append(all, fmt.Sprintf("%s (%s) from %s to %s",
+			k.Verdict, cmp.Or(k.Syscall, k.Reason), stack(k.Source), stack(k.Destination)))
+	}
+	return strings.Join(all, "; ")
+}
