@@ -20,6 +20,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis/singlechecker"
@@ -31,6 +32,7 @@ import (
 const (
 	exitClean    = 0
 	exitError    = 1
+	exitUsage    = 2
 	exitFindings = 3
 )
 
@@ -40,8 +42,9 @@ func main() {
 		usage(os.Stderr)
 		os.Exit(exitError)
 	}
+	c := console{os.Stdin, os.Stdout, os.Stderr}
 	if run, ok := subcommands[args[0]]; ok {
-		os.Exit(run(args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
+		os.Exit(run(args[1:], c))
 	}
 	switch {
 	case args[0] == "help" || hasFlag(args, "help") || hasFlag(args, "h"):
@@ -49,15 +52,24 @@ func main() {
 	case hasFlag(args, "version"):
 		build := goenv.Self()
 		fmt.Printf("zcvet %s %s %s/%s\n", build.Version, build.Go, runtime.GOOS, runtime.GOARCH)
+	case !needsSinglechecker(args):
+		os.Exit(runPlain(args, c))
 	default:
 		if err := prepare(args); err != nil {
 			fmt.Fprintln(os.Stderr, "zcvet:", err)
 			os.Exit(exitError)
 		}
-		// The whole usage would push a bad flag's error off the screen.
-		flag.CommandLine.Usage = func() { fmt.Fprintln(os.Stderr, `Run "zcvet -help" for usage.`) }
+		flag.CommandLine.Usage = func() { fmt.Fprintln(os.Stderr, seeHelp) }
 		singlechecker.Main(driven(args))
 	}
+}
+
+// needsSinglechecker reports whether go vet is calling, or args have one of
+// singlechecker's own debugging flags.
+func needsSinglechecker(args []string) bool {
+	_, underVet := vetConfig(args)
+	return underVet || slices.ContainsFunc([]string{"V", "flags", "v", "debug", "cpuprofile", "memprofile", "trace"},
+		func(name string) bool { return hasFlag(args, name) })
 }
 
 // prepare does what singlechecker leaves undone: it refuses a toolchain that is

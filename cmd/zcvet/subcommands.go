@@ -129,7 +129,7 @@ func (c console) analyze(a *analysis.Analyzer, q driver.Query, write func(io.Wri
 		c.fail(err)
 		return nil, false
 	}
-	outcome, err := c.load(a, q)
+	outcome, err := c.load(driver.New(a), q, nil)
 	if err == nil {
 		err = write(c.out, display.View{Dir: dir, Colour: display.WantsColour(c.out), Texts: driver.NewTexts(nil)}, outcome)
 	}
@@ -144,22 +144,30 @@ func (c console) analyze(a *analysis.Analyzer, q driver.Query, write func(io.Wri
 	return outcome, len(outcome.Errors) == 0
 }
 
-func (c console) load(a *analysis.Analyzer, q driver.Query) (*driver.Outcome, error) {
+// load lists and analyses the packages, as they are with files in place of the disk's.
+func (c console) load(d *driver.Driver, q driver.Query, files driver.Overlay) (*driver.Outcome, error) {
 	if len(q.Patterns) == 0 {
 		q.Patterns = []string{"."}
 	}
-	d := driver.New(a)
+	var graph *driver.Graph
+	defer func() { // once the progress line is gone
+		if graph != nil && files == nil {
+			for _, pattern := range graph.Unmatched {
+				c.printError(fmt.Sprintf("zcvet: warning: %q matched no packages", pattern))
+			}
+		}
+	}()
 	if display.IsTerminal(c.err) {
 		progress := display.ShowProgress(c.err)
 		defer progress.Stop()
 		d.Progress = progress.Set
 	}
 	ctx := context.Background()
-	graph, err := driver.List(ctx, q, nil)
+	graph, err := driver.List(ctx, q, files)
 	if err != nil {
 		return nil, err
 	}
-	return d.Analyze(ctx, nil, graph)
+	return d.Analyze(ctx, files, graph)
 }
 
 func (c console) fail(err error) int {

@@ -87,7 +87,8 @@ func TestOnlyNamedPackagesHaveFindings(t *testing.T) {
 	require.Len(t, o.Findings, 1)
 	span := driver.Span{File: s.path("top/top.go"), Start: driver.Point{Line: 5, Column: 12}, End: driver.Point{Line: 5, Column: 19}}
 	assert.Equal(t, span, o.Findings[0].Span)
-	assert.Equal(t, []driver.Edit{{Span: span, Text: "/* mid.F() */"}}, o.Findings[0].Fix.Edits)
+	assert.Equal(t, span.File+":5:12", o.Findings[0].Shown.Start.String())
+	assert.Equal(t, []driver.Edit{{Span: span, Shown: o.Findings[0].Shown, Text: "/* mid.F() */"}}, o.Findings[0].Fix.Edits)
 	require.Len(t, o.Copies, 1)
 	assert.Equal(t, span, o.Copies[0].Span)
 }
@@ -206,6 +207,7 @@ func TestLineCommentsDoNotMoveFindings(t *testing.T) {
 	require.Len(t, o.Findings, 1)
 	assert.Equal(t, s.path("top/top.go"), o.Findings[0].File)
 	assert.Equal(t, 4, o.Findings[0].Start.Line)
+	assert.Equal(t, s.path("top/top.y")+":100", o.Findings[0].Shown.Start.String())
 }
 
 func TestMemoryIsFlatOverManyEdits(t *testing.T) {

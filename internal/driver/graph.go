@@ -4,6 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/tools/go/packages"
@@ -22,6 +26,8 @@ type Query struct {
 // dependencies: names, files and imports. Test files are left out, since zcvet
 // reports nothing in them.
 type Graph struct {
+	Unmatched []string // the patterns that matched no package
+
 	env   goenv.Env
 	roots []*packages.Package
 	all   []*packages.Package // dependencies first
@@ -44,7 +50,7 @@ func List(ctx context.Context, q Query, files Overlay) (*Graph, error) {
 		Overlay: files,
 	}
 	if q.Tags != "" {
-		cfg.BuildFlags = []string{"-tags=" + q.Tags}
+		cfg.BuildFlags = []string{"-tags=" + strings.Join(strings.Fields(q.Tags), ",")}
 	}
 	roots, err := packages.Load(cfg, q.Patterns...)
 	if err != nil {
@@ -57,9 +63,34 @@ func List(ctx context.Context, q Query, files Overlay) (*Graph, error) {
 		return nil, fmt.Errorf("%s matched no packages", strings.Join(q.Patterns, " "))
 	}
 	g := &Graph{env: env, roots: roots}
+	if len(q.Patterns) > 1 {
+		g.Unmatched = unmatched(cfg, q.Patterns)
+	}
 	packages.Visit(roots, nil, func(p *packages.Package) { g.all = append(g.all, p) })
 	return g, nil
 }
+
+// unmatched returns the patterns that the go command warns of, which
+// packages.Load keeps to itself. Only a wildcard can match nothing.
+func unmatched(cfg *packages.Config, patterns []string) []string {
+	wild := slices.DeleteFunc(slices.Clone(patterns), func(p string) bool { return !strings.Contains(p, "...") })
+	if len(wild) == 0 {
+		return nil
+	}
+	cmd := exec.CommandContext(cfg.Context, "go", slices.Concat([]string{"list", "-e", "-find", "-json=Name"}, cfg.BuildFlags, []string{"--"}, wild)...)
+	var stderr strings.Builder
+	cmd.Dir, cmd.Stderr = cfg.Dir, &stderr
+	_ = cmd.Run() // the load has reported any error
+	var found []string
+	for _, m := range noMatch.FindAllStringSubmatch(stderr.String(), -1) {
+		if pattern, err := strconv.Unquote(m[1]); err == nil {
+			found = append(found, pattern)
+		}
+	}
+	return found
+}
+
+var noMatch = regexp.MustCompile(`(?m)^go: warning: (".*") matched no packages`)
 
 // goVersion returns the language version to check p with. For the standard
 // library that is the toolchain's, which is how the analyzer learns it.

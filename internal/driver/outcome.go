@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/token"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -15,11 +16,20 @@ type Outcome struct {
 	Findings []Finding // each once, by position
 	Copies   []Copy    // by position
 	Errors   []Error   // why some packages were not analysed
+	Packages []Package // those that were named or have errors, dependencies first
+}
+
+// A Package is a package that a query named, or a dependency with errors.
+type Package struct {
+	ID       string
+	Analysed bool // neither it nor a dependency has errors
 }
 
 // A Finding is a diagnostic.
 type Finding struct {
 	Span
+	Shown   Shown
+	Package string // the ID of the package that reports it, which may not hold its file
 	Check   string
 	Message string
 	URL     string
@@ -30,10 +40,11 @@ type Finding struct {
 // A Step is a place that a finding refers to.
 type Step struct {
 	Span
+	Shown   Shown
 	Message string
 }
 
-// A Fix is edits that mend a finding, all in its file.
+// A Fix is edits that mend a finding.
 type Fix struct {
 	Message string
 	Edits   []Edit
@@ -42,7 +53,8 @@ type Fix struct {
 // An Edit replaces a span, which may be empty.
 type Edit struct {
 	Span
-	Text string
+	Shown Shown // its offsets are those of the span
+	Text  string
 }
 
 // A Copy is an [analyzer.Copy] with its range resolved.
@@ -73,6 +85,9 @@ type Span struct {
 	Start, End Point
 }
 
+// Shown is a span as go vet shows it, which follows every //line comment.
+type Shown struct{ Start, End token.Position }
+
 // A Point is a line and a column in bytes, both counted from 1.
 type Point struct{ Line, Column int }
 
@@ -91,9 +106,11 @@ func (s Span) compare(t Span) int {
 }
 
 func collect(units []*unit) *Outcome {
-	o := new(Outcome)
+	o := &Outcome{Findings: distinct(units)}
 	for _, u := range units {
-		o.Findings = append(o.Findings, u.findings...)
+		if u.named || len(u.errors) > 0 {
+			o.Packages = append(o.Packages, Package{u.meta.ID, u.analysed})
+		}
 		o.Copies = append(o.Copies, u.copies...)
 		o.Errors = append(o.Errors, u.errors...)
 	}
@@ -106,17 +123,47 @@ func collect(units []*unit) *Outcome {
 	return o
 }
 
+// distinct returns the findings of the units. Several packages may meet the same
+// wrapper, each at a copy of its own. One of them speaks for all: one that has a
+// fix if possible, and else the first.
+func distinct(units []*unit) []Finding {
+	type cause struct {
+		file           string
+		at             Point
+		check, wrapper string
+	}
+	causeOf := func(f Finding) cause {
+		wrapper, _, _ := strings.Cut(f.Message, ", so ")
+		return cause{f.File, f.Start, f.Check, wrapper}
+	}
+	var all []Finding
+	for _, u := range units {
+		all = append(all, u.findings...)
+	}
+	chosen := map[cause]Finding{}
+	for _, f := range all {
+		if old, ok := chosen[causeOf(f)]; !ok || old.Fix == nil && f.Fix != nil {
+			chosen[causeOf(f)] = f
+		}
+	}
+	return slices.DeleteFunc(all, func(f Finding) bool { return chosen[causeOf(f)].Package != f.Package })
+}
+
 func (r *run) finding(d analysis.Diagnostic) Finding {
-	f := Finding{Span: r.span(d.Pos, d.End), Check: d.Category, Message: d.Message, URL: d.URL}
+	f := Finding{
+		Span: r.span(d.Pos, d.End), Shown: r.shown(d.Pos, d.End),
+		Package: r.meta.ID, Check: d.Category, Message: d.Message, URL: d.URL,
+	}
 	for _, related := range d.Related {
-		f.Path = append(f.Path, Step{r.span(related.Pos, related.End), related.Message})
+		f.Path = append(f.Path, Step{r.span(related.Pos, related.End), r.shown(related.Pos, related.End), related.Message})
 	}
 	// An edit to cgo's output says nothing sure about its input.
-	if len(d.SuggestedFixes) > 0 && !r.fromCgo(d.Pos) {
+	inCgo := func(e analysis.TextEdit) bool { return r.fromCgo(e.Pos) }
+	if len(d.SuggestedFixes) > 0 && !slices.ContainsFunc(d.SuggestedFixes[0].TextEdits, inCgo) {
 		fix := d.SuggestedFixes[0]
 		f.Fix = &Fix{Message: fix.Message}
 		for _, e := range fix.TextEdits {
-			f.Fix.Edits = append(f.Fix.Edits, Edit{r.span(e.Pos, e.End), string(e.NewText)})
+			f.Fix.Edits = append(f.Fix.Edits, Edit{r.span(e.Pos, e.End), r.shown(e.Pos, e.End), string(e.NewText)})
 		}
 	}
 	return f
@@ -130,7 +177,13 @@ func (r *run) span(pos, end token.Pos) Span {
 	return Span{from.Filename, Point{from.Line, max(from.Column, 1)}, Point{to.Line, max(to.Column, 1)}}
 }
 
+func (r *run) shown(pos, end token.Pos) Shown {
+	return Shown{r.fset.Position(pos), r.fset.Position(max(pos, end))}
+}
+
+// fromCgo reports whether pos is in a file that cgo wrote, for whichever package.
+// The go command keeps those in its cache, under names of its own.
 func (r *run) fromCgo(pos token.Pos) bool {
 	f := r.fset.File(pos)
-	return f != nil && !slices.Contains(r.meta.GoFiles, f.Name())
+	return f != nil && !strings.HasSuffix(f.Name(), ".go")
 }

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/driver"
+	"github.com/zcvet/zcvet/internal/vetfmt"
+)
+
+// plainOptions are the flags that the command with no subcommand adds to the analyzer's.
+type plainOptions struct {
+	tags            *string
+	fix, diff, json bool
+	context         int
+}
+
+func plainFlags(a *analysis.Analyzer) (*flag.FlagSet, *plainOptions) {
+	flags, tags := analysisFlags("zcvet", a)
+	o := &plainOptions{tags: tags}
+	flags.BoolVar(&o.fix, "fix", false, "apply the suggested fixes")
+	flags.BoolVar(&o.diff, "diff", false, "with -fix, print a unified diff and change no file")
+	flags.BoolVar(&o.json, "json", false, "print findings as JSON, and exit 0 unless there is an error")
+	flags.IntVar(&o.context, "c", -1, "show each finding's source with this many `lines` around it")
+	return flags, o
+}
+
+// runPlain has the flags, output and exit codes of singlechecker.
+func runPlain(args []string, c console) int {
+	a := analyzer.New(analyzer.Options{})
+	flags, o := plainFlags(a)
+	for _, name := range []string{"test", "source", "all"} {
+		flags.Bool(name, false, "no effect")
+	}
+	flags.SetOutput(c.err)
+	flags.Usage = func() { fmt.Fprintln(c.err, seeHelp) }
+	if flags.Parse(args) != nil {
+		return exitUsage
+	}
+	if flags.NArg() == 0 {
+		usage(c.err)
+		return exitError
+	}
+
+	d, q := driver.New(a), driver.Query{Patterns: flags.Args(), Tags: *o.tags}
+	outcome, err := c.load(d, q, nil)
+	if err != nil {
+		return c.fail(err)
+	}
+	for _, e := range outcome.Errors {
+		c.printError(cmp.Or(e.Position, "-") + ": " + e.Message)
+	}
+	code := exitClean
+	switch {
+	case o.fix:
+		err = c.fix(outcome, o.diff)
+	case o.json:
+		err = vetfmt.JSON(c.out, a.Name, outcome)
+	case len(outcome.Findings) > 0:
+		code, err = exitFindings, vetfmt.Text(c.err, outcome, o.context)
+	}
+	switch {
+	case err != nil:
+		return c.fail(err)
+	case len(outcome.Errors) > 0:
+		return exitError
+	}
+	return code
+}
