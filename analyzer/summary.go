@@ -10,7 +10,6 @@ import (
 	"github.com/zcvet/zcvet/analyzer/internal/directive"
 	"github.com/zcvet/zcvet/analyzer/internal/facts"
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
-	"github.com/zcvet/zcvet/analyzer/internal/known"
 	"github.com/zcvet/zcvet/analyzer/internal/load"
 	"github.com/zcvet/zcvet/analyzer/internal/lower"
 	"github.com/zcvet/zcvet/analyzer/internal/shape"
@@ -36,7 +35,12 @@ func newSummarizer(exhaustive bool) *analysis.Analyzer {
 		Doc:        "summarize what each function does with streams, for zcvet",
 		FactTypes:  []analysis.Fact{new(facts.Fact)},
 		ResultType: reflect.TypeFor[*summary](),
-		Run:        func(pass *analysis.Pass) (any, error) { return summarize(pass, exhaustive), nil },
+		Run: func(pass *analysis.Pass) (any, error) {
+			if err := checkFormat(pass); err != nil {
+				return nil, err
+			}
+			return summarize(pass, exhaustive), nil
+		},
 	}
 }
 
@@ -46,12 +50,11 @@ func summarize(pass *analysis.Pass, exhaustive bool) *summary {
 	if pass.Module != nil {
 		module = pass.Module.Path
 	}
-	// A file named on the command line has no module either.
-	if module == "" && known.IsStd(pass.Pkg.Path()) {
+	if isStd(pass) {
 		// The standard library is modelled, not analysed. Only it knows its own version,
 		// which the packages that streams come from pass on. Every fact costs each importer.
 		if version := pass.Pkg.GoVersion(); version != "" && slices.Contains([]string{"io", "net", "net/http", "os"}, pass.Pkg.Path()) {
-			pass.ExportPackageFact(&facts.Fact{Toolchain: version})
+			pass.ExportPackageFact(&facts.Fact{Format: facts.Format, Toolchain: version})
 		}
 		return nil
 	}
@@ -78,6 +81,6 @@ func summarize(pass *analysis.Pass, exhaustive bool) *summary {
 		unit, _ := s.lower()
 		return unit
 	})
-	pass.ExportPackageFact(&facts.Fact{Toolchain: s.program.Toolchain, Packages: s.program.Packages})
+	pass.ExportPackageFact(&facts.Fact{Format: facts.Format, Toolchain: s.program.Toolchain, Packages: s.program.Packages})
 	return s
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/goenv"
 	"github.com/zcvet/zcvet/internal/settings"
 )
 
@@ -43,7 +44,44 @@ func dropRelated(a *analysis.Analyzer) {
 type plugin struct{ analyzer *analysis.Analyzer }
 
 func (p plugin) BuildAnalyzers() ([]*analysis.Analyzer, error) {
-	return []*analysis.Analyzer{p.analyzer}, nil
+	id, err := goenv.BuildID()
+	if err != nil {
+		return nil, err
+	}
+	// golangci-lint keys its cache on its version, which need not change when the
+	// plugin does, and on the names of analyzers: a linter's own for its issues,
+	// and each one's for its facts. Ours must keep its name, which would else
+	// start every message, so one that does nothing stands beside it.
+	suffix := "_" + id[:16]
+	stamp := &analysis.Analyzer{
+		Name: p.analyzer.Name + suffix,
+		Doc:  "keep the cached issues of each build of zcvet apart",
+		Run:  func(*analysis.Pass) (any, error) { return nil, nil },
+	}
+	return []*analysis.Analyzer{renameRequired(p.analyzer, suffix, map[*analysis.Analyzer]*analysis.Analyzer{}), stamp}, nil
+}
+
+// renameRequired returns a copy of a, whose requirements are copies with a
+// suffix on their names.
+func renameRequired(a *analysis.Analyzer, suffix string, copies map[*analysis.Analyzer]*analysis.Analyzer) *analysis.Analyzer {
+	c := *a
+	c.Requires = nil
+	for _, required := range a.Requires {
+		if copies[required] == nil {
+			copies[required] = renameRequired(required, suffix, copies)
+			copies[required].Name += suffix
+		}
+		c.Requires = append(c.Requires, copies[required])
+	}
+	c.Run = func(pass *analysis.Pass) (any, error) {
+		original := *pass
+		original.ResultOf = map[*analysis.Analyzer]any{}
+		for i, required := range a.Requires {
+			original.ResultOf[required] = pass.ResultOf[c.Requires[i]]
+		}
+		return a.Run(&original)
+	}
+	return &c
 }
 
 func (plugin) GetLoadMode() string { return register.LoadModeTypesInfo }

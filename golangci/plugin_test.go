@@ -8,8 +8,10 @@ import (
 	"github.com/golangci/plugin-module-register/register"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/goenv"
 )
 
 type object = map[string]any
@@ -25,6 +27,21 @@ func TestSettingsReachTheAnalyzer(t *testing.T) {
 		assert.Equal(t, want, analyzers[0].Flags.Lookup(name).Value.String())
 	}
 	assert.Equal(t, "false", analyzer.Analyzer.Flags.Lookup("proven").Value.String(), "options belong to an instance")
+}
+
+// golangci-lint's cache keys are made of these names.
+func TestNamesChangeWithTheBuild(t *testing.T) {
+	id, err := goenv.BuildID()
+	require.NoError(t, err)
+	p, err := New(nil)
+	require.NoError(t, err)
+	analyzers, err := p.BuildAnalyzers()
+	require.NoError(t, err)
+	require.NoError(t, analysis.Validate(analyzers))
+	assert.Equal(t, "zcvet", analyzers[0].Name)
+	assert.Contains(t, analyzers[1].Name, id[:16])
+	assert.Contains(t, analyzers[0].Requires[0].Name, id[:16])
+	assert.NotContains(t, analyzer.Analyzer.Requires[0].Name, id[:16])
 }
 
 func TestBadSettings(t *testing.T) {

@@ -1,12 +1,17 @@
 package goenv
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"go/version"
+	"io"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"sync"
 )
 
 // release is the version of a release archive, set by the linker.
@@ -32,6 +37,22 @@ func Self() Build {
 	}
 	return b
 }
+
+// BuildID returns a hash of the running program, in hexadecimal.
+var BuildID = sync.OnceValues(func() (string, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	h := sha256.New()
+	_, err = io.Copy(h, f)
+	return hex.EncodeToString(h.Sum(nil)), err
+})
 
 // CanRead returns an error if the build's type checker is older than the
 // toolchain. It would reject the standard library, with errors that hide why.

@@ -13,8 +13,12 @@ import (
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
 )
 
+// Format is the version of facts. Raise it when their layout or meaning changes.
+const Format = 1
+
 // A Fact is what a package passes to its importers. It never changes.
 type Fact struct {
+	Format    int        // zero in the facts of releases that had none
 	Toolchain string     // the Go version of the standard library, such as "go1.26"
 	Packages  []*Package // the package itself is last
 }
@@ -49,7 +53,7 @@ type Program struct {
 
 // Merge returns the program made of the facts of a package's imports.
 func Merge(imports []*Fact) *Program {
-	p := &Program{imported: map[string]*Package{}}
+	p := &Program{Fact: Fact{Format: Format}, imported: map[string]*Package{}}
 	for _, fact := range imports {
 		p.Toolchain = max(p.Toolchain, fact.Toolchain)
 		for _, pkg := range fact.Packages {
@@ -65,7 +69,7 @@ func Merge(imports []*Fact) *Program {
 // are called at most once, and may use p.
 func (p *Program) With(path string, index func() *ir.Index, unit func() *ir.Unit) *Program {
 	own := &Package{Path: path, Index: &lazy[ir.Index]{make: index}, Unit: &lazy[ir.Unit]{make: unit}}
-	return &Program{Fact{p.Toolchain, append(slices.Clip(p.Packages), own)}, p.imported, own}
+	return &Program{Fact{Format, p.Toolchain, append(slices.Clip(p.Packages), own)}, p.imported, own}
 }
 
 func (p *Program) lookup(path string) *Package {

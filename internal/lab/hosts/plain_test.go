@@ -33,3 +33,10 @@ func TestAPatternThatMatchesNothingGetsAWarning(t *testing.T) {
 		assert.Contains(t, sh.expect(1, zcvet(t), command, "./docs/...").stderr, "matched no packages")
 	}
 }
+
+func TestAPackageWithNoModuleIsNotTheStandardLibrary(t *testing.T) {
+	gopath := drivertest.Tree(t, "-- src/database/store/send.go --\n"+drivertest.Read(t, filepath.Join("testdata", "send.go")))
+	sh := shell{t: t, dir: gopath}.with("GO111MODULE=off", "GOFLAGS=", "GOPATH="+gopath)
+	assert.Contains(t, sh.expect(3, zcvet(t), "database/store").stderr, "sendfile")
+	assert.Contains(t, sh.expect(1, "go", "vet", "-vettool="+zcvet(t), "database/store").stderr, "sendfile")
+}
