@@ -62,9 +62,6 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 	defer takeTurn()()
 	unit, faults := s.lower()
 	directives := s.directives()
-	if unit == nil && len(directives)+len(faults) == 0 {
-		return result, nil
-	}
 	config := check.Config{Go: modelled(opts.Go, s.program.Toolchain), Proven: opts.Proven, AssumeTLS: opts.AssumeTLS}
 	config.Checks, _ = check.ParseSet(opts.Checks)
 
@@ -90,7 +87,8 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 	result.Copies = src.copies(config.Go, explored.Sightings)
 	var inFixes []*load.Fault
 	result.Findings, inFixes = src.withFixes(check.Run(config, in), config.Go, explored.Sightings)
-	if fault := src.firstFault(slices.Concat(faults, inFixes), explored.Faults); fault != nil {
+	inMisuse := src.addMisuse(result, config, explored.Sightings, false)
+	if fault := src.firstFault(slices.Concat(faults, inFixes, inMisuse), explored.Faults); fault != nil {
 		result.Findings = append(result.Findings, *fault)
 	}
 	for _, d := range result.Findings {

@@ -29,6 +29,7 @@ func TestImportDirections(t *testing.T) {
 		"shape":     "go/* ir known",
 		"load":      "go/* go/ssa directive ir known shape",
 		"lower":     "go/* go/ssa directive ir known load shape",
+		"misuse":    "go/* go/analysis go/ast/edge go/ast/inspector go/cfg go/types/typeutil check dispatch known stream",
 		"fix":       "go/* go/analysis go/ast/astutil go/ast/edge go/ast/inspector go/types/typeutil check dispatch stream",
 	}
 	dirs, err := os.ReadDir("internal")

@@ -90,7 +90,7 @@ func exampleModule(t *testing.T, pages []page, runnable bool) rig.Module {
 // TestPages checks each page's examples, and that docs/checks is current.
 func TestPages(t *testing.T) {
 	pages := readPages(t)
-	found := analyze(t, analyzer.New(analyzer.Options{Checks: "all"}), load(t, exampleModule(t, pages, false).Dir, nil, "./..."))
+	found := analyze(t, analyzer.New(analyzer.Options{Checks: "all"}), load(t, exampleModule(t, pages, false).Dir, []string{"GOOS=linux"}, "./..."))
 	in := func(p page, example string) []finding {
 		return slices.DeleteFunc(slices.Clone(found), func(f finding) bool { return f.pkg != "example.com/app/"+p.Name+"/"+example })
 	}

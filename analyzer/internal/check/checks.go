@@ -21,6 +21,14 @@ const (
 	Directive Name = "directive"
 	Needed    Name = "needed"
 	Possible  Name = "possible"
+
+	// Those of package misuse.
+	Syscall   Name = "syscall"
+	Blocking  Name = "blocking"
+	Buffer    Name = "buffer"
+	Overwrite Name = "overwrite"
+	ReadAll   Name = "readall"
+	Hijack    Name = "hijack"
 )
 
 // An Info describes a check.
@@ -40,8 +48,14 @@ func All() []Info {
 		{Bypass, true, "a copy goes round a Read or Write that does something"},
 		{Require, true, "a copy under //zcvet:require is not known to use the kernel"},
 		{Directive, true, "a //zcvet: comment is malformed"},
+		{Syscall, true, "a call of sendfile, splice or copy_file_range mishandles one of its results"},
+		{Blocking, true, "File and Fd put a socket into blocking mode, where its deadlines do not work"},
+		{Buffer, true, "the buffer of io.CopyBuffer is empty, or is dropped for a smaller one"},
+		{Overwrite, true, "a file is written again while a socket may still refer to its pages"},
 		{Needed, false, "a wrapper that may need the bytes costs the kernel path"},
 		{Possible, false, "a wrapper that would block a kernel copy leaves for code out of sight"},
+		{ReadAll, false, "a file is read whole, only to be written to a file or socket"},
+		{Hijack, false, "a copy from a hijacked connection drops what the server has read ahead"},
 	}
 }
 

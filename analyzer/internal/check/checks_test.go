@@ -19,17 +19,17 @@ func names(set Set) string {
 	return strings.Join(on, ",")
 }
 
-const defaults = "hidden,loop,upstream,chunked,bypass,require,directive"
+const defaults = "hidden,loop,upstream,chunked,bypass,require,directive,syscall,blocking,buffer,overwrite"
 
 var lists = map[string]string{
 	"":                 defaults,
 	"default":          defaults,
-	"all":              defaults + ",needed,possible",
+	"all":              defaults + ",needed,possible,readall,hijack",
 	"default,needed":   defaults + ",needed",
 	" loop , hidden ":  "hidden,loop",
 	"-hidden":          strings.TrimPrefix(defaults, "hidden,"),
 	"-needed":          defaults,
-	"all,-default":     "needed,possible",
+	"all,-default":     "needed,possible,readall,hijack",
 	"-all":             "",
 	"loop,-loop":       "",
 	"-all,-loop,loop":  "loop",

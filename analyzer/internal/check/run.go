@@ -59,6 +59,7 @@ func Run(config Config, in *Input) []*Finding {
 			continue
 		}
 		c.bypass(s)
+		c.appended(s)
 		if loss := c.loss(s); loss != nil {
 			c.loop(s, loss)
 			c.chunked(s, loss)
