@@ -86,11 +86,14 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 
 	result.Copies = src.copies(config.Go, explored.Sightings)
 	var inFixes []*load.Fault
-	result.Findings, inFixes = src.withFixes(check.Run(config, in), config.Go, explored.Sightings)
+	found := check.Run(config, in)
+	result.Findings, inFixes = src.withFixes(found, config.Go, explored.Sightings)
+	origins := newOrigins(result.Findings, found)
 	inMisuse := src.addMisuse(result, config, explored.Sightings, false)
 	if fault := src.firstFault(slices.Concat(faults, inFixes, inMisuse), explored.Faults); fault != nil {
 		result.Findings = append(result.Findings, *fault)
 	}
+	result.Subjects = src.subjects(result.Findings, origins)
 	for _, d := range result.Findings {
 		pass.Report(d)
 	}

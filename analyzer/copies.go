@@ -2,7 +2,6 @@ package analyzer
 
 import (
 	"cmp"
-	"go/token"
 	"reflect"
 	"slices"
 
@@ -27,6 +26,7 @@ func (s *source) copies(version dispatch.Version, sightings []*stream.Sighting) 
 		}
 		const lookBack = 64 // keeps a copy with thousands of callers linear
 		c, next := &all[i], newCase(version, sighting.Copy)
+		next.Call, next.At = sighting.Call, position(sighting.At)
 		if slices.ContainsFunc(c.Cases[max(0, len(c.Cases)-lookBack):], next.equal) {
 			continue
 		}
@@ -56,6 +56,9 @@ func newCase(version dispatch.Version, c stream.Copy) Case {
 	}
 	if got.Outcome == dispatch.UserSpace {
 		out.Blockers = check.Blockers(version, c)
+		if loss := version.Blame(c); loss != nil {
+			out.Lost = loss.Syscalls
+		}
 	}
 	return out
 }
@@ -63,7 +66,7 @@ func newCase(version dispatch.Version, c stream.Copy) Case {
 func parts(s *stream.Stream) []Part {
 	var all []Part
 	for ; s != nil; s = s.Inner {
-		all = append(all, Part{describe(s), token.Position{Filename: s.Made.File, Offset: s.Made.Offset, Line: s.Made.Line, Column: s.Made.Column}})
+		all = append(all, newPart(s))
 	}
 	return all
 }

@@ -10,6 +10,14 @@ import (
 type Result struct {
 	Copies   []Copy                // in source order, findings or not
 	Findings []analysis.Diagnostic // as reported to the driver, in source order
+	Subjects []Subject             // what each of Findings is about, by the same index
+}
+
+// A Subject is what a finding is about, in terms that outlast an edit.
+type Subject struct {
+	Wrapper string           // the type at fault, as in [Part.Type]; empty if no wrapper is
+	Func    string           // the declaration around the finding, such as "(*Server).get"
+	Copies  []token.Position // each copy that it spoils, as in [Case.At]
 }
 
 // A Copy is a place in the package that copies a stream, by itself or through
@@ -31,13 +39,37 @@ type Case struct {
 	Reason              string   // why the verdict is not Kernel
 	Blockers            []string // what stands between this copy and a kernel path
 	Small               bool     // bounded below 64 KiB, and so never reported
+
+	Call string         // the function that copies these two, such as "io.Copy"
+	At   token.Position // where that is called, which may be in another package
+	Lost []string       // the system calls that it could use without its Blockers
 }
 
 // A Part is a wrapper, or the end beneath the wrappers.
 type Part struct {
 	Description string
 	Position    token.Position // where it is made; not valid if that is out of sight
+
+	Role  Role
+	Type  string // with its import path, such as "*example.com/log.recorder"
+	Basis string // the bare name of the type that declares its Read or Write, if known
+	Needs string // why it must see each call, such as "sets a deadline"; empty if it need not
 }
+
+// A Role is the sort of a Part.
+type Role string
+
+// The roles.
+const (
+	RoleWrapper Role = "wrapper"
+	RoleLimit   Role = "limit" // an *io.LimitedReader
+	RoleHTTP    Role = "http"  // net/http's ResponseWriter, or a request's body
+	RoleFile    Role = "file"
+	RoleSocket  Role = "socket"
+	RoleMemory  Role = "memory" // an end that is no file or stream socket
+	RoleOpen    Role = "open"   // an end whose kind is assumed
+	RoleUnknown Role = "unknown"
+)
 
 // A Verdict says who moves the bytes of a copy.
 type Verdict string

@@ -6,6 +6,7 @@
 //	zcvet [flags] PACKAGES
 //	zcvet report [-format=text|github|sarif] [flags] PACKAGES
 //	zcvet explain [flags] PACKAGES
+//	zcvet profile [-format=text|json] [flags] FILE [PACKAGES]
 //	zcvet lsp
 //	go vet -vettool="$(command -v zcvet)" [flags] PACKAGES
 //

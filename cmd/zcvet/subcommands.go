@@ -17,6 +17,7 @@ import (
 	"github.com/zcvet/zcvet/internal/driver"
 	"github.com/zcvet/zcvet/internal/explain"
 	"github.com/zcvet/zcvet/internal/lsp"
+	"github.com/zcvet/zcvet/internal/profile"
 	"github.com/zcvet/zcvet/internal/report"
 )
 
@@ -30,6 +31,7 @@ type console struct {
 var subcommands = map[string]func(args []string, c console) int{
 	"report":  runReport,
 	"explain": runExplain,
+	"profile": runProfile,
 	"lsp":     runLSP,
 }
 
@@ -43,10 +45,21 @@ func runReport(args []string, c console) int {
 	flags, tags := analysisFlags("report", a)
 	format := report.Text
 	flags.Var(&format, "format", "the output's `format`: text, github or sarif")
+	cpuProfile := flags.String("profile", "", "order the findings by their share of the CPU profile in `file`")
 	if code, ok := c.parse(flags, args, reportUsage); !ok {
 		return code
 	}
-	outcome, ok := c.analyze(a, driver.Query{Patterns: flags.Args(), Tags: *tags}, format.Write)
+	write := format.Write
+	if *cpuProfile != "" {
+		p, err := profile.Open(*cpuProfile)
+		if err != nil {
+			return c.fail(err)
+		}
+		write = func(w io.Writer, v display.View, o *driver.Outcome) error {
+			return format.Write(w, v, p.Report(o).Rank(o))
+		}
+	}
+	outcome, ok := c.analyze(a, driver.Query{Patterns: flags.Args(), Tags: *tags}, write)
 	switch {
 	case !ok:
 		return exitError

@@ -14,6 +14,7 @@ const commands = `Usage:
 	zcvet [flags] PACKAGES           print one line for each finding
 	zcvet report [flags] PACKAGES    show findings with their source, or write them for GitHub or as SARIF
 	zcvet explain [flags] PACKAGES   show what becomes of every copy, and why
+	zcvet profile FILE [PACKAGES]    rank the copies in a CPU profile, with the findings about each
 	zcvet lsp                        serve an editor on standard input and output
 	go vet -vettool="$(command -v zcvet)" [flags] PACKAGES
 `

@@ -22,7 +22,8 @@ type Outcome struct {
 // A Package is a package that a query named, or a dependency with errors.
 type Package struct {
 	ID       string
-	Analysed bool // neither it nor a dependency has errors
+	Analysed bool     // neither it nor a dependency has errors
+	Files    []string // its Go files
 }
 
 // A Finding is a diagnostic.
@@ -35,6 +36,7 @@ type Finding struct {
 	URL     string
 	Path    []Step // from the wrapper to the copy
 	Fix     *Fix   // nil if there is none
+	Subject analyzer.Subject
 }
 
 // A Step is a place that a finding refers to.
@@ -109,7 +111,7 @@ func collect(units []*unit) *Outcome {
 	o := &Outcome{Findings: distinct(units)}
 	for _, u := range units {
 		if u.named || len(u.errors) > 0 {
-			o.Packages = append(o.Packages, Package{u.meta.ID, u.analysed})
+			o.Packages = append(o.Packages, Package{u.meta.ID, u.analysed, u.meta.GoFiles})
 		}
 		o.Copies = append(o.Copies, u.copies...)
 		o.Errors = append(o.Errors, u.errors...)
@@ -141,10 +143,15 @@ func distinct(units []*unit) []Finding {
 		all = append(all, u.findings...)
 	}
 	chosen := map[cause]Finding{}
+	copies := map[cause][]token.Position{}
 	for _, f := range all {
+		copies[causeOf(f)] = append(copies[causeOf(f)], f.Subject.Copies...)
 		if old, ok := chosen[causeOf(f)]; !ok || old.Fix == nil && f.Fix != nil {
 			chosen[causeOf(f)] = f
 		}
+	}
+	for i, f := range all {
+		all[i].Subject.Copies = copies[causeOf(f)]
 	}
 	return slices.DeleteFunc(all, func(f Finding) bool { return chosen[causeOf(f)].Package != f.Package })
 }

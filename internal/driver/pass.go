@@ -32,6 +32,9 @@ func (r *run) analyze(a *analysis.Analyzer) error {
 	}
 	err := r.apply(a, func(d analysis.Diagnostic) { r.findings = append(r.findings, r.finding(d)) })
 	if result, ok := r.results[a].(*analyzer.Result); ok && result != nil {
+		for i, subject := range result.Subjects {
+			r.findings[i].Subject = subject
+		}
 		for _, c := range result.Copies {
 			r.copies = append(r.copies, Copy{r.span(c.Pos, c.End), c.Call, c.Verdict, c.Cases})
 		}

@@ -1,13 +1,13 @@
 package report
 
 import (
-	"bytes"
+	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/zcvet/zcvet/analyzer"
@@ -104,24 +104,24 @@ func writeSARIF(w io.Writer, v display.View, o *driver.Outcome) error {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{"error", message(err.Error())})
 	}
 	run.Invocations = []sarifInvocation{invocation}
+	var order []int
+	for i, f := range o.Findings {
+		run.Results, order = append(run.Results, result(v, f)), append(order, i)
+	}
+	// Equal hashes are numbered in source order, however the findings are ranked.
+	slices.SortStableFunc(order, func(i, j int) int {
+		a, b := o.Findings[i], o.Findings[j]
+		return cmp.Or(a.Start.Compare(b.Start), a.End.Compare(b.End), cmp.Compare(a.Message, b.Message))
+	})
 	seen := map[string]int{}
-	for _, f := range o.Findings {
-		r := result(v, f)
-		hash := fingerprint(v, f)
+	for _, i := range order {
+		hash := fingerprint(v, o.Findings[i])
 		seen[hash]++
-		r.Fingerprints = map[string]string{"zcvet/v1": fmt.Sprintf("%s:%d", hash, seen[hash])}
-		run.Results = append(run.Results, r)
+		run.Results[i].Fingerprints = map[string]string{"zcvet/v1": fmt.Sprintf("%s:%d", hash, seen[hash])}
 	}
 
 	const schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-	text, err := json.MarshalIndent(sarifLog{schema, "2.1.0", []sarifRun{run}}, "", "  ")
-	if err != nil {
-		return err
-	}
-	// The same JSON, but no workflow command if it lands in a job's log.
-	text = bytes.ReplaceAll(text, []byte("##["), []byte(`##\u005b`))
-	_, err = w.Write(append(text, '\n'))
-	return err
+	return display.WriteJSON(w, sarifLog{schema, "2.1.0", []sarifRun{run}})
 }
 
 func result(v display.View, f driver.Finding) sarifResult {

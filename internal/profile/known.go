@@ -1,0 +1,125 @@
+package profile
+
+import "strings"
+
+// A kind is what lies at the bottom of a chain.
+type kind string
+
+const (
+	unseen kind = ""
+	file   kind = "a file"
+	socket kind = "a socket"
+	memory kind = "memory"
+)
+
+// known is what a frame of the standard library says about a copy.
+type known struct {
+	copies bool   // it starts a copy
+	end    kind   // its receiver is an end
+	needs  string // the bytes pass through it, and so there is no kernel path
+	works  string // it computes something of the bytes, beside the stream
+	call   string // it stands for this call, whatever frames lie above
+	remote bool   // that call was made elsewhere than in the frames above
+	hides  string // its receiver has this name, and the standard frames below are its insides
+}
+
+const (
+	fileServer   = "http.FileServer"
+	upload       = "the body of an HTTP request"
+	reverseProxy = "httputil.ReverseProxy"
+)
+
+var knownFuncs = map[string]known{
+	"io.Copy":                  {copies: true},
+	"io.CopyN":                 {copies: true},
+	"io.CopyBuffer":            {copies: true},
+	"io.copyBuffer":            {copies: true},
+	"net.(*TCPConn).ReadFrom":  {copies: true, end: socket},
+	"net.(*TCPConn).WriteTo":   {copies: true, end: socket},
+	"os.(*File).ReadFrom":      {copies: true, end: file},
+	"os.(*File).WriteTo":       {copies: true, end: file},
+	"bufio.(*Writer).ReadFrom": {copies: true},
+	"bufio.(*Reader).WriteTo":  {copies: true},
+
+	"net/http.(*response).ReadFrom":     {copies: true, end: socket},
+	"net/http.(*response).Write":        {hides: "http.ResponseWriter"},
+	"net/http.ioFile.Read":              {hides: "the file type of http.FS"},
+	"net/http.(*connReader).Read":       {hides: "the reader that Hijack returns"},
+	"net/http.(*fileHandler).ServeHTTP": {call: fileServer, remote: true},
+	"net/http.(*persistConn).writeLoop": {call: upload, remote: true},
+
+	"net/http/httputil.(*ReverseProxy).ServeHTTP":            {call: reverseProxy},
+	"net/http/httputil.(*ReverseProxy).copyBuffer":           {copies: true},
+	"net/http/httputil.switchProtocolCopier.copyToBackend":   {call: reverseProxy},
+	"net/http/httputil.switchProtocolCopier.copyFromBackend": {call: reverseProxy},
+}
+
+const httpBody = "the body of an HTTP message never exposes its connection"
+
+var knownTypes = map[string]known{
+	"os.File":                {end: file},
+	"net.conn":               {end: socket},
+	"bytes.Buffer":           {end: memory},
+	"bytes.Reader":           {end: memory},
+	"strings.Builder":        {end: memory},
+	"strings.Reader":         {end: memory},
+	"embed.openFile":         {end: memory},
+	"io.discard":             {end: memory},
+	"io.PipeReader":          {end: memory},
+	"io.PipeWriter":          {end: memory},
+	"net.pipe":               {end: memory},
+	"net/http.timeoutWriter": {end: memory},
+	"net/http.body":          {needs: httpBody},
+	"net/http.bodyEOFSignal": {needs: httpBody},
+}
+
+// knownFolders are tried in order, each as a prefix of an import path.
+var knownFolders = []struct {
+	prefix string
+	known
+}{
+	{"crypto/tls", known{needs: "TLS encrypts the bytes"}},
+	{"compress/", known{needs: "the bytes are compressed or decompressed"}},
+	{"archive/", known{needs: "the bytes go into or come out of an archive"}},
+	{"mime/", known{needs: "the bytes are part of a MIME message"}},
+	{"encoding/base", known{needs: "the bytes are encoded or decoded"}},
+	{"encoding/hex", known{needs: "the bytes are encoded or decoded"}},
+	{"net/http/fcgi", known{needs: "FastCGI frames the bytes"}},
+	{"net/http/internal/http2", known{needs: "HTTP/2 frames the bytes"}},
+	{"crypto/", known{works: "the bytes are hashed or encrypted"}},
+	{"hash/", known{works: "the bytes are hashed or encrypted"}},
+}
+
+func lookUp(f *function) known {
+	if k, ok := knownFuncs[f.symbol]; ok {
+		return k
+	}
+	_, isBasic := f.side()
+	_, isTransfer := f.transfers()
+	if k, ok := knownTypes[f.pkg+"."+f.recv]; ok && (isBasic || isTransfer) {
+		return k
+	}
+	pkg := f.pkg
+	if pkg == "net/http" && strings.HasPrefix(f.recv, "http2") {
+		pkg = "net/http/internal/http2" // bundled into net/http up to Go 1.26
+	}
+	for _, folder := range knownFolders {
+		if strings.HasPrefix(pkg, folder.prefix) {
+			return folder.known
+		}
+	}
+	return known{}
+}
+
+// stdFolders are the top folders of the standard library. Under -trimpath
+// nothing else tells it from a module whose path has no dot.
+var stdFolders = func() map[string]bool {
+	set := map[string]bool{}
+	for name := range strings.FieldsSeq(`archive bufio bytes cmp compress container context crypto database debug
+		embed encoding errors expvar flag fmt go hash html image index internal io iter log maps math mime net os path
+		plugin reflect regexp runtime slices sort strconv strings structs sync syscall testing text time unicode
+		unique vendor weak`) {
+		set[name] = true
+	}
+	return set
+}()
