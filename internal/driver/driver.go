@@ -1,22 +1,29 @@
-// Package driver runs zcvet for the subcommands, and returns what it found as
-// plain data.
+// Package driver runs zcvet for every command but go vet, and returns what it
+// found as plain data.
 //
-// It stands in for packages.Load and checker.Analyze, which start afresh on
-// every call and give no unsaved text to an analyzer. A [Driver] keeps the types
-// and facts of each package, but not its syntax, under a hash of the package's
-// files and of its imports' hashes. An edit thus redoes one package and its
-// importers, and nothing needs to be invalidated.
+// It stands in for packages.Load and checker.Analyze, which type-check all of
+// every dependency on each call, and give no unsaved text to an analyzer. Here
+// each package has a key: a hash of its files and of its imports' keys. Three
+// things are kept under it, in memory and on disk, and made only when needed:
+//
+//   - the result, for a package that the query names;
+//   - its types, as export data, if an importer must be checked. Of the standard
+//     library, only the declarations are read;
+//   - the parts of its facts. A dependency gets its index at once, and the rest
+//     when the analysis of an importer reaches it.
+//
+// So an edit redoes one package and its importers, and nothing needs to be
+// invalidated. All three are used in decoded form even by the run that makes
+// them, so a run computes the same whether the cache is full, empty or off.
 package driver
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
-	"go/token"
-	"maps"
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/packages"
@@ -28,23 +35,39 @@ type Driver struct {
 	Progress func(done, total int)
 
 	analyzer *analysis.Analyzer
-	fset     *token.FileSet
+	cache    *store
 	units    map[key]*unit
+	digests  map[string]digest // by path
+
+	baseMu sync.Mutex
+	base   int // the first position that no unit's types use
+
+	// Of the current call of Analyze:
+	files   Overlay
+	options string
+	folders []string // of the modules in which a finding may lie
+	// spoiled says that what is made from now on may not be what its key stands
+	// for. It is then neither stored, nor kept for the next call.
+	spoiled atomic.Bool
 }
 
-// New returns a driver for a, which may return an *analyzer.Result.
+// New returns a driver for a, which may return an *analyzer.Result. Its facts,
+// and those of what it requires, must be package facts that depend on no flag.
+// The environment chooses the cache; see [CacheVariable].
 func New(a *analysis.Analyzer) *Driver {
-	return &Driver{analyzer: a, fset: token.NewFileSet()}
+	return &Driver{analyzer: a, cache: openStore()}
 }
-
-// A key is a hash of everything that a unit's outcome depends on.
-type key [sha256.Size]byte
 
 // Analyze returns what the analyzer finds in the named packages of the graphs.
 // It fails only if ctx is cancelled, and keeps the work done until then.
 func (d *Driver) Analyze(ctx context.Context, files Overlay, graphs ...*Graph) (*Outcome, error) {
-	units := d.plan(files, graphs)
-	d.check(ctx, files, units)
+	if d.spoiled.Swap(false) {
+		d.units, d.digests = nil, nil
+	}
+	d.files, d.options = files, flagValues(d.analyzer)
+	units := d.plan(graphs)
+	d.schedule(ctx, d.missing(units))
+	d.cache.trim()
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -52,39 +75,47 @@ func (d *Driver) Analyze(ctx context.Context, files Overlay, graphs ...*Graph) (
 }
 
 // plan returns the units of the graphs, dependencies first.
-func (d *Driver) plan(files Overlay, graphs []*Graph) []*unit {
+func (d *Driver) plan(graphs []*Graph) []*unit {
+	inputs := d.survey(graphs)
+	d.folders = nil
 	var order []*unit
 	live := map[key]*unit{}
 	for _, g := range graphs {
-		named := map[*packages.Package]bool{}
-		for _, p := range g.roots {
-			named[p] = true
-		}
 		unitOf := map[*packages.Package]*unit{}
 		for _, p := range g.all {
-			u := &unit{meta: p, named: named[p], goVersion: g.goVersion(p), imports: map[string]*unit{}}
+			u := &unit{meta: p, origin: g.origin(p), goVersion: g.goVersion(p), imports: map[string]*unit{}}
 			for path, imported := range p.Imports {
 				u.imports[path] = unitOf[imported]
 			}
-			u.key = u.hash(g, files)
+			u.key = d.hash(u, g, inputs[p])
 			if live[u.key] == nil {
-				if old := d.units[u.key]; old != nil && old.finished {
-					old.meta = p // let go of the older graph
+				if old := d.units[u.key]; old != nil {
 					u = old
+				}
+				u.meta, u.named = p, false // let go of an older graph
+				u.unsaved = slices.ContainsFunc(inputs[p], func(path string) bool { return d.digests[path].unsaved })
+				for _, imported := range u.imports {
+					u.unsaved = u.unsaved || imported.unsaved
 				}
 				live[u.key] = u
 				order = append(order, u)
 			}
 			unitOf[p] = live[u.key]
 		}
+		for _, p := range g.roots {
+			unitOf[p].named = true
+			d.folders = append(d.folders, cmp.Or(module(p).Dir, p.Dir))
+		}
 	}
+	slices.Sort(d.folders)
+	d.folders = slices.Compact(d.folders)
 	d.retain(live)
 	return order
 }
 
 // retain keeps the live units, and older ones that nothing has superseded. A
 // half-typed import block drops the dependencies from the graph for a moment,
-// and they would take seconds to redo.
+// and they would take a while to load again.
 func (d *Driver) retain(live map[key]*unit) {
 	current := map[string]bool{}
 	verdicts := map[*unit]bool{}
@@ -95,7 +126,7 @@ func (d *Driver) retain(live map[key]*unit) {
 	keep = func(u *unit) bool {
 		ok, known := verdicts[u]
 		if !known {
-			ok = u.finished && !current[u.meta.ID]
+			ok = !current[u.meta.ID]
 			for _, imported := range u.imports {
 				ok = ok && keep(imported)
 			}
@@ -106,54 +137,50 @@ func (d *Driver) retain(live map[key]*unit) {
 	for k, old := range d.units {
 		if keep(old) {
 			live[k] = old
-			continue
-		}
-		for _, f := range old.tokens {
-			d.fset.RemoveFile(f)
 		}
 	}
 	d.units = live
 }
 
-func (u *unit) hash(g *Graph, files Overlay) key {
-	h := sha256.New()
-	p := u.meta
-	fmt.Fprintln(h, p.ID, p.Name, u.named, u.goVersion, p.Errors)
-	if m := p.Module; m != nil {
-		fmt.Fprintln(h, m.Path, m.Version, m.Main)
-	}
-	for _, path := range p.CompiledGoFiles {
-		fmt.Fprintln(h, path)
-		if !g.env.ReadOnly(p.Dir) {
-			fmt.Fprintln(h, files.stamp(path))
-		}
-	}
-	for _, path := range slices.Sorted(maps.Keys(u.imports)) {
-		h.Write(u.imports[path].key[:])
-	}
-	return key(h.Sum(nil))
+// A job is what one call of Analyze wants of a unit.
+type job struct {
+	result, types bool
+	done          chan struct{}
 }
 
-// check finishes the units in parallel, each after its imports.
-func (d *Driver) check(ctx context.Context, files Overlay, units []*unit) {
-	done := map[*unit]chan struct{}{}
-	for _, u := range units {
-		if !u.finished {
-			done[u] = make(chan struct{})
+// missing returns a job for each named unit that has no result in memory or in
+// the cache, and for each of their dependencies whose types are not in memory.
+func (d *Driver) missing(units []*unit) map[*unit]*job {
+	jobs := map[*unit]*job{}
+	imported := map[*unit]bool{}
+	for _, u := range slices.Backward(units) {
+		j := job{result: u.named && !d.loadResult(u), types: imported[u] && u.types == nil}
+		if len(u.errors) > 0 || !j.result && !j.types {
+			continue
+		}
+		j.done = make(chan struct{})
+		jobs[u] = &j
+		for _, dep := range u.imports {
+			imported[dep] = true
 		}
 	}
+	return jobs
+}
+
+// schedule does the jobs in parallel, each after those of its imports.
+func (d *Driver) schedule(ctx context.Context, jobs map[*unit]*job) {
 	var (
 		wg       sync.WaitGroup
 		cpus     = make(chan struct{}, runtime.GOMAXPROCS(0))
 		mu       sync.Mutex
 		finished int
 	)
-	for u := range done {
+	for u, j := range jobs {
 		wg.Go(func() {
-			defer close(done[u])
+			defer close(j.done)
 			for _, imported := range u.imports {
-				if c, ok := done[imported]; ok {
-					<-c
+				if before, ok := jobs[imported]; ok {
+					<-before.done
 				}
 			}
 			cpus <- struct{}{}
@@ -161,12 +188,12 @@ func (d *Driver) check(ctx context.Context, files Overlay, units []*unit) {
 			if ctx.Err() != nil {
 				return
 			}
-			u.check(d.analyzer, d.fset, files)
+			d.finish(u, j)
 			if d.Progress != nil {
 				mu.Lock()
 				defer mu.Unlock()
 				finished++
-				d.Progress(finished, len(done))
+				d.Progress(finished, len(jobs))
 			}
 		})
 	}

@@ -13,11 +13,18 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/internal/driver"
 	"github.com/zcvet/zcvet/internal/driver/drivertest"
 	"github.com/zcvet/zcvet/internal/lab/observe/observetest"
 )
+
+// Tests that want the cache turn it on.
+func TestMain(m *testing.M) {
+	os.Setenv(driver.CacheVariable, "off")
+	m.Run()
+}
 
 const chain = `-- go.mod --
 module m
@@ -44,25 +51,36 @@ func F() { mid.F() }
 
 // A session analyses ./top of a tree again and again.
 type session struct {
-	t      *testing.T
-	dir    string
-	files  driver.Overlay
-	driver *driver.Driver
-	lister driver.Lister
-	graph  *driver.Graph
+	t        *testing.T
+	dir      string
+	files    driver.Overlay
+	analyzer *analysis.Analyzer
+	driver   *driver.Driver
+	lister   driver.Lister
+	graph    *driver.Graph
 
 	mu      sync.Mutex
 	visited []string
+	onVisit func(pkg string)
 }
 
 func newSession(t *testing.T, archive string) *session {
 	s := &session{t: t, dir: drivertest.Tree(t, archive), files: driver.Overlay{}}
-	s.driver = driver.New(drivertest.Analyzer(func(pkg string) {
+	s.restart()
+	return s
+}
+
+// restart starts afresh, as the next run of the command does.
+func (s *session) restart() {
+	s.analyzer = drivertest.Analyzer(func(pkg string) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.visited = append(s.visited, pkg)
-	}))
-	return s
+		if s.onVisit != nil {
+			s.onVisit(pkg)
+		}
+	})
+	s.driver, s.lister = driver.New(s.analyzer), driver.Lister{}
 }
 
 func (s *session) path(name string) string { return filepath.Join(s.dir, name) }

@@ -100,3 +100,22 @@ func (g *Graph) goVersion(p *packages.Package) string {
 	}
 	return goenv.Language(g.env.GOVERSION)
 }
+
+// An origin says whose code a package is.
+type origin int
+
+const (
+	own        origin = iota // the user edits it
+	dependency               // another module's
+	std
+)
+
+func (g *Graph) origin(p *packages.Package) origin {
+	switch m := p.Module; {
+	case m == nil && g.env.InToolchain(p.Dir):
+		return std
+	case m == nil, m.Main:
+		return own
+	}
+	return dependency
+}

@@ -107,15 +107,32 @@ func (s Span) compare(t Span) int {
 	return cmp.Or(cmp.Compare(s.File, t.File), s.Start.Compare(t.Start), s.End.Compare(t.End))
 }
 
+// A result is what the analyzer found in one package, as the cache keeps it.
+type result struct {
+	Findings []Finding
+	Copies   []Copy
+}
+
+// collect joins the results of the units, which come dependencies first.
 func collect(units []*unit) *Outcome {
-	o := &Outcome{Findings: distinct(units)}
+	o := new(Outcome)
+	analysed := map[*unit]bool{}
 	for _, u := range units {
-		if u.named || len(u.errors) > 0 {
-			o.Packages = append(o.Packages, Package{u.meta.ID, u.analysed, u.meta.GoFiles})
+		ok := len(u.errors) == 0
+		for _, imported := range u.imports {
+			ok = ok && analysed[imported]
 		}
-		o.Copies = append(o.Copies, u.copies...)
+		analysed[u] = ok
+		if u.named || len(u.errors) > 0 {
+			o.Packages = append(o.Packages, Package{u.meta.ID, ok, u.meta.GoFiles})
+		}
+		if u.named && ok {
+			o.Findings = append(o.Findings, u.result.Findings...)
+			o.Copies = append(o.Copies, u.result.Copies...)
+		}
 		o.Errors = append(o.Errors, u.errors...)
 	}
+	o.Findings = distinct(o.Findings)
 	order := func(a, b Finding) int {
 		return cmp.Or(a.compare(b.Span), cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
 	}
@@ -125,10 +142,10 @@ func collect(units []*unit) *Outcome {
 	return o
 }
 
-// distinct returns the findings of the units. Several packages may meet the same
+// distinct drops repeats. Several packages may meet the same
 // wrapper, each at a copy of its own. One of them speaks for all: one that has a
 // fix if possible, and else the first.
-func distinct(units []*unit) []Finding {
+func distinct(all []Finding) []Finding {
 	type cause struct {
 		file           string
 		at             Point
@@ -137,10 +154,6 @@ func distinct(units []*unit) []Finding {
 	causeOf := func(f Finding) cause {
 		wrapper, _, _ := strings.Cut(f.Message, ", so ")
 		return cause{f.File, f.Start, f.Check, wrapper}
-	}
-	var all []Finding
-	for _, u := range units {
-		all = append(all, u.findings...)
 	}
 	chosen := map[cause]Finding{}
 	copies := map[cause][]token.Position{}
@@ -177,9 +190,11 @@ func (r *run) finding(d analysis.Diagnostic) Finding {
 }
 
 // span resolves a range to the text that the user edits. It follows //line
-// comments only out of the files that cgo wrote.
+// comments only out of files that are not the package's own: those that cgo
+// wrote, and those that the analyzer adds to stand for another package's.
 func (r *run) span(pos, end token.Pos) Span {
-	adjust := r.fromCgo(pos)
+	f := r.fset.File(pos)
+	adjust := f != nil && !slices.Contains(r.meta.GoFiles, f.Name())
 	from, to := r.fset.PositionFor(pos, adjust), r.fset.PositionFor(max(pos, end), adjust)
 	return Span{from.Filename, Point{from.Line, max(from.Column, 1)}, Point{to.Line, max(to.Column, 1)}}
 }

@@ -1,14 +1,15 @@
 package driver
 
 import (
-	"errors"
+	"bytes"
+	"encoding/gob"
 	"fmt"
-	"go/ast"
-	"go/parser"
 	"go/scanner"
 	"go/token"
 	"go/types"
+	"reflect"
 	"runtime/debug"
+	"sync"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/packages"
@@ -17,104 +18,110 @@ import (
 // A unit is one version of one package.
 type unit struct {
 	key       key
-	meta      *packages.Package
-	named     bool // by the query, and so its findings are wanted
+	origin    origin
 	goVersion string
 	imports   map[string]*unit
 
-	finished bool
-	analysed bool // neither it nor a dependency has errors
-	errors   []Error
-	tokens   []*token.File
-	types    *types.Package
-	facts    map[factKey]analysis.Fact
-	findings []Finding
-	copies   []Copy
+	// Each plan sets these anew.
+	meta    *packages.Package
+	named   bool // by the query, and so its result is wanted
+	unsaved bool // it or a dependency has text that is not on disk
+
+	// The unit's job sets these, before those of its importers start.
+	types     *types.Package // nil if it or a dependency has errors
+	tokens    []*token.File  // that hold the positions of its types
+	mentioned []*unit        // the dependencies that its types refer to
+	result    *result
+	options   string // those of the result
+
+	factsMu sync.Mutex
+	facts   map[reflect.Type]analysis.Fact // nil where it has none of that type
+
+	mu     sync.Mutex        // held while an importer waits for a part
+	parts  map[string][]byte // of its facts: made, and not yet used
+	errors []Error
 }
 
-// check parses, type-checks and analyses the unit. As a compiler does, it stops
-// after the first stage that fails, and skips the importers of a failure.
-func (u *unit) check(a *analysis.Analyzer, fset *token.FileSet, files Overlay) {
-	defer func() {
-		u.finished = true
-		if p := recover(); p != nil {
-			u.fail(fmt.Errorf("internal error in package %s: %v\n%s", u.meta.PkgPath, p, debug.Stack()))
-		}
-	}()
-	if len(u.meta.Errors) > 0 {
-		for _, err := range u.meta.Errors {
-			u.errors = append(u.errors, Error{Position: err.Pos, Message: err.Msg})
-		}
+// The names of a unit's entries in the store, beside the parts of its facts.
+const (
+	typesEntry  = "types"
+	resultEntry = "result" // and the options
+)
+
+// finish does a unit's job. As a compiler does, it stops after the first stage
+// that fails, and skips the importers of a failure.
+func (d *Driver) finish(u *unit, j *job) {
+	defer u.contain()
+	for _, err := range u.meta.Errors {
+		u.errors = append(u.errors, Error{Position: err.Pos, Message: err.Msg})
+	}
+	if len(u.errors) > 0 {
 		return
 	}
 	for _, imported := range u.imports {
-		if !imported.analysed {
+		if imported.types == nil {
 			return
 		}
 	}
 	if u.meta.PkgPath == "unsafe" {
-		u.types, u.analysed = types.Unsafe, true
+		u.types = types.Unsafe
 		return
 	}
-	syntax := u.parse(fset, files)
-	if len(u.errors) > 0 {
-		return
-	}
-	info := u.typeCheck(fset, syntax)
-	if len(u.errors) > 0 {
-		return
-	}
-	r := &run{unit: u, fset: fset, files: files, syntax: syntax, info: info}
-	if err := r.analyze(a); err != nil {
-		u.fail(fmt.Errorf("analysing %s: %w", u.meta.PkgPath, err))
-		return
-	}
-	u.analysed = true
-}
 
-func (u *unit) parse(fset *token.FileSet, files Overlay) []*ast.File {
-	var syntax []*ast.File
-	for _, path := range u.meta.CompiledGoFiles {
-		text, err := files.ReadFile(path)
-		if err != nil {
-			u.fail(err)
-			continue
+	var export []byte
+	cached := false
+	if j.types {
+		export, cached = d.cache.get(u.key, typesEntry)
+	}
+	if j.result || !cached {
+		r := d.checkFirst(u, j)
+		if r == nil {
+			return
 		}
-		f, err := parser.ParseFile(fset, path, text, parser.ParseComments|parser.SkipObjectResolution)
-		if err != nil {
-			u.fail(err)
+		// What no importer needs now may be of use to the next run.
+		importable := j.types || d.cache != nil && !u.unsaved && u.meta.Name != "main"
+		if j.result {
+			r.makeResult()
 		}
-		syntax = append(syntax, f)
-		u.tokens = append(u.tokens, fset.File(f.FileStart))
+		if importable && r.info != nil && u.origin != std {
+			r.makeParts(j.result || u.origin == own)
+		}
+		if importable && !cached {
+			export = r.export()
+		}
 	}
-	return syntax
+	if j.types && len(u.errors) == 0 {
+		d.readTypes(u, export)
+	}
 }
 
-func (u *unit) typeCheck(fset *token.FileSet, syntax []*ast.File) *types.Info {
-	info := &types.Info{
-		Types:        map[ast.Expr]types.TypeAndValue{},
-		Defs:         map[*ast.Ident]types.Object{},
-		Uses:         map[*ast.Ident]types.Object{},
-		Implicits:    map[ast.Node]types.Object{},
-		Instances:    map[*ast.Ident]types.Instance{},
-		Scopes:       map[ast.Node]*types.Scope{},
-		Selections:   map[*ast.SelectorExpr]*types.Selection{},
-		FileVersions: map[*ast.File]string{},
+// loadResult reports whether u has its result, from an earlier call or from the cache.
+func (d *Driver) loadResult(u *unit) bool {
+	if u.origin == std {
+		u.result = new(result) // it is modelled, not analysed
+		return true
 	}
-	cfg := &types.Config{Importer: u, Sizes: u.meta.TypesSizes, GoVersion: u.goVersion, Error: u.fail}
-	u.types = types.NewPackage(u.meta.PkgPath, u.meta.Name)
-	if err := types.NewChecker(cfg, fset, u.types, info).Files(syntax); err != nil && len(u.errors) == 0 {
-		u.fail(err)
+	if u.result != nil && u.options == d.options {
+		return true
 	}
-	return info
+	data, ok := d.cache.get(u.key, resultEntry+d.options)
+	return ok && u.readResult(data, d.options) == nil
 }
 
-// Import implements [types.Importer].
-func (u *unit) Import(path string) (*types.Package, error) {
-	if imported := u.imports[path]; imported != nil {
-		return imported.types, nil
+func (u *unit) readResult(data []byte, options string) error {
+	res := new(result)
+	err := gob.NewDecoder(bytes.NewReader(data)).Decode(res)
+	if err == nil {
+		u.result, u.options = res, options
 	}
-	return nil, errors.New("the go command could not load it")
+	return err
+}
+
+// contain turns a panic into an error of the unit. It must be deferred.
+func (u *unit) contain() {
+	if p := recover(); p != nil {
+		u.fail(fmt.Errorf("internal error in package %s: %v\n%s", u.meta.PkgPath, p, debug.Stack()))
+	}
 }
 
 func (u *unit) fail(err error) {

@@ -42,14 +42,18 @@ func Read(ctx context.Context, dir string) (Env, error) {
 // ReadOnly reports whether path is in the toolchain or the module cache, where
 // nothing is edited.
 func (e Env) ReadOnly(path string) bool {
-	return within(e.GOROOT, path) || within(e.GOMODCACHE, path)
+	return Within(e.GOROOT, path) || Within(e.GOMODCACHE, path)
 }
+
+// InToolchain reports whether dir is in the toolchain's source.
+func (e Env) InToolchain(dir string) bool { return Within(filepath.Join(e.GOROOT, "src"), dir) }
 
 // Switched reports whether the go command hands its work to a toolchain that it
 // downloaded.
-func (e Env) Switched() bool { return within(e.GOMODCACHE, e.GOROOT) }
+func (e Env) Switched() bool { return Within(e.GOMODCACHE, e.GOROOT) }
 
-func within(dir, path string) bool {
+// Within reports whether path is dir, or lies below it.
+func Within(dir, path string) bool {
 	rest, ok := strings.CutPrefix(path, dir)
 	return ok && dir != "" && (rest == "" || rest[0] == filepath.Separator)
 }

@@ -28,15 +28,6 @@ func (*Fact) AFact() {}
 
 func (f *Fact) String() string { return fmt.Sprintf("summaries(%d)", len(f.Packages)) }
 
-// Detach makes the package's summary now, so that the fact no longer holds on to
-// syntax. It is for drivers that keep facts without encoding them.
-func (f *Fact) Detach() {
-	if n := len(f.Packages); n > 0 {
-		f.Packages[n-1].Index.get()
-		f.Packages[n-1].Unit.get()
-	}
-}
-
 // A Package is the summary of one package.
 type Package struct {
 	Path  string

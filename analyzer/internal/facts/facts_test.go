@@ -3,6 +3,7 @@ package facts
 import (
 	"bytes"
 	"encoding/gob"
+	"reflect"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -29,7 +30,7 @@ func TestSummaryIsMadeOnceAndOnlyOnDemand(t *testing.T) {
 	assert.Empty(t, made)
 
 	assert.Same(t, c.Unit("a"), a.Unit("a"))
-	c.Detach()
+	assert.Nil(t, c.Unit("c"))
 	assert.Equal(t, []string{"a", "c"}, made)
 
 	var buf bytes.Buffer
@@ -41,4 +42,35 @@ func TestSummaryIsMadeOnceAndOnlyOnDemand(t *testing.T) {
 	assert.Equal(t, "a", after.Unit("a").Path)
 	assert.Nil(t, after.Unit("b"))
 	assert.NotNil(t, after.Index("b"))
+}
+
+func TestADeferredFactLoadsOnlyWhatIsUsed(t *testing.T) {
+	var made, loaded []string
+	parts := counted(Merge(nil), "a", &ir.Unit{Path: "a"}, &made).Parts()
+	var std, a Fact
+	std.Std("go1.24")
+	a.Defer("a", []any{&std}, func(part string) []byte {
+		loaded = append(loaded, part)
+		data, err := parts[part]()
+		require.NoError(t, err)
+		return data
+	})
+	p := Merge([]*Fact{&a})
+	assert.Equal(t, "go1.24", p.Toolchain)
+	assert.Empty(t, loaded)
+	assert.NotNil(t, p.Index("a"))
+	assert.Empty(t, made)
+	assert.Equal(t, "a", p.Unit("a").Path)
+	assert.Equal(t, []string{"index", "unit"}, loaded)
+}
+
+// A field that Defer does not fill would be lost in zcvet's own driver alone.
+func TestDeferFillsEveryField(t *testing.T) {
+	var std, a Fact
+	std.Std("go1.24")
+	a.Defer("a", []any{&std}, nil)
+	for field, value := range reflect.ValueOf(a).Fields() {
+		assert.False(t, value.IsZero(), field.Name)
+	}
+	assert.Len(t, a.Parts(), reflect.TypeFor[Package]().NumField()-1, "each field but Path is a part")
 }

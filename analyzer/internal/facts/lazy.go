@@ -36,16 +36,21 @@ func (l *lazy[T]) GobEncode() ([]byte, error) {
 
 func (l *lazy[T]) GobDecode(data []byte) error {
 	l.encoding.Do(func() { l.data = bytes.Clone(data) })
-	l.make = l.decode
+	l.from(func() []byte { return l.data })
 	return nil
 }
 
-func (l *lazy[T]) decode() *T {
-	if len(l.data) == 0 {
+// from makes the value come from an encoding.
+func (l *lazy[T]) from(load func() []byte) {
+	l.make = func() *T { return decode[T](load()) }
+}
+
+func decode[T any](data []byte) *T {
+	if len(data) == 0 {
 		return nil
 	}
 	value := new(T)
-	if err := gob.NewDecoder(bytes.NewReader(l.data)).Decode(value); err != nil {
+	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(value); err != nil {
 		// Drivers key their caches on the binary, so this one wrote it.
 		panic(fmt.Errorf("decoding a summary: %w", err))
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/zcvet/zcvet/internal/driver"
 	"github.com/zcvet/zcvet/internal/driver/drivertest"
 	"github.com/zcvet/zcvet/internal/lab/observe/observetest"
 )
@@ -29,6 +30,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(bin)
+	os.Setenv(driver.CacheVariable, filepath.Join(bin, "cache"))
 	m.Run()
 }
 

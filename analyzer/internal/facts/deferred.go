@@ -1,0 +1,43 @@
+package facts
+
+// zcvet's own driver finds the methods in this file by an interface. With them it
+// stores the parts of a summary apart, and reads no source until one is needed.
+
+// A part is a lazy field of a Package.
+type part interface {
+	GobEncode() ([]byte, error)
+	from(load func() []byte)
+}
+
+func (p *Package) parts() map[string]part {
+	return map[string]part{"index": p.Index, "unit": p.Unit}
+}
+
+// Parts returns, by name, a function that makes and encodes each part of the
+// package's own summary.
+func (f *Fact) Parts() map[string]func() ([]byte, error) {
+	encoders := map[string]func() ([]byte, error){}
+	if n := len(f.Packages); n > 0 {
+		for name, part := range f.Packages[n-1].parts() {
+			encoders[name] = part.GobEncode
+		}
+	}
+	return encoders
+}
+
+// Defer makes f the fact of a package that has not been read, from the facts of
+// its imports. On the first use of a part, load must return its encoding.
+func (f *Fact) Defer(path string, imports []any, load func(part string) []byte) {
+	imported := make([]*Fact, len(imports))
+	for i, fact := range imports {
+		imported[i] = fact.(*Fact)
+	}
+	p := Merge(imported).With(path, nil, nil)
+	for name, part := range p.own.parts() {
+		part.from(func() []byte { return load(name) })
+	}
+	*f = p.Fact
+}
+
+// Std makes f the fact of a package of the standard library, which has no summary.
+func (f *Fact) Std(toolchain string) { *f = Fact{Format: Format, Toolchain: toolchain} }
