@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -26,9 +27,24 @@ func TestWarmUpIsNotMeasured(t *testing.T) {
 	samples, err := measure([]tool{{"counter", func() (sample, error) {
 		runs++
 		return sample{findings: runs}, nil
-	}}}, 2)
+	}}}, 2, true)
 	require.NoError(t, err)
 	require.Equal(t, [][]sample{{{findings: 2}, {findings: 3}}}, samples)
+}
+
+func TestCachedRunsSeeTheRightState(t *testing.T) {
+	w := work{dir: t.TempDir(), scratch: t.TempDir(), edit: "a.go"}
+	file := filepath.Join(w.dir, w.edit)
+	require.NoError(t, os.WriteFile(file, []byte("package a"), 0o644))
+	type state struct{ cached, edited bool }
+	var seen []state
+	_, err := measure(w.cached(tool{"probe", func() (sample, error) {
+		text, err := os.ReadFile(file)
+		seen = append(seen, state{os.Mkdir(w.cache(), 0o755) != nil, string(text) != "package a"})
+		return sample{}, err
+	}}), 2, false)
+	require.NoError(t, err)
+	require.Equal(t, slices.Repeat([]state{{false, false}, {true, false}, {true, true}}, 2), seen)
 }
 
 func TestEachCopyOfAToolDiffers(t *testing.T) {

@@ -1,13 +1,16 @@
 // Cost measures the CPU time and peak memory of zcvet against the floor, an
-// analyzer that declares a fact and does nothing, under the same driver.
+// analyzer that declares a fact and does nothing, under singlechecker or go vet.
 //
 // Run it from the root of the checkout, which it builds:
 //
-//	go run ./internal/cmd/cost -C MODULE [-staticcheck PATH] [PACKAGES]
+//	go run ./internal/cmd/cost -C MODULE [-edit FILE] [-staticcheck PATH] [PACKAGES]
 //
 // After one unmeasured round that warms the go command's caches, each round
 // runs the floor and then the other tools. A ratio is the median, over the
 // rounds, of a tool's figure divided by the floor's in the same round.
+//
+// A standalone tool runs with an empty cache, then again, and then once more with
+// a comment added to FILE, which is put back afterwards.
 package main
 
 import (
@@ -27,6 +30,8 @@ type config struct {
 	patterns    []string
 	drivers     []driver
 	rounds      int
+	warm        bool
+	edit        string
 	zcvet       string
 	staticcheck string
 }
@@ -37,6 +42,8 @@ func main() {
 	c := config{drivers: []driver{standalone, vet}}
 	flag.StringVar(&c.dir, "C", ".", "`folder` of the module to analyse")
 	flag.IntVar(&c.rounds, "runs", 5, "number of measured rounds")
+	flag.BoolVar(&c.warm, "warm", true, "start with a round that is not measured")
+	flag.StringVar(&c.edit, "edit", "", "Go `file` to change, relative to the module's folder")
 	flag.StringVar(&c.zcvet, "zcvet", "", "`path` of the zcvet to measure (default: build it)")
 	flag.StringVar(&c.staticcheck, "staticcheck", "", "`path` of a staticcheck to run beside the standalone driver")
 	flag.Func("driver", "measure only this driver: standalone or vet", func(name string) error {
@@ -73,18 +80,23 @@ func run(c config, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	w := work{dir: c.dir, patterns: c.patterns, scratch: scratch}
+	w := work{dir: c.dir, patterns: c.patterns, edit: c.edit, scratch: scratch}
 	var rows []row
 	for _, d := range c.drivers {
-		tools := []tool{w.analyzer("floor", floor, d), w.analyzer("zcvet", zcvet, d)}
+		tools := []tool{w.analyzer("floor", floor, d)}
+		if d == vet {
+			tools = append(tools, w.analyzer("zcvet", zcvet, d))
+		} else {
+			tools = append(tools, w.cached(w.analyzer("zcvet", zcvet, d))...)
+		}
 		if c.staticcheck != "" && d == standalone {
 			path, err := locate(c.staticcheck, "", scratch)
 			if err != nil {
 				return err
 			}
-			tools = append(tools, w.staticcheck(path))
+			tools = append(tools, w.cached(w.staticcheck(path))...)
 		}
-		samples, err := measure(tools, c.rounds)
+		samples, err := measure(tools, c.rounds, c.warm)
 		if err != nil {
 			return err
 		}
@@ -97,9 +109,12 @@ func run(c config, out io.Writer) error {
 
 // measure returns the samples of each tool. The tools take turns, so that a
 // change in the machine's load falls on all of them.
-func measure(tools []tool, rounds int) ([][]sample, error) {
+func measure(tools []tool, rounds int, warm bool) ([][]sample, error) {
 	samples := make([][]sample, len(tools))
 	for round := range rounds + 1 {
+		if round == 0 && !warm {
+			continue
+		}
 		for i, t := range tools {
 			s, err := t.run()
 			if err != nil {

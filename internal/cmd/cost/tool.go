@@ -28,7 +28,7 @@ type sample struct {
 	findings int
 }
 
-// A tool is a program that can be run on the work, with no cached results.
+// A tool is a program that can be run on the work.
 type tool struct {
 	name string
 	run  func() (sample, error)
@@ -38,7 +38,40 @@ type tool struct {
 type work struct {
 	dir      string
 	patterns []string
+	edit     string // a file in dir, or empty
 	scratch  string
+}
+
+// cache returns the folder in which each tool in turn keeps its cache.
+func (w work) cache() string { return filepath.Join(w.scratch, "cache") }
+
+// cached returns the runs of a tool that has a cache, which must go in this order.
+func (w work) cached(t tool) []tool {
+	runs := []tool{
+		{t.name + ", empty cache", func() (sample, error) {
+			if err := os.RemoveAll(w.cache()); err != nil {
+				return sample{}, err
+			}
+			return t.run()
+		}},
+		{t.name + ", nothing changed", t.run},
+	}
+	if w.edit == "" {
+		return runs
+	}
+	return append(runs, tool{t.name + ", one file changed", func() (s sample, err error) {
+		path := filepath.Join(w.dir, w.edit)
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return s, err
+		}
+		defer func() { err = errors.Join(err, os.WriteFile(path, text, 0o644)) }()
+		// The text is new each time, so that the go command's cache has not seen it.
+		if err := os.WriteFile(path, fmt.Appendf(nil, "%s\n// %s\n", text, rand.Text()), 0o644); err != nil {
+			return s, err
+		}
+		return t.run()
+	}})
 }
 
 func (w work) analyzer(name, path string, d driver) tool {
@@ -63,12 +96,7 @@ func (w work) analyzer(name, path string, d driver) tool {
 
 func (w work) staticcheck(path string) tool {
 	return tool{"staticcheck", func() (sample, error) {
-		cache := filepath.Join(w.scratch, "staticcheck-cache")
-		if err := os.RemoveAll(cache); err != nil {
-			return sample{}, err
-		}
 		cmd := exec.Command(path, "-fail=", "-f=json") // fail only on code that does not compile
-		cmd.Env = append(os.Environ(), "STATICCHECK_CACHE="+cache)
 		s, out, err := w.execute(cmd)
 		s.findings = bytes.Count(out, []byte("\n"))
 		return s, err
@@ -77,6 +105,7 @@ func (w work) staticcheck(path string) tool {
 
 func (w work) execute(cmd *exec.Cmd) (sample, []byte, error) {
 	cmd.Dir = w.dir
+	cmd.Env = append(cmd.Environ(), "ZCVET_CACHE="+w.cache(), "STATICCHECK_CACHE="+w.cache())
 	cmd.Args = append(cmd.Args, w.patterns...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
