@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/gob"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -72,5 +73,9 @@ func TestDeferFillsEveryField(t *testing.T) {
 	for field, value := range reflect.ValueOf(a).Fields() {
 		assert.False(t, value.IsZero(), field.Name)
 	}
-	assert.Len(t, a.Parts(), reflect.TypeFor[Package]().NumField()-1, "each field but Path is a part")
+	for field := range reflect.TypeFor[Package]().Fields() {
+		if field.IsExported() && field.Name != "Path" {
+			assert.Contains(t, a.Parts(), strings.ToLower(field.Name))
+		}
+	}
 }

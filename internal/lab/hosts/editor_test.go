@@ -58,8 +58,8 @@ func TestNeovim(t *testing.T) {
 
 var editedFile = flag.String("edit", filepath.Join("testdata", "send.go"), "the `file` that BenchmarkEdit edits")
 
-// BenchmarkEdit measures the time from an edit to its diagnostics, against a
-// standalone run on the same package, and the server's live heap after the
+// BenchmarkEdit measures the time from an edit to its diagnostics, against an
+// uncached run on the same package, and the server's live heap after the
 // first edit and the last. The file on disk is not changed.
 func BenchmarkEdit(b *testing.B) {
 	file, err := filepath.Abs(*editedFile)
@@ -70,7 +70,7 @@ func BenchmarkEdit(b *testing.B) {
 	var runs []time.Duration
 	for range 5 {
 		start := time.Now()
-		sh.expect(0, program, "-json", ".")
+		sh.with("ZCVET_CACHE=off").expect(0, program, "-json", ".")
 		runs = append(runs, time.Since(start))
 	}
 	slices.Sort(runs)
