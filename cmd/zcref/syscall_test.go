@@ -37,6 +37,7 @@ var carriers = []struct{ command, mode, tcp, unix string }{
 	{"serve", "counted", sendfile, sendfile},
 	{"serve", "sendfile", sendfile, sendfile},
 	{"serve", "splice", splice, splice},
+	{"serve", "uring", observe.Uring, observe.Uring},
 	{"serve", "pooled", userSpace, userSpace},
 	{"serve", "mmap", userSpace, userSpace},
 	{"serve", "auto", sendfile, sendfile},
@@ -84,6 +85,9 @@ func startUpstream(t *testing.T, network, file string) string {
 // unless one is given.
 func trace(t *testing.T, command, mode, network, file string, upstream ...string) *traced {
 	observetest.NeedTracing(t)
+	if err := refserver.Mode(mode).Check(); err != nil {
+		t.Skip(err)
+	}
 	operand := file
 	switch {
 	case len(upstream) > 0:

@@ -17,6 +17,7 @@ const (
 	Sendfile      = "sendfile"
 	Splice        = "splice"
 	CopyFileRange = "copy_file_range"
+	Uring         = "io_uring" // io_uring_enter, whose bytes cannot be seen; counted only with [All]
 
 	None  = "none"  // from Carrier: the payload went through user space
 	Other = "other" // in a Report: every call that moves no bytes
@@ -63,6 +64,10 @@ func (r Report) Carrier(size int64) string {
 		if moved > 0 && 2*moved >= size {
 			return call
 		}
+	}
+	written := r["write"].Bytes + r["writev"].Bytes + r["pwrite64"].Bytes + r["sendto"].Bytes + r["sendmsg"].Bytes
+	if r[Uring].Calls > 0 && 2*written < size {
+		return Uring
 	}
 	return None
 }

@@ -9,11 +9,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// byteMovers names the calls that return a count of bytes.
+// byteMovers names the calls that move bytes. All but io_uring_enter return their count.
 var byteMovers = map[int64]string{
 	unix.SYS_SENDFILE:        Sendfile,
 	unix.SYS_SPLICE:          Splice,
 	unix.SYS_COPY_FILE_RANGE: CopyFileRange,
+	unix.SYS_IO_URING_ENTER:  Uring,
 	unix.SYS_READ:            "read",
 	unix.SYS_READV:           "readv",
 	unix.SYS_PREAD64:         "pread64",

@@ -134,7 +134,7 @@ func (t *tracer) count(thread int) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if info.op == unix.PTRACE_SYSCALL_INFO_EXIT {
-		if call := t.current[thread]; call != "" && call != Other && info.value > 0 {
+		if call := t.current[thread]; call != "" && call != Other && call != Uring && info.value > 0 {
 			u := t.report[call]
 			u.Bytes += info.value
 			t.report[call] = u

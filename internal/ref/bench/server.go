@@ -31,6 +31,10 @@ func (r *runner) subjects(w workload) []subject {
 	var all []subject
 	add := func(command string, modes []refserver.Mode) {
 		for _, mode := range modes {
+			if err := mode.Check(); err != nil {
+				r.note(fmt.Sprintf("A mode was left out: %v.", err))
+				continue
+			}
 			all = append(all, subject{command, mode})
 		}
 	}

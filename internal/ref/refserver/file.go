@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"os"
 	"syscall"
@@ -50,6 +51,8 @@ func NewFile(mode Mode, path string, opts Options) (Server, error) {
 		s.send = sendSendfile
 	case Splice:
 		s.send = sendSplice
+	case Uring:
+		s.send = sendUring
 	case Pooled:
 		s.send = sendPooled
 	case Mmap:
@@ -83,31 +86,31 @@ func (s *fileServer) handle(_ context.Context, conn net.Conn) error {
 		}
 		dst = secure
 	}
-	if err := s.sendWhole(dst); err != nil {
-		return err
-	}
-	if err := closeWrite(dst); err != nil {
-		return err
-	}
-	discardInput(conn)
-	return nil
-}
-
-// sendWhole sends the file, and gives up on a client that takes nothing for a
-// whole timeout. To renew the deadline at each Write would take a wrapper, so it
-// lets the deadline interrupt the copy, and resumes if there was progress.
-func (s *fileServer) sendWhole(dst net.Conn) error {
 	f, info, err := openRegular(os.OpenFile, s.path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
+	if err := s.sendWhole(dst, f, info.Size()); err != nil {
+		return err
+	}
+	if err := closeWrite(dst); err != nil {
+		return err
+	}
+	err = linger(conn, s.opts.Timeout)
+	logIfCut(s.opts.Log, conn.RemoteAddr().String(), f, info.Size())
+	return err
+}
 
-	for sent := int64(0); sent < info.Size(); {
+// sendWhole sends the file, and gives up on a client that takes nothing for a
+// whole timeout. To renew the deadline at each Write would take a wrapper, so it
+// lets the deadline interrupt the copy, and resumes if there was progress.
+func (s *fileServer) sendWhole(dst net.Conn, f *os.File, size int64) error {
+	for sent := int64(0); sent < size; {
 		if err := dst.SetWriteDeadline(time.Now().Add(s.opts.Timeout)); err != nil {
 			return err
 		}
-		n, err := s.send(dst, f, info.Size()-sent)
+		n, err := s.send(dst, f, size-sent)
 		sent += n
 		switch {
 		case n > 0 && errors.Is(err, os.ErrDeadlineExceeded):
@@ -117,8 +120,8 @@ func (s *fileServer) sendWhole(dst net.Conn) error {
 			}
 		case err != nil:
 			return err
-		case sent < info.Size():
-			return fmt.Errorf("%w: sent %d of %d bytes", errCutShort, sent, info.Size())
+		case sent < size:
+			return fmt.Errorf("%w: sent %d of %d bytes", errCutShort, sent, size)
 		}
 	}
 	return nil
@@ -147,10 +150,34 @@ func openRegular(open func(string, int, os.FileMode) (*os.File, error), name str
 	return f, info, nil
 }
 
-// discardInput reads what the client has said, until it hangs up or for a second.
-// Closing a socket with unread input resets it, which drops the unsent payload.
-func discardInput(conn net.Conn) {
-	if conn.SetReadDeadline(time.Now().Add(time.Second)) == nil {
-		_, _ = io.Copy(io.Discard, conn) // the transfer is over, whatever this says
+// logIfCut says so if f is no longer of the size that was sent. A kernel path only
+// lends the file's pages to the socket, and a cut zeroes the rest of its last page.
+func logIfCut(log *log.Logger, client string, f *os.File, size int64) {
+	if info, err := f.Stat(); err == nil && info.Size() < size {
+		log.Printf("%s: %v, from %d to %d bytes: if the kernel was sending it, the client may get zeros", client, errCutShort, size, info.Size())
+	}
+}
+
+// linger discards what the client says until it has the whole payload. A closed
+// socket answers any input with a reset, which drops the bytes still on their way.
+// Once they are delivered, the client has a second to read them and hang up.
+func linger(conn net.Conn, timeout time.Duration) error {
+	left, progressed := -1, time.Now()
+	for {
+		if err := conn.SetReadDeadline(time.Now().Add(min(timeout, time.Second))); err != nil {
+			return err
+		}
+		_, err := io.Copy(io.Discard, conn)
+		switch now := undelivered(conn); {
+		case err != nil && !errors.Is(err, os.ErrDeadlineExceeded), now == 0 && (err == nil || left <= 0):
+			return nil
+		case now != left:
+			left, progressed = now, time.Now()
+		case time.Since(progressed) >= timeout:
+			return fmt.Errorf("the client stopped reading: %w", os.ErrDeadlineExceeded)
+		}
+		if err == nil { // it has half-closed, so there is no read to wait in
+			time.Sleep(50 * time.Millisecond)
+		}
 	}
 }

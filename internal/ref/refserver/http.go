@@ -48,6 +48,7 @@ func (s *httpServer) serveFile(w http.ResponseWriter, r *http.Request) {
 	case err == nil:
 		defer f.Close()
 		http.ServeContent(w, r, info.Name(), info.ModTime(), f)
+		logIfCut(s.opts.Log, r.RemoteAddr, f, info.Size())
 	case errors.Is(err, fs.ErrPermission):
 		http.Error(w, "403 forbidden", http.StatusForbidden)
 	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):

@@ -6,10 +6,13 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -105,4 +108,73 @@ func TestSendBufferIsWidenedInFullOrNotAtAll(t *testing.T) {
 		want = 2 * wideBuffer
 	}
 	assert.Equal(t, want, sendBuffer(hugeFile))
+}
+
+// queued starts a transfer of a file that the server's socket takes whole, and the client's does not.
+func queued(t *testing.T, mode Mode, opts Options) (r *rig, client net.Conn, path string, data []byte) {
+	data = large[:200<<10]
+	path = writeFile(t, data)
+	r = start(t, variant{"serve", mode, "tcp"}, path, opts)
+	dialer := net.Dialer{Control: func(_, _ string, socket syscall.RawConn) error {
+		hint(socket, unix.SOL_SOCKET, unix.SO_RCVBUF, 16<<10)
+		return nil
+	}}
+	client, err := dialer.Dial("tcp", r.addr.Address)
+	require.NoError(t, err)
+	t.Cleanup(func() { client.Close() })
+	require.NoError(t, client.SetDeadline(time.Now().Add(patience)))
+	socket, err := rawConn(<-r.accepted)
+	require.NoError(t, err)
+	require.Eventually(t, func() (halfClosed bool) {
+		_ = socket.Control(func(fd uintptr) {
+			info, _ := unix.GetsockoptTCPInfo(int(fd), unix.IPPROTO_TCP, unix.TCP_INFO)
+			halfClosed = info.State == unix.BPF_TCP_FIN_WAIT1
+		})
+		return halfClosed
+	}, patience, time.Millisecond)
+	return r, client, path, data
+}
+
+func TestSlowClientThatTalksLateGetsTheWholeFile(t *testing.T) {
+	t.Parallel()
+	_, client, _, data := queued(t, Raw, Options{})
+	time.Sleep(2500 * time.Millisecond)
+	_, err := client.Write([]byte{0})
+	require.NoError(t, err)
+	assert.NoError(t, compare(client, data, 10*time.Millisecond))
+}
+
+func TestClientThatLeavesTheEndUnreadIsDropped(t *testing.T) {
+	t.Parallel()
+	r, _, _, _ := queued(t, Raw, Options{Timeout: 300 * time.Millisecond})
+	r.waitForLog(t, "the client stopped reading")
+}
+
+func TestFileCutWhileQueuedGivesZerosAndIsLogged(t *testing.T) {
+	r, client, path, data := queued(t, Sendfile, Options{})
+	cut := len(data) - 100
+	require.NoError(t, os.Truncate(path, int64(cut)))
+	assert.NoError(t, compare(client, append(data[:cut:cut], make([]byte, 100)...), 0))
+	client.Close()
+	r.waitForLog(t, "the client may get zeros")
+}
+
+func TestForbiddenUringIsOneLine(t *testing.T) {
+	for len(idleRings) > 0 {
+		(<-idleRings).close()
+	}
+	path := writeFile(t, nil)
+	runtime.LockOSThread() // for good, so that the filter ends with the test's thread
+	filter := []unix.SockFilter{
+		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS},
+		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: unix.SYS_IO_URING_SETUP, Jf: 1},
+		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)},
+		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ALLOW},
+	}
+	require.NoError(t, unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+	program := &unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
+	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(program)))
+	require.Zero(t, errno)
+	_, err := NewFile(Uring, path, Options{})
+	assert.EqualError(t, err, "mode uring needs io_uring, which this system does not allow: io_uring_setup: operation not permitted")
 }

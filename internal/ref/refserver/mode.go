@@ -18,6 +18,7 @@ const (
 	Counted  Mode = "counted"
 	Sendfile Mode = "sendfile"
 	Splice   Mode = "splice"
+	Uring    Mode = "uring"
 	Pooled   Mode = "pooled"
 	Mmap     Mode = "mmap"
 	Auto     Mode = "auto"
@@ -26,14 +27,20 @@ const (
 
 // The modes that each server has.
 var (
-	FileModes  = []Mode{Raw, Wrapped, Limit, Counted, Sendfile, Splice, Pooled, Mmap, Auto, TLS}
+	FileModes  = []Mode{Raw, Wrapped, Limit, Counted, Sendfile, Splice, Uring, Pooled, Mmap, Auto, TLS}
 	HTTPModes  = []Mode{Raw, Counted, Wrapped}
 	ProxyModes = []Mode{Raw, Counted, Wrapped}
 )
 
-// Supported reports whether m can run on this system.
-func (m Mode) Supported() bool {
-	return runtime.GOOS == "linux" || m != Sendfile && m != Splice && m != Mmap
+// Check says why m cannot run on this system, if it cannot.
+func (m Mode) Check() error {
+	switch {
+	case runtime.GOOS != "linux" && slices.Contains([]Mode{Sendfile, Splice, Uring, Mmap}, m):
+		return fmt.Errorf("mode %s needs Linux", m)
+	case m == Uring:
+		return checkUring()
+	}
+	return nil
 }
 
 // ListModes formats modes for a message.
@@ -49,8 +56,5 @@ func checkMode(m Mode, known []Mode) error {
 	if !slices.Contains(known, m) {
 		return fmt.Errorf("unknown mode %q (want one of %s)", m, ListModes(known))
 	}
-	if !m.Supported() {
-		return fmt.Errorf("mode %s needs Linux", m)
-	}
-	return nil
+	return m.Check()
 }

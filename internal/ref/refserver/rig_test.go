@@ -39,7 +39,7 @@ func variants(commands ...string) []variant {
 	var all []variant
 	for _, command := range commands {
 		for _, mode := range modes[command] {
-			if mode.Supported() {
+			if mode.Check() == nil {
 				all = append(all, variant{command, mode, "tcp"}, variant{command, mode, "unix"})
 			}
 		}

@@ -97,9 +97,7 @@ func TestFileCutShort(t *testing.T) {
 			if v.network == "tcp" || v.command == "http" {
 				assert.Error(t, err, "the client took a part for the whole")
 			}
-			if v.command == "serve" {
-				r.waitForLog(t, errCutShort.Error())
-			}
+			r.waitForLog(t, errCutShort.Error())
 			assert.NoError(t, r.fetch(large[:size]))
 		})
 	}

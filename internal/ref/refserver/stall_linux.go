@@ -19,3 +19,16 @@ func setUserTimeout(conn *net.TCPConn, timeout time.Duration) {
 		})
 	}
 }
+
+// undelivered returns how much of what was written to conn is still on its way, or 0 if conn has failed.
+func undelivered(conn net.Conn) (n int) {
+	if socket, err := rawConn(conn); err == nil {
+		_ = socket.Control(func(fd uintptr) {
+			if errno, _ := unix.GetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_ERROR); errno == 0 {
+				queued, _ := unix.IoctlGetUint32(int(fd), unix.SIOCOUTQ)
+				n = int(queued)
+			}
+		})
+	}
+	return n
+}
