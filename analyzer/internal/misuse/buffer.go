@@ -131,16 +131,7 @@ func (c *checker) common(exprs []ast.Expr, lengthOf func(ast.Expr) length) lengt
 }
 
 func (c *checker) returnedLength(fn ast.Node, depth int) length {
-	var results []ast.Expr
-	for cursor := range c.cursor(fn).Preorder((*ast.ReturnStmt)(nil)) {
-		if ret := cursor.Node().(*ast.ReturnStmt); c.enclosing(ret) == fn {
-			if len(ret.Results) == 0 {
-				return length{n: -1}
-			}
-			results = append(results, ret.Results[0])
-		}
-	}
-	return c.common(results, func(e ast.Expr) length { return c.length(e, depth) })
+	return c.common(c.returns(fn), func(e ast.Expr) length { return c.length(e, depth) })
 }
 
 // pooledLength returns zero if a pool makes an empty slice or is given one, and otherwise the length that it makes.

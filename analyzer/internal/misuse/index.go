@@ -182,6 +182,8 @@ func typeName(t types.Type) (pkg, name string) {
 	return "", ""
 }
 
+func hasMethod(t types.Type, name string) bool { return types.NewMethodSet(t).Lookup(nil, name) != nil }
+
 func isFile(t types.Type) bool {
 	pkg, name := typeName(t)
 	return pkg == "os" && name == "File"

@@ -40,6 +40,19 @@ func (x *index) comesFrom(e ast.Expr, match func(ast.Expr) bool) bool {
 	return !slices.ContainsFunc(x.origins(e), func(e ast.Expr) bool { return !match(e) })
 }
 
+// returns returns the first result of each return statement of a function, or nil if one has none.
+func (x *index) returns(fn ast.Node) (results []ast.Expr) {
+	for c := range x.cursor(fn).Preorder((*ast.ReturnStmt)(nil)) {
+		if ret := c.Node().(*ast.ReturnStmt); x.enclosing(ret) == fn {
+			if len(ret.Results) == 0 {
+				return nil
+			}
+			results = append(results, ret.Results[0])
+		}
+	}
+	return results
+}
+
 // strip takes parentheses, conversions and assertions off e.
 func (x *index) strip(e ast.Expr) ast.Expr {
 	switch e := e.(type) {

@@ -39,15 +39,21 @@ func (c *checker) overwriteAfterCopies() {
 // overwriteAfterCall looks at an explicit sendfile to a socket, from the file's own offset or from zero.
 func (c *checker) overwriteAfterCall(t *transfer) {
 	file := c.fileOf(t.in)
-	if !c.mayOverwrite() || t.role != known.Sendfile || file == nil || t.inOffset != nil || c.descriptor(t.out) != socket {
+	if !c.mayOverwrite() || t.role != known.Sendfile || file == nil || t.inOffset != nil && !c.startsAtZero(t.inOffset) {
 		return
 	}
-	lender := c.callers()[c.enclosing(c.origins(t.out)[0])]
-	if len(lender) == 1 {
-		if conn, ok := c.origins(c.receiver(lender[0]))[0].(*ast.CallExpr); ok {
-			c.overwrite(t.call, []ast.Expr{file, c.receiver(conn)})
-		}
+	if _, conn := c.lender(t.out, 0); c.isSocket(conn) {
+		c.overwrite(t.call, []ast.Expr{file, conn})
 	}
+}
+
+// startsAtZero reports whether an offset is the address of a variable that only the kernel moves from zero.
+func (c *checker) startsAtZero(offset ast.Expr) bool {
+	addr, ok := offset.(*ast.UnaryExpr)
+	return ok && isLocal(c.object(addr.X)) && !slices.ContainsFunc(c.tree().idents[c.object(addr.X)], func(id *ast.Ident) bool {
+		value, stmt := c.assigned(id)
+		return id != addr.X && stmt != nil && !c.isZero(value)
+	})
 }
 
 // overwrite reports a write to the start of a file that send has lent to a socket. Appending is harmless, and
@@ -80,6 +86,8 @@ func (c *checker) overwrite(send *ast.CallExpr, ends []ast.Expr) {
 			case !onFile:
 				return role == known.WriteConn || role == known.Write ||
 					!known.Waits(c.library(call)) && !slices.ContainsFunc(operands, p.mayBeAnEnd)
+			case slices.ContainsFunc(e.values[1:], p.leadsToWatched):
+				return false // it is filled from the peer
 			case role == known.Seek:
 				p.flags.rewound = rewinds(call)
 				return p.flags.rewound
@@ -98,9 +106,7 @@ func (c *checker) overwrite(send *ast.CallExpr, ends []ast.Expr) {
 	}
 }
 
-func isStream(t types.Type) bool {
-	return types.NewMethodSet(t).Lookup(nil, "Read") != nil || types.NewMethodSet(t).Lookup(nil, "Write") != nil
-}
+func isStream(t types.Type) bool { return hasMethod(t, "Read") || hasMethod(t, "Write") }
 
 // mayBeAnEnd reports whether e is a watched end, is made from one, or is a stream in a field, which may wrap one.
 func (p *path) mayBeAnEnd(e ast.Expr) bool {

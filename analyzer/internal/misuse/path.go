@@ -49,6 +49,7 @@ type walk struct {
 
 type flags struct {
 	tested  bool // it has branched on the supposed result
+	bounded bool // it has passed a test that could end its loop
 	opaque  bool // it has made a call that is not followed
 	rewound bool // the file's offset is zero
 }

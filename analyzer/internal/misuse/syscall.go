@@ -85,12 +85,17 @@ func (c *checker) spins(t *transfer, ch chain, errno int64) (found bool) {
 	c.start(ch).explore(t.failing(errno), func(p *path, e event) bool {
 		switch e.kind {
 		case branched:
+			p.flags.bounded = p.flags.bounded || e.value.kind == symbol
 			return e.value.kind != unknown && (!e.value.shared || !p.flags.opaque)
 		case called:
 			// A call may wait for the socket, or react to the zero. Any other only reports progress.
 			p.flags.opaque = true
 			return errno == 0 && !p.flags.tested && !known.Waits(c.library(e.node.(ast.Expr)))
 		case again:
+			// A loop that takes new descriptors, or does other work and has no end to reach, is a server's.
+			if p.eval(t.in).kind == unknown || p.eval(t.out).kind == unknown || p.flags.opaque && !p.flags.bounded {
+				return false
+			}
 			found = found || p.arrival == p.state()
 			return !found
 		}
@@ -103,7 +108,8 @@ func (c *checker) spins(t *transfer, ch chain, errno int64) (found bool) {
 func (c *checker) dropsCount(t *transfer, ch chain) ast.Node {
 	const page = 4096 // so little is moved whole, or not at all
 	p := c.start(ch)
-	if count := p.eval(t.count); count.kind == number && count.n <= page {
+	count := p.eval(t.count)
+	if count.kind == number && count.n <= page {
 		return nil
 	}
 	// Any other length given to splice may be only an upper bound, as when a pipe is emptied.
@@ -115,16 +121,21 @@ func (c *checker) dropsCount(t *transfer, ch chain) ast.Node {
 	}
 	results, offsets := t.succeeding(p)
 	acts, level := slices.ContainsFunc(offsets, func(at place) bool { return !p.isLocal(at) }), len(ch)-1
+	lost := false // some path forgets the count, and reports no error
 	complete := p.explore(results, func(p *path, e event) bool {
 		switch e.kind {
 		case branched:
-			acts = acts || e.value.tainted && e.value.kind != number
+			// To send a fixed slice and look for the end is a step of a loop, even of one out of sight.
+			acts = acts || e.value.tainted && (e.value.kind != number || count.kind == number)
 		case called:
 			role := c.role(e.node.(ast.Expr))
 			acts = acts || e.value.tainted && !c.prints(e.node.(*ast.CallExpr)) || role == known.Seek || role == known.Measure
 		case stored:
 			acts = acts || e.value.tainted && !e.local
 		case returned:
+			if c.returnsError(p.at.fn, e.values) {
+				return false
+			}
 			if e.value.tainted {
 				acts, level = acts || len(p.stack) == 0, min(level, max(len(p.stack)-1, 0))
 			}
@@ -132,15 +143,24 @@ func (c *checker) dropsCount(t *transfer, ch chain) ast.Node {
 			acts = true
 		case again:
 			acts = acts || p.flags.tested // it goes on until the count is zero
-			return false
 		}
 		isLive := slices.ContainsFunc(slices.Collect(maps.Values(p.memory)), func(v value) bool { return v.tainted })
-		return !acts && (isLive || e.value.tainted || p.flags.tested || len(p.stack) >= level)
+		ends := e.kind == again || e.kind == returned && len(p.stack) == 0 ||
+			!isLive && !e.value.tainted && !p.flags.tested && len(p.stack) < level
+		lost = lost || ends
+		return !acts && !ends
 	})
-	if acts || !complete {
+	if acts || !lost || !complete {
 		return nil
 	}
 	return ch[level].node
+}
+
+// returnsError reports whether the last of a function's results is an error that is surely not nil.
+func (c *checker) returnsError(fn ast.Node, results []value) bool {
+	sig, _ := c.signature(fn)
+	i := len(results) - 1
+	return i >= 0 && hasMethod(sig.Results().At(i).Type(), "Error") && (results[i].kind == failure || results[i].kind == number && results[i].n != 0)
 }
 
 // prints reports whether a call writes to the standard output or error.

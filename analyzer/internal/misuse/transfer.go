@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/types/typeutil"
 
@@ -76,24 +77,40 @@ const (
 	socket            // RawConn lends it, and it is a socket, which Go keeps non-blocking
 )
 
-// descriptor tells whether e is the parameter of a function that is passed to RawConn.
 func (x *index) descriptor(e ast.Expr) descriptor {
-	all := x.origins(e)
-	obj, ok := x.object(all[0]).(*types.Var)
-	if len(all) > 1 || !ok || obj.Kind() != types.ParamVar {
-		return 0
-	}
-	callers := x.callers()[x.enclosing(x.tree().idents[obj][0])]
-	if len(callers) != 1 || !x.isCallback(callers[0]) {
-		return 0
-	}
-	if x.comesFrom(x.receiver(callers[0]), func(e ast.Expr) bool {
-		call, ok := e.(*ast.CallExpr)
-		return ok && lastWord(call.Fun) == "SyscallConn" && x.isSocket(x.receiver(call))
-	}) {
+	if lent, conn := x.lender(e, 0); x.isSocket(conn) {
 		return socket
+	} else if lent {
+		return polled
 	}
-	return polled
+	return 0
+}
+
+// lender reports whether e is a descriptor that a RawConn lends, and returns what that belongs to if it is in sight.
+func (x *index) lender(e ast.Expr, depth int) (lent bool, conn ast.Expr) {
+	all := slices.DeleteFunc(x.origins(e), func(e ast.Expr) bool { _, ok := x.constant(e); return ok }) // as the -1 beside an error
+	if len(all) != 1 || depth > maxDepth {
+		return false, nil
+	}
+	if call, ok := all[0].(*ast.CallExpr); ok && x.callee(call) != nil {
+		results := slices.DeleteFunc(x.returns(x.callee(call)), func(e ast.Expr) bool { _, ok := x.constant(e); return ok })
+		if len(results) == 1 {
+			return x.lender(results[0], depth+1)
+		}
+	}
+	param, ok := x.object(all[0]).(*types.Var)
+	if !ok || param.Kind() != types.ParamVar {
+		return false, nil
+	}
+	callers := x.callers()[x.enclosing(x.tree().idents[param][0])]
+	if len(callers) != 1 || !x.isCallback(callers[0]) {
+		return false, nil
+	}
+	raw := x.origins(x.receiver(callers[0]))
+	if call, ok := raw[0].(*ast.CallExpr); ok && len(raw) == 1 && lastWord(call.Fun) == "SyscallConn" {
+		return true, x.receiver(call)
+	}
+	return true, nil
 }
 
 // fileOf returns the *os.File whose descriptor e is, or nil.

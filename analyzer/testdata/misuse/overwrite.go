@@ -5,13 +5,14 @@ import (
 	"io"
 	"net"
 	"os"
+	"syscall"
 )
 
 func Overwrites(conn *net.TCPConn, dir string, batches [][]byte) {
 	f, _ := os.CreateTemp(dir, "")
 	for _, batch := range batches {
 		_, _ = f.Seek(0, io.SeekStart)
-		_, _ = f.Write(batch) // want `overwrite: the file is written again after io.Copy \(overwrite.go:16\)`
+		_, _ = f.Write(batch) // want `overwrite: the file is written again after io.Copy \(overwrite.go:17\)`
 		_, _ = f.Seek(0, io.SeekStart)
 		_, _ = io.Copy(conn, f)
 	}
@@ -47,6 +48,28 @@ func OverwritesInHelpers(conn *net.TCPConn, dir string, batches chan []byte) {
 	for batch := range batches {
 		s.stage(batch)
 		s.flush(len(batch))
+	}
+}
+
+func OverwritesByHand(conn *net.TCPConn, f *os.File, batches [][]byte) {
+	raw, _ := conn.SyscallConn()
+	for _, batch := range batches {
+		_, _ = f.WriteAt(batch, 0) // want `after syscall.Sendfile`
+		var offset int64
+		_ = raw.Write(func(fd uintptr) bool {
+			_, err := syscall.Sendfile(int(fd), int(f.Fd()), &offset, len(batch)-int(offset))
+			return err != nil && err != syscall.EAGAIN || int(offset) == len(batch)
+		})
+	}
+}
+
+func Echoes(conn *net.TCPConn, dir string) {
+	f, _ := os.CreateTemp(dir, "")
+	for range 2 {
+		_, _ = f.Seek(0, io.SeekStart)
+		_, _ = io.CopyN(f, conn, 1<<20)
+		_, _ = f.Seek(0, io.SeekStart)
+		_, _ = io.Copy(conn, f)
 	}
 }
 

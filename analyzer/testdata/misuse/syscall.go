@@ -71,6 +71,11 @@ func ChecksPosition(out int, in *os.File, size int) (int64, error) {
 	return in.Seek(0, io.SeekCurrent)
 }
 
+func AlwaysFails(out, in, size int) syscall.Errno {
+	_, _ = send(out, in, size)
+	return syscall.ENOSYS
+}
+
 func Probe(out, in int) bool {
 	_, err := unix.Sendfile(out, in, nil, 1)
 	return err == nil
@@ -179,6 +184,19 @@ func Tails(out, in int) error {
 	}
 }
 
+func Serves(in int, accept func() int) (total int) {
+	for {
+		n, _ := unix.Sendfile(accept(), in, nil, 1)
+		total += n
+	}
+}
+
+func (j *job) OnWritable() {
+	if n, err := unix.Sendfile(j.out, j.in, nil, 1<<20); err == nil && n == 0 {
+		j.done = true
+	}
+}
+
 func SetsAFlag(out, in int) (err error) {
 	for n, eof := 0, false; !eof && err == nil; eof = n == 0 {
 		n, err = unix.Sendfile(out, in, nil, 1<<20)
@@ -247,6 +265,25 @@ func SpinsOutside(raw syscall.RawConn, in int) {
 		return true
 	}
 	for raw.Write(once) == nil && (n > 0 || isTemporary(err)) {
+	}
+}
+
+func descriptorOf(conn syscall.Conn) (int, error) {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return -1, err
+	}
+	var lent int
+	err = raw.Control(func(fd uintptr) { lent = int(fd) })
+	return lent, err
+}
+
+func SpinsOnAHelpersDescriptor(conn syscall.Conn, pipe, held int) {
+	fd, _ := descriptorOf(conn)
+	for held > 0 {
+		if n, err := unix.Splice(pipe, nil, fd, nil, held, 0); err == nil { // want `splice is called again at once`
+			held -= int(n)
+		}
 	}
 }
 
