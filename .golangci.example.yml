@@ -10,11 +10,12 @@ linters:
         type: module
         description: Reports copies that lose sendfile, splice or copy_file_range.
         original-url: github.com/zcvet/zcvet
-        settings: # all optional; these are the defaults
-          checks: [default] # default, all and names, with -name to remove one
-          go: "" # the standard library to model, such as "1.24"; empty for the toolchain's
-          proven: false # report only where both ends are proven
-          assume-tls: false # report nothing about a ResponseWriter
+        # Each of these would win over .zcvet.yml, which the other hosts read too.
+        settings:
+          # checks: [default] # default, all and names, with -name to remove one
+          # go: "" # the standard library to model, such as "1.24"; empty for the toolchain's
+          # proven: false # report only where both ends are proven
+          # assume-tls: false # report nothing about a ResponseWriter
 issues:
   # By default golangci-lint shows three issues with the same text, and one a line.
   max-issues-per-linter: 0

@@ -26,7 +26,7 @@ func (s *source) copies(version dispatch.Version, sightings []*stream.Sighting) 
 		}
 		const lookBack = 64 // keeps a copy with thousands of callers linear
 		c, next := &all[i], newCase(version, sighting.Copy)
-		next.Call, next.At = sighting.Call, position(sighting.At)
+		next.Call, next.At, next.Package = sighting.Call, position(sighting.At), s.pass.Pkg.Path()
 		if slices.ContainsFunc(c.Cases[max(0, len(c.Cases)-lookBack):], next.equal) {
 			continue
 		}

@@ -22,3 +22,9 @@ func NewTampered(tamper func(*ir.Unit)) *analysis.Analyzer {
 	}
 	return newAnalyzer(Options{}, damaged)
 }
+
+// The parts of [Check.Page].
+var (
+	PageTexts  = Check.texts
+	RenderPage = Check.page
+)

@@ -34,6 +34,12 @@ func (o Options) Validate() error {
 	return err
 }
 
+// Runs reports whether the named check is on.
+func (o Options) Runs(name string) bool {
+	set, _ := check.ParseSet(o.Checks)
+	return set[check.Name(name)]
+}
+
 func (o *Options) register(flags *flag.FlagSet) {
 	flags.Var(validated{&o.Checks, func(s string) error { return Options{Checks: s}.Validate() }},
 		"checks", "the checks to run: a `list` of default, all and names, with -name to remove one")

@@ -13,10 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/tools/txtar"
 
 	"github.com/zcvet/zcvet/analyzer"
-	"github.com/zcvet/zcvet/internal/lab/observe"
 	"github.com/zcvet/zcvet/internal/lab/observe/observetest"
 	"github.com/zcvet/zcvet/internal/lab/rig"
 )
@@ -28,34 +26,18 @@ const (
 	pagesDir = "../docs/checks"
 )
 
-// A page is the text of one check, from a txtar archive. Its comment says why
-// the check exists, and its files are:
-//
-//	bad.go, good.go  the examples
-//	assets.go        a package of another module that they import, if any
-//	mend.md          how the good one differs
-//	ignore.md        when to ignore a finding
-//	kernel           what moves the payload in each example, if the page says
-//	case.go          runs an example, for kernel
+// A page is a check and the files of its archive.
 type page struct {
 	analyzer.Check
-	why   string
 	files map[string]string
 }
 
 var examples = []string{"bad", "good"}
 
-func readPages(t *testing.T) []page {
+func readPages() []page {
 	var pages []page
 	for _, c := range analyzer.Checks() {
-		text, err := os.ReadFile(filepath.Join(textDir, c.Name+".txtar"))
-		require.NoError(t, err)
-		archive := txtar.Parse([]byte(withLF(text)))
-		p := page{c, string(archive.Comment), map[string]string{}}
-		for _, f := range archive.Files {
-			p.files[f.Name] = string(f.Data)
-		}
-		pages = append(pages, p)
+		pages = append(pages, page{c, analyzer.PageTexts(c)})
 	}
 	return pages
 }
@@ -89,7 +71,7 @@ func exampleModule(t *testing.T, pages []page, runnable bool) rig.Module {
 
 // TestPages checks each page's examples, and that docs/checks is current.
 func TestPages(t *testing.T) {
-	pages := readPages(t)
+	pages := readPages()
 	found := analyze(t, analyzer.New(analyzer.Options{Checks: "all"}), load(t, exampleModule(t, pages, false).Dir, []string{"GOOS=linux"}, "./..."))
 	in := func(p page, example string) []finding {
 		return slices.DeleteFunc(slices.Clone(found), func(f finding) bool { return f.pkg != "example.com/app/"+p.Name+"/"+example })
@@ -120,7 +102,7 @@ func TestPages(t *testing.T) {
 
 func TestPagesAgreeWithTheKernel(t *testing.T) {
 	observetest.NeedTracing(t)
-	pages := readPages(t)
+	pages := readPages()
 	want := map[string]string{}
 	for _, p := range pages {
 		for i, carrier := range strings.Fields(p.files["kernel"]) {
@@ -145,44 +127,15 @@ func TestPagesAgreeWithTheKernel(t *testing.T) {
 const generatedNote = "<!-- Generated from analyzer/" + textDir + " by go generate ./analyzer. DO NOT EDIT. -->\n\n"
 
 func (p page) render(f finding) string {
-	var b strings.Builder
-	add := func(format string, args ...any) { fmt.Fprintf(&b, format, args...) }
-	carriers := strings.Fields(p.files["kernel"])
-	example := func(i int) {
-		if len(carriers) > 0 {
-			add("%s\n\n", moves(carriers[i]))
-		}
-		add("```go\n%s```\n\n", p.files[examples[i]+".go"])
-	}
-
-	add("%s# %s\n\n%s. ", generatedNote, p.Name, sentence(p.Summary))
-	if p.Default {
-		add("On by default.\n\n")
-	} else {
-		add("Off by default: turn it on with `-checks=default,%s`.\n\n", p.Name)
-	}
-	add("## Why\n\n%s\n## Bad\n\n", p.why)
-	example(0)
-	if dependency, ok := p.files["assets.go"]; ok {
-		add("The dependency:\n\n```go\n%s```\n\n", dependency)
-	}
-	add("zcvet says:\n\n```text\nexample.go:%d:%d: %s\n```\n\n## Good\n\n", f.at.Line, f.at.Column, f.Message)
-	example(1)
-	add("%s\n## When to ignore it\n\n%s", p.files["mend.md"], p.files["ignore.md"])
-	if p.Name != "directive" {
-		add("\nAccept a finding with [`//zcvet:ignore REASON`](../directives.md).\n")
-	}
-	return b.String()
+	return generatedNote + analyzer.RenderPage(p.Check, fmt.Sprintf("example.go:%d:%d: %s", f.at.Line, f.at.Column, f.Message))
 }
 
-func moves(carrier string) string {
-	if carrier == observe.None {
-		return "The bytes pass through user space."
+func TestPagesStandAlone(t *testing.T) {
+	for _, c := range analyzer.Checks() {
+		assert.Contains(t, c.Page(), "## Good\n\n", c.Name)
+		assert.NotRegexp(t, `\]\([\w./-]+\.md`, c.Page(), "%s has a relative link", c.Name)
 	}
-	return "The kernel moves the bytes, with " + carrier + "."
 }
-
-func sentence(clause string) string { return strings.ToUpper(clause[:1]) + clause[1:] }
 
 func index(pages []page) string {
 	text := generatedNote + "# Checks\n\n| Check | Default | Finds that |\n|---|---|---|\n"

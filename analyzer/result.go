@@ -40,9 +40,10 @@ type Case struct {
 	Blockers            []string // what stands between this copy and a kernel path
 	Small               bool     // bounded below 64 KiB, and so never reported
 
-	Call string         // the function that copies these two, such as "io.Copy"
-	At   token.Position // where that is called, which may be in another package
-	Lost []string       // the system calls that it could use without its Blockers
+	Call    string         // the function that copies these two, such as "io.Copy"
+	At      token.Position // where that is called, which may be in another package
+	Package string         // the import path of the package whose analysis found it
+	Lost    []string       // the system calls that it could use without its Blockers
 }
 
 // A Part is a wrapper, or the end beneath the wrappers.

@@ -25,6 +25,7 @@ jobs:
   code-scanning:
     runs-on: ubuntu-latest
     permissions:
+      actions: read # in a private repository
       contents: read
       security-events: write
     steps:

@@ -1,15 +1,19 @@
 // Package golangci registers zcvet as a module plugin of golangci-lint.
 //
-// Its settings are the analyzer's flags: checks, go, proven and assume-tls.
+// Its settings are the analyzer's flags, and win over those of .zcvet.yml.
 // See docs/golangci-lint.md.
 package golangci
 
 import (
+	"context"
+	"os"
+
 	"github.com/golangci/plugin-module-register/register"
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/analyzer"
 	"github.com/zcvet/zcvet/internal/goenv"
+	"github.com/zcvet/zcvet/internal/project"
 	"github.com/zcvet/zcvet/internal/settings"
 )
 
@@ -20,11 +24,24 @@ func init() {
 // New returns the plugin, or an error that names a setting that is not valid.
 func New(config any) (register.LinterPlugin, error) {
 	a := analyzer.New(analyzer.Options{})
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	p, err := project.Open(dir, a)
+	if err != nil {
+		return nil, err
+	}
 	if err := settings.Apply(&a.Flags, config); err != nil {
 		return nil, err
 	}
+	digest, err := p.Digest(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	p.Wrap()
 	dropRelated(a)
-	return plugin{a}, nil
+	return plugin{a, digest}, nil
 }
 
 // dropRelated makes a report no related locations. golangci-lint would turn
@@ -41,7 +58,10 @@ func dropRelated(a *analysis.Analyzer) {
 	}
 }
 
-type plugin struct{ analyzer *analysis.Analyzer }
+type plugin struct {
+	analyzer *analysis.Analyzer
+	digest   string // of the settings file and the baselines
+}
 
 func (p plugin) BuildAnalyzers() ([]*analysis.Analyzer, error) {
 	id, err := goenv.BuildID()
@@ -54,8 +74,8 @@ func (p plugin) BuildAnalyzers() ([]*analysis.Analyzer, error) {
 	// start every message, so one that does nothing stands beside it.
 	suffix := "_" + id[:16]
 	stamp := &analysis.Analyzer{
-		Name: p.analyzer.Name + suffix,
-		Doc:  "keep the cached issues of each build of zcvet apart",
+		Name: p.analyzer.Name + suffix + "_" + p.digest[:16],
+		Doc:  "keep the cached issues of each build of zcvet, settings file and baseline apart",
 		Run:  func(*analysis.Pass) (any, error) { return nil, nil },
 	}
 	return []*analysis.Analyzer{renameRequired(p.analyzer, suffix, map[*analysis.Analyzer]*analysis.Analyzer{}), stamp}, nil

@@ -62,6 +62,6 @@ func TestExampleShowsEverySetting(t *testing.T) {
 	example, err := os.ReadFile("../.golangci.example.yml")
 	require.NoError(t, err)
 	analyzer.Analyzer.Flags.VisitAll(func(f *flag.Flag) {
-		assert.Contains(t, string(example), "  "+f.Name+": ")
+		assert.Contains(t, string(example), "  # "+f.Name+": ")
 	})
 }

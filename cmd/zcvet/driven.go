@@ -1,7 +1,11 @@
 package main
 
 import (
+	"context"
+	"crypto/sha256"
 	"encoding/json"
+	"flag"
+	"fmt"
 	"go/ast"
 	"os"
 	"slices"
@@ -10,22 +14,50 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/goenv"
 )
 
 // driven returns the analyzer for singlechecker. It skips the checks where
 // their findings would be dropped or repeated; the facts are made as ever.
-func driven(args []string) *analysis.Analyzer {
+func driven(args []string) (*analysis.Analyzer, error) {
 	a := analyzer.New(analyzer.Options{})
+	config, underVet := vetConfig(args)
+	factsOnly := underVet && wantsFactsOnly(config)
+	if !factsOnly && !hasFlag(args, "flags") { // a dependency's settings are its own business
+		p, err := configure(a, new(flag.FlagSet)) // singlechecker parses the flags later
+		if err != nil {
+			return nil, err
+		}
+		p.Wrap()
+	}
 	run := a.Run
 	a.Run = func(pass *analysis.Pass) (any, error) {
-		config, underVet := vetConfig(args)
 		// Standalone, the package is also loaded without its tests, which zcvet does not read.
-		if underVet && wantsFactsOnly(config) || !underVet && hasTests(pass) {
+		if factsOnly || !underVet && hasTests(pass) {
 			return new(analyzer.Result), nil
 		}
 		return run(pass)
 	}
-	return a
+	return a, nil
+}
+
+// printToolID answers -V=full. go vet keys its cache on the answer, which so
+// covers the settings and baselines as well as this program.
+func (c console) printToolID() int {
+	p, err := configure(analyzer.New(analyzer.Options{}), new(flag.FlagSet))
+	if err != nil {
+		return c.fail(err)
+	}
+	digest, err := p.Digest(context.Background())
+	if err != nil {
+		return c.fail(err)
+	}
+	build, err := goenv.BuildID()
+	if err != nil {
+		return c.fail(err)
+	}
+	fmt.Fprintf(c.out, "zcvet version devel buildID=%x\n", sha256.Sum256([]byte(build+digest)))
+	return exitClean
 }
 
 // vetConfig returns the file in which go vet describes one package.

@@ -5,8 +5,10 @@
 //
 //	zcvet [flags] PACKAGES
 //	zcvet report [-format=text|github|sarif] [flags] PACKAGES
-//	zcvet explain [flags] PACKAGES
+//	zcvet explain [flags] [FILE:LINE] PACKAGES
 //	zcvet profile [-format=text|json] [flags] FILE [PACKAGES]
+//	zcvet baseline [flags] PACKAGES
+//	zcvet help CHECK
 //	zcvet lsp
 //	go vet -vettool="$(command -v zcvet)" [flags] PACKAGES
 //
@@ -43,12 +45,14 @@ func main() {
 		usage(os.Stderr)
 		os.Exit(exitError)
 	}
-	c := console{os.Stdin, os.Stdout, os.Stderr}
+	c := console{in: os.Stdin, out: os.Stdout, err: os.Stderr}
 	if run, ok := subcommands[args[0]]; ok {
 		os.Exit(run(args[1:], c))
 	}
 	switch {
-	case args[0] == "help" || hasFlag(args, "help") || hasFlag(args, "h"):
+	case args[0] == "help":
+		os.Exit(runHelp(args[1:], c))
+	case hasFlag(args, "help") || hasFlag(args, "h"):
 		usage(os.Stdout)
 	case hasFlag(args, "version"):
 		build := goenv.Self()
@@ -57,11 +61,17 @@ func main() {
 		os.Exit(runPlain(args, c))
 	default:
 		if err := prepare(args); err != nil {
-			fmt.Fprintln(os.Stderr, "zcvet:", err)
-			os.Exit(exitError)
+			os.Exit(c.fail(err))
+		}
+		if slices.Equal(args, []string{"-V=full"}) {
+			os.Exit(c.printToolID())
+		}
+		a, err := driven(args)
+		if err != nil {
+			os.Exit(c.fail(err))
 		}
 		flag.CommandLine.Usage = func() { fmt.Fprintln(os.Stderr, seeHelp) }
-		singlechecker.Main(driven(args))
+		singlechecker.Main(a)
 	}
 }
 

@@ -17,11 +17,12 @@ type plainOptions struct {
 	tags            *string
 	fix, diff, json bool
 	context         int
+	noBaseline      *bool
 }
 
 func plainFlags(a *analysis.Analyzer) (*flag.FlagSet, *plainOptions) {
 	flags, tags := analysisFlags("zcvet", a)
-	o := &plainOptions{tags: tags}
+	o := &plainOptions{tags: tags, noBaseline: noBaselineFlag(flags)}
 	flags.BoolVar(&o.fix, "fix", false, "apply the suggested fixes")
 	flags.BoolVar(&o.diff, "diff", false, "with -fix, print a unified diff and change no file")
 	flags.BoolVar(&o.json, "json", false, "print findings as JSON, and exit 0 unless there is an error")
@@ -44,6 +45,9 @@ func runPlain(args []string, c console) int {
 	if flags.NArg() == 0 {
 		usage(c.err)
 		return exitError
+	}
+	if err := c.openProject(a, flags, *o.noBaseline); err != nil {
+		return c.fail(err)
 	}
 
 	d, q := driver.New(a), driver.Query{Patterns: flags.Args(), Tags: *o.tags}

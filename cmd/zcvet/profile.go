@@ -27,6 +27,9 @@ func runProfile(args []string, c console) int {
 	if flags.NArg() == 0 {
 		return c.fail(errors.New(`profile needs a FILE; run "zcvet profile -help" for usage`))
 	}
+	if _, err := configure(a, flags); err != nil {
+		return c.fail(err)
+	}
 	p, err := profile.Open(flags.Arg(0))
 	if err != nil {
 		return c.fail(err)

@@ -16,9 +16,9 @@ import (
 	"github.com/zcvet/zcvet/analyzer"
 	"github.com/zcvet/zcvet/internal/display"
 	"github.com/zcvet/zcvet/internal/driver"
-	"github.com/zcvet/zcvet/internal/explain"
 	"github.com/zcvet/zcvet/internal/lsp"
 	"github.com/zcvet/zcvet/internal/profile"
+	"github.com/zcvet/zcvet/internal/project"
 	"github.com/zcvet/zcvet/internal/report"
 )
 
@@ -26,14 +26,16 @@ import (
 type console struct {
 	in       io.Reader
 	out, err io.Writer
+	project  *project.Project // if set, it filters the findings
 }
 
 // Each subcommand returns its exit code.
 var subcommands = map[string]func(args []string, c console) int{
-	"report":  runReport,
-	"explain": runExplain,
-	"profile": runProfile,
-	"lsp":     runLSP,
+	"report":   runReport,
+	"explain":  runExplain,
+	"profile":  runProfile,
+	"baseline": runBaseline,
+	"lsp":      runLSP,
 }
 
 const reportUsage = `Usage: zcvet report [flags] [PACKAGES]
@@ -47,8 +49,12 @@ func runReport(args []string, c console) int {
 	format := report.Text
 	flags.Var(&format, "format", "the output's `format`: text, github or sarif")
 	cpuProfile := flags.String("profile", "", "order the findings by their share of the CPU profile in `file`")
+	noBaseline := noBaselineFlag(flags)
 	if code, ok := c.parse(flags, args, reportUsage); !ok {
 		return code
+	}
+	if err := c.openProject(a, flags, *noBaseline); err != nil {
+		return c.fail(err)
 	}
 	write := format.Write
 	if *cpuProfile != "" {
@@ -70,28 +76,10 @@ func runReport(args []string, c console) int {
 	return exitClean
 }
 
-const explainUsage = `Usage: zcvet explain [flags] [PACKAGES]
-
-Explain shows every copy in the packages: what reaches each end, each step that
-the standard library takes, and who then moves the bytes. It exits 0 unless it
-cannot run.`
-
-func runExplain(args []string, c console) int {
-	a := analyzer.New(analyzer.Options{})
-	flags, tags := analysisFlags("explain", a)
-	if code, ok := c.parse(flags, args, explainUsage); !ok {
-		return code
-	}
-	if _, ok := c.analyze(a, driver.Query{Patterns: flags.Args(), Tags: *tags}, explain.Write); !ok {
-		return exitError
-	}
-	return exitClean
-}
-
 const lspUsage = `Usage: zcvet lsp
 
 Lsp is a language server on standard input and output, to run beside gopls. It
-takes zcvet's flags from the editor, as initializationOptions.`
+takes zcvet's flags from .zcvet.yml, and from the editor's initializationOptions.`
 
 func runLSP(args []string, c console) int {
 	flags := flag.NewFlagSet("lsp", flag.ContinueOnError)
@@ -184,7 +172,11 @@ func (c console) load(d *driver.Driver, q driver.Query, files driver.Overlay) (*
 	if err != nil {
 		return nil, err
 	}
-	return d.Analyze(ctx, files, graph)
+	outcome, err := d.Analyze(ctx, files, graph)
+	if err != nil || c.project == nil {
+		return outcome, err
+	}
+	return c.project.Filter(ctx, outcome)
 }
 
 func (c console) fail(err error) int {

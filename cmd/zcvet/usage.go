@@ -14,7 +14,10 @@ const commands = `Usage:
 	zcvet [flags] PACKAGES           print one line for each finding
 	zcvet report [flags] PACKAGES    show findings with their source, or write them for GitHub or as SARIF
 	zcvet explain [flags] PACKAGES   show what becomes of every copy, and why
+	zcvet explain FILE:LINE          the same for one copy
 	zcvet profile FILE [PACKAGES]    rank the copies in a CPU profile, with the findings about each
+	zcvet baseline [PACKAGES]        accept today's findings, so that only new ones are reported
+	zcvet help CHECK                 print a check's page
 	zcvet lsp                        serve an editor on standard input and output
 	go vet -vettool="$(command -v zcvet)" [flags] PACKAGES
 `
@@ -28,7 +31,7 @@ func usage(w io.Writer) {
 	flags, _ := plainFlags(analyzer.Analyzer)
 	flags.Bool("version", false, "print the version")
 	printFlags(w, flags)
-	fmt.Fprintln(w, "\nThe exit status is 0 when clean, 3 on findings, 1 on errors and 2 on a bad flag.")
+	fmt.Fprintln(w, "\nDefaults come from .zcvet.yml, in the working folder or above it.\nThe exit status is 0 when clean, 3 on findings, 1 on errors and 2 on a bad flag.")
 }
 
 func printFlags(w io.Writer, flags *flag.FlagSet) {

@@ -32,12 +32,16 @@ var styles = map[analyzer.Verdict]display.Style{
 
 // Write explains every copy of o.
 func Write(out io.Writer, v display.View, o *driver.Outcome) error {
+	return write(out, v, o, Gather(o))
+}
+
+func write(out io.Writer, v display.View, o *driver.Outcome, copies []driver.Copy) error {
 	w := bufio.NewWriter(out)
-	if len(o.Copies) > 0 {
+	if len(copies) > 0 {
 		fmt.Fprint(w, primer, "\n")
 	}
 	counts := map[analyzer.Verdict]int{}
-	for _, c := range o.Copies {
+	for _, c := range copies {
 		counts[tally(c)]++
 		fmt.Fprintf(w, "%s: %s\n", v.Paint(display.Bold, v.Position(c.Span)), headline(v, c))
 		fmt.Fprint(w, v.Excerpt(c.Span, styles[c.Verdict]))
@@ -49,8 +53,8 @@ func Write(out io.Writer, v display.View, o *driver.Outcome) error {
 		}
 		fmt.Fprintln(w)
 	}
-	if len(o.Copies) > 0 {
-		fmt.Fprintf(w, "%s: %d kernel, %d user space, %d mixed, %d unknown\n", display.Count(len(o.Copies), "copy", "copies"),
+	if len(copies) > 0 {
+		fmt.Fprintf(w, "%s: %d kernel, %d user space, %d mixed, %d unknown\n", display.Count(len(copies), "copy", "copies"),
 			counts[analyzer.Kernel], counts[analyzer.UserSpace], counts[mixed], counts[analyzer.Unknown])
 	} else if len(o.Errors) == 0 {
 		fmt.Fprintln(w, "No copies: nothing here calls io.Copy, or a function that leads to one.")
@@ -76,9 +80,12 @@ func Copy(v display.View, c driver.Copy) string {
 	return b.String()
 }
 
-// Concerns reports whether a finding is about a copy: it lies within the copy,
-// or its path leads there.
+// Concerns reports whether a finding is about a copy: it says so, it lies within
+// the copy, or its path leads there.
 func Concerns(f driver.Finding, c driver.Copy) bool {
+	if len(f.Subject.Copies) > 0 {
+		return slices.ContainsFunc(c.Cases, func(k analyzer.Case) bool { return slices.Contains(f.Subject.Copies, k.At) })
+	}
 	return f.Overlaps(c.Span) || slices.ContainsFunc(f.Path, func(s driver.Step) bool { return s.Overlaps(c.Span) })
 }
 

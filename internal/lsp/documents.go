@@ -1,7 +1,6 @@
 package lsp
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"maps"
@@ -79,7 +78,8 @@ func (s *server) DidChange(_ context.Context, p *protocol.DidChangeTextDocumentP
 		case *protocol.TextDocumentContentChangeWholeDocument:
 			d.text = []byte(change.Text)
 		case *protocol.TextDocumentContentChangePartial: // not asked for, but clear enough
-			from, to := offset(d.text, change.Range.Start), offset(d.text, change.Range.End)
+			t := newText(d.text, false)
+			from, to := t.offset(change.Range.Start), t.offset(change.Range.End)
 			if from > to {
 				return errors.New("the range ends before it starts")
 			}
@@ -90,20 +90,6 @@ func (s *server) DidChange(_ context.Context, p *protocol.DidChangeTextDocumentP
 	docs[path] = d
 	s.update(docs, s.pause)
 	return nil
-}
-
-// offset returns the index of a position in text, or of the nearest end.
-func offset(text []byte, p protocol.Position) int {
-	start := 0
-	for range p.Line {
-		n := bytes.IndexByte(text[start:], '\n')
-		if n < 0 {
-			return len(text)
-		}
-		start += n + 1
-	}
-	line, _, _ := bytes.Cut(text[start:], []byte("\n"))
-	return start + driver.ByteOffset(strings.TrimSuffix(string(line), "\r"), int(p.Character))
 }
 
 func (s *server) DidClose(_ context.Context, p *protocol.DidCloseTextDocumentParams) error {

@@ -62,11 +62,11 @@ func (p *publisher) publish(snap *snapshot, problems []problem) {
 // A converter puts the outcome of a snapshot in the protocol's terms.
 type converter struct {
 	docs  documents
-	texts *driver.Texts
+	texts map[string]*text
 }
 
 func newConverter(snap *snapshot) converter {
-	return converter{snap.docs, driver.NewTexts(snap.docs.overlay())}
+	return converter{snap.docs, map[string]*text{}}
 }
 
 func (c converter) diagnostic(f driver.Finding) protocol.Diagnostic {
@@ -85,20 +85,4 @@ func (c converter) diagnostic(f driver.Finding) protocol.Diagnostic {
 		})
 	}
 	return d
-}
-
-func (c converter) toRange(s driver.Span) protocol.Range {
-	position := func(p driver.Point) protocol.Position {
-		p = c.texts.UTF16(s.File, p)
-		return protocol.Position{Line: uint32(max(p.Line-1, 0)), Character: uint32(p.Column - 1)}
-	}
-	return protocol.Range{Start: position(s.Start), End: position(s.End)}
-}
-
-func (c converter) toSpan(path string, r protocol.Range) driver.Span {
-	point := func(p protocol.Position) driver.Point {
-		line := int(p.Line) + 1
-		return driver.Point{Line: line, Column: 1 + driver.ByteOffset(c.texts.Line(path, line), int(p.Character))}
-	}
-	return driver.Span{File: path, Start: point(r.Start), End: point(r.End)}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
@@ -29,7 +30,10 @@ func (s *server) CodeAction(ctx context.Context, p *protocol.CodeActionParams) (
 	}
 	c := newConverter(snap)
 	for _, f := range snap.outcome.Findings {
-		if f.Fix == nil || f.File != path || f.End.Line <= int(p.Range.Start.Line) || f.Start.Line > int(p.Range.End.Line)+1 {
+		if f.Fix == nil || f.File != path {
+			continue
+		}
+		if at := c.toRange(f.Span); at.End.Line < p.Range.Start.Line || at.Start.Line > p.Range.End.Line {
 			continue
 		}
 		changes := map[uri.URI][]protocol.TextEdit{}
@@ -37,15 +41,37 @@ func (s *server) CodeAction(ctx context.Context, p *protocol.CodeActionParams) (
 			u := snap.docs.uri(e.File)
 			changes[u] = append(changes[u], protocol.TextEdit{Range: c.toRange(e.Span), NewText: e.Text})
 		}
+		edit := &protocol.WorkspaceEdit{Changes: changes}
+		if !s.literals {
+			argument, err := protocol.Marshal(edit)
+			if err != nil {
+				return nil, err
+			}
+			actions = append(actions, &protocol.Command{Title: f.Fix.Message, Command: applyCommand, Arguments: []protocol.LSPAny{argument}})
+			continue
+		}
 		actions = append(actions, &protocol.CodeAction{
 			Title:       f.Fix.Message,
 			Kind:        new(protocol.CodeActionKindQuickFix),
 			Diagnostics: []protocol.Diagnostic{c.diagnostic(f)},
 			IsPreferred: new(true),
-			Edit:        &protocol.WorkspaceEdit{Changes: changes},
+			Edit:        edit,
 		})
 	}
 	return actions, nil
+}
+
+// applyCommand has the editor make the edit that is its argument.
+const applyCommand = "zcvet.applyFix"
+
+func (s *server) ExecuteCommand(ctx context.Context, p *protocol.ExecuteCommandParams) (protocol.LSPAny, error) {
+	var params protocol.ApplyWorkspaceEditParams
+	if p.Command != applyCommand || len(p.Arguments) != 1 || protocol.Unmarshal(p.Arguments[0], &params.Edit) != nil {
+		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "want %s, with one edit", applyCommand)
+	}
+	jsonrpc2.Async(ctx) // the editor's answer must be read meanwhile
+	_, err := s.client.ApplyEdit(s.ctx, &params)
+	return nil, err
 }
 
 // Hover explains the copy under the cursor, or the copy that the finding there

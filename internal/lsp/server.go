@@ -35,6 +35,7 @@ type server struct {
 
 	// Set by Initialize.
 	markdown bool // the editor shows it on hover
+	literals bool // the editor takes a code action with its edit, and not only a command
 	watches  bool // the editor can report changes on disk
 
 	mu     sync.Mutex
@@ -51,7 +52,7 @@ func newServer(ctx context.Context, client protocol.Client, a *analysis.Analyzer
 }
 
 func (s *server) Initialize(_ context.Context, p *protocol.InitializeParams) (*protocol.InitializeResult, error) {
-	tags, err := s.configure(p.InitializationOptions)
+	opts, err := s.configure(p.InitializationOptions)
 	if err != nil {
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "zcvet: initializationOptions: %v", err)
 	}
@@ -61,9 +62,16 @@ func (s *server) Initialize(_ context.Context, p *protocol.InitializeParams) (*p
 	if c := p.Capabilities.Workspace; c != nil && c.DidChangeWatchedFiles != nil {
 		s.watches = c.DidChangeWatchedFiles.DynamicRegistration != nil && *c.DidChangeWatchedFiles.DynamicRegistration
 	}
+	if c := p.Capabilities.TextDocument; c != nil && c.CodeAction != nil {
+		s.literals = c.CodeAction.CodeActionLiteralSupport.CodeActionKind.ValueSet != nil
+	}
+	var actions protocol.CodeActionProvider = protocol.Boolean(true)
+	if s.literals {
+		actions = &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}}
+	}
 	s.setState(running)
 	s.wake <- struct{}{}
-	go s.work(newWorkspace(s.analyzer, tags))
+	go s.work(newWorkspace(s.analyzer, opts))
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "zcvet", Version: protocol.NewOptional(goenv.Self().Version)},
 		Capabilities: protocol.ServerCapabilities{
@@ -73,24 +81,35 @@ func (s *server) Initialize(_ context.Context, p *protocol.InitializeParams) (*p
 				Change:    new(protocol.TextDocumentSyncKindFull),
 				Save:      &protocol.SaveOptions{},
 			},
-			HoverProvider:      protocol.Boolean(true),
-			CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
+			HoverProvider:          protocol.Boolean(true),
+			CodeActionProvider:     actions,
+			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{applyCommand}},
 		},
 	}, nil
 }
 
-// configure sets the analyzer's flags, and returns the build tags.
-func (s *server) configure(options []byte) (string, error) {
-	var config any
-	if len(options) > 0 {
-		if err := json.Unmarshal(options, &config); err != nil {
-			return "", err
+// options are the editor's initializationOptions.
+type options struct {
+	config any
+	tags   string
+}
+
+func (s *server) configure(text []byte) (o options, err error) {
+	if len(text) > 0 {
+		if err := json.Unmarshal(text, &o.config); err != nil {
+			return o, err
 		}
 	}
+	o.tags, err = o.apply(s.analyzer)
+	return o, err
+}
+
+// apply sets the flags of a, and returns the build tags.
+func (o options) apply(a *analysis.Analyzer) (string, error) {
 	var flags flag.FlagSet
-	s.analyzer.Flags.VisitAll(func(f *flag.Flag) { flags.Var(f.Value, f.Name, f.Usage) })
+	a.Flags.VisitAll(func(f *flag.Flag) { flags.Var(f.Value, f.Name, f.Usage) })
 	tags := flags.String("tags", "", "")
-	err := settings.Apply(&flags, config)
+	err := settings.Apply(&flags, o.config)
 	return *tags, err
 }
 
@@ -103,7 +122,7 @@ func (s *server) Initialized(context.Context, *protocol.InitializedParams) error
 			err := s.client.RegisterCapability(s.ctx, &protocol.RegistrationParams{Registrations: []protocol.Registration{{
 				ID:              "zcvet-files",
 				Method:          protocol.MethodWorkspaceDidChangeWatchedFiles,
-				RegisterOptions: protocol.LSPAny(`{"watchers": [{"globPattern": "**/*.{go,mod,sum,work}"}]}`),
+				RegisterOptions: protocol.LSPAny(`{"watchers": [{"globPattern": "**/*.{go,mod,sum,work}"}, {"globPattern": "**/.zcvet*"}]}`),
 			}}})
 			if err != nil {
 				s.log("cannot watch files: " + err.Error())

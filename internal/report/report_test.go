@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/zcvet/zcvet/analyzer"
 	"github.com/zcvet/zcvet/internal/display"
 	"github.com/zcvet/zcvet/internal/driver"
 )
@@ -108,10 +109,30 @@ func TestSARIF(t *testing.T) {
 		"locations": [{"physicalLocation": {`+artifact+`, "region": `+region+`}}],
 		"relatedLocations": [{"id": 1, "message": {"text": "copied here"}, "physicalLocation": {`+artifact+`,
 			"region": {"startLine": 1, "startColumn": 2, "endLine": 1, "endColumn": 21}}}],
+		"codeFlows": [{"threadFlows": [{"locations": [
+			{"location": {"message": {"text": "the finding"}, "physicalLocation": {`+artifact+`, "region": `+region+`}}},
+			{"location": {"message": {"text": "copied here"}, "physicalLocation": {`+artifact+`,
+				"region": {"startLine": 1, "startColumn": 2, "endLine": 1, "endColumn": 21}}}}]}]}],
 		"fixes": [{"description": {"text": "Unwrap f"}, "artifactChanges": [{`+artifact+`,
 			"replacements": [{"deletedRegion": `+region+`, "insertedContent": {"text": "f"}}]}]}],
-		"partialFingerprints": {"zcvet/v1": "`+fingerprint(v, f)+`:1"}
+		"partialFingerprints": {"zcvet/v1": "e0c34524ca8a1711:1", "primaryLocationLineHash": "`+identity(f)+`:1"}
 	}`, string(sarif(t, v, only(f)).Results[0]))
+}
+
+func TestIdentityIsTheBaselines(t *testing.T) {
+	_, f := example("a.go", source)
+	_, moved := example("b.go", "\n\n"+source+" // changed")
+	assert.Equal(t, identity(f), identity(moved))
+	moved.Subject.Wrapper = "other"
+	assert.NotEqual(t, identity(f), identity(moved))
+}
+
+func TestRulesHaveWhatCodeScanningNeeds(t *testing.T) {
+	for _, c := range analyzer.Checks() {
+		assert.NotEmpty(t, rule(c).FullDescription.Text, c.Name)
+		assert.LessOrEqual(t, len(rule(c).FullDescription.Text), 1024, c.Name)
+		assert.Contains(t, rule(c).Help.Text, "## Good", c.Name)
+	}
 }
 
 func TestSARIFTellsCleanFromFailed(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/zcvet/zcvet/internal/display"
 	"github.com/zcvet/zcvet/internal/driver"
 	"github.com/zcvet/zcvet/internal/goenv"
+	"github.com/zcvet/zcvet/internal/project"
 )
 
 // The part of SARIF 2.1.0 that zcvet writes.
@@ -40,7 +41,21 @@ type (
 	sarifRule struct {
 		ID               string    `json:"id"`
 		ShortDescription sarifText `json:"shortDescription"`
+		FullDescription  sarifText `json:"fullDescription"`
+		Help             sarifHelp `json:"help"`
 		HelpURI          string    `json:"helpUri"`
+	}
+	sarifHelp struct {
+		Text     string `json:"text"`
+		Markdown string `json:"markdown"`
+	}
+	sarifCodeFlow struct {
+		Threads [1]struct {
+			Steps []sarifStep `json:"locations"`
+		} `json:"threadFlows"`
+	}
+	sarifStep struct {
+		Location sarifLocation `json:"location"`
 	}
 	sarifInvocation struct {
 		Successful    bool                `json:"executionSuccessful"`
@@ -56,6 +71,7 @@ type (
 		Message      sarifText         `json:"message"`
 		Locations    []sarifLocation   `json:"locations"`
 		Related      []sarifLocation   `json:"relatedLocations,omitempty"`
+		CodeFlows    []sarifCodeFlow   `json:"codeFlows,omitempty"`
 		Fixes        []sarifFix        `json:"fixes,omitempty"`
 		Fingerprints map[string]string `json:"partialFingerprints"`
 	}
@@ -97,7 +113,7 @@ func writeSARIF(w io.Writer, v display.View, o *driver.Outcome) error {
 	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
 	run.Tool.Driver = sarifTool{Name: "zcvet", Version: goenv.Self().Version, InformationURI: analyzer.Analyzer.URL}
 	for _, c := range analyzer.Checks() {
-		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{c.Name, sarifText{c.Summary}, c.URL})
+		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, rule(c))
 	}
 	invocation := sarifInvocation{Successful: len(o.Errors) == 0}
 	for _, err := range o.Errors {
@@ -111,17 +127,30 @@ func writeSARIF(w io.Writer, v display.View, o *driver.Outcome) error {
 	// Equal hashes are numbered in source order, however the findings are ranked.
 	slices.SortStableFunc(order, func(i, j int) int {
 		a, b := o.Findings[i], o.Findings[j]
-		return cmp.Or(a.Start.Compare(b.Start), a.End.Compare(b.End), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Start.Compare(b.Start), a.End.Compare(b.End), cmp.Compare(a.Message, b.Message))
 	})
 	seen := map[string]int{}
 	for _, i := range order {
-		hash := fingerprint(v, o.Findings[i])
-		seen[hash]++
-		run.Results[i].Fingerprints = map[string]string{"zcvet/v1": fmt.Sprintf("%s:%d", hash, seen[hash])}
+		hashes := map[string]string{
+			"zcvet/v1":                fingerprint(v, o.Findings[i]),
+			"primaryLocationLineHash": identity(o.Findings[i]), // the only one that GitHub reads
+		}
+		for name, hash := range hashes {
+			seen[hash]++
+			hashes[name] = fmt.Sprintf("%s:%d", hash, seen[hash])
+		}
+		run.Results[i].Fingerprints = hashes
 	}
 
 	const schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 	return display.WriteJSON(w, sarifLog{schema, "2.1.0", []sarifRun{run}})
+}
+
+func rule(c analyzer.Check) sarifRule {
+	page := c.Page()
+	_, why, _ := strings.Cut(page, "## Why\n\n")
+	why, _, _ = strings.Cut(why, "\n\n")
+	return sarifRule{c.Name, sarifText{c.Summary}, sarifText{strings.Join(strings.Fields(why), " ")}, sarifHelp{page, page}, c.URL}
 }
 
 func result(v display.View, f driver.Finding) sarifResult {
@@ -131,12 +160,27 @@ func result(v display.View, f driver.Finding) sarifResult {
 		l.ID, l.Message = i+1, message(step.Message)
 		r.Related = append(r.Related, l)
 	}
-	if f.Fix != nil {
-		change := sarifChange{Artifact: artifact(v, f.File)}
-		for _, e := range f.Fix.Edits {
-			change.Replacements = append(change.Replacements, sarifReplacement{region(v, e.Span), sarifText{e.Text}})
+	if len(f.Path) > 0 {
+		start := location(v, f.Span)
+		start.Message = message("the finding")
+		steps := []sarifStep{{start}}
+		for _, l := range r.Related {
+			l.ID = 0 // an id must be unique in its result
+			steps = append(steps, sarifStep{l})
 		}
-		r.Fixes = []sarifFix{{message(f.Fix.Message), []sarifChange{change}}}
+		r.CodeFlows = make([]sarifCodeFlow, 1)
+		r.CodeFlows[0].Threads[0].Steps = steps
+	}
+	if f.Fix != nil {
+		var changes []sarifChange
+		for _, e := range f.Fix.Edits {
+			i := slices.IndexFunc(changes, func(c sarifChange) bool { return c.Artifact == artifact(v, e.File) })
+			if i < 0 {
+				i, changes = len(changes), append(changes, sarifChange{Artifact: artifact(v, e.File)})
+			}
+			changes[i].Replacements = append(changes[i].Replacements, sarifReplacement{region(v, e.Span), sarifText{e.Text}})
+		}
+		r.Fixes = []sarifFix{{message(f.Fix.Message), changes}}
 	}
 	return r
 }
@@ -146,6 +190,13 @@ func result(v display.View, f driver.Finding) sarifResult {
 func fingerprint(v display.View, f driver.Finding) string {
 	line := strings.Join(strings.Fields(v.Texts.Line(f.File, f.Start.Line)), " ")
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", f.Check, v.Path(f.File), line))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// identity hashes what the baseline knows a finding by, and so also survives a change to its own line.
+func identity(f driver.Finding) string {
+	_, e := project.Identify(f)
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", e.Package, e.Function, e.Check, e.Wrapper))
 	return fmt.Sprintf("%x", sum[:8])
 }
 

@@ -1,7 +1,9 @@
-// Package settings reads the analyzer's flags from a host's configuration.
+// Package settings reads the analyzer's flags from a host's configuration, or
+// from the settings file that all hosts share.
 package settings
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -31,16 +33,27 @@ func Apply(flags *flag.FlagSet, config any) error {
 		}
 		text, err := flagText(object[name])
 		if err == nil {
-			err = flags.Set(name, text)
+			err = set(flags, name, text)
 		}
 		if err != nil {
-			if b, ok := flags.Lookup(name).Value.(interface{ IsBoolFlag() bool }); ok && b.IsBoolFlag() {
-				return fmt.Errorf("setting %q: want true or false", name)
-			}
 			return fmt.Errorf("setting %q: %w", name, err)
 		}
 	}
 	return nil
+}
+
+func set(flags *flag.FlagSet, name, text string) error {
+	f := flags.Lookup(name)
+	err := f.Value.Set(text)
+	if err != nil && isBool(f) {
+		return errors.New("want true or false")
+	}
+	return err
+}
+
+func isBool(f *flag.Flag) bool {
+	b, ok := f.Value.(interface{ IsBoolFlag() bool })
+	return ok && b.IsBoolFlag()
 }
 
 func flagText(value any) (string, error) {

@@ -42,10 +42,10 @@ func TestGolangciLint(t *testing.T) {
 		drivertest.Write(t, sh.path(".golangci.yml"), strings.Replace(example, old, replacement, 1))
 	}
 
-	configure("proven:", "provn:")
+	configure("# proven:", "provn:")
 	_, log := sh.lint(3)
 	assert.Contains(t, log, `unknown setting`)
-	configure("[default]", "[loop]")
+	configure("# checks: [default]", "checks: [loop]")
 	sh.lint(0)
 
 	configure("", "")

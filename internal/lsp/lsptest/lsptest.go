@@ -101,10 +101,12 @@ func URI(path string) string {
 // Document returns the identifier of a path.
 func Document(path string) Object { return Object{"uri": URI(path)} }
 
-// Initialize starts a session with no capabilities and no root folder.
+// Initialize starts a session with no root folder, and no capability but for quick fixes.
 func (e *Editor) Initialize(options any) {
 	e.t.Helper()
-	require.Nil(e.t, e.Call("initialize", Object{"capabilities": Object{}, "initializationOptions": options}, nil))
+	literals := Object{"codeActionKind": Object{"valueSet": []string{"quickfix"}}}
+	capabilities := Object{"textDocument": Object{"codeAction": Object{"codeActionLiteralSupport": literals}}}
+	require.Nil(e.t, e.Call("initialize", Object{"capabilities": capabilities, "initializationOptions": options}, nil))
 	e.Notify("initialized", Object{})
 }
 

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"strconv"
+
+	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/display"
+	"github.com/zcvet/zcvet/internal/driver"
+	"github.com/zcvet/zcvet/internal/explain"
+	"github.com/zcvet/zcvet/internal/project"
+)
+
+const explainUsage = `Usage: zcvet explain [flags] [FILE:LINE] [PACKAGES]
+
+Explain shows every copy in the packages: what reaches each end, each step that
+the standard library takes, and who then moves the bytes. Given FILE:LINE, it
+shows only the copy on that line, or those that a finding there is about, and the
+packages default to the file's whole module. It exits 0 unless it cannot run.`
+
+// fileLine also matches a position as a finding starts with it.
+var fileLine = regexp.MustCompile(`^(.+\.go):(\d+)(?::\d+)?:?$`)
+
+func runExplain(args []string, c console) int {
+	a := analyzer.New(analyzer.Options{})
+	flags, tags := analysisFlags("explain", a)
+	if code, ok := c.parse(flags, args, explainUsage); !ok {
+		return code
+	}
+	if _, err := configure(a, flags); err != nil {
+		return c.fail(err)
+	}
+	q, write := driver.Query{Patterns: flags.Args(), Tags: *tags}, explain.Write
+	if m := fileLine.FindStringSubmatch(flags.Arg(0)); m != nil {
+		line, err := strconv.Atoi(m[2])
+		if err != nil {
+			return c.fail(fmt.Errorf("%s: no such line", m[0]))
+		}
+		file, err := filepath.Abs(m[1])
+		if err != nil {
+			return c.fail(err)
+		}
+		if q.Patterns = q.Patterns[1:]; len(q.Patterns) == 0 {
+			q.Patterns = []string{file}
+			if root := project.ModuleRoot(filepath.Dir(file)); root != "" {
+				q.Dir, q.Patterns = root, []string{"./..."}
+			}
+		}
+		write = func(w io.Writer, v display.View, o *driver.Outcome) error {
+			return explain.WriteLine(w, v, o, m[1], line)
+		}
+	}
+	if _, ok := c.analyze(a, q, write); !ok {
+		return exitError
+	}
+	return exitClean
+}
