@@ -93,6 +93,7 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 	if fault := src.firstFault(slices.Concat(faults, inFixes, inMisuse), explored.Faults); fault != nil {
 		result.Findings = append(result.Findings, *fault)
 	}
+	src.addProxies(result)
 	result.Subjects = src.subjects(result.Findings, origins)
 	for _, d := range result.Findings {
 		pass.Report(d)

@@ -72,3 +72,17 @@ func TestSettingsFileIsReadAgain(t *testing.T) {
 	assert.Empty(t, after("chek: other"))
 	assert.Contains(t, strings.Join(e.Shown, ""), `:1: unknown setting "chek"`)
 }
+
+func TestImportersAreAnalysed(t *testing.T) {
+	t.Parallel()
+	dir := drivertest.Tree(t, module+"-- other/other.go --\npackage other\n\n// slow\nfunc F() { F() }\n")
+	e, _, _ := connect(t, drivertest.Analyzer(nil))
+	e.Initialize(nil)
+	lib := filepath.Join(dir, "lib", "lib.go")
+	for _, send := range []func(path, text string){e.Open, e.Change} { // the second shows that all of the first has come
+		send(lib, slowLib)
+		e.Await(lib)
+	}
+	assert.Len(t, e.Diagnostics[lsptest.URI(filepath.Join(dir, "app.go"))], 1)
+	assert.Empty(t, e.Diagnostics[lsptest.URI(filepath.Join(dir, "other", "other.go"))])
+}

@@ -20,7 +20,7 @@ import (
 	"github.com/zcvet/zcvet/internal/settings"
 )
 
-// A workspace analyses the packages of the open files. It goes by the files
+// A workspace analyses the packages of the open files, and their importers. It goes by the files
 // alone, so the editor need not name a root folder. The go command, run in each
 // file's module, sees to go.work.
 type workspace struct {
@@ -80,6 +80,9 @@ func (w *workspace) analyze(ctx context.Context, files driver.Overlay) (outcome 
 		if err != nil {
 			problems = append(problems, problem{err.Error(), errors.Is(err, goenv.ErrTooOld)})
 			continue
+		}
+		if len(q.Patterns) > 1 {
+			g = g.Narrow(q.Patterns[1:])
 		}
 		file, err := settings.Find(q.Dir)
 		if err != nil {
@@ -146,7 +149,11 @@ func (w *workspace) queries(files driver.Overlay) map[string]driver.Query {
 			queries[path] = driver.Query{Dir: dir, Patterns: []string{path}, Tags: w.options.tags}
 			continue
 		}
-		if patterns := queries[root].Patterns; !slices.Contains(patterns, dir) {
+		patterns := queries[root].Patterns
+		if patterns == nil {
+			patterns = []string{"./..."} // to find the importers of the folders that follow
+		}
+		if !slices.Contains(patterns, dir) {
 			queries[root] = driver.Query{Dir: root, Patterns: append(patterns, dir), Tags: w.options.tags}
 		}
 	}

@@ -116,6 +116,7 @@ func TestExplainOneLine(t *testing.T) {
 		assert.Contains(t, out, "1 copy: ")
 	}
 	assert.Contains(t, sh.expect(0, zcvet(t), "explain", "send.go:9").stdout, "tools/send/send.go:9:")
+	assert.Contains(t, sh.expect(0, zcvet(t), "explain", "http.go:8").stdout, "httputil.ReverseProxy: user space")
 	assert.Contains(t, sh.expect(1, zcvet(t), "explain", "relay/relay.go:1").stderr, "the lines with one are 7")
 	assert.Contains(t, sh.expect(1, zcvet(t), "explain", "missing.go:1").stderr, "not among the files")
 }
