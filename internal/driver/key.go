@@ -90,7 +90,8 @@ func neighbours(p *packages.Package) []string {
 	entries, _ := os.ReadDir(p.Dir) // a folder that is gone has no files
 	var paths []string
 	for _, e := range entries {
-		if path := filepath.Join(p.Dir, e.Name()); filepath.Ext(path) == ".go" && !slices.Contains(p.CompiledGoFiles, path) {
+		path, hidden := filepath.Join(p.Dir, e.Name()), strings.ContainsAny(e.Name()[:1], "._")
+		if filepath.Ext(path) == ".go" && !hidden && !slices.Contains(p.CompiledGoFiles, path) {
 			paths = append(paths, path)
 		}
 	}
