@@ -16,6 +16,7 @@ linters:
           # go: "" # the standard library to model, such as "1.24"; empty for the toolchain's
           # proven: false # report only where both ends are proven
           # assume-tls: false # report nothing about a ResponseWriter
+          # unsafe-fixes: false # let --fix make the fixes that need a reviewer
 issues:
   # By default golangci-lint shows three issues with the same text, and one a line.
   max-issues-per-linter: 0

@@ -85,11 +85,10 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 	}
 
 	result.Copies = src.copies(config.Go, explored.Sightings)
-	var inFixes []*load.Fault
 	found := check.Run(config, in)
-	result.Findings, inFixes = src.withFixes(found, config.Go, explored.Sightings)
+	inFixes := src.addFindings(result, found, config.Go, explored.Sightings, opts.UnsafeFixes)
 	origins := newOrigins(result.Findings, found)
-	inMisuse := src.addMisuse(result, config, explored.Sightings, false)
+	inMisuse := src.addMisuse(result, config, explored.Sightings)
 	if fault := src.firstFault(slices.Concat(faults, inFixes, inMisuse), explored.Faults); fault != nil {
 		result.Findings = append(result.Findings, *fault)
 	}

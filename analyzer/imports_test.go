@@ -30,7 +30,9 @@ func TestImportDirections(t *testing.T) {
 		"load":      "go/* go/ssa directive ir known shape",
 		"lower":     "go/* go/ssa directive ir known load shape",
 		"misuse":    "go/* go/analysis go/ast/edge go/ast/inspector go/cfg go/types/typeutil check dispatch known stream",
-		"fix":       "go/* go/analysis go/ast/astutil go/ast/edge go/ast/inspector go/types/typeutil check dispatch stream",
+		"remedy":    "go/token check dispatch stream",
+		"edit":      "go/* go/analysis go/ast/astutil remedy stream",
+		"survey":    "go/* go/ast/edge go/ast/inspector go/types/typeutil edit remedy stream",
 	}
 	dirs, err := os.ReadDir("internal")
 	require.NoError(t, err)
@@ -41,7 +43,7 @@ func TestImportDirections(t *testing.T) {
 		require.NoError(t, err)
 		for _, path := range pkg.Imports {
 			name := strings.TrimPrefix(strings.TrimPrefix(path, "github.com/zcvet/zcvet/analyzer/internal/"), "golang.org/x/tools/")
-			if strings.HasPrefix(path, "go/") {
+			if strings.HasPrefix(path, "go/") && !slices.Contains(strings.Fields(may), path) {
 				name = "go/*"
 			} else if !strings.Contains(path, ".") {
 				continue

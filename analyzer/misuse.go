@@ -11,12 +11,13 @@ import (
 	"github.com/zcvet/zcvet/analyzer/internal/check"
 	"github.com/zcvet/zcvet/analyzer/internal/load"
 	"github.com/zcvet/zcvet/analyzer/internal/misuse"
+	"github.com/zcvet/zcvet/analyzer/internal/remedy"
 	"github.com/zcvet/zcvet/analyzer/internal/stream"
 )
 
 // addMisuse adds to a result the findings about hand-written copies, and the explicit system calls.
 // Their fixes change what a program does, so they are offered only on request.
-func (s *source) addMisuse(result *Result, config check.Config, sightings []*stream.Sighting, withFixes bool) (faults []*load.Fault) {
+func (s *source) addMisuse(result *Result, config check.Config, sightings []*stream.Sighting) (faults []*load.Fault) {
 	pkg := &misuse.Package{
 		Fset: s.pass.Fset, Info: s.pass.TypesInfo, Copies: map[token.Pos][]*stream.Sighting{},
 		Files: slices.DeleteFunc(slices.Clone(s.pass.Files), func(f *ast.File) bool { return load.IsTest(s.pass.Fset, f) }),
@@ -38,11 +39,15 @@ func (s *source) addMisuse(result *Result, config check.Config, sightings []*str
 			continue
 		}
 		d := analysis.Diagnostic{Pos: f.At.Pos(), End: f.At.End(), Category: string(f.Check), URL: f.Check.URL(), Message: f.Message, Related: f.Related}
-		if withFixes && f.Fix != nil {
-			d.SuggestedFixes = []analysis.SuggestedFix{*f.Fix}
-		} else {
-			d.Message += "; " + f.Advice
+		plan := &remedy.Plan{Finding: &check.Finding{Message: f.Message, Advice: f.Advice}, Refusal: remedy.OtherCheck.Refuse()}
+		if f.Fix != nil {
+			plan.Risks = remedy.Corrects
 		}
+		repair := result.repairs.repair(plan, nil, f.Fix, false)
+		if d.Message = repair.message; repair.Fix != nil {
+			d.SuggestedFixes = []analysis.SuggestedFix{*repair.Fix}
+		}
+		result.repairs.add(d.Pos, repair, nil)
 		result.Findings = append(result.Findings, d)
 	}
 	for _, c := range calls {

@@ -22,6 +22,8 @@ type Options struct {
 	// AssumeTLS drops the findings about a ResponseWriter, for servers that
 	// end TLS themselves.
 	AssumeTLS bool
+	// UnsafeFixes adds the fixes that need a reviewer. Each says what it may change.
+	UnsafeFixes bool
 }
 
 // Validate returns an error that lists what is valid, if an option is not.
@@ -47,6 +49,7 @@ func (o *Options) register(flags *flag.FlagSet) {
 		"go", "the `version` of the standard library to model, 1.22 or later (default: the toolchain in use)")
 	flags.BoolVar(&o.Proven, "proven", o.Proven, "report only where both ends are proven")
 	flags.BoolVar(&o.AssumeTLS, "assume-tls", o.AssumeTLS, "report nothing about a ResponseWriter, for servers that end TLS themselves")
+	flags.BoolVar(&o.UnsafeFixes, "unsafe-fixes", o.UnsafeFixes, "also offer the fixes that need a reviewer, and say what each may change")
 }
 
 // validated is a string flag that refuses a bad value at once, not once for each package.

@@ -11,6 +11,8 @@ type Result struct {
 	Copies   []Copy                // in source order, findings or not
 	Findings []analysis.Diagnostic // as reported to the driver, in source order
 	Subjects []Subject             // what each of Findings is about, by the same index
+
+	repairs repairs
 }
 
 // A Subject is what a finding is about, in terms that outlast an edit.

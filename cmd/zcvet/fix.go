@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"go/ast"
 	"go/format"
@@ -16,12 +17,24 @@ import (
 	"github.com/zcvet/zcvet/internal/driver"
 )
 
-// fix applies the fixes that do not conflict, or prints them as a diff.
-func (c console) fix(outcome *driver.Outcome, diff bool) error {
+// mended returns an outcome with the repairs that the whole module allows.
+func mended(d *driver.Driver, o *driver.Outcome) (*driver.Outcome, error) {
+	wide := *o
+	var err error
+	wide.Findings, err = d.Mend(context.Background(), o.Findings)
+	return &wide, err
+}
+
+// fix applies the fixes that do not conflict, or prints them as a diff. It
+// changes no file unless the packages, as reload gives them, still type-check.
+func (c console) fix(outcome *driver.Outcome, diff bool, reload func(driver.Overlay) (*driver.Outcome, error)) error {
 	p := patch{before: map[string][]byte{}, edits: map[string][]udiff.Edit{}}
-	applied, offered := 0, 0
+	applied, offered, unsafe := 0, 0, 0
 	for _, f := range outcome.Findings {
 		if f.Fix == nil {
+			if f.Unsafe != nil {
+				unsafe++
+			}
 			continue
 		}
 		if err := p.read(f.Fix); err != nil {
@@ -35,6 +48,12 @@ func (c console) fix(outcome *driver.Outcome, diff bool) error {
 		}
 	}
 	after, err := p.apply()
+	if err == nil && len(after) > 0 {
+		err = checkFixed(outcome, after, reload)
+	}
+	if err == nil && !diff {
+		err = checkWritable(after)
+	}
 	if err != nil {
 		return err
 	}
@@ -48,6 +67,12 @@ func (c console) fix(outcome *driver.Outcome, diff bool) error {
 			return err
 		}
 	}
+	mended := "mended"
+	if diff {
+		mended = "to mend"
+	}
+	fmt.Fprintf(c.err, "zcvet: %s %s, %d left; -unsafe-fixes would mend %d of those\n",
+		display.Count(applied, "finding", "findings"), mended, len(outcome.Findings)-applied, unsafe)
 	switch fixes := display.Count(offered, "fix", "fixes"); {
 	case applied == offered:
 		return nil
@@ -57,6 +82,32 @@ func (c console) fix(outcome *driver.Outcome, diff bool) error {
 		return fmt.Errorf("applied %d of %s; %s updated. (Re-run the command to apply more.)",
 			applied, fixes, display.Count(len(after), "file", "files"))
 	}
+}
+
+// checkFixed returns the first error that the new text of some files brings.
+func checkFixed(before *driver.Outcome, files driver.Overlay, reload func(driver.Overlay) (*driver.Outcome, error)) error {
+	after, err := reload(files)
+	if err != nil {
+		return err
+	}
+	for _, e := range after.Errors {
+		if !slices.Contains(before.Errors, e) {
+			return fmt.Errorf("no file was changed, since the fixed code would not compile, which is a bug in zcvet:\n%w", e)
+		}
+	}
+	return nil
+}
+
+// checkWritable keeps a fix that spans files from being made in part.
+func checkWritable(files driver.Overlay) error {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		f, err := os.OpenFile(name, os.O_WRONLY, 0)
+		if err != nil {
+			return fmt.Errorf("no file was changed: %w", err)
+		}
+		f.Close()
+	}
+	return nil
 }
 
 // A patch is the merged edits of some fixes, by file.

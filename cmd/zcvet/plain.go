@@ -58,10 +58,15 @@ func runPlain(args []string, c console) int {
 	for _, e := range outcome.Errors {
 		c.printError(cmp.Or(e.Position, "-") + ": " + e.Message)
 	}
+	if o.fix || o.json {
+		if outcome, err = mended(d, outcome); err != nil {
+			return c.fail(err)
+		}
+	}
 	code := exitClean
 	switch {
 	case o.fix:
-		err = c.fix(outcome, o.diff)
+		err = c.fix(outcome, o.diff, func(files driver.Overlay) (*driver.Outcome, error) { return c.load(d, q, files) })
 	case o.json:
 		err = vetfmt.JSON(c.out, a.Name, outcome)
 	case len(outcome.Findings) > 0:

@@ -131,7 +131,11 @@ func (c console) analyze(a *analysis.Analyzer, q driver.Query, write func(io.Wri
 		c.fail(err)
 		return nil, false
 	}
-	outcome, err := c.load(driver.New(a), q, nil)
+	d := driver.New(a)
+	outcome, err := c.load(d, q, nil)
+	if err == nil {
+		outcome, err = mended(d, outcome)
+	}
 	if err == nil {
 		err = write(c.out, display.View{Dir: dir, Colour: display.WantsColour(c.out), Texts: driver.NewTexts(nil)}, outcome)
 	}

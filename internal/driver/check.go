@@ -57,16 +57,7 @@ func (d *Driver) check(u *unit, bodies bool) *run {
 		return nil
 	}
 	if bodies {
-		r.info = &types.Info{
-			Types:        map[ast.Expr]types.TypeAndValue{},
-			Defs:         map[*ast.Ident]types.Object{},
-			Uses:         map[*ast.Ident]types.Object{},
-			Implicits:    map[ast.Node]types.Object{},
-			Instances:    map[*ast.Ident]types.Instance{},
-			Scopes:       map[ast.Node]*types.Scope{},
-			Selections:   map[*ast.SelectorExpr]*types.Selection{},
-			FileVersions: map[*ast.File]string{},
-		}
+		r.info = newInfo()
 	}
 	cfg := &types.Config{Importer: u, Sizes: u.meta.TypesSizes, GoVersion: u.goVersion, IgnoreFuncBodies: !bodies, Error: u.fail}
 	if err := types.NewChecker(cfg, r.fset, r.pkg, r.info).Files(r.syntax); err != nil && len(u.errors) == 0 {
@@ -84,4 +75,17 @@ func (u *unit) Import(path string) (*types.Package, error) {
 		return imported.types, nil
 	}
 	return nil, errors.New("the go command could not load it")
+}
+
+func newInfo() *types.Info {
+	return &types.Info{
+		Types:        map[ast.Expr]types.TypeAndValue{},
+		Defs:         map[*ast.Ident]types.Object{},
+		Uses:         map[*ast.Ident]types.Object{},
+		Implicits:    map[ast.Node]types.Object{},
+		Instances:    map[*ast.Ident]types.Instance{},
+		Scopes:       map[ast.Node]*types.Scope{},
+		Selections:   map[*ast.SelectorExpr]*types.Selection{},
+		FileVersions: map[*ast.File]string{},
+	}
 }

@@ -39,11 +39,16 @@ type Driver struct {
 	units    map[key]*unit
 	digests  map[string]digest // by path
 
+	// The last answer of Mend.
+	mendedKey key
+	mended    map[int]Repair
+
 	baseMu sync.Mutex
 	base   int // the first position that no unit's types use
 
 	// Of the current call of Analyze:
 	files   Overlay
+	graphs  []*Graph
 	options string
 	folders []string // of the modules in which a finding may lie
 	// spoiled says that what is made from now on may not be what its key stands
@@ -64,9 +69,9 @@ func (d *Driver) Analyze(ctx context.Context, files Overlay, graphs ...*Graph) (
 	if d.spoiled.Swap(false) {
 		d.units, d.digests = nil, nil
 	}
-	d.files, d.options = files, flagValues(d.analyzer)
+	d.files, d.graphs, d.options = files, graphs, flagValues(d.analyzer)
 	units := d.plan(graphs)
-	d.schedule(ctx, d.missing(units))
+	d.schedule(ctx, d.jobs(units, func(u *unit) (result, imports bool) { return u.named && !d.loadResult(u), false }))
 	d.cache.trim()
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -148,18 +153,20 @@ type job struct {
 	done          chan struct{}
 }
 
-// missing returns a job for each named unit that has no result in memory or in
-// the cache, and for each of their dependencies whose types are not in memory.
-func (d *Driver) missing(units []*unit) map[*unit]*job {
+// jobs returns a job for each unit that lacks its result, and for each dependency whose
+// types are not in memory: of those units, and of others that want their imports.
+func (d *Driver) jobs(units []*unit, wants func(*unit) (result, imports bool)) map[*unit]*job {
 	jobs := map[*unit]*job{}
 	imported := map[*unit]bool{}
 	for _, u := range slices.Backward(units) {
-		j := job{result: u.named && !d.loadResult(u), types: imported[u] && u.types == nil}
-		if len(u.errors) > 0 || !j.result && !j.types {
+		result, imports := wants(u)
+		j := job{result: result, types: imported[u] && u.types == nil}
+		if len(u.errors) > 0 || !j.result && !j.types && !imports {
 			continue
 		}
-		j.done = make(chan struct{})
-		jobs[u] = &j
+		if j.result || j.types {
+			j.done, jobs[u] = make(chan struct{}), &j
+		}
 		for _, dep := range u.imports {
 			imported[dep] = true
 		}

@@ -28,6 +28,7 @@ type Query struct {
 type Graph struct {
 	Unmatched []string // the patterns that matched no package
 
+	query Query
 	env   goenv.Env
 	roots []*packages.Package
 	all   []*packages.Package // dependencies first
@@ -62,7 +63,7 @@ func List(ctx context.Context, q Query, files Overlay) (*Graph, error) {
 	if len(roots) == 0 {
 		return nil, fmt.Errorf("%s matched no packages", strings.Join(q.Patterns, " "))
 	}
-	g := &Graph{env: env, roots: roots}
+	g := &Graph{query: q, env: env, roots: roots}
 	if len(q.Patterns) > 1 {
 		g.Unmatched = unmatched(cfg, q.Patterns)
 	}

@@ -37,6 +37,11 @@ type Finding struct {
 	Path    []Step // from the wrapper to the copy
 	Fix     *Fix   // nil if there is none
 	Subject analyzer.Subject
+
+	Unsafe   *Fix              // as in [Repair]
+	Refusal  *analyzer.Refusal // why it has neither fix
+	Index    int               // among the findings of its package
+	Involves []string          // the packages that a fix concerns; empty if its check has none
 }
 
 // A Step is a place that a finding refers to.
@@ -49,6 +54,7 @@ type Step struct {
 // A Fix is edits that mend a finding.
 type Fix struct {
 	Message string
+	Risk    string // what it may change; empty if it is safe
 	Edits   []Edit
 }
 
@@ -111,6 +117,9 @@ func (s Span) compare(t Span) int {
 type result struct {
 	Findings []Finding
 	Copies   []Copy
+	Matters  bool // see [analyzer.Result.Matters]
+
+	analysis *analyzer.Result // if it matters, and this process made it
 }
 
 // collect joins the results of the units, which come dependencies first.
@@ -177,14 +186,8 @@ func (r *run) finding(d analysis.Diagnostic) Finding {
 	for _, related := range d.Related {
 		f.Path = append(f.Path, Step{r.span(related.Pos, related.End), r.shown(related.Pos, related.End), related.Message})
 	}
-	// An edit to cgo's output says nothing sure about its input.
-	inCgo := func(e analysis.TextEdit) bool { return r.fromCgo(e.Pos) }
-	if len(d.SuggestedFixes) > 0 && !slices.ContainsFunc(d.SuggestedFixes[0].TextEdits, inCgo) {
-		fix := d.SuggestedFixes[0]
-		f.Fix = &Fix{Message: fix.Message}
-		for _, e := range fix.TextEdits {
-			f.Fix.Edits = append(f.Fix.Edits, Edit{r.span(e.Pos, e.End), r.shown(e.Pos, e.End), string(e.NewText)})
-		}
+	if len(d.SuggestedFixes) > 0 {
+		f.Fix = newFix(r.fset, &d.SuggestedFixes[0])
 	}
 	return f
 }
@@ -201,11 +204,4 @@ func (r *run) span(pos, end token.Pos) Span {
 
 func (r *run) shown(pos, end token.Pos) Shown {
 	return Shown{r.fset.Position(pos), r.fset.Position(max(pos, end))}
-}
-
-// fromCgo reports whether pos is in a file that cgo wrote, for whichever package.
-// The go command keeps those in its cache, under names of its own.
-func (r *run) fromCgo(pos token.Pos) bool {
-	f := r.fset.File(pos)
-	return f != nil && !strings.HasSuffix(f.Name(), ".go")
 }

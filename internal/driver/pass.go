@@ -36,7 +36,13 @@ func (r *run) makeResult() {
 	if !r.apply(d.analyzer, func(diag analysis.Diagnostic) { res.Findings = append(res.Findings, r.finding(diag)) }) {
 		return
 	}
-	if result, ok := r.results[d.analyzer].(*analyzer.Result); ok && result != nil {
+	result, _ := r.results[d.analyzer].(*analyzer.Result)
+	if result != nil {
+		res.Matters = result.Matters()
+		for i, diag := range result.Findings {
+			f, repair := &res.Findings[i], newRepair(r.fset, result.Repair(diag))
+			f.Fix, f.Unsafe, f.Refusal, f.Index, f.Involves = repair.Fix, repair.Unsafe, repair.Refusal, i, result.Involves(diag)
+		}
 		for i, subject := range result.Subjects {
 			res.Findings[i].Subject = subject
 		}
@@ -52,6 +58,9 @@ func (r *run) makeResult() {
 	if err != nil {
 		r.fail(err)
 		return
+	}
+	if res.Matters {
+		r.result.analysis = result
 	}
 	d.save(r.unit, resultEntry+d.options, buf.Bytes())
 }

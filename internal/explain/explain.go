@@ -49,6 +49,9 @@ func write(out io.Writer, v display.View, o *driver.Outcome, copies []driver.Cop
 		for _, f := range o.Findings {
 			if Concerns(f, c) {
 				field(w, "  ", "finding", display.Safe(fmt.Sprintf("%s: %s (%s)", v.Position(f.Span), f.Message, f.Check)))
+				if repair := display.Repair(f); repair != "" {
+					field(w, "  ", "fix", repair)
+				}
 			}
 		}
 		fmt.Fprintln(w)

@@ -29,34 +29,37 @@ func (s *server) CodeAction(ctx context.Context, p *protocol.CodeActionParams) (
 		return nil, err
 	}
 	c := newConverter(snap)
-	for _, f := range snap.outcome.Findings {
-		if f.Fix == nil || f.File != path {
-			continue
+	onLines := func(f driver.Finding) bool {
+		if f.File != path {
+			return false
 		}
-		if at := c.toRange(f.Span); at.End.Line < p.Range.Start.Line || at.Start.Line > p.Range.End.Line {
-			continue
-		}
-		changes := map[uri.URI][]protocol.TextEdit{}
-		for _, e := range f.Fix.Edits {
-			u := snap.docs.uri(e.File)
-			changes[u] = append(changes[u], protocol.TextEdit{Range: c.toRange(e.Span), NewText: e.Text})
-		}
-		edit := &protocol.WorkspaceEdit{Changes: changes}
-		if !s.literals {
-			argument, err := protocol.Marshal(edit)
-			if err != nil {
-				return nil, err
+		at := c.toRange(f.Span)
+		return at.End.Line >= p.Range.Start.Line && at.Start.Line <= p.Range.End.Line
+	}
+	for _, f := range s.mended(snap, onLines) {
+		for _, fix := range fixesOf(f) {
+			changes := map[uri.URI][]protocol.TextEdit{}
+			for _, e := range fix.Edits {
+				u := snap.docs.uri(e.File)
+				changes[u] = append(changes[u], protocol.TextEdit{Range: c.toRange(e.Span), NewText: e.Text})
 			}
-			actions = append(actions, &protocol.Command{Title: f.Fix.Message, Command: applyCommand, Arguments: []protocol.LSPAny{argument}})
-			continue
+			edit := &protocol.WorkspaceEdit{Changes: changes}
+			if !s.literals {
+				argument, err := protocol.Marshal(edit)
+				if err != nil {
+					return nil, err
+				}
+				actions = append(actions, &protocol.Command{Title: fix.Message, Command: applyCommand, Arguments: []protocol.LSPAny{argument}})
+				continue
+			}
+			actions = append(actions, &protocol.CodeAction{
+				Title:       fix.Message,
+				Kind:        new(protocol.CodeActionKindQuickFix),
+				Diagnostics: []protocol.Diagnostic{c.diagnostic(f)},
+				IsPreferred: new(fix.Risk == ""),
+				Edit:        edit,
+			})
 		}
-		actions = append(actions, &protocol.CodeAction{
-			Title:       f.Fix.Message,
-			Kind:        new(protocol.CodeActionKindQuickFix),
-			Diagnostics: []protocol.Diagnostic{c.diagnostic(f)},
-			IsPreferred: new(true),
-			Edit:        edit,
-		})
 	}
 	return actions, nil
 }
@@ -86,11 +89,17 @@ func (s *server) Hover(ctx context.Context, p *protocol.HoverParams) (*protocol.
 		return nil, err
 	}
 	c := newConverter(snap)
-	span, copies := copiesAt(snap.outcome, c.toSpan(path, protocol.Range{Start: p.Position, End: p.Position}))
-	if len(copies) == 0 {
+	cursor := c.toSpan(path, protocol.Range{Start: p.Position, End: p.Position})
+	span, copies := copiesAt(snap.outcome, cursor)
+	var texts []string
+	for _, f := range s.mended(snap, func(f driver.Finding) bool { return f.Overlaps(cursor) }) {
+		if repair := display.Repair(f); repair != "" {
+			texts = append(texts, "zcvet fix: "+repair+"\n")
+		}
+	}
+	if len(copies)+len(texts) == 0 {
 		return nil, nil
 	}
-	var texts []string
 	for _, cp := range copies {
 		texts = append(texts, "zcvet: "+explain.Copy(display.View{Dir: filepath.Dir(path)}, cp))
 	}

@@ -38,6 +38,9 @@ type server struct {
 	literals bool // the editor takes a code action with its edit, and not only a command
 	watches  bool // the editor can report changes on disk
 
+	workspace *workspace
+	analysing sync.Mutex // held while it is in use
+
 	mu     sync.Mutex
 	stage  lifeStage
 	latest *snapshot
@@ -71,7 +74,8 @@ func (s *server) Initialize(_ context.Context, p *protocol.InitializeParams) (*p
 	}
 	s.setState(running)
 	s.wake <- struct{}{}
-	go s.work(newWorkspace(s.analyzer, opts))
+	s.workspace = newWorkspace(s.analyzer, opts)
+	go s.work(s.workspace)
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "zcvet", Version: protocol.NewOptional(goenv.Self().Version)},
 		Capabilities: protocol.ServerCapabilities{

@@ -63,7 +63,9 @@ func (s *server) work(w *workspace) {
 		case <-snap.ctx.Done():
 			continue
 		}
+		s.analysing.Lock()
 		outcome, problems := w.analyze(snap.ctx, snap.docs.overlay())
+		s.analysing.Unlock()
 		if snap.ctx.Err() != nil {
 			continue
 		}

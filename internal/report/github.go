@@ -31,6 +31,8 @@ func writeGitHub(out io.Writer, v display.View, o *driver.Outcome) error {
 		}
 		if f.Fix != nil {
 			lines = append(lines, "Fix (zcvet -fix): "+display.Safe(f.Fix.Message))
+		} else if f.Unsafe != nil || f.Refusal != nil {
+			lines = append(lines, "Fix: "+display.Repair(f))
 		}
 		if f.URL != "" {
 			lines = append(lines, f.URL)

@@ -21,8 +21,10 @@ func writeText(out io.Writer, v display.View, o *driver.Outcome) error {
 			label = ""
 		}
 		if f.Fix != nil {
-			fmt.Fprintf(w, "  fix:  %s\n", v.Paint(display.Green, f.Fix.Message))
+			fmt.Fprintf(w, "  fix:  %s\n", v.Paint(display.Green, display.Repair(f)))
 			fixes++
+		} else if f.Unsafe != nil || f.Refusal != nil {
+			fmt.Fprintf(w, "  fix:  %s\n", display.Repair(f))
 		}
 		if f.URL != "" {
 			fmt.Fprintf(w, "  see:  %s\n", v.Paint(display.Faint, f.URL))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"maps"
 	"os"
 	"path"
 	"runtime/debug"
@@ -22,6 +23,8 @@ import (
 // An opinion is what zcvet makes of all the packages of one program.
 type opinion struct {
 	analyzer.Result
+	fixes      [unsafe + 1][]*analysis.SuggestedFix
+	module     analyzer.Module
 	forwarders []*ast.FuncDecl // its ReadFrom and WriteTo methods, whose copies are part of another
 	fset       *token.FileSet
 	err        error
@@ -76,8 +79,56 @@ func analyze(ctx context.Context, m rig.Module, model string, names []string) (m
 		o.Copies = append(o.Copies, result.Copies...)
 		o.Findings = append(o.Findings, result.Findings...)
 		o.forwarders = append(o.forwarders, forwarders(action.Package)...)
+		o.add(action.Package, result)
+	}
+	for _, o := range opinions {
+		o.err = errors.Join(o.err, o.mend())
 	}
 	return opinions, nil
+}
+
+// add makes a package part of the program's module.
+func (o *opinion) add(pkg *packages.Package, result *analyzer.Result) {
+	p := analyzer.ModulePackage{Types: pkg.Types, Files: pkg.Syntax, Result: result}
+	for i := range result.Findings {
+		p.Mend = append(p.Mend, i)
+	}
+	o.module.Packages = append(o.module.Packages, p)
+	if o.module.Info == nil {
+		o.module.Info = pkg.TypesInfo
+		return
+	}
+	all, own := o.module.Info, pkg.TypesInfo
+	maps.Copy(all.Types, own.Types)
+	maps.Copy(all.Defs, own.Defs)
+	maps.Copy(all.Uses, own.Uses)
+	maps.Copy(all.Implicits, own.Implicits)
+	maps.Copy(all.Instances, own.Instances)
+	maps.Copy(all.Scopes, own.Scopes)
+	maps.Copy(all.Selections, own.Selections)
+	maps.Copy(all.FileVersions, own.FileVersions)
+}
+
+// mend gathers the fixes of each reach.
+func (o *opinion) mend() error {
+	o.module.Fset, o.module.Whole = o.fset, true
+	mended, err := analyzer.Mend(o.module)
+	for i, repairs := range mended {
+		result := o.module.Packages[i].Result
+		for j, d := range result.Findings {
+			own := result.Repair(d)
+			wide, ok := repairs[j]
+			if !ok {
+				wide = own
+			}
+			for r, fix := range [...]*analysis.SuggestedFix{inFile: own.Safe, inModule: wide.Safe, unsafe: wide.Unsafe} {
+				if fix != nil {
+					o.fixes[r] = append(o.fixes[r], fix)
+				}
+			}
+		}
+	}
+	return err
 }
 
 func forwarders(pkg *packages.Package) []*ast.FuncDecl {

@@ -57,6 +57,7 @@ type Result struct {
 	Verdict analyzer.Verdict
 	Reason  string // why the verdict is unknown
 	Fixed   bool   // zcvet offered a fix, and it was tried
+	Unsafe  bool   // so was an unsafe one
 	Faults  []Fault
 }
 
@@ -93,7 +94,7 @@ func (r Result) Has(kind Kind) bool {
 
 // A Tally counts results.
 type Tally struct {
-	Programs, Kernel, UserSpace, Unknown, Fixed, Faulty int
+	Programs, Kernel, UserSpace, Unknown, Fixed, Unsafe, Faulty int
 }
 
 // MaxUnknownPercent is the share of generated programs that may be unknown.
@@ -114,6 +115,9 @@ func Count(results []Result) Tally {
 		if r.Fixed {
 			t.Fixed++
 		}
+		if r.Unsafe {
+			t.Unsafe++
+		}
 		if len(r.Faults) > 0 {
 			t.Faulty++
 		}
@@ -130,7 +134,7 @@ func (t Tally) String() string {
 	s := fmt.Sprintf("%d programs: %d kernel, %d user space, %d unknown (%.1f%%)",
 		t.Programs, t.Kernel, t.UserSpace, t.Unknown, t.UnknownPercent())
 	if t.Fixed > 0 {
-		s += fmt.Sprintf("; %d fixes tried", t.Fixed)
+		s += fmt.Sprintf("; %d fixed, %d of them with unsafe fixes", t.Fixed, t.Unsafe)
 	}
 	return s + fmt.Sprintf("; %d with faults", t.Faulty)
 }

@@ -55,7 +55,8 @@ func TestGenerated(t *testing.T) {
 	require.NoError(t, err)
 	tally := assertNoFaults(t, results)
 	assert.LessOrEqual(t, tally.UnknownPercent(), float64(MaxUnknownPercent))
-	assert.Positive(t, tally.Fixed)
+	assert.Greater(t, tally.Fixed, tally.Unsafe)
+	assert.Positive(t, tally.Unsafe)
 	for _, f := range failures {
 		t.Logf("to repeat: go run ./internal/cmd/conform random -n 1 -seed %d\n%v", f.Seed, f)
 	}

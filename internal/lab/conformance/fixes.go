@@ -5,38 +5,75 @@ import (
 	"context"
 	"errors"
 	"os"
+	"reflect"
+	"regexp"
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/lab/progen"
 	"github.com/zcvet/zcvet/internal/lab/rig"
 )
 
-// checkFixes applies each program's fixes in place, runs it again, and adds
-// what it finds to the result of the same index.
+// A reach is a way to ask for fixes.
+type reach int
+
+const (
+	inFile   reach = iota // those of go vet, which stay in the file of their finding
+	inModule              // zcvet -fix
+	unsafe                // zcvet -fix -unsafe-fixes
+)
+
+func (r reach) String() string { return [...]string{"go vet -fix", "-fix", "-unsafe-fixes"}[r] }
+
+var (
+	liveLine    = regexp.MustCompile("(?m)^" + progen.Live + ".*\n")
+	replyLength = regexp.MustCompile(", length -?[0-9]+$")
+)
+
+// withoutRisks leaves out what an unsafe fix may change: how a count grows, and whether a reply declares its length.
+func withoutRisks(o rig.Outcome) rig.Outcome {
+	o.Stdout, o.Delivered = liveLine.ReplaceAllString(o.Stdout, ""), slices.Clone(o.Delivered)
+	for i, d := range o.Delivered {
+		o.Delivered[i].To = replyLength.ReplaceAllString(d.To, "")
+	}
+	return o
+}
+
+// checkFixes applies each kind of a program's fixes, runs it again, and adds
+// what it finds to the result of the same index. It leaves the programs as they were.
 func checkFixes(ctx context.Context, m rig.Module, trials []trial, results []Result) error {
-	var fixed []string
-	for i, t := range trials {
-		edits := t.edits()
-		if len(edits) == 0 || t.Err != nil {
-			continue
+	for r := range unsafe + 1 {
+		var fixed []string
+		originals := map[string][]byte{}
+		for i, t := range trials {
+			edits := t.edits(r)
+			if len(edits) == 0 || t.Err != nil || r > inFile && reflect.DeepEqual(edits, t.edits(r-1)) {
+				continue
+			}
+			results[i].Fixed, results[i].Unsafe = true, r == unsafe
+			switch err := applyEdits(edits, originals); {
+			case errors.Is(err, errOverlap):
+				results[i].fault(BadFix, "%v: %v", r, err)
+			case err != nil:
+				return err
+			default:
+				fixed = append(fixed, t.name)
+			}
 		}
-		results[i].Fixed = true
-		switch err := applyEdits(edits); {
-		case errors.Is(err, errOverlap):
-			results[i].fault(BadFix, "%v", err)
-		case err != nil:
+		outcomes, err := m.Run(ctx, fixed)
+		for name, text := range originals {
+			err = errors.Join(err, os.WriteFile(name, text, 0o644))
+		}
+		if err != nil {
 			return err
-		default:
-			fixed = append(fixed, t.name)
 		}
-	}
-	outcomes, err := m.Run(ctx, fixed)
-	if err != nil {
-		return err
-	}
-	for i, t := range trials {
-		if after, ok := outcomes[t.name]; ok {
-			if err := rig.Compare(t.Outcome, after); err != nil {
-				results[i].fault(BadFix, "%v (the fix: %q)", err, t.fixMessages())
+		for i, t := range trials {
+			before := t.Outcome
+			after, ok := outcomes[t.name]
+			if r == unsafe {
+				before, after = withoutRisks(before), withoutRisks(after)
+			}
+			if err := rig.Compare(before, after); ok && err != nil {
+				results[i].fault(BadFix, "%v: %v (the fix: %q)", r, err, t.fixMessages(r))
 			}
 		}
 	}
@@ -50,28 +87,27 @@ type edit struct {
 }
 
 // edits returns, by file, the edits of all fixes. Two findings may offer the same one.
-func (o *opinion) edits() map[string][]edit {
+func (o *opinion) edits(r reach) map[string][]edit {
 	edits := map[string][]edit{}
-	for _, finding := range o.Findings {
-		for _, fix := range finding.SuggestedFixes {
-			for _, change := range fix.TextEdits {
-				file := o.fset.File(change.Pos)
-				e := edit{file.Offset(change.Pos), file.Offset(max(change.Pos, change.End)), string(change.NewText)}
-				if !slices.Contains(edits[file.Name()], e) {
-					edits[file.Name()] = append(edits[file.Name()], e)
-				}
+	for _, fix := range o.fixes[r] {
+		for _, change := range fix.TextEdits {
+			file := o.fset.File(change.Pos)
+			e := edit{file.Offset(change.Pos), file.Offset(max(change.Pos, change.End)), string(change.NewText)}
+			if !slices.Contains(edits[file.Name()], e) {
+				edits[file.Name()] = append(edits[file.Name()], e)
 			}
 		}
+	}
+	for _, list := range edits {
+		slices.SortStableFunc(list, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	}
 	return edits
 }
 
-func (o *opinion) fixMessages() []string {
+func (o *opinion) fixMessages(r reach) []string {
 	var messages []string
-	for _, finding := range o.Findings {
-		for _, fix := range finding.SuggestedFixes {
-			messages = append(messages, fix.Message)
-		}
+	for _, fix := range o.fixes[r] {
+		messages = append(messages, fix.Message)
 	}
 	return messages
 }
@@ -79,14 +115,14 @@ func (o *opinion) fixMessages() []string {
 var errOverlap = errors.New("two edits overlap")
 
 // applyEdits changes the files as the least helpful driver would: it does not
-// remove the imports that an edit leaves unused.
-func applyEdits(byFile map[string][]edit) error {
+// remove the imports that an edit leaves unused. It keeps their text in originals.
+func applyEdits(byFile map[string][]edit, originals map[string][]byte) error {
 	for name, edits := range byFile {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			return err
 		}
-		slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+		originals[name] = text
 		var edited []byte
 		done := 0
 		for _, e := range edits {

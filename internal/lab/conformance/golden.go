@@ -19,10 +19,10 @@ import (
 // A Label is what the //golden: line of a program says.
 type Label struct {
 	Kernel string // the call that moves the payload on the newest Go, or "none"
-	Fix    bool   // zcvet -fix must mend the program
+	Fix    string // "yes" if zcvet -fix must mend the program, or "unsafe" if that takes -unsafe-fixes
 }
 
-var labelLine = regexp.MustCompile(`(?m)^//golden:kernel=(sendfile|splice|copy_file_range|none)( fix=yes)?\r?$`)
+var labelLine = regexp.MustCompile(`(?m)^//golden:kernel=(sendfile|splice|copy_file_range|none)(?: fix=(yes|unsafe))?\r?$`)
 
 // ReadLabel returns the label of a golden program.
 func ReadLabel(m rig.Module, name string) (Label, error) {
@@ -32,9 +32,9 @@ func ReadLabel(m rig.Module, name string) (Label, error) {
 	}
 	lines := labelLine.FindAllSubmatch(text, -1)
 	if len(lines) != 1 {
-		return Label{}, fmt.Errorf("%s needs one line //golden:kernel=sendfile|splice|copy_file_range|none [fix=yes]", rig.MainFile)
+		return Label{}, fmt.Errorf("%s needs one line //golden:kernel=sendfile|splice|copy_file_range|none [fix=yes|unsafe]", rig.MainFile)
 	}
-	return Label{Kernel: string(lines[0][1]), Fix: len(lines[0][2]) > 0}, nil
+	return Label{Kernel: string(lines[0][1]), Fix: string(lines[0][2])}, nil
 }
 
 // Golden checks the labels, the bytes and zcvet's verdicts of the programs in a

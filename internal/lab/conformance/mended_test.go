@@ -15,8 +15,8 @@ import (
 	"github.com/zcvet/zcvet/internal/lab/rig"
 )
 
-// TestGoldenFixes applies every fix to the golden programs. Those labelled fix=yes must
-// change, and all that change must do what they did before, on a kernel path.
+// TestGoldenFixes applies the fixes to the golden programs. Those with a fix label must get that kind,
+// and must then do what they did before, on a kernel path. So must all that get a safe fix.
 func TestGoldenFixes(t *testing.T) {
 	observetest.NeedTracing(t)
 	m, err := goldenModule(t).Copy(t.TempDir())
@@ -30,10 +30,18 @@ func TestGoldenFixes(t *testing.T) {
 	for _, name := range names {
 		label, err := ReadLabel(m, name)
 		require.NoError(t, err)
-		if len(opinions[name].edits()) > 0 {
+		o := opinions[name]
+		require.NoError(t, o.err, name)
+		switch safe := len(o.fixes[inModule]) > 0; label.Fix {
+		case "yes":
+			assert.True(t, safe, "%s has no safe fix", name)
+		case "unsafe":
+			assert.True(t, !safe && len(o.fixes[unsafe]) > 0, "%s must have just an unsafe fix", name)
+		default:
+			o.fixes[unsafe] = o.fixes[inModule]
+		}
+		if len(o.fixes[inFile])+len(o.fixes[unsafe]) > 0 {
 			changed = append(changed, name)
-		} else {
-			assert.False(t, label.Fix, "%s has no fix", name)
 		}
 	}
 	outcomes, err := m.Run(t.Context(), changed)
@@ -48,11 +56,17 @@ func TestGoldenFixes(t *testing.T) {
 		assert.Empty(t, r.Faults, changed[i])
 	}
 
+	for _, name := range changed {
+		require.NoError(t, applyEdits(opinions[name].edits(unsafe), map[string][]byte{}))
+	}
 	again, err := analyze(t.Context(), m, "", changed)
 	require.NoError(t, err)
 	for _, name := range changed {
 		assert.NoError(t, again[name].err, name)
-		assert.Empty(t, again[name].fixMessages(), "a second run changes %s", name)
+		assert.Empty(t, again[name].fixMessages(inModule), "a second run changes %s", name)
+		for _, d := range again[name].Findings {
+			assert.NotEqual(t, "bypass", d.Category, "%s: %s", name, d.Message)
+		}
 	}
 }
 

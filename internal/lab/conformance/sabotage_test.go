@@ -120,7 +120,8 @@ func TestBadFixesAreCaught(t *testing.T) {
 			at := bytes.Index(text, []byte(e[0]))
 			fix.TextEdits = append(fix.TextEdits, analysis.TextEdit{Pos: source.Pos(at), End: source.Pos(at + len(e[0])), NewText: []byte(e[1])})
 		}
-		trials[i].Findings = []analysis.Diagnostic{{SuggestedFixes: []analysis.SuggestedFix{fix}}}
+		trials[i].opinion = &opinion{fset: trials[i].fset}
+		trials[i].fixes[inFile] = []*analysis.SuggestedFix{&fix}
 	}
 
 	results := make([]Result, len(tests))

@@ -127,5 +127,8 @@ func find(name string, catalogues ...[]part) (part, error) {
 // The catalogues, by direction.
 var (
 	ends     = [2][]part{sourceEnds, destinationEnds}
-	wrappers = [2][]part{slices.Concat(standardReaders, userReaders), slices.Concat(standardWriters, userWriters)}
+	wrappers = [2][]part{
+		slices.Concat(standardReaders, userReaders, liveWrappers("Reader", "Read")),
+		slices.Concat(standardWriters, userWriters, liveWrappers("Writer", "Write")),
+	}
 )

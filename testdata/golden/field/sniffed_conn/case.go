@@ -2,7 +2,7 @@
 // that only has Read, losing splice. Copying from the embedded connection
 // instead would drop the buffered bytes.
 //
-//golden:kernel=none
+//golden:kernel=none fix=yes
 package sniffedconn
 
 import (

@@ -2,7 +2,7 @@
 // before each block, as flow control. A forwarding ReadFrom would splice, but
 // the counter would stand still until the end.
 //
-//golden:kernel=none
+//golden:kernel=none fix=unsafe
 package counter_watched
 
 import (

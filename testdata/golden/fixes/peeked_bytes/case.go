@@ -2,7 +2,7 @@
 // wrapper that drains the buffer first. Forwarding to the embedded connection
 // would splice but drop the buffered bytes.
 //
-//golden:kernel=none
+//golden:kernel=none fix=yes
 package peeked_bytes
 
 import (

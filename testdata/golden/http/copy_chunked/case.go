@@ -1,7 +1,7 @@
 // Package copychunked copies a file to the ResponseWriter without a
 // Content-Length. The reply is chunked, and chunks are framed in memory.
 //
-//golden:kernel=none
+//golden:kernel=none fix=unsafe
 package copychunked
 
 import (

@@ -1,7 +1,7 @@
 // Package fileserverhttpfs serves os.DirFS through http.FS. That adapter puts
 // each file inside a type of its own, which hides it.
 //
-//golden:kernel=none
+//golden:kernel=none fix=unsafe
 package fileserverhttpfs
 
 import (

@@ -1,7 +1,7 @@
 // Package fileserverfs serves os.DirFS with http.FileServerFS, which applies
 // http.FS itself and so hides each file.
 //
-//golden:kernel=none
+//golden:kernel=none fix=unsafe
 package fileserverfs
 
 import (

@@ -1,7 +1,7 @@
 // Package upload_header_only sets the Content-Length header of a request,
 // which the transport ignores.
 //
-//golden:kernel=none
+//golden:kernel=none fix=unsafe
 package upload_header_only
 
 import (

@@ -1,0 +1,450 @@
+package survey
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+)
+
+// A trail is all the places in sight that a value may get to: through variables,
+// fields, parameters, results and containers, in any order. In
+//
+//	_, err := io.Copy(w, r)
+//	errs <- fmt.Errorf("copy: %w", err)
+//	...
+//	if e := <-errs; e != nil { log.Print(e) }
+//
+// the trail of the copy's error ends at the call of Errorf. A proof that allows
+// that call follows its result, and comes to the test and to the call of Print.
+//
+// It is a search of a graph, so a cycle changes no answer. A field stands for
+// that of every instance, and a container for all that hold values of its type.
+type trail struct {
+	*Program
+	from *pkg
+
+	holders  bool // a struct or closure that holds the value stands for it
+	concrete bool // it does not go into the methods of an interface
+
+	ends     []cursor // the uses that do more than pass the value on
+	detached []cursor // with holders: the places after which another goroutine may have it
+
+	seen map[any]bool
+	todo []func()
+}
+
+// only is the result index of an expression with one value.
+const only = -1
+
+func (x *Program) newTrail(from *pkg, holders bool) *trail {
+	return &trail{Program: x, from: from, holders: holders, seen: map[any]bool{}}
+}
+
+// run follows what has been added to its ends.
+func (t *trail) run() *trail {
+	for len(t.todo) > 0 {
+		next := t.todo[0]
+		t.todo = t.todo[1:]
+		next()
+	}
+	return t
+}
+
+func (t *trail) once(key any, step func()) {
+	if !t.seen[key] {
+		t.seen[key], t.todo = true, append(t.todo, step)
+	}
+}
+
+// add puts the value of an expression, or one of the results of a call, on the trail.
+func (t *trail) add(c cursor, result int) {
+	type key struct {
+		cursor
+		result int
+	}
+	c = whole(c)
+	if _, several := t.typeAt(c).(*types.Tuple); !several {
+		result = only
+	}
+	if t.together(t.from, t.pkgAt(c)) {
+		t.once(key{c, result}, func() { t.seen[c] = true; t.step(c, result) })
+	}
+}
+
+// has reports whether an expression may be the value.
+func (t *trail) has(c cursor) bool { return t.seen[whole(c)] }
+
+func (x *Program) typeAt(c cursor) types.Type {
+	e, _ := c.Node().(ast.Expr)
+	if e == nil {
+		return nil
+	}
+	return x.info.TypeOf(e)
+}
+
+func (t *trail) step(c cursor, result int) {
+	kind, i := c.ParentEdge()
+	i, parent := max(i, result), c.Parent()
+	switch kind {
+	case edge.AssignStmt_Rhs:
+		t.store(c, parent.ChildAt(edge.AssignStmt_Lhs, i), result)
+	case edge.ValueSpec_Values:
+		t.store(c, parent.ChildAt(edge.ValueSpec_Names, i), result)
+	case edge.ReturnStmt_Results:
+		t.returned(funcOf(c), i)
+	case edge.CallExpr_Args:
+		t.passed(c, i)
+	case edge.SendStmt_Value:
+		t.pool(c, result)
+	case edge.CompositeLit_Elts, edge.KeyValueExpr_Value:
+		field, isField := t.storedIn(c).(*types.Var)
+		if isField = isField && field.IsField(); isField {
+			t.addVar(field, span{})
+		}
+		if kind == edge.KeyValueExpr_Value {
+			parent = parent.Parent()
+		}
+		if t.holders || !isField {
+			t.add(parent, only)
+		}
+	case edge.StarExpr_X, edge.UnaryExpr_X, edge.IndexExpr_X, edge.SliceExpr_X:
+		t.add(parent, 0)
+	case edge.RangeStmt_X:
+		if v := parent.Node().(*ast.RangeStmt).Value; v != nil {
+			t.store(c, parent.Child(v), only)
+		}
+	case edge.TypeAssertExpr_X:
+		t.ends = append(t.ends, c)
+		if parent.Node().(*ast.TypeAssertExpr).Type != nil {
+			t.add(parent, 0)
+			break
+		}
+		for clause := range parent.Parent().Parent().Preorder((*ast.CaseClause)(nil)) {
+			if v, ok := t.info.Implicits[clause.Node()].(*types.Var); ok {
+				t.addVar(v, span{})
+			}
+		}
+	case edge.SelectorExpr_X:
+		if method, ok := t.object(parent.Node().(ast.Expr)).(*types.Func); ok {
+			t.ends = append(t.ends, c)
+			if _, decl := t.declOf(method); decl != nil && t.holders {
+				t.addVar(method.Signature().Recv(), span{})
+			}
+			if t.holders {
+				t.add(parent, only) // a method value, or the call of a go statement
+			}
+		}
+	case edge.CallExpr_Fun:
+		if kindOf(parent) == edge.GoStmt_Call {
+			t.detached = append(t.detached, parent)
+		}
+	case edge.AssignStmt_Lhs, edge.ExprStmt_X, edge.DeferStmt_Call, edge.GoStmt_Call, edge.RangeStmt_Key, edge.RangeStmt_Value:
+	case edge.KeyValueExpr_Key:
+		if v, ok := t.object(c.Node().(ast.Expr)).(*types.Var); !ok || !v.IsField() {
+			t.ends = append(t.ends, c)
+		}
+	case edge.IndexExpr_Index:
+		t.ends = append(t.ends, c)
+		t.pool(c, only) // a key
+	default:
+		t.ends = append(t.ends, c)
+	}
+}
+
+func (t *trail) store(c, target cursor, result int) {
+	e := target.Node().(ast.Expr)
+	v, ok := t.object(e).(*types.Var)
+	switch {
+	case types.ExprString(e) == "_":
+	case !ok:
+		t.pool(c, result)
+	case t.localVar(e) == nil:
+		t.detached = append(t.detached, c)
+		t.addVar(v, span{})
+	case t.holders:
+		t.addVar(v, span{})
+	default:
+		t.addVar(v, t.lifetime(v, c.Parent()))
+	}
+}
+
+// addVar puts a variable on the trail, within a range of its function or else anywhere.
+func (t *trail) addVar(v *types.Var, live span) {
+	type key struct {
+		*types.Var
+		live span
+	}
+	t.once(key{v, live}, func() {
+		def, declared := t.defs[v]
+		if declared && v.Kind() == types.ResultVar {
+			results := t.signatureOf(funcOf(def)).Results()
+			t.returned(funcOf(def), slices.Index(slices.Collect(results.Variables()), v))
+		}
+		for _, use := range t.uses[v] {
+			fn := funcOf(use)
+			captured := !v.IsField() && !isGlobal(v) && !spanOf(fn.Node()).Holds(v.Pos())
+			if captured && t.holders {
+				for ; !spanOf(fn.Node()).Holds(v.Pos()); fn = funcOf(fn) {
+					t.add(fn, only)
+				}
+			}
+			if captured || !live.Pos.IsValid() || live.Holds(use.Node().Pos()) {
+				t.add(use, only)
+			}
+		}
+	})
+}
+
+// lifetime returns where a local variable may hold what a statement assigns to it, or the zero span for anywhere.
+func (x *Program) lifetime(v *types.Var, assign cursor) span {
+	fn := funcOf(assign)
+	if _, loops := loopOf(assign); loops || !spanOf(fn.Node()).Holds(v.Pos()) || contains[*ast.LabeledStmt](fn.Node()) {
+		return span{}
+	}
+	live := between(assign.Node().End(), fn.Node().End())
+	for next, ok := assign.NextSibling(); ok && isInList(next); next, ok = next.NextSibling() {
+		again, ok := next.Node().(*ast.AssignStmt)
+		if ok && slices.ContainsFunc(again.Lhs, func(e ast.Expr) bool { return x.localVar(e) == v }) {
+			live.End = again.End()
+			break
+		}
+	}
+	return live
+}
+
+func (x *Program) signatureOf(fn cursor) *types.Signature {
+	if decl, ok := fn.Node().(*ast.FuncDecl); ok {
+		return x.info.Defs[decl.Name].Type().(*types.Signature)
+	}
+	return x.typeAt(fn).(*types.Signature)
+}
+
+func (t *trail) returned(fn cursor, i int) {
+	mentions := []cursor{fn}
+	if decl, ok := fn.Node().(*ast.FuncDecl); ok {
+		mentions = t.callers(t.info.Defs[decl.Name].(*types.Func))
+	}
+	for _, c := range mentions {
+		if c = whole(c); kindOf(c) == edge.IndexExpr_X || kindOf(c) == edge.IndexListExpr_X {
+			c = c.Parent()
+		}
+		if kindOf(c) == edge.CallExpr_Fun {
+			t.add(c.Parent(), i)
+		} else {
+			t.addLoads(t.signatureOf(fn).Results().At(i).Type())
+		}
+	}
+}
+
+// pool follows a value that goes into a container, or through a pointer.
+func (t *trail) pool(c cursor, result int) {
+	held := t.typeAt(c)
+	if results, ok := held.(*types.Tuple); ok {
+		held = results.At(result).Type()
+	}
+	t.detached = append(t.detached, c)
+	t.addLoads(held)
+}
+
+func (t *trail) addLoads(held types.Type) {
+	fits := func(as types.Type) bool {
+		methods, isInterface := as.Underlying().(*types.Interface)
+		return types.Identical(as, held) || isInterface && !methods.Empty() && types.AssignableTo(held, as)
+	}
+	t.once(held, func() {
+		for _, c := range t.loads {
+			switch as := t.typeAt(c).(type) {
+			case nil:
+			case *types.Tuple:
+				for i := range as.Len() {
+					if fits(as.At(i).Type()) {
+						t.add(c, i)
+					}
+				}
+			default:
+				if id, ranged := c.Node().(*ast.Ident); fits(as) && ranged {
+					t.addVar(t.localVar(id), span{})
+				} else if fits(as) {
+					t.add(c, only)
+				}
+			}
+		}
+		// A pointer to a variable may have been the container.
+		if !t.holders {
+			t.addAddressed(fits)
+		}
+	})
+}
+
+// addAddressed adds the variables of some type whose address is taken.
+func (t *trail) addAddressed(fits func(types.Type) bool) {
+	for _, c := range t.addresses {
+		if v, ok := t.object(c.Node().(*ast.UnaryExpr).X).(*types.Var); ok && fits(v.Type()) {
+			t.addVar(v, span{})
+		}
+	}
+}
+
+// passed follows a value that is argument i of a call.
+func (t *trail) passed(c cursor, i int) {
+	at := c.Parent()
+	call, fn := t.asCall(at.Node())
+	if kindOf(at) == edge.GoStmt_Call {
+		t.detached = append(t.detached, at)
+	}
+	switch fun := at.Node().(*ast.CallExpr).Fun; {
+	case t.info.Types[fun].IsType() || t.object(fun) == types.Universe.Lookup("append"):
+		t.add(at, only)
+		return
+	case t.info.Types[fun].IsBuiltin():
+		t.ends = append(t.ends, c)
+		return
+	case call == nil:
+		call = at.Node().(*ast.CallExpr)
+	}
+	var callees []*types.Signature
+	if _, decl := t.declOf(fn); decl != nil {
+		callees = append(callees, fn.Signature())
+	} else if lit := t.literalOf(call.Fun); lit != nil {
+		callees = append(callees, t.info.TypeOf(lit).(*types.Signature))
+	} else {
+		t.ends = append(t.ends, c)
+		t.leaves(at, i, fn)
+	}
+	if fn != nil && isAbstract(fn) && !t.concrete {
+		for _, method := range t.methods[fn.Name()] {
+			if mayStandFor(fn, method) && method.Signature().Params().Len() == fn.Signature().Params().Len() {
+				callees = append(callees, method.Signature())
+			}
+		}
+	}
+	for _, sig := range callees {
+		t.addVar(sig.Params().At(min(i, sig.Params().Len()-1)), span{})
+	}
+}
+
+// leaves follows a holder that is given to code out of sight. What that returns
+// may wrap it, and if it gets a function or an empty interface it may keep that.
+func (t *trail) leaves(call cursor, i int, fn *types.Func) {
+	if !t.holders || isLogger(fn) {
+		return
+	}
+	first := t.typeAt(call)
+	if results, ok := first.(*types.Tuple); ok && results.Len() > 0 {
+		first = results.At(0).Type()
+	}
+	_, isFunc := first.Underlying().(*types.Signature)
+	if isFunc || hasMethod(first, "Read") || hasMethod(first, "Write") {
+		t.add(call, 0)
+	}
+	switch as := t.parameterType(call, i).Underlying().(type) {
+	case *types.Signature:
+		if fn == nil || !isStd(fn, "sync", "Do", "OnceFunc", "OnceValue") {
+			t.detached = append(t.detached, call)
+		}
+	case *types.Interface:
+		if as.Empty() {
+			t.detached = append(t.detached, call)
+		}
+	}
+}
+
+// parameterType returns the type as which a call takes argument i.
+func (x *Program) parameterType(call cursor, i int) types.Type {
+	sig, ok := x.info.TypeOf(call.Node().(*ast.CallExpr).Fun).Underlying().(*types.Signature)
+	if !ok || sig.Params().Len() == 0 {
+		return types.Universe.Lookup("any").Type()
+	}
+	last := sig.Params().Len() - 1
+	if rest, ok := sig.Params().At(last).Type().(*types.Slice); ok && sig.Variadic() && i >= last {
+		return rest.Elem()
+	}
+	return sig.Params().At(min(i, last)).Type()
+}
+
+// literalOf returns the function literal that e is, or that is the one value of the variable e.
+func (x *Program) literalOf(e ast.Expr) *ast.FuncLit {
+	if v := x.localVar(e); v != nil && x.isStable(v) {
+		if c, ok := x.valueOf(v); ok {
+			e = c.Node().(ast.Expr)
+		}
+	}
+	lit, _ := ast.Unparen(e).(*ast.FuncLit)
+	return lit
+}
+
+// isSettled reports whether no other goroutine can be using the value when c is evaluated:
+// c's function alone hands it to any, and has either not yet done so or waited for all.
+func (t *trail) isSettled(c cursor) bool {
+	fn, deferred := home(c)
+	at := c.Node().Pos()
+	_, inLoop := loopOf(c)
+	return !slices.ContainsFunc(t.detached, func(d cursor) bool {
+		start := d.Node().Pos()
+		if there, _ := home(d); there != fn {
+			return true
+		}
+		if deferred {
+			return !t.hasWaited(fn, start, firstExit(fn, start))
+		}
+		return inLoop || start < at && !t.hasWaited(fn, start, at)
+	})
+}
+
+// firstExit returns the end of a function's first return statement after pos, or its own end.
+func firstExit(fn cursor, pos token.Pos) token.Pos {
+	for ret := range fn.Preorder((*ast.ReturnStmt)(nil)) {
+		if ret.Node().End() > pos && funcOf(ret) == fn {
+			return ret.Node().End()
+		}
+	}
+	return fn.Node().End()
+}
+
+// hasWaited reports whether a function, which starts a goroutine at start, has waited for all that it started when it gets to at.
+func (x *Program) hasWaited(fn cursor, start, at token.Pos) bool {
+	started, joined := 0, 0
+	for c := range fn.Preorder((*ast.GoStmt)(nil), (*ast.UnaryExpr)(nil), (*ast.CallExpr)(nil)) {
+		if c.Node().Pos() > at {
+			break
+		} else if funcOf(c) != fn {
+			continue
+		}
+		// A wait counts only if every way to at passes it.
+		stmt, _ := statementOf(c)
+		passed := c.Node().Pos() > start && spanOf(stmt.Parent().Node()).Holds(at-1) && kindOf(c) != edge.DeferStmt_Call
+		switch n := c.Node().(type) {
+		case *ast.GoStmt:
+			if _, inLoop := loopOf(c); inLoop {
+				started++
+			}
+			started++
+		case *ast.CallExpr:
+			if name := x.callee(n); passed && (name == "(*sync.WaitGroup).Wait" || name == "(*golang.org/x/sync/errgroup.Group).Wait") {
+				return true
+			}
+		case *ast.UnaryExpr:
+			if n.Op == token.ARROW && passed && x.isSignal(n.X) && kindOf(c.Parent()) != edge.CommClause_Comm {
+				joined++
+			}
+		}
+	}
+	return joined >= max(started, 1)
+}
+
+// isSignal reports whether a channel is a local one on which each goroutine sends, or which it closes, as the last thing that it does.
+func (x *Program) isSignal(e ast.Expr) bool {
+	v := x.localVar(e)
+	return v != nil && v.Kind() == types.LocalVar && !slices.ContainsFunc(x.uses[v], func(use cursor) bool {
+		if kindOf(use) == edge.UnaryExpr_X {
+			return false
+		}
+		stmt, _ := statementOf(use)
+		_, more := stmt.NextSibling()
+		_, deferred := stmt.Node().(*ast.DeferStmt)
+		return stmt.Parent().Parent() != funcOf(use) || more && !deferred
+	})
+}
