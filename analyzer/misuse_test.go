@@ -1,9 +1,12 @@
 package analyzer_test
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,6 +41,32 @@ func TestMisuseDoesHarm(t *testing.T) {
 	}
 	out, err := goTest(t, misuseDir)
 	assert.NoError(t, err, out)
+}
+
+// TestMisuseFixesEndTheHarm expects just those tests to fail whose functions have a fix.
+func TestMisuseFixesEndTheHarm(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs Linux")
+	}
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS(misuseDir)))
+	pkgs := load(t, dir, nil, ".")
+	fixer := analyzer.New(analyzer.Options{Checks: "syscall,buffer", UnsafeFixes: true})
+	for _, f := range slices.Backward(analyze(t, fixer, pkgs)) {
+		for _, fix := range f.SuggestedFixes {
+			text, err := os.ReadFile(f.at.Filename)
+			require.NoError(t, err)
+			for _, edit := range slices.Backward(fix.TextEdits) {
+				file := pkgs[0].Fset.File(edit.Pos)
+				text = slices.Replace(text, file.Offset(edit.Pos), file.Offset(edit.End), edit.NewText...)
+			}
+			require.NoError(t, os.WriteFile(f.at.Filename, text, 0o644))
+		}
+	}
+	out, _ := goTest(t, dir)
+	assert.Equal(t, []string{"FAIL: TestOffsetSkipsHalf", "FAIL: TestEmptyBufferPanics", "FAIL: TestEmptyPooledBufferPanics"},
+		regexp.MustCompile(`FAIL: \w+`).FindAllString(out, -1), out)
+	assert.Contains(t, out, "<nil> 1048576", "the whole file arrives")
 }
 
 func goTest(t *testing.T, dir string) (string, error) {

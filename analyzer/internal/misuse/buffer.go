@@ -72,7 +72,7 @@ type length struct {
 
 // length returns the length of a slice, or of the one that e points to.
 func (c *checker) length(e ast.Expr, depth int) length {
-	if depth > 2*maxDepth {
+	if depth > maxDepth {
 		return length{n: -1}
 	}
 	return c.common(c.origins(e), func(e ast.Expr) length {
@@ -108,7 +108,12 @@ func (c *checker) length(e ast.Expr, depth int) length {
 					return length{n, e}
 				}
 			} else if c.role(e) == known.PoolGet {
-				return c.pooledLength(c.object(c.receiver(e)), depth+1)
+				pool := c.object(c.receiver(e))
+				if _, ok := c.pools[pool]; !ok {
+					c.pools[pool] = length{n: -1} // what a Get gave tells nothing when it is put back
+					c.pools[pool] = c.pooledLength(pool)
+				}
+				return c.pools[pool]
 			} else if fn := c.callee(e); fn != nil {
 				return c.returnedLength(fn, depth+1)
 			}
@@ -135,7 +140,7 @@ func (c *checker) returnedLength(fn ast.Node, depth int) length {
 }
 
 // pooledLength returns zero if a pool makes an empty slice or is given one, and otherwise the length that it makes.
-func (c *checker) pooledLength(pool types.Object, depth int) length {
+func (c *checker) pooledLength(pool types.Object) length {
 	var makers []ast.Expr
 	for _, id := range c.tree().idents[pool] {
 		var name ast.Expr = id
@@ -143,8 +148,7 @@ func (c *checker) pooledLength(pool types.Object, depth int) length {
 			name = sel
 		}
 		if put := c.method(name); put != nil && c.role(put) == known.PoolPut {
-			// What a Get gave is not followed back into the pool.
-			if l := c.length(put.Args[0], max(depth, 2*maxDepth-1)); l.n == 0 {
+			if l := c.length(put.Args[0], 0); l.n == 0 {
 				return l
 			}
 		} else if put == nil {
@@ -153,7 +157,7 @@ func (c *checker) pooledLength(pool types.Object, depth int) length {
 	}
 	return c.common(makers, func(e ast.Expr) length {
 		if fn := c.function(e); fn != nil {
-			return c.returnedLength(fn, depth)
+			return c.returnedLength(fn, 0)
 		}
 		return length{n: -1}
 	})

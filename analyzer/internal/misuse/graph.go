@@ -100,7 +100,6 @@ type chain []*step
 
 // chains returns the ways in which this package reaches a call, each from as far out as is in sight.
 func (x *index) chains(call *ast.CallExpr) (all []chain) {
-	const maxChains = 16
 	var extend func(chain, *ast.CallExpr)
 	extend = func(inner chain, call *ast.CallExpr) {
 		fn := x.enclosing(call)

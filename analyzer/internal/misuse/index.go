@@ -20,32 +20,35 @@ type index struct {
 	named   map[string][]*ast.CallExpr // the calls, by the last word of what they call
 	tree    func() *tree
 	callers func() map[ast.Node][]*ast.CallExpr // by function
+	spent   int                                 // steps, on all paths
 	graphs  map[ast.Node]*graph                 // by function
 }
 
 // A tree leads from a node to its surroundings, and from an object to its syntax.
 type tree struct {
-	cursors map[ast.Node]inspector.Cursor // of expressions and functions
+	cursors map[ast.Node]inspector.Cursor
 	idents  map[types.Object][]*ast.Ident // in source order, with the declaration
+	decls   map[types.Object]ast.Node     // of the functions that can be followed
 }
 
 func newIndex(pkg *Package) *index {
 	x := &index{Package: pkg, named: map[string][]*ast.CallExpr{}, graphs: map[ast.Node]*graph{}}
-	for _, file := range pkg.Files {
-		for n := range ast.Preorder(file) {
-			if call, ok := n.(*ast.CallExpr); ok {
-				name := lastWord(call.Fun)
-				x.named[name] = append(x.named[name], call)
-			}
-		}
+	for call := range pkg.allCalls {
+		name := lastWord(call.Fun)
+		x.named[name] = append(x.named[name], call)
 	}
 	x.tree = sync.OnceValue(func() *tree {
-		t := &tree{map[ast.Node]inspector.Cursor{}, map[types.Object][]*ast.Ident{}}
+		t := &tree{map[ast.Node]inspector.Cursor{}, map[types.Object][]*ast.Ident{}, map[types.Object]ast.Node{}}
 		for c := range inspector.New(pkg.Files).Root().Preorder() {
 			t.cursors[c.Node()] = c
-			if id, ok := c.Node().(*ast.Ident); ok {
-				obj := x.object(id)
-				t.idents[obj] = append(t.idents[obj], id)
+			switch n := c.Node().(type) {
+			case *ast.Ident:
+				obj := x.object(n)
+				t.idents[obj] = append(t.idents[obj], n)
+			case *ast.FuncDecl:
+				if n.Body != nil && n.End()-n.Pos() <= maxFunction {
+					t.decls[x.object(n.Name)] = n
+				}
 			}
 		}
 		delete(t.idents, nil)
@@ -53,18 +56,25 @@ func newIndex(pkg *Package) *index {
 	})
 	x.callers = sync.OnceValue(func() map[ast.Node][]*ast.CallExpr {
 		callers := map[ast.Node][]*ast.CallExpr{}
-		for _, file := range pkg.Files {
-			for n := range ast.Preorder(file) {
-				if call, ok := n.(*ast.CallExpr); ok {
-					if fn := x.callee(call); fn != nil {
-						callers[fn] = append(callers[fn], call)
-					}
-				}
+		for call := range pkg.allCalls {
+			if fn := x.callee(call); fn != nil {
+				callers[fn] = append(callers[fn], call)
 			}
 		}
 		return callers
 	})
 	return x
+}
+
+// allCalls yields every call, but for those in huge declarations.
+func (pkg *Package) allCalls(yield func(*ast.CallExpr) bool) {
+	for _, file := range pkg.Files {
+		for _, decl := range file.Decls {
+			if decl.End()-decl.Pos() <= maxFunction && has(decl, func(call *ast.CallExpr) bool { return !yield(call) }) {
+				return
+			}
+		}
+	}
 }
 
 func lastWord(e ast.Expr) string {
@@ -263,14 +273,7 @@ func (x *index) function(e ast.Expr) ast.Node {
 	if lit, ok := all[0].(*ast.FuncLit); ok {
 		return lit
 	}
-	if fn, ok := x.object(all[0]).(*types.Func); ok {
-		for _, id := range x.tree().idents[fn] {
-			if decl, ok := x.parent(id).(*ast.FuncDecl); ok && decl.Body != nil {
-				return decl
-			}
-		}
-	}
-	return nil
+	return x.tree().decls[x.object(all[0])]
 }
 
 // signature returns the type and the body of a function.

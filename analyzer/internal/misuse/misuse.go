@@ -2,7 +2,7 @@
 // system calls, descriptors, buffers and reused files. Each has a file of its own.
 //
 // They read the syntax of one package, and are silent when unsure. A package
-// that names none of their functions costs one pass over its identifiers.
+// that names none of their functions costs one pass over its syntax.
 package misuse
 
 import (
@@ -51,11 +51,12 @@ type checker struct {
 	check.Config
 	*index
 	findings []Finding
+	pools    map[types.Object]length
 }
 
 // Run returns the findings of a package, and its explicit calls.
 func Run(config check.Config, pkg *Package) ([]Finding, []Call) {
-	c := &checker{Config: config, index: newIndex(pkg)}
+	c := &checker{Config: config, index: newIndex(pkg), pools: map[types.Object]length{}}
 	var calls []Call
 	for _, call := range c.calls("Sendfile", "Splice", "CopyFileRange", "Syscall6", "RawSyscall6") {
 		if t := c.transfer(call); t != nil {

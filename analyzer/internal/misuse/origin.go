@@ -11,9 +11,6 @@ import (
 	"github.com/zcvet/zcvet/analyzer/internal/known"
 )
 
-// maxDepth bounds each chase through variables, functions and callers.
-const maxDepth = 4
-
 // origins returns the expressions that may give e its value. It looks through
 // conversions, assertions and local variables. A call stands for its first
 // result, and a variable that cannot be followed for itself.
@@ -76,7 +73,7 @@ func isLocal(obj types.Object) bool {
 // reaching returns the values that a local variable may hold at a use, or nil if one is unknown.
 func (x *index) reaching(use *ast.Ident) (values []ast.Expr) {
 	obj := x.object(use)
-	if !isLocal(obj) || x.Info.Uses[use] == nil {
+	if !isLocal(obj) || x.Info.Uses[use] == nil || len(x.tree().idents[obj]) > maxMentions {
 		return nil
 	}
 	var last ast.Node // the latest assignment on every path to the use

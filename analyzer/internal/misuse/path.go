@@ -102,11 +102,10 @@ func (p *path) operand(e ast.Expr) value {
 // explore follows every path from a call that has returned results. A path ends
 // when visit returns false. explore reports whether it saw them all to their ends.
 func (p *path) explore(results []value, visit func(*path, event) bool) (complete bool) {
-	const maxSteps = 3000
 	seen, steps := map[string]bool{}, 0
 	p.setResults(p.chain.call(), results)
 	for work := p.fork(p.at.next); len(work) > 0; {
-		if steps++; steps > maxSteps {
+		if steps, p.spent = steps+1, p.spent+1; steps > maxSteps || p.spent > maxPackageSteps {
 			return false
 		}
 		p := work[len(work)-1]

@@ -21,14 +21,20 @@ func (c *checker) syscall(t *transfer) {
 		return
 	}
 	chains := c.chains(t.call)
-	report := func(at ast.Node, message, advice string) {
-		c.report(Finding{Check: check.Syscall, At: at, Message: fmt.Sprintf(message, t.name), Advice: advice})
+	report := func(ch chain, at ast.Node, message, advice string) {
+		f := Finding{Check: check.Syscall, At: at, Message: fmt.Sprintf(message, t.name), Advice: advice}
+		if at != t.call {
+			f.Related = note(t.call, "the count comes from here")
+		} else if len(ch) > 1 {
+			f.Related = note(ch[len(ch)-2].node, "the result comes back to this call")
+		}
+		c.report(f)
 	}
 	for _, ch := range chains {
 		if c.canReturnZero(t) && c.spins(t, ch, 0) {
-			report(t.call, "the loop never ends if %s returns 0, as it does when the source ends early", "stop on a count of zero")
+			report(ch, t.call, "the loop never ends if %s returns 0, as it does when the source ends early", "stop on a count of zero")
 		} else if at := c.dropsCount(t, ch); at != nil {
-			report(at, "%s may move fewer bytes than it is asked to, and nothing acts on its count, so the rest is lost",
+			report(ch, at, "%s may move fewer bytes than it is asked to, and nothing acts on its count, so the rest is lost",
 				"call it until all is moved, or use io.Copy")
 		}
 		c.movesTwice(t, ch)
@@ -38,13 +44,13 @@ func (c *checker) syscall(t *transfer) {
 		switch fd := max(p.operand(t.in).fd, p.operand(t.out).fd); {
 		case fd == 0 || t.role == known.CopyFileRange || ch.has(func(call *ast.CallExpr) bool { return c.role(call) == known.SetsMode }):
 		case c.spins(t, ch, known.EAGAIN):
-			report(t.call, "%s is called again at once on EAGAIN, which burns a core while the peer is slow", wait)
+			report(ch, t.call, "%s is called again at once on EAGAIN, which burns a core while the peer is slow", wait)
 		case fd == socket && c.givesUp(t, ch, known.EAGAIN):
-			report(t.call, "EAGAIN from %s is taken for a failure, but Go's sockets do not block, so it only means that the peer is slow", wait)
+			report(ch, t.call, "EAGAIN from %s is taken for a failure, but Go's sockets do not block, so it only means that the peer is slow", wait)
 		}
 	}
 	if t.role == known.CopyFileRange && len(chains) > 0 && !slices.ContainsFunc(chains, func(ch chain) bool { return c.mayFallBack(t, ch) }) {
-		report(t.call, "%s has no fallback, so the copy fails with EXDEV between file systems",
+		report(chains[0], t.call, "%s has no fallback, so the copy fails with EXDEV between file systems",
 			"use io.Copy, which makes the same call and falls back by itself")
 	}
 }
