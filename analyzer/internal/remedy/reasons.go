@@ -33,7 +33,7 @@ const (
 // risks has the clause of each risk, in the order of their bits.
 var risks = [...]string{
 	"counts and callbacks lag by up to 256 KiB, and come once for each slice",
-	"the wrapper's tests of its own state are not made again once it forwards",
+	"once the kernel has the copy, a change of mode or of inner stream goes unnoticed",
 	"a type out of sight that embeds this one would inherit the method, and skip its own Read or Write",
 	"code that tests for the method would take another branch",
 	"the copy's error gains a wrapper, and the program may look at more than errors.Is does",

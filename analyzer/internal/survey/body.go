@@ -33,8 +33,10 @@ type body struct {
 	synchronized    bool           // they are fit to be read from another goroutine
 	shared          bool           // some lie outside the wrapper, where others may add to them
 	locks           []types.Object
-	counted         []span         // the statements that count, lock or latch
-	flags           []types.Object // that its latches set
+	counted         []span                // the statements that count, lock or latch
+	parts           []types.Object        // the structs in the wrapper that hold them
+	guarded         map[types.Object]bool // the flags that are tested before they are set
+	flags           []types.Object        // that its latches set
 	latches         bool
 	countsOnSuccess bool // a call that fails is not counted
 
@@ -58,7 +60,7 @@ type frame struct {
 // readBody reads the Read or Write of a type, and reports whether it is fully understood.
 // byPointer says that no copy has a value of the type.
 func (x *Program) readBody(name *types.TypeName, side stream.Side, byPointer bool) (*body, bool) {
-	b := &body{Program: x, pkg: x.pkgOf(name), side: side}
+	b := &body{Program: x, pkg: x.pkgOf(name), side: side, guarded: map[types.Object]bool{}}
 	fn, fields := promotion(name.Type(), side.Basic())
 	if fn == nil {
 		return b, false
@@ -231,7 +233,7 @@ func (b *body) forwards(f *frame, e ast.Expr) bool {
 			b.innerPath = append(b.innerPath, b.object(sel))
 		}
 	}
-	b.called = true
+	b.called, b.shared = true, b.shared || contains[*ast.StarExpr](path)
 	return b.setInner(b.quote(f, inner, nil), b.info.TypeOf(inner), isPointer(f.self.Type()))
 }
 

@@ -46,9 +46,10 @@ func (b *body) isState(f *frame, e ast.Expr) bool {
 	return root != nil && (root == f.self || root.Parent() == b.pkg.Scope())
 }
 
-// isWithin reports whether e is a part of the receiver itself, with no pointer on the way.
+// isWithin reports whether e is a part of the receiver itself, with no pointer on the way. It notes the parts.
 func (b *body) isWithin(f *frame, e ast.Expr) bool {
 	sel, ok := ast.Unparen(e).(*ast.SelectorExpr)
+	b.parts = append(b.parts, b.object(e))
 	return ok && !b.viaPointer(sel) && !isPointer(b.info.TypeOf(e)) && (b.object(sel.X) == f.self || b.isWithin(f, sel.X))
 }
 
@@ -142,6 +143,7 @@ func (b *body) helper(f *frame, s ast.Stmt, call *ast.CallExpr, fn *types.Func) 
 	if !b.statements(inner, decl.Body.List) || !b.leave(inner) || b.held != held {
 		return false
 	}
+	b.counted = append(b.counted, spanOf(s))
 	// A narrower parameter may not hold a whole copy's count. The helper's statements then stand in for it.
 	if len(b.counters) > counters && slices.Contains([]string{"int64", "uint64"}, inner.count.Type().Underlying().String()) {
 		b.books = append(b.books[:books], b.quote(f, s, map[ast.Node]code{call.Args[0]: total}))

@@ -37,16 +37,46 @@ func (x *Program) Surroundings(s *stream.Sighting) (risks remedy.Risk, _ *remedy
 	}
 	type question struct {
 		copy, src, dst cursor
-		toFile         bool
+		unbounded      bool
 	}
-	q := question{copy: copy, toFile: s.Dst.End().Kind == stream.File}
-	q.src, _ = x.cursor(src.Made)
+	// A reply's ReadFrom, unlike its Write, goes past the declared length if the file has grown.
+	q := question{copy: copy, unbounded: s.Dst.HTTP() != nil && s.Src.Find(func(s *stream.Stream) bool { return s.Kind == stream.Limit }) == nil}
+	if q.src, ok = x.cursor(src.Made); !ok || !is[*ast.CallExpr](q.src) {
+		q.src = x.givenFile(copy, s)
+	}
 	q.dst, _ = x.cursor(s.Dst.End().Made)
-	sent := memo(x, q, func() *sentFile { return x.checkFile(q.copy, q.src, q.dst) })
-	if sent.overwritten != nil && !q.toFile {
+	sent := memo(x, q, func() *sentFile { return x.checkFile(q.copy, q.src, q.dst, q.unbounded) })
+	if sent.overwritten != nil && s.Dst.End().Kind != stream.File {
 		return 0, sent.overwritten
 	}
 	return risks | sent.risks, nil
+}
+
+// givenFile returns the declaration of the variable that brings a copy's source from out of sight, or the zero cursor.
+func (x *Program) givenFile(copy cursor, s *stream.Sighting) cursor {
+	sites := append([]stream.Site{s.At, s.Local}, s.Callers...)
+	for part := s.Src; part != nil; part = part.Inner {
+		sites = append(sites, part.Made)
+	}
+	for _, at := range slices.Backward(sites) {
+		c, ok := x.cursor(at)
+		if !ok {
+			continue
+		}
+		for id := range topOf(c).Preorder((*ast.Ident)(nil)) {
+			v, ok := x.object(id.Node().(ast.Expr)).(*types.Var)
+			if !ok || !x.isDeclared(v) || !hasMethod(v.Type(), "Stat") {
+				continue
+			}
+			for arg := range copy.Preorder() {
+				if kind, i := arg.ParentEdge(); x.handle(x.defs[v]).has(arg) && (kind == edge.CallExpr_Args && !hasMethod(x.parameterType(arg.Parent(), i), "Write") && arg.Parent() == copy ||
+					kind == edge.SelectorExpr_X && slices.Contains([]string{"Read", "WriteTo"}, arg.Parent().Node().(*ast.SelectorExpr).Sel.Name)) {
+					return x.defs[v]
+				}
+			}
+		}
+	}
+	return cursor{}
 }
 
 // looksIntoBuffers reports whether a program may look into a bufio.Writer, or empty
@@ -114,12 +144,14 @@ type sentFile struct {
 }
 
 // checkFile finds what may write or close the source of a copy. The calls that open its ends may be out of sight.
-func (x *Program) checkFile(copy, open, dst cursor) *sentFile {
+func (x *Program) checkFile(copy, open, dst cursor, unbounded bool) *sentFile {
 	f := &sentFile{Program: x, open: open, copy: copy, opens: x.leadingTo(open), copies: x.leadingTo(copy)}
 	var names map[any]bool
 	if open.Valid() {
 		if call, fn := x.asCall(open.Node()); fn != nil && len(call.Args) > 0 {
 			names = x.namesOf(open)
+		} else if call == nil {
+			f.checkWriter(open, inPlace)
 		}
 		handle := x.handle(open)
 		for _, c := range handle.ends {
@@ -138,7 +170,7 @@ func (x *Program) checkFile(copy, open, dst cursor) *sentFile {
 		}
 		if same {
 			f.checkWriter(w, how)
-		} else if how == inPlace {
+		} else if _, rewinds := f.writes(w); how == inPlace || how != creates && (rewinds || unbounded) {
 			f.risks |= remedy.Written // two names may lead to one file
 		}
 	}
@@ -149,7 +181,11 @@ func (x *Program) handle(open cursor) *trail {
 	type question struct{ open cursor }
 	return memo(x, question{open}, func() *trail {
 		t := x.newTrail(x.pkgAt(open), true)
-		t.add(open, 0)
+		if id, ok := open.Node().(*ast.Ident); ok {
+			t.addVar(x.info.Defs[id].(*types.Var), span{})
+		} else {
+			t.add(open, 0)
+		}
 		return t.run()
 	})
 }
@@ -162,28 +198,33 @@ func (f *sentFile) closesInTurn(handle *trail, c cursor) bool {
 	return kindOf(call) != edge.GoStmt_Call && (fn == copier && kindOf(c.Parent()) == edge.CallExpr_Fun || handle.isSettled(call))
 }
 
-// checkWriter looks at what a call, and any handle that it returns, does to the file.
-func (f *sentFile) checkWriter(w cursor, how opening) {
-	var writes []cursor
-	if w != f.open && how == truncates {
-		writes = append(writes, w)
+// writes returns the calls that write through the handle that w gives, and whether that may go back in the file.
+func (f *sentFile) writes(w cursor) (writes []cursor, rewinds bool) {
+	if _, returnsHandle := f.typeAt(w).(*types.Tuple); !returnsHandle && is[*ast.CallExpr](w) {
+		return nil, false
 	}
-	rewinds := how == inPlace || w == f.open
-	if _, returnsHandle := f.typeAt(w).(*types.Tuple); returnsHandle {
-		for _, c := range f.handle(w).ends {
-			switch parent := c.Parent().Node().(type) {
-			case *ast.SelectorExpr:
-				name := parent.Sel.Name
-				if rewinds = rewinds || name == "Seek" || name == "WriteAt" || name == "Fd"; slices.Contains(writingMethods, name) {
-					writes = append(writes, c.Parent().Parent())
-				}
-			case *ast.CallExpr:
-				_, i := c.ParentEdge()
-				if as := f.parameterType(c.Parent(), i); hasMethod(as, "Write") || hasMethod(as, "WriteAt") {
-					writes = append(writes, c.Parent())
-				}
+	for _, c := range f.handle(w).ends {
+		switch parent := c.Parent().Node().(type) {
+		case *ast.SelectorExpr:
+			name := parent.Sel.Name
+			if rewinds = rewinds || name == "Seek" || name == "WriteAt" || name == "Fd"; slices.Contains(writingMethods, name) {
+				writes = append(writes, c.Parent().Parent())
+			}
+		case *ast.CallExpr:
+			_, i := c.ParentEdge()
+			if as := f.parameterType(c.Parent(), i); hasMethod(as, "Write") || hasMethod(as, "WriteAt") {
+				writes, rewinds = append(writes, c.Parent()), rewinds || hasMethod(as, "WriteAt")
 			}
 		}
+	}
+	return writes, rewinds
+}
+
+// checkWriter looks at what a call, and any handle that it returns, does to the source.
+func (f *sentFile) checkWriter(w cursor, how opening) {
+	writes, rewinds := f.writes(w)
+	if rewinds = rewinds || how == inPlace || w == f.open; w != f.open && how == truncates {
+		writes = append(writes, w)
 	}
 	copier, _ := home(f.copy)
 	for _, c := range writes {

@@ -29,7 +29,7 @@ func (b *body) isLatch(f *frame, s ast.Stmt) bool {
 		if isStd(fn, "sync/atomic", "Store", "CompareAndSwap") {
 			return constants && b.latch(b.receiverOf(call))
 		}
-		return fn.FullName() == "(*sync.Once).Do" && b.persists(b.receiverOf(call)) || constants && b.runsOnce(f, fn)
+		return fn.FullName() == "(*sync.Once).Do" && b.persists(b.receiverOf(call)) && b.latch(b.receiverOf(call)) || constants && b.runsOnce(f, fn)
 	}
 	return false
 }
@@ -56,7 +56,7 @@ func (b *body) isLatchOnBytes(f *frame, s ast.Stmt) bool {
 func (b *body) latch(flag ast.Expr) bool {
 	obj := b.object(flag)
 	again := slices.Contains(b.flags, obj)
-	b.flags = append(b.flags, obj)
+	b.flags, b.shared = append(b.flags, obj), b.shared || isPointer(b.info.TypeOf(flag))
 	return obj != nil && !again
 }
 
@@ -82,7 +82,11 @@ func (b *body) isGuarded(f *frame, cond ast.Expr, block *ast.BlockStmt) bool {
 		return flag != nil && b.isState(f, flag) && b.constant(call.Args[0]) != nil && !b.isSet(call.Args[0]) && b.isSet(call.Args[1]) && b.latch(flag)
 	}
 	flag := b.unsetFlag(cond)
-	return flag != nil && b.isState(f, flag) && b.persists(flag) && b.sets(f, block.List, b.object(flag)) && b.latch(flag)
+	if flag == nil || !b.isState(f, flag) || !b.persists(flag) || !b.sets(f, block.List, b.object(flag)) {
+		return false
+	}
+	b.guarded[b.object(flag)] = true
+	return b.latch(flag)
 }
 
 // unsetFlag returns the x of !x, x == 0 or x.IsZero(), or nil.

@@ -50,6 +50,9 @@ func (x *Program) ReplaceLoop(at stream.Site, copies []*stream.Sighting) (*remed
 	if !slices.ContainsFunc(copies, func(s *stream.Sighting) bool { return !s.Src.End().Given && !s.Dst.End().Given }) {
 		w.risks |= remedy.GoesRound // its ends come only from callers out of sight
 	}
+	if w.mayChange(w.src) || w.mayChange(w.dst) {
+		w.risks |= remedy.Branches
+	}
 	r := &remedy.Remedy{Title: "replace the loop by io.Copy", File: f.Tok.Name(), Loop: spanOf(loop), Sliced: len(w.work) > 0 || w.add != nil && !w.hasOwnTotal()}
 	dst, hasWrite := w.owner(w.dst, "Write")
 	src, hasRead := w.owner(w.src, "Read")
@@ -98,6 +101,13 @@ func (x *Program) ReplaceLoop(at stream.Site, copies []*stream.Sighting) (*remed
 	}
 	r.Edits, r.Risks = append(r.Edits, put(spanOf(loop), text)), w.risks
 	return r, nil
+}
+
+// mayChange reports whether another function may give the loop another stream while it runs.
+func (w *rewrite) mayChange(e ast.Expr) bool {
+	return w.mentions(e, func(obj types.Object) bool {
+		return slices.ContainsFunc(w.uses[obj], func(use cursor) bool { return isWritten(whole(use)) && funcOf(use) != funcOf(w.at) })
+	})
 }
 
 // owner returns e, or the embedded field from which it has a method. That is the stream that the simulator has judged.

@@ -68,6 +68,9 @@ func (x *Program) AddMethod(slot remedy.Slot, passages []remedy.Passage) (*remed
 	if x.hasUnseenCopy(name, slot.Side) {
 		r.Risks |= remedy.WrapsErrors
 	}
+	if len(b.innerPath) > 0 && x.mayHoldBypass(b.innerPath[len(b.innerPath)-1], slot) {
+		r.Risks |= remedy.GoesRound
+	}
 
 	m.Self, m.Receiver, m.Inner = b.self, b.receiver, b.inner
 	for _, f := range append(b.files, x.fileAt(name.Pos())) {
@@ -160,6 +163,24 @@ func (x *Program) hasUnseenCopy(name *types.TypeName, side stream.Side) bool {
 		return kind == edge.CallExpr_Args && i == int(side.Other()) && strings.HasPrefix(x.callee(c.Parent().Node()), "io.Copy") && x.mindsError(c.Parent())
 	})
 }
+
+// mayHoldBypass reports whether a field may get a value with a Read or Write of its own, and a promoted method that goes round it.
+func (x *Program) mayHoldBypass(field types.Object, slot remedy.Slot) bool {
+	for name := range x.literals {
+		own, through := promotion(name.Type(), slot.Side.Basic())
+		if own == nil || len(through) > 0 || !x.isDeclared(name) || !x.together(x.pkgOf(name), cmp.Or(x.pkgOf(field), x.pkgOf(name))) {
+			continue
+		}
+		for _, method := range []string{slot.Side.Transfer(), "SyscallConn"} {
+			if _, through := promotion(name.Type(), method); len(through) > 0 && x.valuesOf(name).seen[field] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (x *Program) isDeclared(obj types.Object) bool { return x.defs[obj].Valid() }
 
 // isBare reports whether s is a file or socket with at most limits on it. Its
 // Read never returns bytes along with an error, or neither.

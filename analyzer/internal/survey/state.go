@@ -78,10 +78,21 @@ func (b *body) isConfined(name *types.TypeName) bool {
 			return false
 		}
 	}
-	// Under a lock, the fields may be read without being named.
-	return len(b.counters) == 0 || !slices.ContainsFunc(b.locks, func(lock types.Object) bool {
-		v, ok := lock.(*types.Var)
-		return !ok || !v.IsField() || !s.allQuiet(lock, func(use cursor) bool { return !s.isOwn(use, "Read", "Write", "WriteHeader") })
+	return len(b.counters) == 0 || !s.isReadWhole()
+}
+
+// isReadWhole reports whether the counters may be read without being named: under their lock, with their struct, or by reflection.
+func (s *confinement) isReadWhole() bool {
+	return slices.ContainsFunc(slices.Concat(s.locks, s.parts), func(part types.Object) bool {
+		v, ok := part.(*types.Var)
+		return !ok || !v.IsField() || !s.allQuiet(part, func(use cursor) bool { return !s.isOwn(use, "Read", "Write", "WriteHeader") })
+	}) || slices.ContainsFunc(s.values.ends, func(c cursor) bool {
+		as := s.takenAs(c)
+		if as == nil {
+			return false
+		}
+		methods, ok := as.Underlying().(*types.Interface)
+		return ok && methods.Empty() && !types.IsInterface(s.typeAt(c)) && !s.isQuiet(c)
 	})
 }
 
@@ -119,8 +130,10 @@ func (s *confinement) staysInSight(name *types.TypeName) bool {
 // allQuiet reports whether the uses of some state that matter are all in the Read or Write, or at a time with no copy.
 func (s *confinement) allQuiet(state types.Object, matters func(cursor) bool) bool {
 	return !slices.ContainsFunc(s.uses[state], func(use cursor) bool {
-		pos := use.Node().Pos()
-		if kindOf(use) == edge.KeyValueExpr_Key || slices.ContainsFunc(s.counted, func(own span) bool { return own.Holds(pos) }) || !matters(whole(use)) {
+		fn, _ := home(use)
+		_, declared := fn.Node().(*ast.FuncDecl)
+		isOwn := declared && slices.ContainsFunc(s.counted, func(own span) bool { return own.Holds(use.Node().Pos()) })
+		if kindOf(use) == edge.KeyValueExpr_Key || isOwn || !matters(whole(use)) {
 			return false
 		}
 		if isAddressed(whole(use)) && !strings.HasPrefix(s.callee(whole(use).Parent().Parent().Node()), "sync/atomic.") {
@@ -136,6 +149,10 @@ func isChanged(c cursor) bool { return isWritten(c) || isAddressed(c) }
 func (s *confinement) mayClear(c cursor) bool {
 	if sel, ok := c.Parent().Node().(*ast.SelectorExpr); ok {
 		return isStd(s.object(sel), "sync/atomic", "Store", "Swap", "CompareAndSwap", "Add", "And", "Or") && !s.isOwn(c, "WriteHeader")
+	}
+	if assign, ok := c.Parent().Node().(*ast.AssignStmt); ok && assign.Tok == token.ASSIGN && len(assign.Lhs) == 1 && isWritten(c) &&
+		s.guarded[s.object(assign.Lhs[0])] && s.isSet(assign.Rhs[0]) {
+		return false
 	}
 	return isChanged(c) && !s.isOwn(c, "WriteHeader")
 }

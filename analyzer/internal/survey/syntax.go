@@ -312,3 +312,8 @@ func statementOf(c cursor) (cursor, bool) {
 	}
 	return c, false
 }
+
+func is[T ast.Node](c cursor) bool {
+	_, ok := c.Node().(T)
+	return ok
+}

@@ -178,6 +178,7 @@ func (t *trail) addVar(v *types.Var, live span) {
 		live span
 	}
 	t.once(key{v, live}, func() {
+		t.seen[v] = true
 		def, declared := t.defs[v]
 		if declared && v.Kind() == types.ResultVar {
 			results := t.signatureOf(funcOf(def)).Results()
