@@ -131,6 +131,9 @@ func (r *repairs) plan(in survey.Input, findings []*check.Finding, confined bool
 }
 
 func (r *repairs) repair(pl *remedy.Plan, safe, unsafe *analysis.SuggestedFix, confined bool) Repair {
+	if safe == nil && unsafe != nil && pl.Risks == 0 {
+		pl.Risks = remedy.Partial
+	}
 	repair := Repair{Safe: safe, Unsafe: unsafe, Risk: pl.Risks.String(), Fix: safe}
 	if repair.Risk != "" {
 		unsafe.Message += " (unsafe: " + repair.Risk + ")"

@@ -64,13 +64,11 @@ func (p *Planner) harm(c change, s *stream.Sighting) (risks Risk, _ *Refusal) {
 	switch {
 	case rerouted == [2]bool{}:
 		return risks, nil
-	case cuts && (isPacketSocket(s.Src.End()) || isPacketSocket(s.Dst.End())),
+	case cuts && IsPacketSocket(s.Src.End()), IsPacketSocket(s.Dst.End()) && (cuts || s.OwnBuffer || rerouted[stream.Source] && setsSizes(s.Src)):
+		return 0, KeepsSizes.Of(s.At.String())
+	case s.OwnBuffer && now.Outcome != dispatch.Kernel, // it would stay in user space, with a buffer of another size
 		rerouted[stream.Source] && setsSizes(s.Src) && MindsSizes(s.Dst):
-		return 0, KeepsSizes.Of(s.At.String())
-	case s.OwnBuffer && now.Outcome != dispatch.Kernel && (MindsSizes(s.Src) || MindsSizes(s.Dst)):
-		return 0, KeepsSizes.Of(s.At.String())
-	case s.OwnBuffer && now.Outcome != dispatch.Kernel:
-		risks |= Sizes // it may stay in user space, with a buffer of another size
+		risks |= Sizes
 	}
 	if replaced && mayBeChunked(s.Dst) {
 		risks |= Framing
@@ -107,10 +105,11 @@ func setsSizes(s *stream.Stream) bool {
 // MindsSizes reports whether it may matter how a stream's bytes are cut into calls,
 // as it does to packets, to a writer that frames each call, and to a rate limit.
 func MindsSizes(s *stream.Stream) bool {
-	return isPacketSocket(s.End()) || s.Find(func(s *stream.Stream) bool { return s.Layer != nil && !s.Layer.Std && s.Layer.Use.Needed() }) != nil
+	return IsPacketSocket(s.End()) || s.Find(func(s *stream.Stream) bool { return s.Layer != nil && !s.Layer.Std && s.Layer.Use.Needed() }) != nil
 }
 
-func isPacketSocket(end *stream.Stream) bool {
+// IsPacketSocket reports whether an end makes a packet of each Write, and cuts one short for a small Read.
+func IsPacketSocket(end *stream.Stream) bool {
 	return end.Kind == stream.Memory && (end.Name == stream.PacketSocket || strings.Contains(end.Name, "net."))
 }
 

@@ -186,7 +186,9 @@ func (p *Planner) mend(e check.Evidence, file string) *Plan {
 				way.no = Elsewhere.Refuse()
 			}
 			if way.no != nil {
-				no = way.no
+				if no = way.no; no.Reason == Elsewhere && !p.confined {
+					no = Dependency.Of("the code to change")
+				}
 				continue
 			}
 			for _, chosen := range choices {

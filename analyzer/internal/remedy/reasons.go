@@ -27,6 +27,7 @@ const (
 	OnPurpose
 	FixesLength
 	OtherNames
+	Partial
 	Corrects
 )
 
@@ -49,6 +50,7 @@ var risks = [...]string{
 	"the wrapper may be there to avoid a kernel copy",
 	"the body must then be just the rest of the file, at the size that it has when the copy starts",
 	"http.Dir cleans a name that fs.FS refuses, and takes an empty folder name for the current one",
+	"some of the copies that the finding is about stay in user space",
 	"it corrects what the program does, and not just how",
 }
 

@@ -78,9 +78,9 @@ func (x *Program) ReplaceLoop(at stream.Site, copies []*stream.Sighting) (*remed
 	for _, s := range copies {
 		switch {
 		case size != nil && x.isInt(size, copyBufferSize) && !r.Sliced:
-		case remedy.MindsSizes(s.Src) || remedy.MindsSizes(s.Dst):
+		case remedy.IsPacketSocket(s.Dst.End()) && isBare(s.Src) || remedy.IsPacketSocket(s.Src.End()) && made.Pos.IsValid():
 			return nil, remedy.KeepsSizes.Of(s.At.String())
-		case mayCarryPackets(s.Src.End()) || mayCarryPackets(s.Dst.End()):
+		case remedy.MindsSizes(s.Src) || remedy.MindsSizes(s.Dst) || mayCarryPackets(s.Src.End()) || mayCarryPackets(s.Dst.End()):
 			w.risks |= remedy.Sizes
 		}
 	}
