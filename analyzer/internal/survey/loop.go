@@ -94,7 +94,11 @@ func (x *Program) ReplaceLoop(at stream.Site, copies []*stream.Sighting) (*remed
 		for _, guard := range w.guards {
 			off = append(off, x.negate(guard, w.quote))
 		}
-		text, w.risks = edit.Code("if $1 {\n$2\n} else {\n$3\n}", edit.Join(off, " && "), text, x.quote(loop, nil)), w.risks|remedy.Branches
+		form := "if $1 {\n$2\n} else {\n$3\n}"
+		if onEOF.exit == token.RETURN && onFailure.exit == token.RETURN {
+			form = "if $1 {\n$2\n}\n$3"
+		}
+		text, w.risks = edit.Code(form, edit.Join(off, " && "), text, x.quote(loop, nil)), w.risks|remedy.Branches
 	}
 	if _, alone := f.Indent(loop.Pos()); !alone || !f.CanSay(text, loop.Pos()) || !x.isBuiltIn(loop.Pos(), "int", "nil") {
 		return nil, remedy.NameTaken.Refuse()
@@ -268,7 +272,7 @@ func (w *rewrite) statements(call code, sliced bool, onEOF, onFailure *round) (c
 		return edit.Join(lines, "\n"), true
 	}
 
-	if body, ok := w.at.Parent().Node().(*ast.BlockStmt); ok && w.at.Parent().Parent() == funcOf(w.at) && body.List[len(body.List)-1] == w.loop {
+	if body, ok := w.at.Parent().Node().(*ast.BlockStmt); ok && w.guards == nil && w.at.Parent().Parent() == funcOf(w.at) && body.List[len(body.List)-1] == w.loop {
 		if len(ended) > 0 && ended[len(ended)-1] == "return" && !hasResults(funcOf(w.at)) {
 			ended = ended[:len(ended)-1]
 		}
