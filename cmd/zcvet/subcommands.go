@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -154,9 +153,6 @@ func (c console) analyze(a *analysis.Analyzer, q driver.Query, write func(io.Wri
 func (c console) load(d *driver.Driver, q driver.Query, files driver.Overlay) (*driver.Outcome, error) {
 	if len(q.Patterns) == 0 {
 		q.Patterns = []string{"."}
-	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200) // syntax is soon garbage, and little else is kept
 	}
 	var graph *driver.Graph
 	defer func() { // once the progress line is gone

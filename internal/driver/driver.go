@@ -176,6 +176,7 @@ func (d *Driver) jobs(units []*unit, wants func(*unit) (result, imports bool)) m
 
 // schedule does the jobs in parallel, each after those of its imports.
 func (d *Driver) schedule(ctx context.Context, jobs map[*unit]*job) {
+	defer relaxGC(d.slack(jobs))()
 	var (
 		wg       sync.WaitGroup
 		cpus     = make(chan struct{}, runtime.GOMAXPROCS(0))

@@ -260,3 +260,13 @@ func TestUTF16(t *testing.T) {
 	assert.Equal(t, 6, driver.ByteOffset("é😀x", 3))
 	assert.Equal(t, 7, driver.ByteOffset("é😀x", 99))
 }
+
+func TestSizesAreTheTargets(t *testing.T) {
+	s := newSession(t, chain)
+	s.edit("low/low.go", "package low\nconst _ int = 1 << 40\nfunc F() {}\n")
+	for arch, errors := range map[string]int{"amd64": 0, "386": 1} {
+		t.Setenv("GOOS", "linux")
+		t.Setenv("GOARCH", arch)
+		assert.Len(t, s.rerun().Errors, errors, arch)
+	}
+}

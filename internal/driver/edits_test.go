@@ -20,7 +20,10 @@ func run(t *testing.T, cache string, opts analyzer.Options, q driver.Query) *dri
 	t.Setenv(driver.CacheVariable, cache)
 	g, err := driver.List(t.Context(), q, nil)
 	require.NoError(t, err)
-	o, err := driver.New(analyzer.New(opts)).Analyze(t.Context(), nil, g)
+	d := driver.New(analyzer.New(opts))
+	o, err := d.Analyze(t.Context(), nil, g)
+	require.NoError(t, err)
+	o.Findings, err = d.Mend(t.Context(), o.Findings)
 	require.NoError(t, err)
 	return o
 }
@@ -85,6 +88,7 @@ func TestCachedAndUncachedRunsAgreeOverRandomEdits(t *testing.T) {
 		write(v, random.IntN(len(v.fills)))
 		q := driver.Query{Dir: dir, Patterns: []string{"./..."}}
 		var opts analyzer.Options
+		t.Setenv("CGO_ENABLED", fmt.Sprint(step/4%2))
 		switch random.IntN(6) {
 		case 0:
 			q.Tags = "extra"

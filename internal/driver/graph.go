@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/types"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -44,11 +45,15 @@ func List(ctx context.Context, q Query, files Overlay) (*Graph, error) {
 		return nil, err
 	}
 	cfg := &packages.Config{
-		Mode: packages.NeedName | packages.NeedFiles | packages.NeedCompiledGoFiles |
-			packages.NeedImports | packages.NeedDeps | packages.NeedModule | packages.NeedTypesSizes,
+		Mode:    packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
 		Context: ctx,
 		Dir:     q.Dir,
 		Overlay: files,
+	}
+	// Only cgo makes the compiled files differ, and asking for them doubles the go command's time.
+	cgo := env.CGO_ENABLED != "0"
+	if cgo {
+		cfg.Mode |= packages.NeedCompiledGoFiles
 	}
 	if q.Tags != "" {
 		cfg.BuildFlags = []string{"-tags=" + strings.Join(strings.Fields(q.Tags), ",")}
@@ -67,7 +72,13 @@ func List(ctx context.Context, q Query, files Overlay) (*Graph, error) {
 	if len(q.Patterns) > 1 {
 		g.Unmatched = unmatched(cfg, q.Patterns)
 	}
-	packages.Visit(roots, nil, func(p *packages.Package) { g.all = append(g.all, p) })
+	for p := range packages.Postorder(roots) {
+		if !cgo {
+			p.CompiledGoFiles = p.GoFiles
+		}
+		p.TypesSizes = types.SizesFor("gc", env.GOARCH)
+		g.all = append(g.all, p)
+	}
 	return g, nil
 }
 

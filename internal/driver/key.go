@@ -47,8 +47,9 @@ func flagValues(a *analysis.Analyzer) string {
 // A digest stands for the text of a file.
 type digest struct {
 	sum     [sha256.Size]byte // zero if it cannot be read
-	stamp   string            // spares a long-lived driver from reading it again
-	unsaved bool              // the disk has other text
+	size    int
+	stamp   string // spares a long-lived driver from reading it again
+	unsaved bool   // the disk has other text
 }
 
 // survey brings the digests up to date, and returns the files that count for each package.
@@ -108,11 +109,11 @@ func (o Overlay) digests(paths []string) []digest {
 			var buf bytes.Buffer
 			for i := int(next.Add(1) - 1); i < len(paths); i = int(next.Add(1) - 1) {
 				if buf.Reset(); readInto(&buf, paths[i]) == nil {
-					all[i].sum = sha256.Sum256(buf.Bytes())
+					all[i] = digest{sum: sha256.Sum256(buf.Bytes()), size: buf.Len()}
 				}
 				if text, ok := o[paths[i]]; ok {
 					sum := sha256.Sum256(text)
-					all[i] = digest{sum: sum, unsaved: sum != all[i].sum}
+					all[i] = digest{sum: sum, size: len(text), unsaved: sum != all[i].sum}
 				}
 			}
 		})

@@ -14,17 +14,19 @@ import (
 
 // An Env is the go command's settings in one folder.
 type Env struct {
-	GOVERSION  string
-	GOFLAGS    string
-	GOROOT     string
-	GOMODCACHE string
-	GOMOD      string
-	GOWORK     string
+	GOVERSION   string
+	GOFLAGS     string
+	GOROOT      string
+	GOMODCACHE  string
+	GOMOD       string
+	GOWORK      string
+	GOARCH      string
+	CGO_ENABLED string
 }
 
 // Read runs "go env" in dir, or in the working folder if dir is empty.
 func Read(ctx context.Context, dir string) (Env, error) {
-	cmd := exec.CommandContext(ctx, "go", "env", "-json", "GOVERSION", "GOFLAGS", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK")
+	cmd := exec.CommandContext(ctx, "go", "env", "-json", "GOVERSION", "GOFLAGS", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK", "GOARCH", "CGO_ENABLED")
 	cmd.Dir = dir
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
