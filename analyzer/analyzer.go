@@ -12,9 +12,7 @@ import (
 	"github.com/zcvet/zcvet/analyzer/internal/check"
 	"github.com/zcvet/zcvet/analyzer/internal/directive"
 	"github.com/zcvet/zcvet/analyzer/internal/dispatch"
-	"github.com/zcvet/zcvet/analyzer/internal/flow"
 	"github.com/zcvet/zcvet/analyzer/internal/load"
-	"github.com/zcvet/zcvet/analyzer/internal/stream"
 )
 
 // Analyzer runs the default checks.
@@ -22,9 +20,7 @@ var Analyzer = New(Options{})
 
 // New returns an analyzer with options of its own. Its result is a [*Result].
 // It fails when it is run if the options are not valid; see [Options.Validate].
-func New(opts Options) *analysis.Analyzer { return newAnalyzer(opts, summarizer) }
-
-func newAnalyzer(opts Options, summarizer *analysis.Analyzer) *analysis.Analyzer {
+func New(opts Options) *analysis.Analyzer {
 	a := &analysis.Analyzer{
 		Name:       "zcvet",
 		Doc:        doc(),
@@ -60,20 +56,15 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 		return result, nil
 	}
 	defer takeTurn()()
-	unit, faults := s.lower()
+	_, faults := s.lower()
 	directives := s.directives()
 	config := check.Config{Go: modelled(opts.Go, s.program.Toolchain), Proven: opts.Proven, AssumeTLS: opts.AssumeTLS}
 	config.Checks, _ = check.ParseSet(opts.Checks)
 
-	var explored flow.Result
-	if unit != nil {
-		explored = flow.Explore(s.program, unit, flow.Options{Escapes: config.Checks[check.Possible], Unpooled: s.exhaustive})
-	}
-	src := newSource(pass, directives)
-	in := &check.Input{
-		Package: pass.Pkg.Path(), Sightings: explored.Sightings, Escapes: explored.Escapes, Wrappers: explored.Wrappers,
-		Silenced: src.silenced, Explore: explorer(s),
-	}
+	confirmed := confirmation(s.program, pass.Pkg.Path())
+	src := newSource(pass, s.program, directives)
+	in := checkInput(pass.Pkg.Path(), confirmed)
+	in.Silenced, in.ReportedBelow = src.silenced, reportedBelow(s.program, s.program.Index(in.Package).Module, config, confirmed)
 	for _, d := range directives {
 		switch at := src.site(d.Pos, d.End); {
 		case !at.IsValid() || load.IsTest(pass.Fset, pass.Files[at.Source]):
@@ -84,12 +75,12 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 		}
 	}
 
-	result.Copies = src.copies(config.Go, explored.Sightings)
-	found := check.Run(config, in)
-	inFixes := src.addFindings(result, found, config.Go, explored.Sightings, opts.UnsafeFixes)
+	result.Copies = src.copies(config.Go, confirmed.Sightings)
+	found := check.Run(config, &in)
+	inFixes := src.addFindings(result, found, config.Go, confirmed.Sightings, opts.UnsafeFixes)
 	origins := newOrigins(result.Findings, found)
-	inMisuse := src.addMisuse(result, config, explored.Sightings)
-	if fault := src.firstFault(slices.Concat(faults, inFixes, inMisuse), explored.Faults); fault != nil {
+	inMisuse := src.addMisuse(result, config, confirmed.Sightings)
+	if fault := src.firstFault(slices.Concat(faults, inFixes, inMisuse), confirmed.Faults); fault != nil {
 		result.Findings = append(result.Findings, *fault)
 	}
 	src.addProxies(result)
@@ -108,17 +99,4 @@ func modelled(option, toolchain string) dispatch.Version {
 		}
 	}
 	return dispatch.Newest
-}
-
-// explorer returns a function that explores one function of a dependency, once.
-func explorer(s *summary) func(stream.Func) []*stream.Sighting {
-	done := map[stream.Func][]*stream.Sighting{}
-	return func(fn stream.Func) []*stream.Sighting {
-		sightings, ok := done[fn]
-		if !ok {
-			sightings = flow.Explore(s.program, s.program.Unit(fn.Package), flow.Options{Only: fn.Name}).Sightings
-			done[fn] = sightings
-		}
-		return sightings
-	}
 }

@@ -25,7 +25,7 @@ func (s *source) copies(version dispatch.Version, sightings []*stream.Sighting) 
 			all[i].Pos, all[i].End = s.span(sighting.Local)
 		}
 		const lookBack = 64 // keeps a copy with thousands of callers linear
-		c, next := &all[i], newCase(version, sighting.Copy)
+		c, next := &all[i], newCase(version, sighting)
 		next.Call, next.At, next.Package = sighting.Call, position(sighting.At), s.pass.Pkg.Path()
 		if slices.ContainsFunc(c.Cases[max(0, len(c.Cases)-lookBack):], next.equal) {
 			continue
@@ -33,7 +33,10 @@ func (s *source) copies(version dispatch.Version, sightings []*stream.Sighting) 
 		if c.Cases = append(c.Cases, next); len(c.Cases) == 1 {
 			c.Verdict = next.Verdict
 		} else if c.Verdict != next.Verdict {
-			c.Verdict = Unknown
+			c.Verdict, c.Doubt = Unknown, cmp.Or(c.Doubt, Mixed)
+		}
+		if order := []Doubt{Mixed, OutOfSight, Undecided, CutShort}; slices.Index(order, next.Doubt) > slices.Index(order, c.Doubt) {
+			c.Doubt = next.Doubt
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Copy) int {
@@ -47,12 +50,20 @@ func (c *Case) equal(other Case) bool {
 	return slices.Equal(c.Source, other.Source) && slices.Equal(c.Destination, other.Destination) && reflect.DeepEqual(*c, other)
 }
 
-func newCase(version dispatch.Version, c stream.Copy) Case {
-	got := version.Explain(c)
+func newCase(version dispatch.Version, s *stream.Sighting) Case {
+	c, got := s.Copy, check.Judge(version, s, true)
 	out := Case{
 		Source: parts(c.Src), Destination: parts(c.Dst), Assumption: check.Assumption(c), Small: c.Small(),
 		Steps: got.Steps, Syscall: got.Syscall, Reason: got.Reason,
 		Verdict: [...]Verdict{dispatch.Unknown: Unknown, dispatch.UserSpace: UserSpace, dispatch.Kernel: Kernel}[got.Outcome],
+	}
+	switch {
+	case s.Undecided:
+		out.Doubt = Undecided
+	case got.CutShort:
+		out.Doubt = CutShort
+	case got.Outcome == dispatch.Unknown:
+		out.Doubt = OutOfSight
 	}
 	if got.Outcome == dispatch.UserSpace {
 		out.Blockers = check.Blockers(version, c)

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/analyzer/internal/confirm"
 	"github.com/zcvet/zcvet/analyzer/internal/facts"
-	"github.com/zcvet/zcvet/analyzer/internal/flow"
 )
 
 func factsOf(t *testing.T, pkgs []*packages.Package) map[*packages.Package]*facts.Fact {
@@ -45,8 +45,8 @@ func TestFactsSurviveGob(t *testing.T) {
 			assert.Nil(t, after.Unit(pkg.PkgPath), pkg)
 			continue
 		}
-		want := flow.Explore(before, unit, flow.Options{Escapes: true})
-		assert.Equal(t, want, flow.Explore(after, after.Unit(pkg.PkgPath), flow.Options{Escapes: true}), pkg)
+		want := confirm.Package(before, unit)
+		assert.Equal(t, want, confirm.Package(after, after.Unit(pkg.PkgPath)), pkg)
 		assert.True(t, bytes.Equal(data, encode(t, decoded)), "%s: a fact is passed on unchanged", pkg)
 		sightings += len(want.Sightings)
 	}

@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/analyzer/internal/confirm"
+	"github.com/zcvet/zcvet/analyzer/internal/facts"
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
 )
 
@@ -34,14 +36,17 @@ func BrokenLast(c *net.TCPConn)  { f, _ := os.Open("big"); io.Copy(c, plain{f}) 
 		assert.Regexp(t, `^internal error in zcvet \(.+, in `+place+`/\w+\.go:\d+\).*Please send`, found[0].Message)
 	}
 
-	t.Run("in flow", func(t *testing.T) {
-		a := analyzer.NewTampered(func(unit *ir.Unit) {
-			for _, name := range broken {
-				block := &unit.Func(name).Blocks[0]
-				block.Instrs = slices.Insert(block.Instrs, 0, ir.Instr{Op: ir.Load, Dst: 1 << 20, Args: []ir.Reg{1 << 20}})
-			}
-		})
-		check(t, findingsOf(t, run(t, a, pkgs).Roots), "flow")
+	t.Run("in a run", func(t *testing.T) {
+		program := facts.Merge([]*facts.Fact{factsOf(t, pkgs)[pkgs[0]]})
+		unit := program.Unit("faulty")
+		for _, name := range broken {
+			block := &unit.Func(name).Blocks[0]
+			block.Instrs = slices.Insert(block.Instrs, 0, ir.Instr{Op: ir.Not, Dst: 1 << 20, Args: []ir.Reg{1 << 20}})
+		}
+		got := confirm.Package(program, unit)
+		assert.Len(t, got.Faults, len(broken))
+		require.Len(t, got.Sightings, 1)
+		assert.Equal(t, "Sound", got.Sightings[0].At.Func)
 	})
 
 	t.Run("in the SSA builder", func(t *testing.T) {

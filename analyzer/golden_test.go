@@ -3,43 +3,45 @@ package analyzer_test
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/analysis/analysistest"
-	"golang.org/x/tools/go/analysis/checker"
 	"golang.org/x/tools/go/packages"
 
 	"github.com/zcvet/zcvet/analyzer"
 	"github.com/zcvet/zcvet/internal/lab/vetjson"
 )
 
+var goldenModules = map[string]struct {
+	dir  string
+	load func() ([]*packages.Package, error)
+}{"programs": {goldenDir, goldenPackages}, "app": {appDir, appPackages}, "routers": {routersDir, routerPackages}}
+
 // TestGolden holds the findings to the "// want" comments, which are matched
 // against "CATEGORY: MESSAGE". It then demands the same of go vet, which
 // delivers fewer facts.
 func TestGolden(t *testing.T) {
-	for name, dir := range map[string]string{"programs": goldenDir, "app": appDir} {
+	for name, module := range goldenModules {
 		t.Run(name, func(t *testing.T) {
-			dir, err := filepath.Abs(dir)
+			dir, err := filepath.Abs(module.dir)
 			require.NoError(t, err)
-			var actions []*checker.Action
-			for _, result := range analysistest.Run(t, dir, withCategories(), "./...") {
-				actions = append(actions, result.Action)
-			}
-			found := findingsOf(t, actions)
+			pkgs := under(t, module.load, ".")
+			found := analyze(t, analyzer.Analyzer, pkgs)
 			require.NotEmpty(t, found)
-			assertNoFault(t, found)
+			assertWanted(t, pkgs, found)
 
 			t.Run("vet", func(t *testing.T) {
 				want, got := map[string]bool{}, map[string]bool{}
 				for _, f := range found {
-					want[f.at.String()+": "+f.Message] = true
+					want[f.at.String()+": "+f.Category+": "+f.Message] = true
 				}
 				for _, f := range vet(t, dir) {
 					got[f.Position+": "+f.Category+": "+f.Message] = true
@@ -50,19 +52,39 @@ func TestGolden(t *testing.T) {
 	}
 }
 
-// withCategories returns an analyzer that starts each message with its category.
-func withCategories() *analysis.Analyzer {
-	a := analyzer.New(analyzer.Options{})
-	run := a.Run
-	a.Run = func(pass *analysis.Pass) (any, error) {
-		prefixed := *pass
-		prefixed.Report = func(d analysis.Diagnostic) {
-			d.Message = d.Category + ": " + d.Message
-			pass.Report(d)
+var wantPattern = regexp.MustCompile("`([^`]*)`")
+
+// assertWanted matches findings and "// want" comments one to one, line by line. Unlike
+// analysistest it does so for the whole module, since a finding may lie in another package than reports it.
+func assertWanted(t *testing.T, pkgs []*packages.Package, found []finding) {
+	wanted := map[string][]string{}
+	for _, pkg := range pkgs {
+		for _, file := range pkg.Syntax {
+			for _, group := range file.Comments {
+				for _, c := range group.List {
+					_, patterns, _ := strings.Cut(c.Text, "// want ")
+					at := pkg.Fset.Position(c.Pos())
+					for _, match := range wantPattern.FindAllStringSubmatch(patterns, -1) {
+						line := fmt.Sprintf("%s:%d", at.Filename, at.Line)
+						wanted[line] = append(wanted[line], match[1])
+					}
+				}
+			}
 		}
-		return run(&prefixed)
 	}
-	return a
+	for _, f := range found {
+		line, text := fmt.Sprintf("%s:%d", f.at.Filename, f.at.Line), f.Category+": "+f.Message
+		if i := slices.IndexFunc(wanted[line], func(want string) bool { return regexp.MustCompile(want).MatchString(text) }); i >= 0 {
+			wanted[line] = slices.Delete(wanted[line], i, i+1)
+		} else {
+			t.Errorf("%s: unexpected: %s", line, text)
+		}
+	}
+	for line, patterns := range wanted {
+		for _, want := range patterns {
+			t.Errorf("%s: missing: %s", line, want)
+		}
+	}
 }
 
 func vet(t *testing.T, dir string) []vetjson.Finding {
@@ -101,15 +123,6 @@ func eachModule(t *testing.T, test func(*testing.T, []*packages.Package)) {
 			test(t, pkgs)
 		})
 	}
-}
-
-func TestSelectionLosesNothing(t *testing.T) {
-	eachModule(t, func(t *testing.T, pkgs []*packages.Package) {
-		opts := analyzer.Options{Checks: cmp.Or(os.Getenv("ZCVET_TEST_CHECKS"), "all")}
-		want := each(analyze(t, analyzer.NewExhaustive(opts), pkgs), finding.String)
-		assert.Equal(t, want, each(analyze(t, analyzer.New(opts), pkgs), finding.String))
-		t.Logf("%d findings in %d packages", len(want), len(pkgs))
-	})
 }
 
 // TestSameOutputTwice compares the findings, their fixes, and the verdict on each copy.

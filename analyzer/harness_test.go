@@ -22,13 +22,15 @@ import (
 )
 
 const (
-	goldenDir = "../testdata/golden" // runnable programs, which other tests hold to the kernel
-	appDir    = "testdata/app"       // options, directives, routers and dependencies
+	goldenDir  = "../testdata/golden" // runnable programs, which other tests hold to the kernel
+	appDir     = "testdata/app"       // options, directives and dependencies
+	routersDir = "testdata/routers"   // the real gin, echo, chi and gorilla/mux
 )
 
 // Loading costs more than analysing, so tests share these.
 var (
 	goldenPackages = sync.OnceValues(func() ([]*packages.Package, error) { return tryLoad(goldenDir, nil, "./...") })
+	routerPackages = sync.OnceValues(func() ([]*packages.Package, error) { return tryLoad(routersDir, nil, "./...") })
 	appPackages    = sync.OnceValues(func() ([]*packages.Package, error) { return tryLoad(appDir, nil, "./...") })
 )
 

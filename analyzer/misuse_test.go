@@ -3,7 +3,6 @@ package analyzer_test
 import (
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/tools/go/analysis/analysistest"
 
 	"github.com/zcvet/zcvet/analyzer"
 )
@@ -21,14 +19,12 @@ const misuseDir = "testdata/misuse"
 // TestMisuse holds the checks on hand-written copies to the "// want" comments.
 func TestMisuse(t *testing.T) {
 	t.Setenv("GOOS", "linux")
-	dir, err := filepath.Abs(misuseDir)
-	require.NoError(t, err)
-	a := withCategories()
-	require.NoError(t, a.Flags.Set("checks", "syscall,blocking,buffer,overwrite,readall,hijack,needed"))
-	results := analysistest.Run(t, dir, a, ".")
+	pkgs := load(t, misuseDir, nil, ".")
+	results := run(t, analyzer.New(analyzer.Options{Checks: "syscall,blocking,buffer,overwrite,readall,hijack,needed"}), pkgs).Roots
+	assertWanted(t, pkgs, findingsOf(t, results))
 
 	syscalls := map[string]string{}
-	for _, c := range results[0].Action.Result.(*analyzer.Result).Copies {
+	for _, c := range results[0].Result.(*analyzer.Result).Copies {
 		syscalls[c.Call] = c.Cases[0].Syscall
 	}
 	assert.Subset(t, syscalls, map[string]string{"syscall.Sendfile": "sendfile", "unix.Splice": "splice", "unix.CopyFileRange": "copy_file_range"})

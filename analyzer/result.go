@@ -28,6 +28,7 @@ type Copy struct {
 	Pos, End token.Pos
 	Call     string  // what makes the copy, such as "io.Copy" or "http.ServeContent"
 	Verdict  Verdict // the verdict that all cases share, or else Unknown
+	Doubt    Doubt   // why the Verdict is Unknown
 	Cases    []Case  // one for each pair of ends that can meet here
 }
 
@@ -37,6 +38,7 @@ type Case struct {
 	Assumption          string   // what is taken for granted of an open end, if any
 	Steps               []string // each step of dispatch, as a sentence
 	Verdict             Verdict
+	Doubt               Doubt    // why the Verdict is Unknown
 	Syscall             string   // "sendfile", "splice" or "copy_file_range", for Kernel
 	Reason              string   // why the verdict is not Kernel
 	Blockers            []string // what stands between this copy and a kernel path
@@ -82,4 +84,15 @@ const (
 	Kernel    Verdict = "kernel"
 	UserSpace Verdict = "user space"
 	Unknown   Verdict = "unknown"
+)
+
+// A Doubt says why a verdict is Unknown. It is empty for any other verdict.
+type Doubt string
+
+// The doubts. A copy with several has the last of them in this list.
+const (
+	Mixed      Doubt = "mixed"        // each case is known, but they differ
+	OutOfSight Doubt = "out of sight" // a value comes from code that zcvet does not see
+	Undecided  Doubt = "undecided"    // a wrapper may reach the copy, which zcvet can neither confirm nor refute
+	CutShort   Doubt = "cut short"    // one of zcvet's bounds was reached
 )

@@ -9,7 +9,6 @@ import (
 
 	"github.com/zcvet/zcvet/analyzer/internal/check"
 	"github.com/zcvet/zcvet/analyzer/internal/stream"
-	"github.com/zcvet/zcvet/internal/decl"
 )
 
 // origins holds the finding that each diagnostic was made from.
@@ -32,13 +31,12 @@ func newOrigins(diagnostics []analysis.Diagnostic, findings []*check.Finding) or
 func (s *source) subjects(diagnostics []analysis.Diagnostic, from origins) []Subject {
 	all := make([]Subject, len(diagnostics))
 	for i, d := range diagnostics {
-		if at := s.site(d.Pos, d.End); at.IsValid() {
-			all[i].Func = decl.Around(s.pass.Files[at.Source], d.Pos)
-		}
+		all[i].Func = s.site(d.Pos, d.End).Func
 		f := from[originKey{d.Pos, d.Message}]
 		if f == nil {
 			continue
 		}
+		all[i].Func = f.At.Func
 		for _, e := range f.Evidence {
 			if e.Blocker.Layer != nil {
 				all[i].Wrapper = typeName(e.Blocker.Layer)

@@ -17,35 +17,28 @@ import (
 
 // summarizer is the part of the analysis that runs on every dependency. No
 // option affects it, so all instances share it.
-var summarizer = newSummarizer(false)
+var summarizer = &analysis.Analyzer{
+	Name:       "zcvetsummary",
+	Doc:        "summarize what each function does with streams, for zcvet",
+	FactTypes:  []analysis.Fact{new(facts.Fact)},
+	ResultType: reflect.TypeFor[*summary](),
+	Run: func(pass *analysis.Pass) (any, error) {
+		if err := checkFormat(pass); err != nil {
+			return nil, err
+		}
+		return summarize(pass), nil
+	},
+}
 
 // A summary is the summarizer's result. The work is done when it is first asked for.
 type summary struct {
-	exhaustive bool
 	program    *facts.Program
 	directives func() []directive.Placed
 	lower      func() (*ir.Unit, []*load.Fault) // the unit is nil if nothing in the package can affect a copy
 }
 
-// newSummarizer returns a summarizer. An exhaustive one builds SSA for every function
-// and lifts the package's bound on steps, which shows whether saving work loses a finding.
-func newSummarizer(exhaustive bool) *analysis.Analyzer {
-	return &analysis.Analyzer{
-		Name:       "zcvetsummary",
-		Doc:        "summarize what each function does with streams, for zcvet",
-		FactTypes:  []analysis.Fact{new(facts.Fact)},
-		ResultType: reflect.TypeFor[*summary](),
-		Run: func(pass *analysis.Pass) (any, error) {
-			if err := checkFormat(pass); err != nil {
-				return nil, err
-			}
-			return summarize(pass, exhaustive), nil
-		},
-	}
-}
-
 // summarize returns nil for a package of the standard library.
-func summarize(pass *analysis.Pass, exhaustive bool) *summary {
+func summarize(pass *analysis.Pass) *summary {
 	module := ""
 	if pass.Module != nil {
 		module = pass.Module.Path
@@ -70,10 +63,9 @@ func summarize(pass *analysis.Pass, exhaustive bool) *summary {
 	pkg := &load.Package{Fset: pass.Fset, Files: pass.Files, Types: pass.Pkg, Info: pass.TypesInfo, Module: module, Deps: deps}
 	selection := sync.OnceValue(func() *load.Selection {
 		pkg.Shapes, pkg.Directives = shape.NewClassifier(pkg.Types, deps), directive.Scan(pkg.Fset, pkg.Files)
-		return load.Select(pkg, exhaustive)
+		return load.Select(pkg)
 	})
 	s := &summary{
-		exhaustive: exhaustive,
 		directives: func() []directive.Placed { return selection().Directives },
 		lower:      sync.OnceValues(func() (*ir.Unit, []*load.Fault) { return lower.Package(selection()) }),
 	}

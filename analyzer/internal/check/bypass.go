@@ -21,7 +21,7 @@ func (c *checker) bypass(s *stream.Sighting) {
 	}
 	for _, skip := range c.Go.Simulate(s.Copy).Skips {
 		undone, w := skipped(skip), skip.Wrapper
-		if undone == "" || isUpstream(s, w) || w.Layer.Ignored || isDeclared(skip) && w.Layer.Module == "" || c.skippedThere(s, skip) {
+		if undone == "" || isUpstream(s, w) || w.Layer.Ignored || isDeclared(skip) && w.Layer.Module == "" {
 			continue // a method that this module declares is reported where it stands
 		}
 		how := "the " + skip.Name + " method"
@@ -49,18 +49,10 @@ func bypassAdvice(skip dispatch.Skip) string {
 	if skip.Name == "SyscallConn" {
 		return "offer the descriptor under another name"
 	}
-	return "do the same work in " + skip.Name
-}
-
-func (c *checker) skippedThere(s *stream.Sighting, skip dispatch.Skip) bool {
-	if s.Callee.Name == "" || s.Callee.Foreign || skip.Wrapper.Made.Package == c.Package {
-		return false
+	if skip.Wrapper.Layer.Cancels {
+		return "copy in slices, and do the work of its " + skip.Side.Basic() + " between them"
 	}
-	return slices.ContainsFunc(c.Explore(s.Callee), func(there *stream.Sighting) bool {
-		return slices.ContainsFunc(c.Go.Simulate(there.Copy).Skips, func(other dispatch.Skip) bool {
-			return other.Wrapper.Made == skip.Wrapper.Made
-		})
-	})
+	return "do the same work in " + skip.Name
 }
 
 // isDeclared reports whether the wrapper's author wrote the WriteTo or ReadFrom that is used.
@@ -97,10 +89,12 @@ func skipped(skip dispatch.Skip) string {
 		undone = append(undone, strings.Join(latches, " and ")+" is not set")
 	}
 	switch {
+	case isDeclared(skip) && layer.Cancels && idle && slices.ContainsFunc(skip.Method.Branches, isUnsliced):
+		return "a copy that has begun cannot be cancelled"
 	case isDeclared(skip):
 	case skip.Past != nil && idle:
 		return "the bytes never pass through the " + skip.Past.Name + " beneath it"
-	case layer.Use == stream.Needs || layer.Use == stream.Controls || layer.Use == stream.Sometimes:
+	case layer.Use == stream.Needs || layer.Use == stream.Controls || layer.Use == stream.Sometimes || layer.Use == stream.Rarely:
 		return "it never " + strings.Replace(layer.Why, "may wait", "waits", 1)
 	case layer.Use == stream.Prefixes && idle && !slices.ContainsFunc(skip.Method.Branches, isBuffered):
 		return "the bytes that it has buffered are left out"
@@ -110,6 +104,11 @@ func skipped(skip dispatch.Skip) string {
 		return "what it records of each call is left out"
 	}
 	return strings.Join(undone, " and ")
+}
+
+// isUnsliced reports whether a branch hands the whole stream to one call that goes round the wrapper.
+func isUnsliced(b stream.Branch) bool {
+	return b.Op != stream.Loop && b.Src.Inner == nil && b.Dst.Inner == nil && (b.Src.Kind == stream.Wrapped || b.Dst.Kind == stream.Wrapped)
 }
 
 // isBuffered reports whether a branch reads from a stream that the wrapper's own Read would.
@@ -127,7 +126,7 @@ func (c *checker) faultyMethods() {
 }
 
 func (c *checker) faultyMethod(side stream.Side, w *stream.Stream) {
-	if w.Layer == nil || w.Layer.Transfer == nil || w.Layer.Ignored || w.Layer.Transfer.Promoted {
+	if w.Layer == nil || w.Layer.Transfer == nil || w.Layer.Ignored || w.Layer.Transfer.Promoted || w.Layer.Module != "" {
 		return
 	}
 	m := w.Layer.Transfer
@@ -135,7 +134,7 @@ func (c *checker) faultyMethod(side stream.Side, w *stream.Stream) {
 		own := b.On(side)
 		switch {
 		case b.Op == stream.IOCopy && own.Kind == stream.Self && b.On(side.Other()).End().Kind == stream.Arg:
-			c.report(cause{at: b.Site}, Finding{
+			c.report(Cause{at: b.Site}, Finding{
 				Check: Bypass,
 				At:    b.Site,
 				Message: fmt.Sprintf("this copy calls the %s method of %s again in place of its %s, so it recurses until the stack overflows",
@@ -145,7 +144,7 @@ func (c *checker) faultyMethod(side stream.Side, w *stream.Stream) {
 		case own.Kind == stream.Wrapped && b.On(side.Other()).End().Kind != stream.Memory:
 			skip := dispatch.Skip{Side: side, Wrapper: w, Name: side.Transfer(), Method: m}
 			if undone := skipped(skip); undone != "" {
-				c.report(cause{at: m.Site}, Finding{
+				c.report(Cause{at: m.Site}, Finding{
 					Check:   Bypass,
 					At:      m.Site,
 					Message: fmt.Sprintf("the %s method of %s goes round its %s, so %s", skip.Name, w.Name, side.Basic(), undone),

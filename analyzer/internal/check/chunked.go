@@ -14,15 +14,17 @@ func sendsFile(s *stream.Sighting) bool {
 
 // chunked reports a file that is sent over HTTP without its length.
 func (c *checker) chunked(s *stream.Sighting, loss *dispatch.Loss) {
-	if !loss.Chunked || loss.Needed || s.Module != "" && !s.Handed ||
-		c.reportedThere(s, func(_ *stream.Sighting, there *dispatch.Loss) bool { return there.Chunked }) {
+	if !loss.Chunked || loss.Needed || s.Module != "" && !s.Handed {
 		return
 	}
 	f := Finding{
 		Check:   Chunked,
-		At:      s.Local,
+		At:      s.Home,
 		Message: "the reply has no Content-Length in time and is chunked, so " + consequence(s, loss),
 		Advice:  "set Content-Length before the header is written, or use http.ServeContent",
+	}
+	if s.Src.Implicit && !strings.HasPrefix(s.Call, "io.") {
+		f.Advice = "set Content-Length yourself, since a file server leaves it out under a Content-Encoding"
 	}
 	if s.Dst.Kind == stream.Request {
 		f.Message = "the request has no ContentLength and is chunked, so " + consequence(s, loss)
@@ -31,5 +33,5 @@ func (c *checker) chunked(s *stream.Sighting, loss *dispatch.Loss) {
 			f.Advice = "make the request with http.NewRequest, and set that field from the file's size"
 		}
 	}
-	c.addEvidence(c.report(cause{at: s.Local}, f), Evidence{Sighting: s, Loss: loss})
+	c.addEvidence(c.report(Cause{at: s.Home}, f), Evidence{Sighting: s, Loss: loss})
 }

@@ -14,7 +14,7 @@ func (c *checker) hidden(s *stream.Sighting, loss *dispatch.Loss) {
 		return
 	}
 	for _, b := range loss.Blockers {
-		if !isCredible(b.Layer) || c.blamedThere(s, b) {
+		if !isCredible(b.Layer) {
 			continue
 		}
 		if isUpstream(s, b.Layer) {
@@ -25,39 +25,27 @@ func (c *checker) hidden(s *stream.Sighting, loss *dispatch.Loss) {
 		f := c.report(key, Finding{
 			Check:   Hidden,
 			At:      at,
-			Message: fmt.Sprintf("%s, so %s%s", fault(s.Copy, b), consequence(s, loss), others(loss, b)),
+			Message: fmt.Sprintf("%s, so %s%s%s", fault(s.Copy, b), consequence(s, loss), rarely(b.Layer), others(loss, b)),
 			Advice:  advice(s.Copy, b),
 		})
 		c.addEvidence(f, Evidence{s, loss, b})
 	}
 }
 
-// blamedThere reports whether another package of the module has the finding about b.
-func (c *checker) blamedThere(s *stream.Sighting, b dispatch.Blocker) bool {
-	if s.Callee.Name != "" && !s.Callee.Foreign && !s.Joined && !b.Layer.Joined && s.Src.End().Made.Package != c.Package {
-		return true // this package only sets the other one going
-	}
-	return b.Layer.Made.Package != c.Package && c.reportedThere(s, func(_ *stream.Sighting, loss *dispatch.Loss) bool {
-		return slices.ContainsFunc(loss.Blockers, func(other dispatch.Blocker) bool {
-			return other.Layer.Made == b.Layer.Made && isCredible(other.Layer)
-		})
-	})
-}
-
-// locate returns a blocker's cause and where to report it: where the wrapper is
-// put on, or else where it meets the copy.
-func locate(s *stream.Sighting, b dispatch.Blocker) (cause, stream.Site) {
-	key := cause{at: b.Layer.PutOn, what: b.Layer.Name + " " + b.Side.Basic()}
+// locate returns a blocker's cause and where to report it: where the module makes the
+// wrapper or calls the dependency that does, or else where it meets the copy.
+func locate(s *stream.Sighting, b dispatch.Blocker) (Cause, stream.Site) {
+	key := Cause{at: b.Layer.Home, what: b.Layer.Type + " " + b.Side.Basic()}
 	switch {
 	case key.at.IsValid():
 		return key, key.at
 	case !b.Layer.Made.IsValid() && b.Layer.Layer != nil && b.Layer.Layer.Std:
-		key.at = s.Local
-		return key, s.Local
+		key.at = s.Home
+		return key, s.Home
 	case s.Args[b.Side].IsValid():
 		return key, s.Args[b.Side]
 	}
-	return key, s.Local
+	return key, s.Home
 }
 
 // addEvidence adds a spoilt copy to f, which may be nil. The first one also gives the way there.
@@ -68,22 +56,31 @@ func (c *checker) addEvidence(f *Finding, e Evidence) {
 	note := func(at stream.Site, message string) {
 		const maxNotes = 8
 		within := at.File == f.At.File && at.Offset <= f.At.Offset && f.At.End <= at.End && at.Line == f.At.Line
-		if at.Package == c.Package && !within && len(f.Related) < maxNotes && !slices.ContainsFunc(f.Related, func(n Note) bool { return n.At == at }) {
+		if at.IsValid() && !within && len(f.Related) < maxNotes && !slices.ContainsFunc(f.Related, func(n Note) bool { return n.At == at }) {
 			f.Related = append(f.Related, Note{at, message})
 		}
 	}
+	leads := func(at stream.Site) { note(at, at.Func+" leads to the copy through this call") }
 	if len(f.Evidence) == 0 {
 		for _, at := range slices.Backward(e.Callers) {
 			if at.File == f.At.File && at.Offset > f.At.Offset || at.File != f.At.File {
-				note(at, "this call leads to the copy")
+				leads(at)
 			}
 		}
-		if e.Local != e.At {
-			note(e.Local, "this call leads to the copy")
+		if e.Local != e.Home {
+			leads(e.Local)
 		}
-		note(e.Local, e.Call+" makes the copy here")
-	} else {
-		note(e.Local, e.Call+" makes another copy that this affects")
+	}
+	if put := e.Blocker.Layer; put != nil && put.PutOn.IsValid() && put.PutOn != e.Local {
+		note(put.PutOn, put.PutOn.Func+" puts it on here")
+	}
+	switch {
+	case e.Home != e.At:
+		leads(e.Home)
+	case len(f.Evidence) == 0:
+		note(e.At, e.Call+" in "+e.At.Func+" makes the copy")
+	default:
+		note(e.At, e.Call+" in "+e.At.Func+" makes another copy that this affects")
 	}
 	f.Evidence = append(f.Evidence, e)
 }

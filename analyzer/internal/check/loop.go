@@ -10,10 +10,7 @@ import (
 
 // loop reports a loop that io.Copy would hand to the kernel.
 func (c *checker) loop(s *stream.Sighting, loss *dispatch.Loss) {
-	isSlow := func(s *stream.Sighting, loss *dispatch.Loss) bool {
-		return s.Op == stream.Loop && !loss.Needed && (isCredible(s.Src) || isCredible(s.Dst))
-	}
-	if !isSlow(s, loss) || c.reportedThere(s, isSlow) {
+	if s.Op != stream.Loop || loss.Needed || !isCredible(s.Src) && !isCredible(s.Dst) {
 		return
 	}
 	// A loop may be there so that a wrapper's Read or Write is not passed over.
@@ -25,14 +22,17 @@ func (c *checker) loop(s *stream.Sighting, loss *dispatch.Loss) {
 		c.upstream(s, loss, "a loop of Read and Write calls stands in for io.Copy", nil)
 		return
 	}
-	loop := "this loop"
-	if s.At != s.Local {
-		loop = fmt.Sprintf("the loop in %s (%s)", s.Callee.Display, s.At)
+	does, advice := "does only what io.Copy does", "call io.Copy, and check what the loop does at io.EOF and on each error"
+	switch s.Pump.Use {
+	case stream.Counts:
+		does, advice = "only copies and keeps count", "call io.Copy and take its count, or io.CopyN in slices if the count must be live"
+	case stream.Rarely:
+		does, advice = "only copies, and "+s.Pump.Why, "call io.Copy when it is not set"
 	}
-	c.addEvidence(c.report(cause{at: s.Local}, Finding{
+	c.addEvidence(c.report(Cause{at: s.At}, Finding{
 		Check:   Loop,
-		At:      s.Local,
-		Message: fmt.Sprintf("%s does only what io.Copy does, but cannot use %s%s", loop, syscalls(loss), conditions(s.Copy)),
-		Advice:  "call io.Copy, and check what the loop does at io.EOF and on each error",
+		At:      s.At,
+		Message: fmt.Sprintf("this loop %s, but cannot use %s%s", does, syscalls(loss), conditions(s.Copy)),
+		Advice:  advice,
 	}), Evidence{Sighting: s, Loss: loss})
 }

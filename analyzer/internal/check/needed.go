@@ -12,8 +12,15 @@ func (c *checker) needed(s *stream.Sighting, loss *dispatch.Loss) {
 	if !c.Checks[Needed] {
 		return
 	}
+	if s.Pump.Use.Needed() && s.Module == "" && (isCredible(s.Src) || isCredible(s.Dst)) {
+		c.addEvidence(c.report(Cause{at: s.At}, Finding{
+			Check:   Needed,
+			At:      s.At,
+			Message: fmt.Sprintf("this loop %s and may be needed, but cannot use %s%s", s.Pump.Why, syscalls(loss), conditions(s.Copy)),
+		}), Evidence{Sighting: s, Loss: loss})
+	}
 	for _, b := range loss.Blockers {
-		if !dispatch.Needed(b.Side, b.Layer) || !isCredible(b.Layer) || isUpstream(s, b.Layer) || c.blamedThere(s, b) {
+		if !dispatch.Needed(b.Side, b.Layer) || !isCredible(b.Layer) || isUpstream(s, b.Layer) {
 			continue
 		}
 		key, at := locate(s, b)
@@ -28,7 +35,7 @@ func (c *checker) needed(s *stream.Sighting, loss *dispatch.Loss) {
 // appended reports a destination whose O_APPEND alone costs the kernel path.
 func (c *checker) appended(s *stream.Sighting) {
 	file := s.Dst.End()
-	if !c.Checks[Needed] || file.Kind != stream.AppendFile || s.Small() || !isCredible(s.Src) || s.Module != "" && !s.Joined ||
+	if !c.Checks[Needed] || file.Kind != stream.AppendFile || s.Small() || !isCredible(s.Src) || s.Module != "" && file.Made != file.PutOn ||
 		c.Go.Simulate(s.Copy).Outcome != dispatch.UserSpace {
 		return
 	}
@@ -45,12 +52,12 @@ func (c *checker) appended(s *stream.Sighting) {
 	if got.Outcome != dispatch.Kernel {
 		return
 	}
-	at := s.Local
+	at := s.Home
 	if file.Made.Package == c.Package {
 		at = file.Made
 	}
 	loss := &dispatch.Loss{Syscalls: []string{got.Syscall}}
-	c.addEvidence(c.report(cause{at: at, what: "O_APPEND"}, Finding{
+	c.addEvidence(c.report(Cause{at: at, what: "O_APPEND"}, Finding{
 		Check:   Needed,
 		At:      at,
 		Message: "the file is opened with O_APPEND, which may be needed, but with it " + consequence(s, loss),

@@ -25,26 +25,44 @@ func (c *checker) possible() {
 			if layer != nil && (layer.Ignored || layer.Use != stream.Sometimes && dispatch.Needed(b.Side, b.Layer)) {
 				continue
 			}
-			if b.Layer.Made.Package != c.Package && e.At.IsValid() && e.At.Package != c.Package || c.hasBetterVariant(e.Side, b.Layer) {
-				continue
-			}
-			key := cause{check: Hidden, at: b.Layer.PutOn, what: b.Layer.Name + " " + b.Side.Basic()}
-			if c.byCause[key] != nil {
+			key := Cause{check: Hidden, at: b.Layer.Home, what: b.Layer.Type + " " + b.Side.Basic()}
+			if _, proven := c.byCause[key]; proven || b.Layer.Home.Package != c.Package || c.Silenced(b.Layer.PutOn) || c.hasBetterVariant(e.Side, b.Layer) {
 				continue
 			}
 			message := fmt.Sprintf("%s, so %s could not use %s", fault(imagined, b), what, syscalls(loss))
 			if isServed(imagined) {
 				message += plaintext
 			}
-			if layer != nil && layer.Use == stream.Sometimes {
+			if message += rarely(b.Layer); layer != nil && layer.Use == stream.Sometimes {
 				message += ", though it only " + layer.Why
 			}
-			f := Finding{Check: Possible, At: b.Layer.PutOn, Message: message, Advice: advice(imagined, b)}
+			f := Finding{Check: Possible, At: b.Layer.Home, Message: message, Advice: advice(imagined, b)}
 			if e.At.Package == c.Package && e.At.Line != f.At.Line {
 				f.Related = []Note{{e.At, "it leaves for code out of sight here"}}
 			}
 			c.report(key, f)
 		}
+	}
+}
+
+// undecided reports the blockers of a copy that the value graph proposes, and no run confirms.
+func (c *checker) undecided(s *stream.Sighting) {
+	loss := c.loss(s)
+	if loss == nil || loss.Needed {
+		return
+	}
+	for _, b := range loss.Blockers {
+		key, at := locate(s, b)
+		key.check = Hidden
+		if _, proven := c.byCause[key]; proven || !isCredible(b.Layer) || isUpstream(s, b.Layer) {
+			continue
+		}
+		c.addEvidence(c.report(key, Finding{
+			Check:   Possible,
+			At:      at,
+			Message: fmt.Sprintf("%s, so if it gets there, %s", fault(s.Copy, b), consequence(s, loss)),
+			Advice:  advice(s.Copy, b),
+		}), Evidence{s, loss, b})
 	}
 }
 
@@ -76,6 +94,8 @@ func likelyCopy(e stream.Escape) (stream.Copy, string) {
 		return stream.Between(e.Side, e.Stream, tcp), [...]string{"a relay from it", "a relay to it"}[e.Side]
 	case e.Side == stream.Source && e.Served && (end.Kind == stream.File || len(end.Kinds) == 1):
 		return stream.Copy{Dst: tcp, Src: stream.Limited(e.Stream)}, "a file server that opens it"
+	case end.Kind == stream.File:
+		return stream.Between(e.Side, e.Stream, file), [...]string{"a copy from it to a file", "a copy to it from a file"}[e.Side]
 	}
 	return stream.Copy{}, ""
 }

@@ -27,8 +27,8 @@ type Input struct {
 
 	// Silenced reports whether a site is under a //zcvet:ignore, or in a generated file.
 	Silenced func(stream.Site) bool
-	// Explore returns what another package of the module sees when it runs one of its functions.
-	Explore func(stream.Func) []*stream.Sighting
+	// ReportedBelow reports whether a package that this one imports has the finding about a cause.
+	ReportedBelow func(Cause) bool
 }
 
 // A checker gathers the findings of one package.
@@ -36,26 +36,41 @@ type checker struct {
 	Config
 	*Input
 	findings []*Finding
-	byCause  map[cause]*Finding
+	byCause  map[Cause]*Finding
 }
 
-// A cause is what a finding is about. Each is reported once.
-type cause struct {
+// A Cause is what a finding is about. Each is reported once, by the first package that knows enough.
+type Cause struct {
 	check Name
 	at    stream.Site
 	what  string
 }
 
-// Run returns the findings of a package, in source order.
-func Run(config Config, in *Input) []*Finding {
-	c := &checker{Config: config, Input: in, byCause: map[cause]*Finding{}}
-	// Of the copies that one cause spoils, the message names the first proven one.
+// Package returns the package where the code must change, or "".
+func (c Cause) Package() string { return c.at.Package }
+
+// Causes returns what a package has findings about, or would have but for its directives.
+func Causes(config Config, in Input) map[Cause]*Finding {
+	in.Silenced, in.ReportedBelow = func(stream.Site) bool { return false }, func(Cause) bool { return false }
+	return run(config, &in).byCause
+}
+
+// Run returns the findings of a package, in source order. One may lie in another package of the module.
+func Run(config Config, in *Input) []*Finding { return run(config, in).findings }
+
+func run(config Config, in *Input) *checker {
+	c := &checker{Config: config, Input: in, byCause: map[Cause]*Finding{}}
+	// Of the copies that one cause spoils, the message names the plainest proven one.
 	sightings := slices.Clone(in.Sightings)
 	slices.SortStableFunc(sightings, func(a, b *stream.Sighting) int {
-		return cmp.Or(cmp.Compare(openEnds(a.Copy), openEnds(b.Copy)), compareSites(a.Local, b.Local))
+		return cmp.Or(cmp.Compare(doubts(a), doubts(b)), compareSites(a.Local, b.Local))
 	})
 	for _, s := range sightings {
-		if s.Trial || c.AssumeTLS && isServed(s.Copy) || c.Proven && openEnds(s.Copy) > 0 || c.Silenced(s.Local) {
+		if s.Trial || c.AssumeTLS && isServed(s.Copy) || c.Proven && openEnds(s.Copy) > 0 || c.Silenced(s.Local) || c.Silenced(s.Home) {
+			continue
+		}
+		if s.Undecided {
+			c.undecided(s)
 			continue
 		}
 		c.bypass(s)
@@ -78,7 +93,7 @@ func Run(config Config, in *Input) []*Finding {
 	slices.SortStableFunc(c.findings, func(a, b *Finding) int {
 		return cmp.Or(compareSites(a.At, b.At), cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
 	})
-	return c.findings
+	return c
 }
 
 func compareSites(a, b stream.Site) int {
@@ -86,12 +101,15 @@ func compareSites(a, b stream.Site) int {
 }
 
 // report adds f, unless its cause has a finding. It returns the cause's finding, or nil if that is silenced.
-func (c *checker) report(key cause, f Finding) *Finding {
-	if !c.Checks[f.Check] || f.At.Package != c.Package || c.Silenced(f.At) {
+func (c *checker) report(key Cause, f Finding) *Finding {
+	if !c.Checks[f.Check] || !f.At.IsValid() || c.Silenced(f.At) {
 		return nil
 	}
 	key.check = f.Check
-	if c.byCause[key] == nil {
+	if _, seen := c.byCause[key]; seen {
+		return c.byCause[key]
+	}
+	if c.byCause[key] = nil; f.At.Package == c.Package || !c.ReportedBelow(key) {
 		c.byCause[key] = &f
 		c.findings = append(c.findings, &f)
 	}
@@ -103,7 +121,7 @@ func (c *checker) report(key cause, f Finding) *Finding {
 func (c *checker) loss(s *stream.Sighting) *dispatch.Loss {
 	isMask := func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Mask }
 	masked := s.Src.Find(isMask) != nil || s.Dst.Find(isMask) != nil
-	if s.Small() || masked && (s.OwnBuffer || s.InTransfer) {
+	if s.Small() || masked && (s.OwnBuffer || s.InTransfer || c.isRetry(s)) {
 		return nil
 	}
 	asCopy := s.Copy
@@ -113,38 +131,42 @@ func (c *checker) loss(s *stream.Sighting) *dispatch.Loss {
 	loss := c.Go.Blame(asCopy)
 	if loss == nil {
 		if got := c.Go.Simulate(asCopy); s.Op == stream.Loop && got.Outcome == dispatch.Kernel {
-			return &dispatch.Loss{Syscalls: []string{got.Syscall}}
+			return &dispatch.Loss{Syscalls: []string{got.Syscall}, Needed: s.Pump.Use.Needed()}
 		}
 		return nil
 	}
 	// Where one blocker is accepted, mending the others gains nothing.
 	accepted := slices.ContainsFunc(loss.Blockers, func(b dispatch.Blocker) bool {
-		return b.Layer.Layer != nil && b.Layer.Layer.Ignored || b.Layer.PutOn.IsValid() && c.Silenced(b.Layer.PutOn)
+		return b.Layer.Layer != nil && b.Layer.Layer.Ignored || c.Silenced(b.Layer.PutOn) || c.Silenced(b.Layer.Home)
 	})
+	loss.Needed = loss.Needed || s.Pump.Use.Needed()
 	if accepted || loss.Chunked && !sendsFile(s) {
 		return nil
 	}
 	return loss
 }
 
-// reportedThere reports whether the function that a sighting calls, in another
-// package of this module, shows a matching loss by itself. That package then has the finding.
-func (c *checker) reportedThere(s *stream.Sighting, match func(*stream.Sighting, *dispatch.Loss) bool) bool {
-	if s.Callee.Name == "" || s.Callee.Foreign {
-		return false
-	}
-	return slices.ContainsFunc(c.Explore(s.Callee), func(there *stream.Sighting) bool {
-		if there.At != s.At || c.Proven && openEnds(there.Copy) > 0 {
-			return false
-		}
-		loss := c.loss(there)
-		return loss != nil && match(there, loss)
+// isRetry reports whether the function has already tried the same two ends bare. It then hides them on purpose.
+func (c *checker) isRetry(s *stream.Sighting) bool {
+	same := func(bare, hidden *stream.Stream) bool { return bare.Inner == nil && bare.Made == hidden.End().Made }
+	return slices.ContainsFunc(c.Sightings, func(first *stream.Sighting) bool {
+		return first.At.Package == s.At.Package && first.At.Func == s.At.Func && first.At.Offset < s.At.Offset &&
+			same(first.Src, s.Src) && same(first.Dst, s.Dst) && s.Src.Inner != nil && s.Dst.Inner != nil
 	})
 }
 
 // isOpen reports whether what lies beneath a stream's wrappers is assumed.
 func isOpen(s *stream.Stream) bool {
 	return s.Find(func(s *stream.Stream) bool { return s.Open }) != nil
+}
+
+// doubts ranks a sighting by how much it takes for granted.
+func doubts(s *stream.Sighting) int {
+	n := 1000 * openEnds(s.Copy)
+	if s.Undecided {
+		n += 10_000
+	}
+	return n + s.Src.Height + s.Dst.Height
 }
 
 func openEnds(c stream.Copy) (n int) {

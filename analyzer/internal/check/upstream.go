@@ -10,7 +10,10 @@ import (
 
 // isUpstream reports whether a dependency both puts on a layer and makes the copy, within one call.
 func isUpstream(s *stream.Sighting, layer *stream.Stream) bool {
-	return s.Module != "" && (!layer.PutOn.IsValid() || layer.PutOn == s.Local && layer.Made != layer.PutOn)
+	if s.Module == "" || layer.Home == layer.Made && layer.Made.IsValid() {
+		return false
+	}
+	return !layer.Home.IsValid() || layer.Home == s.Home || !layer.PutOn.IsValid() && layer.Made.Package == s.At.Package
 }
 
 // upstream reports the call that hands a file to a dependency that then loses
@@ -23,13 +26,13 @@ func (c *checker) upstream(s *stream.Sighting, loss *dispatch.Loss, why string, 
 	if isServed(s.Copy) {
 		way = "serve these files with http.FileServer or http.ServeFile, on a writer that " + s.Module + " has not wrapped"
 	}
-	key := cause{what: s.Module + " " + why}
+	key := Cause{what: s.Module + " " + why}
 	if layer != nil {
 		key.what = s.Module + " " + layer.Name
 	}
 	c.addEvidence(c.report(key, Finding{
 		Check:   Upstream,
-		At:      s.Local,
+		At:      s.Home,
 		Message: fmt.Sprintf("inside %s, %s, so %s", s.Callee.Display, why, consequence(s, loss)),
 		Advice:  way,
 	}), Evidence{Sighting: s, Loss: loss})

@@ -62,6 +62,9 @@ func fault(c stream.Copy, b dispatch.Blocker) string {
 func advice(c stream.Copy, b dispatch.Blocker) string {
 	layer, method := b.Layer.Layer, b.Side.Transfer()
 	switch {
+	case c.Op == stream.Loop: // which asks for no method
+		c.Op = stream.IOCopy
+		return "call io.Copy in place of the loop, and " + advice(c, b)
 	case c.Dst.Kind == stream.Request && b.Side == stream.Source:
 		return "make the file itself the body, after a Seek if need be, and let ContentLength bound it"
 	case c.Op == stream.ReadFrom && b.Side == stream.Source && layer != nil && layer.Advice == "":
@@ -85,6 +88,8 @@ func advice(c stream.Copy, b dispatch.Blocker) string {
 		return "send the file on the writer beneath it"
 	case layer.Module != "":
 		return "copy without it, in slices if it must still report as it goes"
+	case layer.Use == stream.Rarely:
+		return fmt.Sprintf("add a %s that forwards %s", method, layer.Unless)
 	case layer.Use == stream.Sometimes:
 		return fmt.Sprintf("add a %s that forwards on the other branches", method)
 	case layer.Effects.Notifies:
@@ -132,6 +137,14 @@ func Assumption(c stream.Copy) string {
 		}
 	}
 	return strings.Join(all, " and ")
+}
+
+// rarely says when a wrapper that sometimes needs the bytes does not.
+func rarely(s *stream.Stream) string {
+	if s.Layer == nil || s.Layer.Use != stream.Rarely {
+		return ""
+	}
+	return "; it only passes calls on " + s.Layer.Unless
 }
 
 // others names what else must be mended before the kernel path is back.

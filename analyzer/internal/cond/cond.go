@@ -3,11 +3,10 @@
 // handles, so "can these two happen together" is one comparison.
 package cond
 
-import "sync"
+import "math"
 
-// A Cond is a Boolean function of the variables of one [Table]. Any other
-// table takes it for a variable of its own, of which it knows nothing more.
-type Cond int64
+// A Cond is a Boolean function of the variables of one [Table].
+type Cond ref
 
 // The constant conditions, which mean the same in every table.
 const (
@@ -15,59 +14,28 @@ const (
 	Always
 )
 
+// Certain returns Always if b is true, or else Never.
+func Certain(b bool) Cond {
+	if b {
+		return Always
+	}
+	return Never
+}
+
 // A Table owns conditions.
-type Table struct {
-	*diagram
-	id      Cond // the high bits of its conditions
-	adopted map[Cond]ref
-}
+type Table struct{ diagram }
 
-var diagrams = sync.Pool{New: func() any { return new(diagram) }}
-
-// NewTable returns an empty table. Tables whose conditions meet need different
-// ids. It calls spend for each unit of work, which may panic to stop a
-// computation; the table stays valid.
-func NewTable(id int, spend func()) *Table {
-	d := diagrams.Get().(*diagram)
-	d.reset(spend)
-	return &Table{diagram: d, id: Cond(id) << 32}
-}
-
-// Release gives up the table's memory. Its conditions may still be used in other tables.
-func (t *Table) Release() {
-	t.spend = nil
-	t.release()
-	diagrams.Put(t.diagram)
-	t.diagram, t.adopted = nil, nil
-}
-
-// Owns reports whether c has its full meaning in this table.
-func (t *Table) Owns(c Cond) bool { return c <= Always || c>>32<<32 == t.id }
-
-func (t *Table) in(c Cond) ref {
-	if t.Owns(c) {
-		return ref(c)
-	}
-	r, ok := t.adopted[c]
-	if !ok {
-		if t.adopted == nil {
-			t.adopted = map[Cond]ref{}
-		}
-		r = t.fresh()
-		t.adopted[c] = r
-	}
-	return r
-}
-
-func (t *Table) out(r ref) Cond {
-	if r <= always {
-		return Cond(r)
-	}
-	return t.id | Cond(r)
+// NewTable returns an empty table. It calls spend for each unit of work, which
+// may panic to stop a computation; the table stays valid.
+func NewTable(spend func()) *Table {
+	t := &Table{diagram{spend: spend, memos: make([]memo, minMemos)}}
+	t.add(node{variable: math.MaxInt32})
+	t.add(node{variable: math.MaxInt32})
+	return t
 }
 
 // Fresh returns a new variable, independent of all others.
-func (t *Table) Fresh() Cond { return t.out(t.fresh()) }
+func (t *Table) Fresh() Cond { return Cond(t.fresh()) }
 
 // And returns a ∧ b.
 func (t *Table) And(a, b Cond) Cond { return t.If(max(a, b), min(a, b), Never) }
@@ -84,23 +52,23 @@ func (t *Table) AndNot(a, b Cond) Cond { return t.If(b, Never, a) }
 // Split returns a ∧ b and a ∧ ¬b, and makes it cheap to join them again with Or.
 func (t *Table) Split(a, b Cond) (yes, no Cond) {
 	yes, no = t.And(a, b), t.AndNot(a, b)
-	t.remember(ref(max(yes, no)), always, ref(min(yes, no)), t.in(a))
+	t.remember(ref(max(yes, no)), always, ref(min(yes, no)), ref(a))
 	return yes, no
 }
 
 // If returns b where a holds, and c elsewhere.
-func (t *Table) If(a, b, c Cond) Cond { return t.out(t.choose(t.in(a), t.in(b), t.in(c))) }
+func (t *Table) If(a, b, c Cond) Cond { return Cond(t.choose(ref(a), ref(b), ref(c))) }
 
 // Meet reports whether a and b can hold together. It is cheaper than And.
-func (t *Table) Meet(a, b Cond) bool { return t.meet(t.in(a), t.in(b)) }
+func (t *Table) Meet(a, b Cond) bool { return t.meet(ref(a), ref(b)) }
 
 // Given returns a condition that agrees with c wherever known holds, and is most often simpler.
-func (t *Table) Given(c, known Cond) Cond { return t.out(t.restrict(t.in(c), t.in(known))) }
+func (t *Table) Given(c, known Cond) Cond { return Cond(t.restrict(ref(c), ref(known))) }
 
 // Depth returns how many variables c tests at most.
 func (t *Table) Depth(c Cond) int { return int(t.node(c).depth) }
 
-func (t *Table) node(c Cond) *node { return t.at(t.in(c)) }
+func (t *Table) node(c Cond) *node { return t.at(ref(c)) }
 
 // A Mark is a point in the order in which variables are made.
 type Mark int32
@@ -109,7 +77,19 @@ type Mark int32
 func (t *Table) Mark() Mark { return Mark(len(t.literals)) }
 
 // DependsOnLater reports whether c depends on a variable that was made after m.
-func (t *Table) DependsOnLater(c Cond, m Mark) bool { return Mark(t.node(c).newest) > m }
+func (t *Table) DependsOnLater(c Cond, m Mark) bool { return Mark(-t.node(c).variable) > m }
 
 // IsLiteralAfter reports whether c is just a variable that was made after m, or its negation.
 func (t *Table) IsLiteralAfter(c Cond, m Mark) bool { return t.DependsOnLater(c, m) && t.Depth(c) == 1 }
+
+// Implies reports whether b holds wherever a does.
+func (t *Table) Implies(a, b Cond) bool { return !t.Meet(a, t.Not(b)) }
+
+// IsTangled reports whether c is far from a plain conjunction, so that working with it is costly.
+func (t *Table) IsTangled(c Cond) bool {
+	n := t.node(c)
+	return n.weight > 2*n.depth+24
+}
+
+// Hull returns the conjunction of the variables and negations that c implies.
+func (t *Table) Hull(c Cond) Cond { return Cond(t.hull(ref(c))) }

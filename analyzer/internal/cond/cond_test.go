@@ -31,13 +31,13 @@ func (t *Table) truth(c Cond) truth {
 		return -truth(c)
 	}
 	n := t.node(c)
-	x := literal(int(n.variable) - 1)
-	return x&t.truth(t.out(n.hi)) | ^x&t.truth(t.out(n.lo))
+	x := literal(int(-n.variable) - 1)
+	return x&t.truth(Cond(n.hi)) | ^x&t.truth(Cond(n.lo))
 }
 
 func TestRandomFormulas(t *testing.T) {
 	for seed := range uint64(10) {
-		table := NewTable(int(seed), nil)
+		table := NewTable(nil)
 		var marks []Mark
 		pool := []Cond{Never, Always}
 		truths := map[Cond]truth{Never: 0, Always: ^truth(0)}
@@ -72,6 +72,17 @@ func TestRandomFormulas(t *testing.T) {
 			add(table.If(a, b, c), x&y|^x&z)
 			require.Equal(t, x&y, table.truth(table.Given(a, b))&y, "seed %d: Given agrees where b holds", seed)
 
+			require.Equal(t, x&^y == 0, table.Implies(a, b), "seed %d", seed)
+			hull := ^truth(0)
+			for v := range variables {
+				for _, l := range []truth{literal(v), ^literal(v)} {
+					if x&^l == 0 {
+						hull &= l
+					}
+				}
+			}
+			require.Equal(t, hull, table.truth(table.Hull(a)), "seed %d", seed)
+
 			later, single, count := false, false, 0
 			for v := variables - 1; v >= 0; v-- {
 				if x.dependsOn(v) {
@@ -83,13 +94,12 @@ func TestRandomFormulas(t *testing.T) {
 			}
 			require.True(t, min(count, 1) <= table.Depth(a) && table.Depth(a) <= count, "seed %d", seed)
 		}
-		table.Release() // the next table may get its memory
 	}
 }
 
 func TestTableSurvivesAStop(t *testing.T) {
 	stop := true
-	table := NewTable(0, func() {
+	table := NewTable(func() {
 		if stop {
 			panic("out of steps")
 		}
@@ -108,13 +118,4 @@ func TestTableSurvivesAStop(t *testing.T) {
 	assert.PanicsWithValue(t, "out of steps", func() { parity() })
 	stop = false
 	assert.Equal(t, want, table.truth(parity()))
-}
-
-func TestForeignConditionIsAVariable(t *testing.T) {
-	ours, theirs := NewTable(1, nil), NewTable(2, nil)
-	own, foreign := ours.Fresh(), theirs.Fresh()
-	theirs.Release()
-	assert.False(t, ours.Owns(foreign))
-	assert.True(t, ours.Meet(own, ours.Not(foreign)), "it is independent of our variables")
-	assert.Equal(t, Never, ours.And(foreign, ours.Not(foreign)), "it is the same each time")
 }

@@ -1,7 +1,5 @@
 package cond
 
-import "slices"
-
 type memo struct{ a, b, c, result ref }
 
 // A diagram computes with nodes.
@@ -13,17 +11,6 @@ type diagram struct {
 }
 
 const minMemos, maxMemos = 1 << 6, 1 << 14
-
-func (d *diagram) reset(spend func()) {
-	d.store.reset()
-	d.steps, d.spend = 0, spend
-	d.resizeMemos(minMemos)
-}
-
-func (d *diagram) resizeMemos(n int) {
-	d.memos = slices.Grow(d.memos[:0], n)[:n]
-	clear(d.memos)
-}
 
 // choose returns b where a holds, and c elsewhere.
 func (d *diagram) choose(a, b, c ref) ref {
@@ -105,6 +92,47 @@ func (d *diagram) restrict(c, known ref) ref {
 	return result
 }
 
+func (d *diagram) hull(c ref) ref {
+	const tag = -2
+	if c <= always {
+		return c
+	}
+	if m := *d.memo(c, tag, tag); m.a == c && m.b == tag {
+		return m.result
+	}
+	d.step()
+	n := *d.at(c)
+	lo, hi := d.hull(n.lo), d.hull(n.hi)
+	var result ref
+	if lo == never || hi == never {
+		result = d.make(n.variable, lo, hi)
+	} else {
+		result = d.common(lo, hi)
+	}
+	d.remember(c, tag, tag, result)
+	return result
+}
+
+// common returns what two conjunctions share.
+func (d *diagram) common(a, b ref) ref {
+	for a != b && a != always && b != always {
+		x, y := *d.at(a), *d.at(b)
+		if x.variable == y.variable && x.lo == never && y.lo == never {
+			return d.make(x.variable, never, d.common(x.hi, y.hi))
+		}
+		if x.variable == y.variable && x.hi == never && y.hi == never {
+			return d.make(x.variable, d.common(x.lo, y.lo), never)
+		}
+		if x.variable <= y.variable {
+			a = max(x.lo, x.hi)
+		}
+		if y.variable <= x.variable {
+			b = max(y.lo, y.hi)
+		}
+	}
+	return min(a, b)
+}
+
 func (d *diagram) memo(a, b, c ref) *memo { return &d.memos[hash(a, b, c)&uint32(len(d.memos)-1)] }
 
 func (d *diagram) remember(a, b, c, result ref) { *d.memo(a, b, c) = memo{a, b, c, result} }
@@ -115,7 +143,7 @@ func (d *diagram) step() {
 		return
 	}
 	if n := len(d.memos); n < maxMemos && n < int(d.size) {
-		d.resizeMemos(4 * n)
+		d.memos = make([]memo, 4*n)
 	}
 	if d.spend != nil {
 		d.spend()

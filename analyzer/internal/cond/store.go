@@ -1,9 +1,6 @@
 package cond
 
-import (
-	"math"
-	"sync"
-)
+import "math"
 
 // A ref names a node of one store.
 type ref int32
@@ -13,52 +10,33 @@ const (
 	always
 )
 
-// A node tests its variable and goes on to lo or hi. The oldest variable is
-// tested first, as the program does, so a switch stays linear in its cases.
+// A node tests its variable and goes on to lo or hi. The newest variable is
+// tested first, so a branch adds one node to its path, however long that is.
 type node struct {
-	variable int32
+	variable int32 // negated, so that the least is the newest
 	lo, hi   ref
-	newest   int32 // the latest variable at or below it
 	depth    int32 // of the longest way down
+	weight   int32 // the nodes below it, if none were shared
 
 	// A node is listed under the later of its children, which has few parents and
 	// was most often just made. A hash table would miss the cache at each lookup.
 	parent, sibling ref
 }
 
-// A store holds each distinct node once.
+// A store holds each distinct node once. It grows by pages, so that no node is ever copied.
 type store struct {
-	pages    []*page
+	pages    []*[pageSize]node
 	size     ref
 	literals []ref // by variable, from 1: its node, which its negation follows
 }
 
-// Pages are shared, so that no store keeps the memory of its largest run.
-type page [pageSize]node
-
-const pageSize = 1 << 10
-
-var pages = sync.Pool{New: func() any { return new(page) }}
-
-func (s *store) reset() {
-	s.size, s.literals = 0, s.literals[:0]
-	s.add(node{variable: math.MaxInt32})
-	s.add(node{variable: math.MaxInt32})
-}
-
-func (s *store) release() {
-	for _, p := range s.pages {
-		pages.Put(p)
-	}
-	clear(s.pages)
-	s.pages = s.pages[:0]
-}
+const pageSize = 1 << 7
 
 func (s *store) at(r ref) *node { return &s.pages[uint32(r)/pageSize][uint32(r)%pageSize] }
 
 func (s *store) add(n node) ref {
 	if s.size%pageSize == 0 {
-		s.pages = append(s.pages, pages.Get().(*page))
+		s.pages = append(s.pages, new([pageSize]node))
 	}
 	*s.at(s.size) = n
 	s.size++
@@ -66,9 +44,9 @@ func (s *store) add(n node) ref {
 }
 
 func (s *store) fresh() ref {
-	v := int32(len(s.literals) + 1)
-	literal := s.add(node{variable: v, lo: never, hi: always, newest: v, depth: 1})
-	s.add(node{variable: v, lo: always, hi: never, newest: v, depth: 1})
+	v := -int32(len(s.literals) + 1)
+	literal := s.add(node{variable: v, lo: never, hi: always, depth: 1, weight: 1})
+	s.add(node{variable: v, lo: always, hi: never, depth: 1, weight: 1})
 	s.literals = append(s.literals, literal)
 	return literal
 }
@@ -78,7 +56,7 @@ func (s *store) make(variable int32, lo, hi ref) ref {
 	case lo == hi:
 		return lo
 	case max(lo, hi) == always:
-		return s.literals[variable-1] + lo
+		return s.literals[-variable-1] + lo
 	}
 	child := s.at(max(lo, hi))
 	for r := child.parent; r != never; {
@@ -91,7 +69,7 @@ func (s *store) make(variable int32, lo, hi ref) ref {
 	l, h := s.at(lo), s.at(hi)
 	child.parent = s.add(node{
 		variable: variable, lo: lo, hi: hi,
-		newest: max(l.newest, h.newest), depth: 1 + max(l.depth, h.depth), sibling: child.parent,
+		depth: 1 + max(l.depth, h.depth), weight: min(1+l.weight+h.weight, math.MaxInt16), sibling: child.parent,
 	})
 	return child.parent
 }

@@ -43,9 +43,10 @@ func (v Version) Blame(c stream.Copy) *Loss {
 				if l := b.Layer.Layer; l != nil && (l.Adaptive || l.Positional) {
 					continue // it is there only because of its neighbour
 				}
-				if with(append(kept, b)).Outcome == Kernel {
+				switch with(append(kept, b)).Outcome {
+				case Kernel:
 					kept = append(kept, b)
-				} else {
+				case UserSpace:
 					loss.Blockers = append(loss.Blockers, b)
 				}
 			}

@@ -23,10 +23,12 @@ const (
 // A Verdict is the result of simulating a copy.
 type Verdict struct {
 	Outcome Outcome
-	Syscall string   // for Kernel
-	Reason  string   // otherwise: where dispatch stopped, or why that is unknown
-	Steps   []string // filled in by [Version.Explain]
-	Skips   []Skip
+	Syscall string // for Kernel
+	Reason  string // otherwise: where dispatch stopped, or why that is unknown
+	// CutShort says that it is unknown because of one of zcvet's bounds.
+	CutShort bool
+	Steps    []string // filled in by [Version.Explain]
+	Skips    []Skip
 }
 
 // A Skip is a wrapper whose Read or Write a copy goes round.
@@ -85,19 +87,21 @@ const maxSteps = 400
 
 // A simulation is one run of dispatch, with each open end fixed to a kind.
 type simulation struct {
-	version Version
-	kinds   pairing
-	trace   bool
-	steps   []string
-	skips   []Skip
-	active  []*stream.Method // the wrapper methods that are running
-	calls   int
+	version  Version
+	kinds    pairing
+	trace    bool
+	steps    []string
+	skips    []Skip
+	active   []*stream.Method // the wrapper methods that are running
+	calls    int
+	cutShort bool
 }
 
 func (v Version) simulate(c stream.Copy, kinds pairing, trace bool) Verdict {
 	s := simulation{version: v, kinds: kinds, trace: trace}
 	got := s.run(c)
 	got.Steps, got.Skips = s.steps, s.skips
+	got.CutShort = got.Outcome == Unknown && (s.cutShort || s.calls > maxSteps || c.Src.End().CutShort || c.Dst.End().CutShort)
 	return got
 }
 

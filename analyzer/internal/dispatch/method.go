@@ -19,7 +19,7 @@ func (b binding) hole(s *stream.Stream) (*stream.Stream, stream.Side) {
 	case kind == stream.Self:
 		return b.self, b.side
 	case kind == stream.Wrapped:
-		return b.self.Inner.Find(func(part *stream.Stream) bool { return s.Height == 0 || part.Height < s.Height }), b.side
+		return b.self.Inner.Find(func(part *stream.Stream) bool { return s.Height == 0 || part.Height < b.self.Height-s.Height }), b.side
 	case kind == stream.Arg:
 		return b.arg, b.side.Other()
 	case kind == stream.ArgInner && b.arg.Kind == stream.Limit:
@@ -103,6 +103,7 @@ func (s *simulation) call(side stream.Side, self, arg *stream.Stream) Verdict {
 	m, b := self.Layer.Transfer, binding{side, self, arg}
 	name := fmt.Sprintf("the %s method of %s", side.Transfer(), self.Name)
 	if m.Unclear != "" {
+		s.cutShort = s.cutShort || m.CutShort
 		return unknown(name + " " + m.Unclear)
 	}
 	if slices.Contains(s.active, m) && m.Site.IsValid() {

@@ -9,12 +9,13 @@ package facts
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
 )
 
 // Format is the version of facts. Raise it when their layout or meaning changes.
-const Format = 1
+const Format = 2
 
 // A Fact is what a package passes to its importers. It never changes.
 type Fact struct {
@@ -33,6 +34,9 @@ type Package struct {
 	Path  string
 	Index *lazy[ir.Index]
 	Unit  *lazy[ir.Unit] // holds nil if nothing in it can affect a copy
+
+	once sync.Once
+	memo any
 }
 
 // A Program is the summaries that one package can see. It implements [ir.Program].
@@ -84,4 +88,11 @@ func (p *Program) Unit(path string) *ir.Unit {
 		return pkg.Unit.get()
 	}
 	return nil
+}
+
+// Memo returns what compute makes of a package. Passes that share the package's fact call it once.
+func (p *Program) Memo(path string, compute func() any) any {
+	pkg := p.lookup(path)
+	pkg.once.Do(func() { pkg.memo = compute() })
+	return pkg.memo
 }

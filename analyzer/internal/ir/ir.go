@@ -1,6 +1,6 @@
 // Package ir is the summary of a package: the part of each function that can
 // affect a copy, as flat tables that travel in facts. Package lower writes it,
-// and package flow runs it.
+// package graph follows values through it, and package interp runs it.
 package ir
 
 // A Ref names a function, type or variable. A method's Name is "Type.Method".
@@ -16,6 +16,8 @@ type Unit struct {
 	Fields     []*Field // of structs, and package variables
 	Spans      []Span   // Spans[0] is nowhere
 	Ignored    []string // types under a //zcvet:ignore
+	Silenced   []Span   // the code under a //zcvet:ignore, and generated files
+	Sizes      []int32  // of the parsed files, in bytes
 	Boxings    []Boxing
 	NamesHTTPS bool // it has constant URLs, and all of them use TLS
 
@@ -37,11 +39,13 @@ type Span struct {
 // A Func is a function, a method or a function literal.
 type Func struct {
 	Name    string
+	Decl    string // the declaration that it is or lies in, as in "(*Server).serve"
 	Span    int32
 	Params  []int32 // their types; the receiver is first. They fill the registers from 1 on.
 	Free    int32   // the number of captured variables, which fill the next registers
 	Results int32
 	Regs    int32
+	Traced  []bool // by register: the graph follows what it holds
 	Consts  []Const
 	Blocks  []Block // in an order in which only loops jump backwards
 	Require int32   // the span of its //zcvet:require
@@ -51,7 +55,6 @@ type Func struct {
 	Handler   bool // its parameters are those of an HTTP handler
 	Transfer  bool // it is a WriteTo or ReadFrom
 	Detailed  bool // it keeps every effect, since a Read or Write may reach it
-	Leads     bool // it leads to a copy
 	Streams   bool // it takes or returns a stream, or returns something that holds one
 	Construct bool // it only builds a value around a stream that it is given
 
@@ -63,6 +66,7 @@ type Block struct {
 	Instrs  []Instr
 	Cond    Reg    // with two edges: the first is taken if it is true
 	Edges   []Edge // none after a Return, or a call that never returns
+	Guard   string // a setting that must not be zero for it to run, as a timeout is
 	LoopEnd int32  // for the head of a loop: the index after its last block
 }
 
@@ -128,8 +132,8 @@ type Op uint8
 
 // The operations.
 const (
-	Fresh     Op = iota // a value that is not followed, but equal to itself
-	Alloc               // a new variable
+	Fresh     Op = iota // a value that is not followed, but equal to itself; with N set, it is not nil
+	Alloc               // a new variable, to which a Type points if that matters
 	Make                // a new slice of length Args[0], or a map or channel
 	FieldOf             // the address of Fields[N] in Args[0]
 	Elem                // the address of Args[0][Args[1]], of Type
@@ -141,7 +145,6 @@ const (
 	Len                 // len(Args[0])
 	Binary              // Args[0] Ref.Name Args[1]
 	Not                 // !Args[0]
-	Ask                 // the Question N about the request, with the text Args[0]
 	Box                 // Args[0] as an interface that holds Type; with no Type, what the standard function Ref returns
 	Assert              // Args[0].(Type), and whether it holds
 	Closure             // Ref with the captured variables Args
@@ -153,7 +156,7 @@ const (
 	Defers              // run the deferred calls
 	Return              // return Args
 	Forget              // code out of sight may change what Args[0] points to
-	Pump                // a loop that only reads from Args[1] and writes to Args[0]
+	Pump                // a loop that reads from Args[1] and writes to Args[0]; N is its stream.Use, for the reason Ref.Name
 	Inspect             // looks at, or changes, the bytes Args[0]
 	Fill                // copies other bytes into Args[0]
 	Count               // adds to the variable Ref
@@ -162,18 +165,8 @@ const (
 	Wait                // blocks, for the reason Ref.Name
 )
 
-// A Question is a test of the request that is being served.
-type Question uint8
-
-// The questions.
-const (
-	MethodIs Question = iota
-	PathIs
-	PathStarts
-)
-
 // Flags qualify an instruction.
-type Flags uint16
+type Flags uint32
 
 // The flags.
 const (
@@ -189,6 +182,11 @@ const (
 	Outlives                   // the result is used after the loop that sets it
 	Trims                      // Slice: it has an upper bound
 	ArgSpans                   // a span for each of Args follows Span
+	Opens // the callee returns a stream
+	Dials                      // the callee is given an address, or is an Accept, and returns a net.Conn
+	Late                       // Store: it changes a variable that was made elsewhere
+	Cancels                    // Wait: it checks a context
+	IfKnown                    // it runs only if some size is not zero or negative
 )
 
 // IsCall reports whether the operation is a call whose results are followed.

@@ -1,23 +1,23 @@
 package ir
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
 
 // A Type is what the analysis needs to know of a Go type.
 type Type struct {
-	ID        string // such as "*net/http.Server", without type arguments
-	Name      string // such as "*http.Server"
-	Decl      Ref    // the named type behind any pointer
-	Class     Class
-	Std       bool
-	Carries   bool     // it is, holds or leads to a stream
-	Streams   bool     // it is a stream, a handler, a listener or a file system, or a container or function of such
-	Recursive bool     // a struct that links to its own kind, as the nodes of a tree do
-	Lone      bool     // a struct with a single field
-	Listed    bool     // Methods is filled in
-	Methods   []Method // sorted by name
+	ID      string // such as "*net/http.Server", without type arguments
+	Name    string // such as "*http.Server"
+	Decl    Ref    // the named type behind any pointer
+	Class   Class
+	Std     bool
+	Carries bool     // it is, holds or leads to a stream
+	Streams bool     // it is a stream, a handler, a listener or a file system, or a container or function of such
+	Lone    bool     // a struct with a single field
+	Listed  bool     // Methods is filled in
+	Methods []Method // sorted by name
 
 	unit *Unit
 }
@@ -77,6 +77,28 @@ func (u *Unit) Func(name string) *Func { return u.byName[name] }
 // Unit returns the unit whose tables the function refers to.
 func (f *Func) Unit() *Unit { return f.unit }
 
+// Size returns the number of the function's instructions and blocks.
+func (f *Func) Size() int {
+	n := len(f.Blocks)
+	for i := range f.Blocks {
+		n += len(f.Blocks[i].Instrs)
+	}
+	return n
+}
+
+// Instrs returns the function's instructions, in the order of its blocks.
+func (f *Func) Instrs() iter.Seq[*Instr] {
+	return func(yield func(*Instr) bool) {
+		for _, b := range f.Blocks {
+			for i := range b.Instrs {
+				if !yield(&b.Instrs[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Unit returns the unit whose tables the type refers to.
 func (t *Type) Unit() *Unit { return t.unit }
 
@@ -103,6 +125,18 @@ type Index struct {
 	Built []string // the exported functions that have a summary
 	Leads []string // those that lead to a copy, and the types that have such a method
 	Waits []string // the functions that may sleep, block or check a context
+
+	Registers bool // its initializer may store something in another package
+	Module    string
+	Local     bool     // its files are neither in the module cache nor vendored
+	Imports   []string // outside the standard library
+}
+
+// IsNear reports whether the package belongs to a module, or to one in the same
+// repository: their paths nest, and the files are the user's to edit.
+func (x *Index) IsNear(module string) bool {
+	nests := func(a, b string) bool { return strings.HasPrefix(a, b+"/") }
+	return x != nil && (x.Module == module || x.Local && (nests(x.Module, module) || nests(module, x.Module)))
 }
 
 // Has reports whether a list of an Index holds name.
@@ -117,3 +151,27 @@ type Program interface {
 	Index(path string) *Index
 	Unit(path string) *Unit
 }
+
+// Lookup returns the summary of a function, or nil.
+func Lookup(p Program, ref Ref) *Func {
+	if u := p.Unit(ref.Pkg); u != nil {
+		return u.Func(ref.Name)
+	}
+	return nil
+}
+
+// Ref returns the function that runs when the method is called, unless that is an interface's.
+func (m *Method) Ref() Ref {
+	return Ref{m.Owner.Pkg, m.Owner.Name + "." + strings.TrimSuffix(m.Name, "'")}
+}
+
+// Satisfies reports whether an assertion to target holds of a value whose type is t.
+func (t *Type) Satisfies(target *Type) bool {
+	if target.Class == Interface {
+		return t.Implements(target)
+	}
+	return t.ID == target.ID
+}
+
+// IsStream reports whether the type has a Read or a Write.
+func (t *Type) IsStream() bool { return t.Method("Read") != nil || t.Method("Write") != nil }

@@ -57,21 +57,35 @@ const (
 	Backward     // slices.Backward
 	Exit         // never returns
 
+	Struct     // returns a new struct, whose field Type holds Arg if that is set
+	RunCommand // copies an exec.Cmd's Stdin to a pipe
+	CopyFS     // copies each file of the fs.FS Arg to a new file
+
 	ServeContent // sends the content Arg
 	ServeFile    // sends a file by its name
 	ServeFileFS  // sends a file from the fs.FS Arg
 	FileServer   // returns a handler for the http.FileSystem Arg
 	FileServerFS // returns a handler for the fs.FS Arg
 	Buffering    // returns a handler that holds the reply of Arg in memory
+	Strip        // http.StripPrefix
 	CallHandler  // HandlerFunc.ServeHTTP
 	Serve        // serves the handler Arg on TCP
 	ServeOn      // serves the handler Arg on the listener before it
 	ServeTLS     // serves the handler Arg under TLS
 	Hijack       // ResponseController.Hijack
 	SetHeader    // sets the header key Arg
+	IndexHeader  // sets the key Arg as it stands
+	Flush        // writes the header
 	DelHeader    // removes the header key Arg
 	ReadHeader   // looks at a header
+	Ask          // puts the Question Arg, with the text of argument 0
+	CloneRequest // returns a copy of the request, with the context Arg
+	GetContext   // returns the request's context
 	NewRequest   // takes a URL, then the body Arg
+	CloneStruct  // returns a copy of the receiver
+	URLString    // returns a string that starts with the receiver's scheme
+	AllowHTTP1   // Protocols.SetHTTP1
+	WriteMessage // sends the receiver on argument 1
 	Send         // sends the request Arg
 	Post         // sends a URL, a content type and the body Arg, with no length
 
@@ -83,14 +97,36 @@ const (
 	Routing // serves a request by the receiver's routes
 )
 
+// CopyBufferName is how messages name io.CopyBuffer.
+const CopyBufferName = "io.CopyBuffer"
+
+// SourceArg returns the argument that is the source of a copy, or 0 if none is.
+func (f Func) SourceArg() int {
+	switch f.Model {
+	case Copy, CopyN, CopyBuffer:
+		return 1
+	case ServeContent:
+		return f.Arg
+	}
+	return 0
+}
+
+// IsCopy reports whether the function makes a copy whatever it is given.
+func (m Model) IsCopy() bool {
+	switch m {
+	case Copy, CopyN, CopyBuffer, ServeContent, ServeFile, ServeFileFS, FileServer, FileServerFS:
+		return true
+	}
+	return m == CopyFS
+}
+
 // Copies reports whether the function makes a copy, or sets up a server that may.
 func (m Model) Copies() bool {
 	switch m {
-	case Copy, CopyN, CopyBuffer, ServeContent, ServeFile, ServeFileFS, FileServer, FileServerFS,
-		Serve, ServeOn, ServeTLS, Send, Post, Route:
+	case Serve, ServeOn, ServeTLS, Send, Post, WriteMessage, Route:
 		return true
 	}
-	return false
+	return m.IsCopy()
 }
 
 // Lookup returns the model of a function, whose name is "Type.Method" for a method.
@@ -116,6 +152,7 @@ func table(rows map[string]Func) map[string]Func {
 	return all
 }
 
+// A name with a question mark is not in the library. It stands for something else that code does.
 var funcs = map[string]map[string]Func{
 	"io": table(map[string]Func{
 		"Copy":                 {Model: Copy},
@@ -151,9 +188,15 @@ var funcs = map[string]map[string]Func{
 		"NewFile":                           {Model: AnyFile},
 		"Pipe":                              {Model: OSPipe},
 		"DirFS Root.FS":                     {Value, 0, "os.dirFS"},
+		"CopyFS":                            {CopyFS, 1, ""},
 		"Exit":                              {Model: Exit},
 	}),
-	"os/exec": table(map[string]Func{"Cmd.StdinPipe Cmd.StdoutPipe Cmd.StderrPipe": {Model: PipeEnd}}),
+	"os/exec": table(map[string]Func{
+		"Cmd.StdinPipe Cmd.StdoutPipe Cmd.StderrPipe":     {Model: PipeEnd},
+		"Command CommandContext":                          {Model: Struct},
+		"Cmd.Run Cmd.Start Cmd.Output Cmd.CombinedOutput": {Model: RunCommand},
+	}),
+	"net/url": {"URL.String": {Model: URLString}},
 	"embed":   {"FS.Open": {Value, 0, MemoryFile}},
 	"net": table(map[string]Func{
 		"Dial DialTimeout DialUnix DialTCP": {Dial, 0, ""},
@@ -162,7 +205,7 @@ var funcs = map[string]map[string]Func{
 		"Listen ListenTCP ListenUnix":       {Listen, 0, ""},
 		"FileListener":                      {Listen, 1, ""},
 		"ListenConfig.Listen":               {Listen, 2, ""},
-		"TCPListener.Accept UnixListener.Accept TCPListener.AcceptTCP UnixListener.AcceptUnix": {Model: Accept},
+		"packetListener?.Accept TCPListener.Accept UnixListener.Accept TCPListener.AcceptTCP UnixListener.AcceptUnix": {Model: Accept},
 	}),
 	"crypto/tls": table(map[string]Func{
 		"Client Server":      {Wrap, 0, TLSConn},
@@ -192,45 +235,60 @@ var funcs = map[string]map[string]Func{
 		"Backward":        {Backward, 2, ""},
 	}),
 	"net/http": table(map[string]Func{
-		"ServeContent":                         {ServeContent, 4, ""},
-		"ServeFile":                            {Model: ServeFile},
-		"ServeFileFS":                          {ServeFileFS, 2, ""},
-		"FileServer":                           {Model: FileServer},
-		"FileServerFS":                         {Model: FileServerFS},
-		"FS":                                   {Wrap, 0, "net/http.ioFS"},
-		"ioFS.Open":                            {OpenIn, 0, IOFile},
-		"Dir.Open":                             {OpenFile, 1, ""},
-		"StripPrefix":                          {Identity, 1, ""},
-		"CrossOriginProtection.Handler":        {Identity, 1, ""},
-		"MaxBytesHandler AllowQuerySemicolons": {Identity, 0, ""},
-		"TimeoutHandler":                       {Model: Buffering},
-		"HandlerFunc.ServeHTTP":                {Model: CallHandler},
-		"ListenAndServe":                       {Serve, 1, ""},
-		"Server.ListenAndServe":                {Serve, 0, Server},
-		"Serve":                                {ServeOn, 1, ""},
-		"Server.Serve":                         {ServeOn, 0, Server},
-		"ListenAndServeTLS":                    {ServeTLS, 3, ""},
-		"ServeTLS":                             {ServeTLS, 1, ""},
-		"Server.ListenAndServeTLS Server.ServeTLS": {ServeTLS, 0, Server},
-		"NewServeMux":                                          {Value, 0, "*net/http.ServeMux"},
-		"ServeMux.Handle ServeMux.HandleFunc":                  {Route, 2, ""},
-		"Handle HandleFunc":                                    {Route, 1, DefaultMux},
-		"ServeMux.ServeHTTP":                                   {Model: Routing},
-		"NewResponseController":                                {Wrap, 0, "*net/http.ResponseController"},
-		"ResponseController.Hijack":                            {Model: Hijack},
-		"Header.Set Header.Add":                                {SetHeader, 1, ""},
-		"Header.Del":                                           {DelHeader, 1, ""},
-		"Header.Get Header.Values Header.Clone":                {Model: ReadHeader},
-		"NewRequest":                                           {NewRequest, 2, ""},
-		"NewRequestWithContext":                                {NewRequest, 3, ""},
-		"Request.WithContext Request.Clone":                    {Model: Identity},
-		"Client.Do Transport.RoundTrip RoundTripper.RoundTrip": {Send, 1, ""},
+		"ServeContent":       {ServeContent, 4, ""},
+		"ServeFile":          {Model: ServeFile},
+		"ServeFileFS":        {ServeFileFS, 2, ""},
+		"FileServer":         {Model: FileServer},
+		"FileServerFS":       {Model: FileServerFS},
+		"FS":                 {Wrap, 0, "net/http.ioFS"},
+		"ioFS.Open":          {OpenIn, 0, IOFile},
+		"Dir.Open":           {OpenFile, 1, ""},
+		"StripPrefix":        {Strip, 1, ""},
+		"MaxBytesReader":     {Wrap, 1, MaxBytesReader},
+		"ServeMux.Handler":   {Model: Identity},
+		"Transport.Clone":    {Model: CloneStruct},
+		"Protocols.SetHTTP1": {AllowHTTP1, 1, ""},
+		"Request.Write Request.WriteProxy Response.Write": {Model: WriteMessage},
+		"CrossOriginProtection.Handler":                   {Identity, 1, ""},
+		"MaxBytesHandler AllowQuerySemicolons":            {Identity, 0, ""},
+		"TimeoutHandler":                                  {Model: Buffering},
+		"HandlerFunc.ServeHTTP":                           {Model: CallHandler},
+		"ListenAndServe":                                  {Serve, 1, ""},
+		"Server.ListenAndServe":                           {Serve, 0, Server},
+		"Serve":                                           {ServeOn, 1, ""},
+		"Server.Serve":                                    {ServeOn, 0, Server},
+		"ListenAndServeTLS":                               {ServeTLS, 3, ""},
+		"ServeTLS":                                        {ServeTLS, 1, ""},
+		"Server.ListenAndServeTLS Server.ServeTLS":        {ServeTLS, 0, Server},
+		"NewServeMux":                                     {Value, 0, "*net/http.ServeMux"},
+		"ServeMux.Handle ServeMux.HandleFunc":             {Route, 2, ""},
+		"Handle HandleFunc":                               {Route, 1, DefaultMux},
+		"ServeMux.ServeHTTP":                              {Model: Routing},
+		"NewResponseController":                           {Wrap, 0, "*net/http.ResponseController"},
+		"ResponseController.Hijack":                       {Model: Hijack},
+		"Header.Set Header.Add":                           {SetHeader, 1, ""},
+		"Header.index?":                                   {IndexHeader, 1, ""},
+		"ResponseController.Flush":                        {Model: Flush},
+		"Header.Del":                                      {DelHeader, 1, ""},
+		"Header.Get Header.Values Header.Clone":           {Model: ReadHeader},
+		"NewRequest":                                      {NewRequest, 2, ""},
+		"NewRequestWithContext":                           {NewRequest, 3, ""},
+		"Request.WithContext Request.Clone":               {CloneRequest, 1, ""},
+		"method?":                                         {Ask, int(MethodIs), ""},
+		"path?":                                           {Ask, int(PathIs), ""},
+		"prefix?":                                         {Ask, int(PathStarts), ""},
+		"test?":                                           {Ask, int(PathTest), ""},
+		"Request.Context":                                 {Model: GetContext},
+		"Client.Do ClientConn.RoundTrip Transport.RoundTrip RoundTripper.RoundTrip": {Send, 1, ""},
 		"Post":        {Post, 2, ""},
 		"Client.Post": {Post, 3, ""},
 	}),
 	"net/http/httptest": {
-		"NewServer":    {Serve, 0, ""},
-		"NewTLSServer": {ServeTLS, 0, ""},
+		"NewServer":          {Serve, 0, ""},
+		"NewTLSServer":       {ServeTLS, 0, ""},
+		"NewUnstartedServer": {Struct, 0, HandlerPart},
+		"Server.Start":       {Serve, 0, Server},
+		"Server.StartTLS":    {ServeTLS, 0, Server},
 	},
 }
 
@@ -247,8 +305,17 @@ func Waits(pkg, name string) bool {
 	case "runtime":
 		return name == "Gosched"
 	}
-	return strings.HasSuffix(name, "Deadline") && strings.Contains(name, ".Set")
+	_, method, _ := strings.Cut(name, ".")
+	return SetsDeadline(method)
 }
+
+// SetsDeadline reports whether a method of a connection has such a name.
+func SetsDeadline(method string) bool {
+	return strings.HasPrefix(method, "Set") && strings.HasSuffix(method, "Deadline")
+}
+
+// IsStdName reports whether people would take a package of this name for a standard one.
+func IsStdName(name string) bool { return IsStd(name) || name == "http" }
 
 // IsStd reports whether an import path lies in the standard library's name space.
 func IsStd(path string) bool {
@@ -271,7 +338,7 @@ var stdRoots = func() map[string]bool {
 func (m Model) Pure() bool {
 	switch m {
 	case OpenFile, OpenFlags, AnyFile, OSPipe, PipeEnd, Dial, Listen, Accept, Value, Wrap, Limit, Join, Tee,
-		ReadWrite, Unwrap, Buffered, Identity, Format, Iterate, Backward, ReadHeader, NewRequest,
+		ReadWrite, Unwrap, Buffered, Identity, Format, Iterate, Backward, ReadHeader, NewRequest, CloneRequest, GetContext, Struct, CloneStruct, URLString,
 		Stat, IsDir, IsRegular, Get, WithValue:
 		return true
 	}
@@ -283,6 +350,8 @@ func Harmless(pkg, name string) bool {
 	switch pkg {
 	case "", "errors", "math", "strconv", "strings", "sync", "time":
 		return true
+	case "context":
+		return name == "Context.Err" || name == "Context.Done" || name == "Cause"
 	case "fmt":
 		return name == "Errorf" || strings.HasPrefix(name, "Sprint")
 	}
@@ -306,6 +375,10 @@ func SoundsLikeWaiting(method string) bool {
 	}
 	return false
 }
+
+// SoundsLikeConstructor reports whether a function that cannot be followed is named as
+// those are that never return nil. It can only silence a finding.
+func SoundsLikeConstructor(name string) bool { return strings.HasPrefix(name, "New") }
 
 // FollowedMethod reports whether a method of a standard interface matters, though the interface is no stream.
 func FollowedMethod(pkg, name string) bool {

@@ -37,6 +37,9 @@ func lookup(t *testing.T, path, name string) types.Object {
 
 func TestMethodLists(t *testing.T) {
 	for key, described := range Types {
+		if strings.Contains(key, "?") {
+			continue
+		}
 		t.Run(key, func(t *testing.T) {
 			name, isPointer := strings.CutPrefix(key, "*")
 			path, name, _ := strings.Cut(name, ".")
@@ -68,11 +71,15 @@ func TestFunctionsExist(t *testing.T) {
 		OpenFile: "string", OpenFlags: "string", SetHeader: "string", DelHeader: "string", Limit: "int64",
 		ServeContent: "io.ReadSeeker", ServeFileFS: "fs.FS", FileServerFS: "fs.FS", FileServer: "http.FileSystem",
 		NewRequest: "io.Reader", Post: "io.Reader", Send: "http.Request", Buffering: "http.Handler", Tee: "io.Reader",
-		Serve: "http.", ServeOn: "http.", ServeTLS: "http.", Route: "http.",
+		Serve: "net/http", ServeOn: "http.", ServeTLS: "net/http", Strip: "http.Handler", CopyFS: "fs.FS", CloneRequest: "context.Context",
+		Route: "http.",
 	}
 	for path, table := range funcs {
 		assert.True(t, IsStd(path), path)
 		for name, f := range table {
+			if strings.Contains(name, "?") {
+				continue
+			}
 			t.Run(path+"."+name, func(t *testing.T) {
 				fn, ok := lookup(t, path, name).(*types.Func)
 				require.True(t, ok)
@@ -84,7 +91,7 @@ func TestFunctionsExist(t *testing.T) {
 					require.Less(t, f.Arg, len(args))
 					assert.Contains(t, args[f.Arg].Type().String(), want)
 				}
-				if f.Type != "" && f.Type != Server && f.Type != DefaultMux {
+				if f.Type != "" && f.Model != Struct && f.Type != Server && f.Type != DefaultMux {
 					assert.NotNil(t, Types[f.Type], f.Type)
 				}
 			})

@@ -1,6 +1,9 @@
 package known
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A Router is a package whose routing tree is too much to follow, so that its
 // registering methods are modelled instead. The rest of it, its wrappers above
@@ -9,8 +12,29 @@ type Router struct {
 	Style Style
 	// Context is the type that its handlers take in place of a ResponseWriter.
 	Context string
-	funcs   map[string]Func
+	// NewContext is the method that makes one from a request and a writer. Without it, the
+	// method SetWriter of its field WriterField is given the writer, and then Reset is called.
+	NewContext, SetWriter, WriterField, Reset string
+	// Entry is the method through which a request comes in.
+	Entry string
+	// FallbackField holds the handler of the requests that no route takes, if a field does.
+	FallbackField string
+	// Matchers says that methods which are not modelled narrow its routes.
+	Matchers  bool
+	anyMethod string // the registering methods whose routes take every HTTP method
+	funcs     map[string]Func
 }
+
+// TakesAnyMethod reports whether a route that the named method registers takes every HTTP method.
+func (r *Router) TakesAnyMethod(name string) bool {
+	return slices.Contains(strings.Fields(r.anyMethod), name)
+}
+
+// What the Type of a router's Func may say.
+const (
+	Fallback    = "fallback" // Route: it takes what no other route does
+	LaterRoutes = "later"    // Use: it covers only the routes that are added after it
+)
 
 // A Style is the way in which middleware runs.
 type Style uint8
@@ -32,18 +56,18 @@ func RouterOf(path string) *Router {
 }
 
 var routers = map[string]*Router{
-	"github.com/go-chi/chi": {funcs: table(map[string]Func{
+	"github.com/go-chi/chi": {anyMethod: "Handle HandleFunc Mount NotFound", Entry: "Mux.ServeHTTP", funcs: table(map[string]Func{
 		`Mux.Handle Mux.HandleFunc Mux.Mount Mux.Connect Mux.Delete Mux.Get Mux.Head Mux.Options
 		Mux.Patch Mux.Post Mux.Put Mux.Query Mux.Trace`: {Route, 2, ""},
 		"Mux.Method Mux.MethodFunc":         {Route, 3, ""},
-		"Mux.NotFound Mux.MethodNotAllowed": {Route, 1, ""},
+		"Mux.NotFound Mux.MethodNotAllowed": {Route, 1, Fallback},
 		"Mux.Use":                           {Use, 1, ""},
 		"Mux.With":                          {Group, 1, ""},
 		"Mux.Group":                         {Nest, 1, ""},
 		"Mux.Route":                         {Nest, 2, ""},
 		"Mux.ServeHTTP":                     {Model: Routing},
 	})},
-	"github.com/gorilla/mux": {funcs: table(map[string]Func{
+	"github.com/gorilla/mux": {FallbackField: "NotFoundHandler", Matchers: true, Entry: "Router.ServeHTTP", funcs: table(map[string]Func{
 		"Router.Handle Router.HandleFunc": {Route, 2, ""},
 		"Route.Handler Route.HandlerFunc": {Route, 1, ""},
 		"Router.Use":                      {Use, 1, ""},
@@ -53,22 +77,24 @@ var routers = map[string]*Router{
 		Router.Queries Router.Schemes Router.MatcherFunc Route.Name Route.Path Route.PathPrefix Route.Methods
 		Route.Host Route.Headers Route.Queries Route.Schemes Route.MatcherFunc`: {Model: Identity},
 	})},
-	"github.com/gin-gonic/gin": {Style: Chained, Context: "Context", funcs: table(map[string]Func{
-		`RouterGroup.GET RouterGroup.HEAD RouterGroup.POST RouterGroup.PUT RouterGroup.PATCH RouterGroup.DELETE
+	"github.com/gin-gonic/gin": {anyMethod: "Any NoRoute", Entry: "Engine.ServeHTTP", SetWriter: "responseWriter.reset", WriterField: "writermem", Reset: "Context.reset",
+		Style: Chained, Context: "Context", funcs: table(map[string]Func{
+			`RouterGroup.GET RouterGroup.HEAD RouterGroup.POST RouterGroup.PUT RouterGroup.PATCH RouterGroup.DELETE
 		RouterGroup.OPTIONS RouterGroup.Any`: {Route, 2, ""},
-		"RouterGroup.Handle RouterGroup.Match": {Route, 3, ""},
-		"Engine.NoRoute Engine.NoMethod":       {Route, 1, ""},
-		"RouterGroup.Use Engine.Use":           {Use, 1, ""},
-		"RouterGroup.Group":                    {Group, 2, ""},
-		"Context.Next":                         {Model: Next},
-		"Engine.ServeHTTP":                     {Model: Routing},
-	})},
-	"github.com/labstack/echo": {Context: "Context", funcs: table(map[string]Func{
+			"RouterGroup.Handle RouterGroup.Match": {Route, 3, ""},
+			"Engine.NoRoute Engine.NoMethod":       {Route, 1, Fallback},
+			"RouterGroup.Use Engine.Use":           {Use, 1, ""},
+			"RouterGroup.Group":                    {Group, 2, ""},
+			"Context.Next":                         {Model: Next},
+			"Engine.ServeHTTP":                     {Model: Routing},
+		})},
+	"github.com/labstack/echo": {anyMethod: "Any RouteNotFound", Entry: "Echo.ServeHTTP", NewContext: "Echo.NewContext", Context: "Context", funcs: table(map[string]Func{
 		`Echo.GET Echo.HEAD Echo.POST Echo.PUT Echo.PATCH Echo.DELETE Echo.OPTIONS Echo.CONNECT Echo.TRACE
 		Echo.Any Echo.RouteNotFound Group.GET Group.HEAD Group.POST Group.PUT Group.PATCH Group.DELETE
 		Group.OPTIONS Group.CONNECT Group.TRACE Group.Any Group.RouteNotFound`: {Route, 2, ""},
 		"Echo.Add Echo.Match Group.Add Group.Match": {Route, 3, ""},
-		"Echo.Use Echo.Pre Group.Use":               {Use, 1, ""},
+		"Echo.Use Echo.Pre":                         {Use, 1, ""},
+		"Group.Use":                                 {Use, 1, LaterRoutes},
 		"Echo.Group Echo.Host Group.Group":          {Group, 2, ""},
 		"Echo.ServeHTTP":                            {Model: Routing},
 	})},

@@ -14,16 +14,15 @@ import (
 // Reading and writing them is not of interest: passing them on is.
 type scanner struct {
 	*Selection
-	seen    map[*types.Func]traits
-	index   int32
-	current *Decl
-	found   traits
+	seen  map[*types.Func]traits
+	index int32
+	found traits
 	// detached is the depth in go statements, whose waiting holds up nobody here.
 	detached int
 }
 
 // traits are what naming a function, variable or type says about a declaration.
-type traits uint16
+type traits uint32
 
 const (
 	namesStream  traits = 1 << iota
@@ -39,17 +38,17 @@ const (
 	makesRequest
 	takesRequest
 	sends
+	takesAny // a parameter of type any, which may be a stream
+	storesAny
+	returnsAny
+	loadsAny
 )
 
 var ioTraits = map[string]traits{"ReadFrom": leads, "WriteTo": leads, "Read": reads, "Write": writes}
 
-// smallSize is the size up to which a function that only handles holders of
-// streams is built. Getters, setters and constructors are below it.
-const smallSize = 768
-
 func (s *scanner) decl(i int32) {
 	d := &s.Decls[i]
-	s.index, s.current, s.found, s.detached = i, d, 0, 0
+	s.index, s.found, s.detached = i, 0, 0
 	if d.Func != nil {
 		sig := d.Func.Signature()
 		generic := sig.TypeParams().Len()+sig.RecvTypeParams().Len() > 0
@@ -57,7 +56,15 @@ func (s *scanner) decl(i int32) {
 			s.found |= storesHolder
 		}
 		d.takes = s.Shapes.Streams(sig)
-		d.shares = s.Shapes.Carries(sig) || sig.Recv() != nil && s.Shapes.Carries(sig.Recv().Type())
+		if s.Shapes.Carries(sig) || sig.Recv() != nil && s.Shapes.Carries(sig.Recv().Type()) {
+			s.found |= namesHolder
+		}
+		if hasAny(sig.Params()) {
+			s.found |= takesAny
+		}
+		if hasAny(sig.Results()) {
+			s.found |= returnsAny
+		}
 		d.Detailed = shape.IsIO(d.Func) || sig.Recv() != nil && d.Func.Name() == "WriteHeader"
 		d.Built = s.Shapes.Streams(sig.Results())
 		if shape.TestsRequest(sig) {
@@ -74,11 +81,20 @@ func (s *scanner) decl(i int32) {
 	ast.Walk(s, d.Node)
 
 	has := func(t traits) bool { return s.found&t == t }
-	d.holds = d.shares || has(namesHolder)
+	d.holds = has(namesHolder)
 	d.Waits = has(waits)
 	d.Leads = has(leads) || has(loops|reads|writes)
-	small := d.Node.End()-d.Node.Pos() < smallSize
-	d.Built = d.Built || has(makesRequest|namesStream) || has(sends|takesRequest) || has(passesStream) || has(passesHolder|namesStream) || small && s.found&(storesHolder|passesHolder) != 0
+	d.Built = d.Built || has(makesRequest|namesStream) || has(sends|namesStream) || has(sends|takesRequest) || has(takesAny|storesAny) || has(namesStream|storesAny) || has(returnsAny|loadsAny) ||
+		s.found&(passesStream|storesHolder|passesHolder) != 0
+}
+
+func hasAny(vars *types.Tuple) bool {
+	for v := range vars.Variables() {
+		if shape.IsAny(v.Type()) {
+			return true
+		}
+	}
+	return false
 }
 
 // Visit implements ast.Visitor.
@@ -90,9 +106,10 @@ func (s *scanner) Visit(n ast.Node) ast.Visitor {
 	case *ast.BasicLit, *ast.CommentGroup:
 		return nil
 	case *ast.AssignStmt:
-		for _, lhs := range n.Lhs {
+		for i, lhs := range n.Lhs {
 			if id, ok := lhs.(*ast.Ident); !ok {
 				s.store(s.Info.TypeOf(lhs))
+				s.store(s.Info.TypeOf(n.Rhs[min(i, len(n.Rhs)-1)]))
 				if field, ok := lhs.(*ast.SelectorExpr); ok && known.FollowedField(field.Sel.Name) {
 					s.found |= storesHolder
 				}
@@ -103,13 +120,17 @@ func (s *scanner) Visit(n ast.Node) ast.Visitor {
 	case *ast.SendStmt:
 		s.store(s.Info.TypeOf(n.Chan))
 	case *ast.CompositeLit:
-		if t := s.Info.TypeOf(n); t != nil && len(n.Elts) > 0 && s.Shapes.Carries(t) {
+		if t := s.Info.TypeOf(n); t != nil && len(n.Elts) > 0 && (s.Shapes.Carries(t) || s.found&takesAny != 0) {
 			for _, elt := range n.Elts {
 				if pair, ok := elt.(*ast.KeyValueExpr); ok {
 					elt = pair.Value
 				}
 				s.store(s.Info.TypeOf(elt))
 			}
+		}
+	case *ast.TypeAssertExpr:
+		if t := s.Info.TypeOf(n.X); t != nil && s.Shapes.Streams(t) {
+			s.found |= passesStream // its answer may choose between copies
 		}
 	case *ast.ForStmt:
 		s.found |= loops
@@ -127,9 +148,12 @@ func (s *scanner) Visit(n ast.Node) ast.Visitor {
 }
 
 func (s *scanner) store(t types.Type) {
-	if t != nil && !s.current.moves && s.Shapes.Carries(t) {
+	switch {
+	case t == nil:
+	case shape.IsAny(t):
+		s.found |= storesAny
+	case s.Shapes.Carries(t):
 		s.found |= storesHolder
-		s.current.moves = s.Shapes.Streams(t)
 	}
 }
 
@@ -140,6 +164,9 @@ func (s *scanner) mention(obj types.Object) {
 	case *types.Var, *types.TypeName:
 		if _, basic := obj.Type().(*types.Basic); basic {
 			return
+		}
+		if v, ok := obj.(*types.Var); ok && s.found&returnsAny != 0 && (v.IsField() || v.Parent() == s.Types.Scope()) && keepsAny(v.Type()) {
+			s.found |= loadsAny
 		}
 		s.found |= s.traitsOfType(obj.Type())
 		return
@@ -164,6 +191,15 @@ func (s *scanner) mention(obj types.Object) {
 			s.calls = append(s.calls, c)
 		}
 	}
+}
+
+// keepsAny reports whether a variable of type t is a place for values of any type.
+func keepsAny(t types.Type) bool {
+	if named := shape.Named(t); named != nil && named.Obj().Pkg() != nil && known.Holds(named.Obj().Pkg().Path(), named.Obj().Name()) {
+		return true
+	}
+	container, ok := t.Underlying().(*types.Map)
+	return shape.IsAny(t) || ok && shape.IsAny(container.Elem())
 }
 
 func (s *scanner) traitsOfType(t types.Type) traits {
@@ -206,15 +242,23 @@ func (s *scanner) traitsOfFunc(fn *types.Func) (t traits) {
 	model, _ := known.Lookup(ref.Pkg, ref.Name)
 	index := s.Deps.Index(ref.Pkg)
 	switch {
-	case model.Model == known.Send:
+	case model.Model == known.Send || model.Model == known.RunCommand:
 		// Nearly every client of an API sends a request. It takes a stream to make that a copy.
-		t |= passesHolder | sends
+		t |= sends
 	case model.Model == known.NewRequest:
 		t = makesRequest
 	case model.Model.Copies() || index != nil && ir.Has(index.Leads, ref.Name):
 		t |= leads
-	case model.Model == known.Use || shape.IsAbstract(fn) || index != nil && ir.Has(index.Built, ref.Name):
+	case model.Model == known.Put || model.Model == known.WithValue:
+		t |= storesAny
+	case model.Model == known.Use || shape.IsAbstract(fn):
 		t |= passes
+	case index != nil && ir.Has(index.Built, ref.Name):
+		if t |= passes; index.IsNear(s.Module) {
+			t |= passesHolder
+		} else if hasAny(sig.Params()) {
+			t |= storesAny
+		}
 	}
 	return t
 }

@@ -7,6 +7,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -38,10 +39,8 @@ type Decl struct {
 	Waits    bool // it may sleep, block or check a context
 	Detailed bool // a Read, Write, ReadFrom or WriteTo reaches it
 
-	takes  bool // a parameter or result is a stream
-	shares bool // the receiver, a parameter or a result holds one
-	holds  bool // it names something that holds one
-	moves  bool // it stores one, by itself or through a holder that it passes on
+	takes bool // a parameter or result is a stream
+	holds bool // it names something that holds one
 }
 
 // A Selection holds the declarations outside test files.
@@ -58,9 +57,9 @@ type Selection struct {
 
 type call struct{ caller, callee int32 }
 
-// Select decides which declarations to build. With everything set it picks
-// them all, which shows whether picking loses a finding.
-func Select(pkg *Package, everything bool) *Selection {
+// Select decides which declarations to build: those that move a value which can
+// hold a stream, and their callers. Only types decide that, never a function's length.
+func Select(pkg *Package) *Selection {
 	s := &Selection{Package: pkg}
 	s.collect()
 	scan := scanner{Selection: s, seen: map[*types.Func]traits{}}
@@ -75,17 +74,17 @@ func Select(pkg *Package, everything bool) *Selection {
 	s.spread(func(d *Decl) *bool { return &d.Waits }, func(_, _ *Decl) bool { return true })
 	// One caller that names no stream is built too: it may pass a path, or a network's name.
 	s.spread(func(d *Decl) *bool { return &d.Leads }, func(_, callee *Decl) bool { return callee.holds })
-	s.spread(func(d *Decl) *bool { return &d.moves }, func(caller, callee *Decl) bool {
-		return callee.shares && (callee.takes || callee.Node.End()-callee.Node.Pos() < 2*smallSize)
-	})
 	for i := range s.Decls {
 		d := &s.Decls[i]
 		required := slices.ContainsFunc(pkg.Directives, func(p directive.Placed) bool {
 			return p.Kind == directive.Require && d.Node.Pos() < p.To && p.From < d.Node.End()
 		})
-		d.Built = d.Built || d.moves || d.Leads || d.Detailed || required || everything
+		d.Built = d.Built || d.Leads || required || d.Detailed && d.takes
 	}
-	s.spread(func(d *Decl) *bool { return &d.Built }, func(_, callee *Decl) bool { return callee.takes })
+	s.spread(func(d *Decl) *bool { return &d.Built }, func(_, _ *Decl) bool { return true })
+	for i := range s.Decls {
+		s.Decls[i].Built = s.Decls[i].Built || s.Decls[i].Detailed
+	}
 	return s
 }
 
@@ -125,9 +124,7 @@ func (s *Selection) collect() {
 }
 
 func (s *Selection) initializesStream(spec *ast.ValueSpec) bool {
-	// A large initializer is a table of data.
-	const maxSize = 8 << 10
-	return len(spec.Values) > 0 && spec.End()-spec.Pos() < maxSize && slices.ContainsFunc(spec.Names, func(id *ast.Ident) bool {
+	return len(spec.Values) > 0 && slices.ContainsFunc(spec.Names, func(id *ast.Ident) bool {
 		return id.Name != "_" && s.Info.Defs[id] != nil && s.Shapes.Carries(s.Info.Defs[id].Type())
 	})
 }
@@ -146,14 +143,14 @@ func (s *Selection) Decl(fn *types.Func) *Decl {
 	return nil
 }
 
-// markDetailed marks the small helpers of the methods that a copy calls. A
-// larger or deeper one is a codec, and counts as needing any bytes it is given.
+// markDetailed marks the helpers of the methods that a copy calls. A
+// deeper one is a codec, and counts as needing any bytes it is given.
 func (s *Selection) markDetailed() {
-	const maxDepth, maxSize = 3, 2 << 10
+	const maxDepth = 3
 	for range maxDepth {
 		var next []int32
 		for _, c := range s.calls {
-			if to := &s.Decls[c.callee]; s.Decls[c.caller].Detailed && !to.Detailed && to.Node.End()-to.Node.Pos() < maxSize {
+			if to := &s.Decls[c.callee]; s.Decls[c.caller].Detailed && !to.Detailed {
 				next = append(next, c.callee)
 			}
 		}
@@ -161,7 +158,7 @@ func (s *Selection) markDetailed() {
 			s.Decls[i].Detailed = true
 		}
 	}
-	// Whatever its size, one that takes a stream decides whether the copy stays in user space.
+	// Whatever its depth, one that takes a stream decides whether the copy stays in user space.
 	for _, c := range s.calls {
 		if to := &s.Decls[c.callee]; s.Decls[c.caller].Detailed && to.takes {
 			to.Built = true
@@ -192,8 +189,19 @@ func (s *Selection) spread(mark func(*Decl) *bool, allow func(caller, callee *De
 
 // Index returns what importing packages need to know of the selection.
 func (s *Selection) Index() *ir.Index {
-	index := new(ir.Index)
+	index := &ir.Index{Module: s.Module}
+	if len(s.Files) > 0 {
+		path := filepath.ToSlash(s.Fset.PositionFor(s.Files[0].Package, false).Filename)
+		index.Local = !strings.Contains(path, "@v") && !strings.Contains(path, "/vendor/")
+	}
+	for _, pkg := range s.Types.Imports() {
+		if !s.Shapes.IsStd(pkg) {
+			index.Imports = append(index.Imports, pkg.Path())
+		}
+	}
+	slices.Sort(index.Imports)
 	for _, d := range s.Decls {
+		index.Registers = index.Registers || d.Built && (d.Func == nil || d.Func.Name() == "init")
 		if d.Func == nil || !d.Func.Exported() || !d.Built && !d.Waits {
 			continue
 		}
@@ -216,4 +224,13 @@ func (s *Selection) Index() *ir.Index {
 	slices.Sort(index.Leads)
 	index.Leads = slices.Compact(index.Leads)
 	return index
+}
+
+// IsGenerated reports whether a program wrote the file. What cgo makes of a file is still its author's.
+func IsGenerated(file *ast.File) bool {
+	own := *file
+	own.Comments = slices.DeleteFunc(slices.Clone(file.Comments), func(g *ast.CommentGroup) bool {
+		return g.Pos() > file.Package || strings.HasPrefix(g.List[0].Text, "// Code generated by cmd/cgo;")
+	})
+	return ast.IsGenerated(&own)
 }

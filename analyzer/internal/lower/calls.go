@@ -20,8 +20,9 @@ func (f *function) call(instr ssa.CallInstruction) {
 		f.builtin(instr, builtin.Name())
 		return
 	}
-	if read := f.pumps[instr]; read != nil {
-		f.emit(ir.Pump, always, f.boxed(receiverOf(instr)), f.boxed(receiverOf(read)))
+	if p := f.pumps[instr]; p != nil {
+		d := f.emit(ir.Pump, always, f.boxed(receiverOf(instr)), f.boxed(receiverOf(p.read)))
+		d.N, d.Ref.Name = int32(p.use), p.why
 	}
 	method := calledFunc(common)
 	switch static := common.StaticCallee(); {
@@ -83,7 +84,7 @@ func (f *function) invoke(instr ssa.CallInstruction, method *types.Func) {
 		return
 	}
 	if c.waits {
-		f.wait(waitReason(c.ref))
+		f.waitIn(c.ref)
 	} else {
 		f.noteReport(common)
 	}
@@ -100,7 +101,14 @@ func (f *function) holdsStream(v ssa.Value) bool {
 	case *ssa.ChangeInterface:
 		return f.holdsStream(v.X)
 	}
-	return f.Shapes.Carries(v.Type())
+	return f.Shapes.Carries(v.Type()) || shape.IsAny(v.Type())
+}
+
+// passesAny reports whether a call may pass a stream as a value of type any, or get one back.
+func (f *function) passesAny(call *ssa.CallCommon) bool {
+	results := call.Signature().Results()
+	return results.Len() > 0 && shape.IsAny(results.At(0).Type()) ||
+		slices.ContainsFunc(call.Args, func(v ssa.Value) bool { return shape.IsAny(v.Type()) && f.holdsStream(v) })
 }
 
 func isHeader(v ssa.Value) bool { return shape.Is(v.Type(), "net/http", "Header") }
@@ -114,12 +122,12 @@ func (f *function) static(instr ssa.CallInstruction, c *callee, fn *ssa.Function
 	}
 	isInit := strings.HasPrefix(fn.Name(), "init#")
 	switch {
-	case f.askPrefix(instr, c):
+	case f.askPath(instr, c):
 	case c.model.Model == known.Put && !f.holdsStream(common.Args[len(common.Args)-1]):
 		f.opaqueCall(instr, c)
 	case c.model.Model != 0 && (!generic || carries):
 		f.modelled(instr, c)
-	case isInit || c.built && (carries || c.leads || c.ref.Pkg == f.Path && (f.detailed || !generic) || slices.ContainsFunc(common.Args, f.isBytes) || slices.ContainsFunc(common.Args, isHeader) || shape.TestsRequest(common.Signature())):
+	case isInit || c.built && (carries || c.leads || c.near || f.passesAny(common) || c.ref.Pkg == f.Path && (f.detailed || !generic) || slices.ContainsFunc(common.Args, f.isBytes) || slices.ContainsFunc(common.Args, isHeader) || shape.TestsRequest(common.Signature())):
 		f.emitCall(instr, ir.Call, f.refOf(fn), f.operands(make([]ir.Reg, 0, 8), common.Args, generic))
 	default:
 		f.opaqueCall(instr, c)
@@ -147,6 +155,9 @@ func (f *function) modelled(instr ssa.CallInstruction, c *callee) {
 	if c.model.Model.Pure() && !slices.ContainsFunc(args, f.isBytes) {
 		d.keep = ifNeeded
 	}
+	if c.model.Model == known.SetHeader && testsSize(instr.Block()) {
+		d.Flags |= ir.IfKnown
+	}
 	if c.model.Model.Copies() && c.std {
 		d.Flags |= ir.ArgSpans
 	}
@@ -165,6 +176,12 @@ func (f *function) emitCall(instr ssa.CallInstruction, op ir.Op, ref ir.Ref, reg
 		results := common.Signature().Results()
 		if n := results.Len(); n > 0 && op != ir.Opaque {
 			d.N, d.Dst, d.from = int32(n), f.define(v, n), v
+			if first := results.At(0).Type(); classOf(first) != ir.Signature && f.Shapes.Streams(first) {
+				d.Flags |= ir.Opens
+			}
+			if op != ir.Call && dials(common) {
+				d.Flags |= ir.Dials
+			}
 			last := results.At(n - 1).Type()
 			if len(*v.Referrers()) > 0 && (shape.IsError(last) || last == types.Typ[types.Bool]) {
 				d.Flags |= ir.Fallible
@@ -186,7 +203,7 @@ func (f *function) emitCall(instr ssa.CallInstruction, op ir.Op, ref ir.Ref, reg
 func (f *function) opaqueCall(instr ssa.CallInstruction, c *callee) {
 	common := instr.Common()
 	if _, detached := instr.(*ssa.Go); c.waits && !detached {
-		f.wait(waitReason(c.ref))
+		f.waitIn(c.ref)
 	}
 	if f.noteAtomic(c, common.Args) {
 		return
@@ -294,13 +311,18 @@ func (f *function) builtin(instr ssa.CallInstruction, name string) {
 	}
 }
 
-func (f *function) wait(why string) {
-	f.emit(ir.Wait, always).Ref.Name = why
+func (f *function) wait(why string) { f.emit(ir.Wait, always).Ref.Name = why }
+
+// waitIn records a call of a function that waits.
+func (f *function) waitIn(callee ir.Ref) {
+	if f.wait(waitReason(callee)); known.ChecksContext(callee) {
+		f.drafts[len(f.drafts)-1].Flags |= ir.Cancels
+	}
 }
 
 func waitReason(ref ir.Ref) string {
 	switch {
-	case ref.Pkg == "context":
+	case known.ChecksContext(ref):
 		return "checks a context"
 	case strings.HasSuffix(ref.Name, "Deadline"):
 		return "sets a deadline"
@@ -310,4 +332,12 @@ func waitReason(ref ir.Ref) string {
 		return "resets a timer"
 	}
 	return "may wait in " + ref.Name
+}
+
+// dials reports whether a call has the form of a Dial or an Accept.
+func dials(call *ssa.CallCommon) bool {
+	sig := call.Signature()
+	isAddress := func(v *types.Var) bool { return v.Type() == types.Typ[types.String] }
+	return shape.Is(sig.Results().At(0).Type(), known.Conn.Decl.Pkg, known.Conn.Decl.Name) &&
+		(call.IsInvoke() && call.Method.Name() == "Accept" || slices.ContainsFunc(slices.Collect(sig.Params().Variables()), isAddress))
 }

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
+	"github.com/zcvet/zcvet/analyzer/internal/known"
 	"github.com/zcvet/zcvet/analyzer/internal/shape"
 )
 
@@ -24,7 +25,7 @@ func elemOf(t types.Type) types.Type {
 // elem computes the address of an element, if the container is of interest.
 func (f *function) elem(v, container, key ssa.Value) *draft {
 	elem := elemOf(container.Type())
-	if f.reg(container) == 0 || elem == nil || !f.Shapes.Carries(elem) {
+	if f.reg(container) == 0 || elem == nil || !f.Shapes.Carries(elem) && !(shape.IsAny(elem) && !isSlice(container.Type())) {
 		return nil
 	}
 	d := f.compute(v, ir.Elem, f.reg(container), f.reg(key))
@@ -42,7 +43,7 @@ func (f *function) element(v, container, key ssa.Value) {
 
 func (f *function) insert(container, key, value ssa.Value) {
 	if shape.Is(container.Type(), "net/http", "Header") {
-		f.emit(ir.Call, always, f.reg(container), f.reg(key), 0).Ref = ir.Ref{Pkg: "net/http", Name: "Header.Set"}
+		f.emit(ir.Call, always, f.reg(container), f.reg(key), 0).Ref = known.HeaderIndex
 	} else if d := f.elem(nil, container, key); d != nil {
 		d.Flags |= ir.Storing
 		f.change(ir.Store, container, d.Dst, f.passed(value))
@@ -58,4 +59,11 @@ func (f *function) selectStmt(v *ssa.Select) {
 			f.noteSend(state.Chan)
 		}
 	}
+}
+
+// isSlice reports whether t is a slice, or points to an array. With elements of type any, it holds the arguments of a log.
+func isSlice(t types.Type) bool {
+	class := classOf(t)
+	_, slice := t.Underlying().(*types.Slice)
+	return slice || class == ir.Pointer
 }

@@ -82,7 +82,7 @@ func (f *function) noteBytes(instr ssa.Instruction) {
 
 // noteStore records a change to state that outlasts the call.
 func (f *function) noteStore(store *ssa.Store) {
-	if !f.detailed || isLocal(rootOf(store.Addr)) {
+	if field, ok := store.Addr.(*ssa.FieldAddr); !f.detailed || isLocal(rootOf(store.Addr)) || ok && shape.Is(field.X.Type(), "io", "LimitedReader") {
 		return
 	}
 	name := variableName(store.Addr)
@@ -146,11 +146,16 @@ func (f *function) isCount(v ssa.Value) bool {
 
 // noteSend records a send on a channel. One that carries no data takes a token, and so waits.
 func (f *function) noteSend(channel ssa.Value) {
-	if s, ok := elemOf(channel.Type()).(*types.Struct); ok && s.NumFields() == 0 {
+	if isToken(channel) {
 		f.wait("waits on a channel")
 	} else if f.detailed {
 		f.emit(ir.Notify, always)
 	}
+}
+
+func isToken(channel ssa.Value) bool {
+	s, ok := elemOf(channel.Type()).(*types.Struct)
+	return ok && s.NumFields() == 0
 }
 
 // variableName returns the name that a reader of the source knows an address by.

@@ -14,7 +14,7 @@ import (
 // only return an error, and to follow them all would show no further copy.
 func (f *function) exit(b *ssa.BasicBlock, i int) ir.Exit {
 	branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If)
-	if !ok || f.detailed || !f.onlyReturns(b.Succs[i]) {
+	if !ok || !f.onlyReturns(b.Succs[i]) {
 		return ir.Stays
 	}
 	test, ok := branch.Cond.(*ssa.BinOp)

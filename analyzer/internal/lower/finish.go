@@ -67,7 +67,10 @@ func (f *function) finish(out *ir.Func) {
 			}
 		}
 	}
-	out.Blocks = blocks
+	out.Blocks, out.Traced = blocks, make([]bool, out.Regs)
+	for r, renamed := range p.renamed {
+		out.Traced[renamed] = renamed != 0 && f.traced[r]
+	}
 }
 
 func hasEffect(d *draft) bool {
@@ -84,7 +87,9 @@ func (f *function) edges() []ir.Block {
 	edges := make([]ir.Edge, 0, n)
 	for i, b := range f.layout.order {
 		out := &blocks[i]
-		out.LoopEnd = f.layout.of(b).loopEnd
+		if out.LoopEnd = f.layout.of(b).loopEnd; f.detailed {
+			out.Guard = guardOf(b)
+		}
 		if branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If); ok {
 			out.Cond = f.reg(branch.Cond)
 		}
@@ -161,12 +166,16 @@ func (p *pruner) enter(d *draft) ir.Instr {
 		in.Type = p.typeIndex(d.typ, types.IsInterface(d.typ))
 	case ir.Box:
 		if d.typ != nil {
-			in.Type = p.typeIndex(d.typ, p.Shapes.Carries(d.typ) || p.hasIO(d.typ))
+			in.Type = p.typeIndex(d.typ, p.Shapes.Carries(d.typ) || p.hasIO(d.typ) || d.from != nil && p.Shapes.Carries(d.from.Type()))
 			in.Span = p.span(d)
 		}
 	case ir.Store:
 		p.noteStorer(d.from, d.Args[1])
-	case ir.Alloc, ir.Closure, ir.Bind, ir.Pump, ir.Call, ir.Dynamic, ir.Invoke:
+	case ir.Alloc:
+		if in.Span = p.span(d); in.Span != 0 && structOf(d.from.Type()) != nil {
+			in.Type = p.typeIndex(d.from.Type(), false)
+		}
+	case ir.Closure, ir.Bind, ir.Pump, ir.Call, ir.Dynamic, ir.Invoke:
 		in.Span = p.span(d)
 	}
 	if d.Op.IsCall() || d.Op == ir.Pump {

@@ -15,26 +15,35 @@ import (
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
 	"github.com/zcvet/zcvet/analyzer/internal/load"
 	"github.com/zcvet/zcvet/analyzer/internal/shape"
+	"github.com/zcvet/zcvet/internal/decl"
 )
 
 // Package returns the summary of the selected functions, or nil if it would be empty.
 func Package(sel *load.Selection) (*ir.Unit, []*load.Fault) {
 	funcs, faults := sel.Build()
-	var ignored []string
+	u := newUnit(sel)
 	for _, p := range sel.Directives {
 		if p.Kind == directive.Ignore {
-			ignored = append(ignored, p.Types()...)
+			u.Ignored = append(u.Ignored, p.Types()...)
+			u.Silenced = append(u.Silenced, u.Spans[u.spans.add(u, p.From, p.To)])
 		}
 	}
-	if len(funcs) == 0 && len(ignored) == 0 {
+	if len(funcs) == 0 && len(u.Ignored) == 0 {
 		return nil, faults
 	}
-	u := newUnit(sel)
-	u.Ignored, u.NamesHTTPS = ignored, sel.OnlyHTTPS()
+	u.NamesHTTPS = sel.OnlyHTTPS()
+	for _, file := range sel.Files {
+		u.Sizes = append(u.Sizes, int32(file.FileEnd-file.FileStart))
+		if load.IsGenerated(file) {
+			u.Silenced = append(u.Silenced, u.Spans[u.spans.add(u, file.FileStart, file.FileEnd)])
+		}
+	}
 	f := &function{unit: u, regs: map[ssa.Value]ir.Reg{}, bytes: map[ssa.Value]bool{}}
 	for _, fn := range funcs {
 		u.spans.enter(sel, fn.Decl)
-		f.leads = fn.Decl != nil && fn.Decl.Leads
+		if f.decl = "init"; fn.Decl != nil {
+			f.decl = decl.Name(fn.Decl.Node.(*ast.FuncDecl))
+		}
 		if fault := load.Guard(fn.SSA.Pos(), func() { f.lowerAll(fn.SSA, fn.Decl != nil && fn.Decl.Detailed) }); fault != nil {
 			faults = append(faults, fault)
 		}
@@ -47,17 +56,19 @@ func Package(sel *load.Selection) (*ir.Unit, []*load.Fault) {
 type function struct {
 	*unit
 	ssa      *ssa.Function
+	decl     string
 	detailed bool
-	leads    bool
+	exported bool
 
 	regs   map[ssa.Value]ir.Reg
 	next   ir.Reg
+	traced []bool // by register
 	consts []constant
 	bytes  map[ssa.Value]bool // the values that may be a caller's byte slice, or its variable
 	drafts []draft
 	args   []ir.Reg // backs the drafts' operands
 	layout layout
-	pumps  map[ssa.Instruction]ssa.CallInstruction // from a pure loop's Write to its Read
+	pumps  map[ssa.Instruction]*pump
 	block  int32
 	pos    token.Pos
 }
@@ -94,9 +105,10 @@ func (f *function) lower(fn *ssa.Function, detailed bool) {
 	clear(f.regs)
 	clear(f.bytes)
 	f.ssa, f.detailed, f.next = fn, detailed, 1
-	f.consts, f.drafts, f.args = f.consts[:0], f.drafts[:0], f.args[:0]
+	f.consts, f.drafts, f.args, f.traced = f.consts[:0], f.drafts[:0], f.args[:0], append(f.traced[:0], false)
 
 	out := f.header()
+	f.exported = out.Exported
 	for _, p := range fn.Params {
 		f.define(p, 1)
 	}
@@ -130,12 +142,12 @@ func (f *function) header() *ir.Func {
 	fn, sig := f.ssa, f.ssa.Signature
 	out := &ir.Func{
 		Name:     f.refOf(fn).Name,
+		Decl:     f.decl,
 		Span:     f.spans.add(f.unit, fn.Pos(), fn.Pos()),
 		Free:     int32(len(fn.FreeVars)),
 		Results:  int32(sig.Results().Len()),
 		Literal:  fn.Parent() != nil,
 		Detailed: f.detailed,
-		Leads:    f.leads,
 		Streams:  f.Shapes.Streams(sig) || f.Shapes.Carries(sig.Results()) || sig.Recv() != nil && f.Shapes.Streams(sig.Recv().Type()),
 	}
 	takesStream, writer, request := false, false, false
@@ -160,7 +172,7 @@ func (f *function) header() *ir.Func {
 		out.Construct = takesStream && len(fn.Blocks) == 1 && sig.Recv() == nil
 	}
 	for _, p := range f.Directives {
-		if _, decl := p.Node.(*ast.FuncDecl); decl && p.Kind == directive.Require && p.Node == fn.Syntax() {
+		if _, isFunc := p.Node.(*ast.FuncDecl); isFunc && p.Kind == directive.Require && p.Node == fn.Syntax() {
 			out.Require = f.spans.add(f.unit, p.Pos, p.End)
 		}
 	}
@@ -201,8 +213,21 @@ func (f *function) follows(v ssa.Value) bool {
 func (f *function) define(v ssa.Value, n int) ir.Reg {
 	r := f.next
 	f.next += ir.Reg(n)
-	if v != nil {
-		f.regs[v] = r
+	if v == nil { // an address or a box
+		f.traced = append(f.traced, true)
+		return r
+	}
+	f.regs[v] = r
+	tuple, _ := v.Type().(*types.Tuple)
+	for i := range n {
+		t := v.Type()
+		if tuple != nil {
+			t = tuple.At(min(i, tuple.Len()-1)).Type()
+			if _, next := v.(*ssa.Next); next {
+				t = tuple.At(2).Type()
+			}
+		}
+		f.traced = append(f.traced, (i == 0 || tuple != nil) && f.Shapes.Traced(t))
 	}
 	return r
 }

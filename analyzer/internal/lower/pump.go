@@ -2,68 +2,159 @@ package lower
 
 import (
 	"go/token"
+	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/zcvet/zcvet/analyzer/internal/known"
 	"github.com/zcvet/zcvet/analyzer/internal/shape"
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
 )
 
-// findPumps finds the loops that do nothing but read into a buffer and write it out.
+// A pump is a loop that reads into a buffer and writes it out, and what else it does.
+type pump struct {
+	read *ssa.Call
+	use  stream.Use
+	why  string
+}
+
+func (p *pump) raise(use stream.Use, why string) {
+	if use > p.use {
+		p.use, p.why = use, why
+	}
+}
+
+// findPumps finds the function's pumps, by their Write.
 func (f *function) findPumps() {
 	f.pumps = nil
-	for i, head := range f.layout.order {
+	for i, head := range slices.Backward(f.layout.order) { // inner loops first
 		if p := f.layout.of(head); p.isHead {
-			if read, write := pumpIn(f.layout.order[i:p.loopEnd]); write != nil {
+			loop := f.layout.order[i:p.loopEnd]
+			if read, write := readAndWrite(loop); write != nil && f.pumps[write] == nil && f.layout.loopOf(read.Block()) == head {
 				if f.pumps == nil {
-					f.pumps = map[ssa.Instruction]ssa.CallInstruction{}
+					f.pumps = map[ssa.Instruction]*pump{}
 				}
-				f.pumps[write] = read
+				f.pumps[write] = f.judgePump(loop, read, write)
 			}
 		}
 	}
 }
 
-// pumpIn returns the two calls of a loop that does only what io.Copy does, or nils.
-func pumpIn(loop []*ssa.BasicBlock) (read, write *ssa.Call) {
-	var tests []ssa.Value
+// readAndWrite returns a loop's first Read and the Write of what that read, or nils.
+func readAndWrite(loop []*ssa.BasicBlock) (read, write *ssa.Call) {
 	for _, b := range loop {
 		for _, instr := range b.Instrs {
-			switch v := instr.(type) {
-			case *ssa.Extract, *ssa.BinOp, *ssa.Phi, *ssa.Jump, *ssa.Slice, *ssa.Convert, *ssa.FieldAddr, *ssa.Field,
-				*ssa.Alloc, *ssa.MakeSlice, *ssa.ChangeInterface:
-			case *ssa.If:
-				tests = append(tests, v.Cond)
-			case *ssa.UnOp:
-				if v.Op == token.ARROW {
-					return nil, nil
-				}
-			case *ssa.Store:
-				if _, local := v.Addr.(*ssa.Alloc); !local {
-					return nil, nil
-				}
-			case *ssa.Call:
-				switch fn := calledFunc(v.Common()); {
-				case fn != nil && fn.Name() == "Read" && shape.IsIO(fn) && read == nil:
-					read = v
-				case fn != nil && fn.Name() == "Write" && shape.IsIO(fn) && read != nil && write == nil:
-					write = v
-				case !isErrorsIs(v):
-					return nil, nil
-				}
-			default:
-				return nil, nil
+			call, ok := instr.(*ssa.Call)
+			if !ok {
+				continue
+			}
+			switch fn := calledFunc(call.Common()); {
+			case fn == nil || !shape.IsIO(fn):
+			case fn.Name() == "Read" && read == nil:
+				read = call
+			case fn.Name() == "Write" && read != nil && writesWhatWasRead(read, call):
+				return read, call
 			}
 		}
 	}
-	if write == nil || !writesWhatWasRead(read, write) {
-		return nil, nil
+	return nil, nil
+}
+
+// judgePump sorts what a loop does beside its Read and Write, as package wrapper does for a method.
+func (f *function) judgePump(loop []*ssa.BasicBlock, read, write *ssa.Call) *pump {
+	p := &pump{read: read}
+	buffer := write.Call.Args[len(write.Call.Args)-1].(*ssa.Slice).X
+	isBuffer := func(v ssa.Value) bool { return sameVariable(unsliced(v), unsliced(buffer)) }
+	isEnd := func(v ssa.Value) bool {
+		v = unboxed(v)
+		return sameVariable(v, unboxed(receiverOf(read))) || sameVariable(v, unboxed(receiverOf(write)))
 	}
-	for _, test := range tests {
-		if !isAbout(test, read, write, 0) {
-			return nil, nil
+	for _, b := range loop {
+		waits := func(why string) {
+			if guard := guardOf(b); guard != "" {
+				p.raise(stream.Rarely, why+" if "+guard+" is set")
+			} else {
+				p.raise(stream.Controls, why)
+			}
+		}
+		for _, instr := range b.Instrs {
+			var operands [8]*ssa.Value
+			uses := func(match func(ssa.Value) bool) bool {
+				return slices.ContainsFunc(instr.Operands(operands[:0]), func(v *ssa.Value) bool { return *v != nil && match(*v) })
+			}
+			switch v := instr.(type) {
+			case *ssa.Slice, *ssa.Phi, *ssa.Extract, *ssa.BinOp, *ssa.FieldAddr:
+			case *ssa.If:
+				leaves := !slices.Contains(loop, b.Succs[0]) || !slices.Contains(loop, b.Succs[1])
+				skips := b.Dominates(write.Block()) && b != write.Block() && slices.ContainsFunc(b.Succs, func(s *ssa.BasicBlock) bool {
+					return len(s.Preds) == 1 && s.Dominates(write.Block())
+				})
+				if (leaves || skips) && !isAbout(v.Cond, read, write, 0) {
+					p.raise(stream.Controls, "decides for itself when to stop")
+				}
+			case *ssa.UnOp:
+				if v.Op == token.ARROW {
+					waits("waits on a channel")
+				}
+			case *ssa.Select:
+				if p.raise(stream.Counts, ""); slices.ContainsFunc(v.States, func(s *ssa.SelectState) bool { return s.Dir == types.RecvOnly }) {
+					waits("waits on a channel")
+				}
+			case *ssa.Send:
+				if p.raise(stream.Counts, ""); isToken(v.Chan) {
+					waits("waits on a channel")
+				} else if uses(isBuffer) {
+					p.raise(stream.Needs, "reads or changes the bytes")
+				}
+			case *ssa.Store:
+				if isBuffer(v.Val) && !isLocal(v.Addr) {
+					p.raise(stream.Needs, "reads or changes the bytes")
+				} else if !isLocal(rootOf(v.Addr)) {
+					p.raise(stream.Counts, "")
+				}
+			case ssa.CallInstruction:
+				call, _ := v.(*ssa.Call)
+				switch fn := calledFunc(v.Common()); {
+				case call == read || call == write || call != nil && (isErrorsIs(call) || isBuiltin(call, "len", "cap", "min", "max")):
+				case uses(isBuffer):
+					p.raise(stream.Needs, "reads or changes the bytes")
+				case fn != nil && f.callee(fn).waits:
+					waits(waitReason(f.callee(fn).ref))
+				case fn != nil && known.SoundsLikeWaiting(fn.Name()):
+					waits("may wait in " + fn.Name())
+				case fn != nil && (fn.Name() == "Flush" || fn.Name() == "Sync"):
+					p.raise(stream.Controls, "flushes between calls")
+				case uses(isEnd) && (fn == nil || !known.Harmless(f.callee(fn).ref.Pkg, f.callee(fn).ref.Name)):
+					p.raise(stream.Needs, "also reads or writes bytes of its own")
+				default:
+					p.raise(stream.Counts, "")
+				}
+			default:
+				if uses(isBuffer) {
+					p.raise(stream.Needs, "reads or changes the bytes")
+				}
+			}
 		}
 	}
-	return read, write
+	return p
+}
+
+func unsliced(v ssa.Value) ssa.Value {
+	if s, ok := v.(*ssa.Slice); ok {
+		return unsliced(s.X)
+	}
+	return v
+}
+
+func unboxed(v ssa.Value) ssa.Value {
+	switch v := v.(type) {
+	case *ssa.MakeInterface:
+		return unboxed(v.X)
+	case *ssa.ChangeInterface:
+		return unboxed(v.X)
+	}
+	return v
 }
 
 func isErrorsIs(call *ssa.Call) bool {
@@ -82,7 +173,7 @@ func writesWhatWasRead(read, write *ssa.Call) bool {
 	}
 	count, ok := part.High.(*ssa.Extract)
 	buffer := last(read)
-	if whole, ok := buffer.(*ssa.Slice); ok && buffer != part.X && whole.Low == nil && whole.High == nil {
+	if whole, ok := buffer.(*ssa.Slice); ok && buffer != part.X && (whole.Low == nil || isZeroOrLess(whole.Low)) && whole.High == nil {
 		buffer = whole.X
 	}
 	return ok && count.Tuple == read && sameVariable(buffer, part.X)

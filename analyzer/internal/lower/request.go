@@ -2,10 +2,13 @@ package lower
 
 import (
 	"go/token"
+	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
+	"github.com/zcvet/zcvet/analyzer/internal/known"
 	"github.com/zcvet/zcvet/analyzer/internal/shape"
 )
 
@@ -23,9 +26,9 @@ func (f *function) askEqual(v *ssa.BinOp) bool {
 	var holds ir.Reg
 	switch {
 	case isRequestMethod(x):
-		holds = f.ask(v, ir.MethodIs, y)
+		holds = f.ask(v, known.MethodIs, y)
 	case isRequestPath(x):
-		holds = f.ask(v, ir.PathIs, y)
+		holds = f.ask(v, known.PathIs, y)
 	default:
 		return false
 	}
@@ -35,19 +38,23 @@ func (f *function) askEqual(v *ssa.BinOp) bool {
 	return true
 }
 
-// askPrefix lowers a call if it tests the request's path for a constant prefix.
-func (f *function) askPrefix(instr ssa.CallInstruction, c *callee) bool {
+// askPath lowers a call if it tests the request's path.
+func (f *function) askPath(instr ssa.CallInstruction, c *callee) bool {
 	v, ok := instr.(*ssa.Call)
-	if !ok || c.ref != (ir.Ref{Pkg: "strings", Name: "HasPrefix"}) || !isRequestPath(v.Call.Args[0]) || !isConst(v.Call.Args[1]) {
+	if !ok || v.Type() != types.Typ[types.Bool] || !slices.ContainsFunc(v.Call.Args, isRequestPath) {
 		return false
 	}
-	f.ask(v, ir.PathStarts, v.Call.Args[1])
+	if c.ref == known.HasPrefix && isConst(v.Call.Args[1]) {
+		f.ask(v, known.PathStarts, v.Call.Args[1])
+	} else {
+		f.ask(v, known.PathTest, nil)
+	}
 	return true
 }
 
-func (f *function) ask(v ssa.Value, question ir.Question, text ssa.Value) ir.Reg {
-	d := f.compute(v, ir.Ask, f.reg(text))
-	d.N = int32(question)
+func (f *function) ask(v ssa.Value, question known.Question, text ssa.Value) ir.Reg {
+	d := f.compute(v, ir.Call, f.reg(text))
+	d.N, d.Ref, d.pos = 1, question.Ref(), token.NoPos
 	return d.Dst
 }
 

@@ -70,7 +70,7 @@ func (u *unit) typeIndex(t types.Type, listed bool) int32 {
 }
 
 func (u *unit) describe(t types.Type, key typeKey) *ir.Type {
-	out := &ir.Type{Class: classOf(t), Carries: u.Shapes.Carries(t), Streams: u.Shapes.Streams(t), Recursive: isRecursive(t)}
+	out := &ir.Type{Class: classOf(t), Carries: u.Shapes.Carries(t), Streams: u.Shapes.Streams(t)}
 	s, isStruct := key.t.Underlying().(*types.Struct)
 	out.Lone = isStruct && s.NumFields() == 1
 	star := ""
@@ -90,24 +90,6 @@ func (u *unit) describe(t types.Type, key typeKey) *ir.Type {
 		out.ID = out.Name
 	}
 	return out
-}
-
-// isRecursive reports whether t, or the element of t, is a struct with a field of its own kind.
-func isRecursive(t types.Type) bool {
-	node := func(t types.Type) *types.Named {
-		if elem := elemOf(t); elem != nil {
-			t = elem
-		}
-		return shape.Named(t)
-	}
-	if named := node(t); named != nil && structOf(named) != nil {
-		for field := range structOf(named).Fields() {
-			if node(field.Type()) == named {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func classOf(t types.Type) ir.Class {
@@ -220,6 +202,7 @@ type callee struct {
 	std     bool
 	built   bool // it has a summary
 	leads   bool
+	near    bool // it is in this module
 	waits   bool
 	carries bool // its receiver, a parameter or a result does
 }
@@ -238,6 +221,7 @@ func (u *unit) callee(fn *types.Func) *callee {
 		c.built, c.leads = d.Built, d.Leads
 	} else if index := u.Deps.Index(c.ref.Pkg); index != nil {
 		c.built, c.leads = ir.Has(index.Built, c.ref.Name), ir.Has(index.Leads, c.ref.Name)
+		c.near = index.IsNear(u.Unit.Module)
 	}
 	sig := fn.Signature()
 	c.carries = u.Shapes.Carries(sig) || sig.Recv() != nil && u.Shapes.Carries(sig.Recv().Type())

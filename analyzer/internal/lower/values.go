@@ -96,7 +96,9 @@ func (f *function) passed(v ssa.Value) ir.Reg {
 
 // opaque defines v as a value that is not followed. It gets an identity if two uses may have to agree.
 func (f *function) opaque(v ssa.Value) {
-	if refs := v.Referrers(); refs != nil && len(*refs) > 1 && f.follows(v) {
+	if isConstructed(v) {
+		f.compute(v, ir.Fresh).N = 1
+	} else if refs := v.Referrers(); refs != nil && (len(*refs) > 1 || f.Shapes.Traced(v.Type())) && f.follows(v) {
 		f.compute(v, ir.Fresh)
 	}
 }
@@ -120,7 +122,11 @@ func (f *function) translate(instr ssa.Instruction) {
 	case *ssa.Return:
 		regs := make([]ir.Reg, 0, 4)
 		for _, result := range v.Results {
-			regs = append(regs, f.reg(result))
+			if f.exported { // a caller out of sight may put it in an interface
+				regs = append(regs, f.passed(result))
+			} else {
+				regs = append(regs, f.reg(result))
+			}
 		}
 		f.emit(ir.Return, always, regs...)
 	case *ssa.Phi:
@@ -191,6 +197,8 @@ func (f *function) value(v ssa.Value) {
 	case *ssa.Convert:
 		if isInteger(v.Type()) && isInteger(v.X.Type()) {
 			f.regs[v] = f.reg(v.X)
+		} else if f.Shapes.Carries(v.Type()) { // from an unsafe.Pointer
+			f.compute(v, ir.Fresh)
 		}
 	case *ssa.TypeAssert:
 		f.assert(v)
@@ -295,10 +303,11 @@ func (f *function) fieldAddr(v, x ssa.Value, index int) ir.Reg {
 			return 0
 		}
 	}
-	if f.reg(x) == 0 && !f.Shapes.Carries(field.Type()) {
+	if f.reg(x) == 0 && !f.Shapes.Carries(field.Type()) && !f.Shapes.Traced(field.Type()) {
 		return 0
 	}
 	d := f.compute(v, ir.FieldOf, f.reg(x))
+	f.traced[d.Dst] = f.Shapes.Traced(field.Type())
 	d.N, d.typ = int32(index), x.Type()
 	return d.Dst
 }
@@ -309,7 +318,7 @@ func (f *function) store(v *ssa.Store) {
 	if addr == 0 || shape.IsError(v.Val.Type()) {
 		return
 	}
-	if _, global := v.Addr.(*ssa.Global); global && !f.Shapes.Carries(v.Val.Type()) {
+	if _, global := v.Addr.(*ssa.Global); global && !f.Shapes.Carries(v.Val.Type()) && !f.Shapes.Traced(v.Val.Type()) {
 		return
 	}
 	f.change(ir.Store, v.Addr, addr, f.passed(v.Val)).from = v.Addr
@@ -321,6 +330,8 @@ func (f *function) change(op ir.Op, addr ssa.Value, args ...ir.Reg) *draft {
 	d := f.emit(op, always, args...)
 	if root := rootOf(addr); isLocal(root) {
 		d.keep, d.base = ifUsed, f.reg(root)
+	} else {
+		d.Flags |= ir.Late
 	}
 	return d
 }

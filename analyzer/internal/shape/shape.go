@@ -13,13 +13,13 @@ import (
 type Classifier struct {
 	pkg     *types.Package
 	deps    ir.Program
-	streams map[types.Type]bool
-	holders map[types.Type]bool
+	streams reach
+	holders reach
 }
 
 // NewClassifier returns a Classifier for the code of pkg.
 func NewClassifier(pkg *types.Package, deps ir.Program) *Classifier {
-	return &Classifier{pkg, deps, map[types.Type]bool{}, map[types.Type]bool{}}
+	return &Classifier{pkg: pkg, deps: deps}
 }
 
 // Streams reports whether t is a stream, a handler, a listener or a file
@@ -27,7 +27,7 @@ func NewClassifier(pkg *types.Package, deps ir.Program) *Classifier {
 func (c *Classifier) Streams(t types.Type) bool {
 	switch t := types.Unalias(t).(type) {
 	case *types.Named:
-		return memoized(c.streams, t, c.namedStreams)
+		return c.streams.ask(t, func() bool { return c.namedStreams(t) })
 	case *types.Interface:
 		for i := range t.NumMethods() {
 			if c.isStreamMethod(t.Method(i)) {
@@ -37,7 +37,7 @@ func (c *Classifier) Streams(t types.Type) bool {
 	case *types.Struct:
 		return anyField(t, func(f *types.Var) bool { return f.Embedded() && c.Streams(f.Type()) })
 	case *types.TypeParam:
-		return memoized(c.streams, t, func(t *types.TypeParam) bool { return c.Streams(t.Underlying()) })
+		return c.streams.ask(t, func() bool { return c.Streams(t.Underlying()) })
 	default:
 		return anyPart(t, c.Streams)
 	}
@@ -106,10 +106,10 @@ func (c *Classifier) Carries(t types.Type) bool {
 	case *types.Pointer:
 		return c.Carries(t.Elem())
 	case *types.Named:
-		return memoized(c.holders, t, c.namedCarries)
+		return c.holders.ask(t, func() bool { return c.namedCarries(t) })
 	case *types.Interface:
 		for i := range t.NumMethods() {
-			if c.Streams(t.Method(i).Type()) {
+			if sig := t.Method(i).Signature(); c.Streams(sig) || c.Carries(sig) {
 				return true
 			}
 		}
@@ -128,17 +128,20 @@ func (c *Classifier) namedCarries(t *types.Named) bool {
 	if c.Streams(t) {
 		return true
 	}
-	if pkg == nil || c.IsStd(pkg) {
+	if pkg == nil {
+		return false
+	}
+	for i := range t.TypeArgs().Len() {
+		if c.Carries(t.TypeArgs().At(i)) {
+			return true
+		}
+	}
+	if c.IsStd(pkg) {
 		return false
 	}
 	origin := t.Origin()
 	for i := range origin.NumMethods() {
 		if m := origin.Method(i); pkg == c.pkg && c.Streams(m.Type()) || m.Exported() && c.isMoreThanOutput(m.Type()) {
-			return true
-		}
-	}
-	for i := range t.TypeArgs().Len() {
-		if c.Carries(t.TypeArgs().At(i)) {
 			return true
 		}
 	}
@@ -148,7 +151,7 @@ func (c *Classifier) namedCarries(t *types.Named) bool {
 			return true
 		}
 	case *types.Struct:
-		if pkg == c.pkg {
+		if pkg == c.pkg || isStdStruct(c, under) {
 			return c.Carries(origin.Underlying())
 		}
 		if index := c.deps.Index(pkg.Path()); index != nil && ir.Has(index.Leads, t.Obj().Name()) {
@@ -197,15 +200,38 @@ func (c *Classifier) IsStd(pkg *types.Package) bool {
 	return pkg == nil || pkg != c.pkg && known.IsStd(pkg.Path()) && c.deps.Index(pkg.Path()) == nil
 }
 
-// memoized counts a type that is still being judged as false, which ends cycles.
-func memoized[T types.Type](memo map[types.Type]bool, t T, judge func(T) bool) bool {
-	result, ok := memo[t]
-	if !ok {
-		memo[t] = false
-		result = judge(t)
-		memo[t] = result
+// isStdStruct reports whether s is declared in the standard library, as that of "type Server http.Server" is.
+func isStdStruct(c *Classifier, s *types.Struct) bool {
+	return s.NumFields() > 0 && c.IsStd(s.Field(0).Pkg())
+}
+
+// Traced reports whether the value graph follows values of type t. It does not
+// follow the program's own structs: it takes each field for one variable.
+func (c *Classifier) Traced(t types.Type) bool {
+	switch under := t.Underlying().(type) {
+	case *types.Interface:
+		return under.Empty() || c.Carries(t)
+	case *types.Signature:
+		return c.Carries(t)
+	case *types.Struct:
+		if !isStdStruct(c, under) {
+			return false
+		}
+		named := Named(t)
+		return c.Carries(t) || named != nil && known.Holds(under.Field(0).Pkg().Path(), named.Obj().Name())
+	case *types.Pointer:
+		return !isOwnElem(t, under.Elem()) && c.Traced(under.Elem())
+	case interface{ Elem() types.Type }:
+		return IsAny(under.Elem()) || c.Carries(t)
 	}
-	return result
+	return false
+}
+
+// isOwnElem reports whether t is declared as a pointer to a pointer, which may be itself.
+func isOwnElem(t, elem types.Type) bool {
+	_, named := types.Unalias(t).(*types.Named)
+	_, pointer := elem.Underlying().(*types.Pointer)
+	return named && pointer
 }
 
 func anyField(s *types.Struct, match func(*types.Var) bool) bool {

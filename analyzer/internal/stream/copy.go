@@ -53,17 +53,22 @@ type Sighting struct {
 	At     Site   // where it is called, in any package
 	Module string // the module of At, if that is another one
 
+	Home    Site    // the last call on the way that is in the analysed module
 	Local   Site    // the last call on the way that is in the analysed package
 	Callers []Site  // the calls in the analysed package that lead to Local, innermost first
-	Callee  Func    // the function of another package that Local calls, if any
-	Handed  bool    // Local passes a name or a value that can lead to a file
-	Joined  bool    // Local passes a stream, or something that holds one
+	Callee  Func    // the function of another package that Home calls, if any
+	Handed  bool    // Home passes a name or a value that can lead to a file
 	Args    [2]Site // by Side: the argument of Local that brings each end, if one does
 
 	OwnBuffer  bool // it is io.CopyBuffer
 	InTransfer bool // it is made by a WriteTo or ReadFrom method
 	Trial      bool // it comes from running a function on its own, only for its //zcvet:require
 	Required   []Requirement
+
+	// Undecided says that the graph lets these ends meet here, and no run confirms or refutes it.
+	Undecided bool
+	// Pump is what a Loop does besides copying.
+	Pump Layer
 }
 
 // A Func names a function of another package.
@@ -90,6 +95,7 @@ type Escape struct {
 // A Site is a range of source text. The zero Site is nowhere.
 type Site struct {
 	Package      string
+	Func         string // the declaration around it, such as "Server.serve"
 	File         string // as people see it, after any //line comment
 	Line, Column int
 	Source       int // the index of the parsed file in its package

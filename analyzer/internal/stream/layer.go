@@ -11,10 +11,12 @@ type Layer struct {
 	Std      bool   // it belongs to the standard library
 
 	Use     Use
-	Why     string  // for Controls and beyond: what it does, as in "sets a deadline"
+	Why     string  // for Rarely and beyond: what it does, as in "sets a deadline"
+	Unless  string  // for Rarely: when it does not, as in "after its first call"
 	Effects Effects // of its Read or Write
 	Advice  string  // for a standard layer: how to do without it
 
+	Cancels    bool // it checks a context at each call
 	Bounded    bool // it passes on only a part of its source, as a limit does
 	Mask       bool // it has no state, and only hides methods
 	Adaptive   bool // its type was picked because the inner value has no Transfer method
@@ -35,6 +37,7 @@ const (
 	Forwards  Use = iota // only passes the call on
 	Counts               // uses the count, or latches on first use
 	Prefixes             // serves buffered bytes, then forwards
+	Rarely               // needs the bytes, or waits, only at first or under a setting that may be off
 	Sometimes            // needs the bytes on some branches only
 	Controls             // sleeps, waits, sets a deadline or checks a context
 	Needs                // reads or changes the bytes
@@ -64,6 +67,7 @@ type Method struct {
 	Site     Site
 	Promoted bool   // it comes from an embedded field, and Read or Write does not
 	IfInner  bool   // it exists only if the inner stream has it too
+	CutShort bool   // that is because of one of zcvet's bounds
 	Unclear  string // why the body could not be followed, if so
 }
 

@@ -7,17 +7,18 @@ package stream
 type Stream struct {
 	Kind  Kind
 	Name  string  // a type such as "*os.File"; for Unknown, why it is
+	Type  string  // for a layer or Memory: the type with its import path, if it has one
 	Inner *Stream // what a layer wraps; nil for an end
 	Layer *Layer  // for Wrapper
 
 	Made  Site // where the value is made
 	PutOn Site // the expression in the analysed package that leads to Made, if any
 
-	// Joined says that the analysed package makes the layer, or passes a stream to the call that does.
-	Joined bool
+	// Home is where the analysed module makes the value, or calls the dependency that does.
+	Home Site
 
 	// Height counts the layers beneath, and stays as it is when one is taken
-	// out. A Wrapped hole with a Height stands for the first part lower than that.
+	// out. A Wrapped hole stands for the first part that lies more than its Height below the receiver.
 	Height int
 
 	Kinds    []Kind // for Open: what it may be, the likeliest first
@@ -27,6 +28,7 @@ type Stream struct {
 	Given    bool   // for Open: a caller supplies it, so it may also be any wrapper
 	Small    bool   // a constant or a buffer's size bounds it below [SmallSize]
 	Implicit bool   // the copying function adds this layer by itself
+	CutShort bool   // for Unknown: one of zcvet's bounds was reached
 	Length   Length // for Response and Request
 
 	// Masked marks an end inside the standard library's private type, which

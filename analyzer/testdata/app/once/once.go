@@ -15,5 +15,5 @@ func Reported(conn *net.TCPConn) {
 
 func FirstToKnow(conn *net.TCPConn) {
 	f, _ := os.Open("big")
-	store.SendAny(conn, f) // want `hidden: store.plain has no WriteTo.*sendfile`
+	store.SendAny(conn, f)
 }

@@ -37,7 +37,7 @@ func (c *encoder) Write(p []byte) (int, error) {
 
 func Run(e rig.Env) error {
 	return http.ListenAndServe(e.HTTP, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		enc := &encoder{ResponseWriter: w}
+		enc := &encoder{ResponseWriter: w} // want `hidden: \*encoder has no ReadFrom.*for the replies that it leaves alone`
 		http.ServeFile(enc, r, e.File)
 		if enc.zw != nil {
 			enc.zw.Close()

@@ -19,7 +19,7 @@ type lease struct{ net.Conn }
 
 func (lease) Close() error { return nil }
 
-func take(c net.Conn) lease { return lease{c} }
+func take(c net.Conn) lease { return lease{c} } // want `lease has no ReadFrom method`
 
 func Run(e rig.Env) error {
 	f, err := os.Open(e.File)
@@ -39,6 +39,6 @@ func Run(e rig.Env) error {
 	}{take(conn), &kept}
 	_, err = io.Copy(both, io.LimitReader(strings.NewReader("private"), 9))
 	fmt.Println(kept.String(), err)
-	_, err = io.Copy(take(conn), f) // want `lease has no ReadFrom method`
+	_, err = io.Copy(take(conn), f)
 	return err
 }

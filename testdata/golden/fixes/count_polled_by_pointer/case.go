@@ -20,7 +20,7 @@ type gauge struct {
 	n *int64
 }
 
-func newGauge(w io.Writer, n *int64) gauge { return gauge{w, n} }
+func newGauge(w io.Writer, n *int64) gauge { return gauge{w, n} } // want `gauge has no ReadFrom method`
 
 func (g gauge) Write(p []byte) (int, error) {
 	n, err := g.w.Write(p)
@@ -64,6 +64,6 @@ func Run(e rig.Env) error {
 	defer out.Close()
 	var stored int64
 	go closeAt(src, &stored, e.Size)
-	io.Copy(newGauge(out, &stored), src) // want `gauge has no ReadFrom method`
+	io.Copy(newGauge(out, &stored), src)
 	return nil
 }

@@ -27,7 +27,7 @@ func (l *lines) Write(p []byte) (int, error) {
 
 func (l *lines) ReadFrom(r io.Reader) (int64, error) { return io.Copy(hide(l), r) }
 
-func hide(w io.Writer) io.Writer { return writeOnly{w} }
+func hide(w io.Writer) io.Writer { return writeOnly{w} } // want `writeOnly has no ReadFrom method`
 
 func Run(e rig.Env) error {
 	var l lines
@@ -43,6 +43,6 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	_, err = io.Copy(hide(conn), f) // want `writeOnly has no ReadFrom method`
+	_, err = io.Copy(hide(conn), f)
 	return err
 }

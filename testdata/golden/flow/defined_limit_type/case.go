@@ -21,7 +21,7 @@ type (
 
 func (w *window) Read(p []byte) (int, error) { return (*io.LimitedReader)(w).Read(p) }
 
-func first(n int64, s source) source { return &window{R: s, N: n} }
+func first(n int64, s source) source { return &window{R: s, N: n} } // want `hidden: \*window has no WriteTo.*sendfile`
 
 func Run(e rig.Env) error {
 	f, err := os.Open(e.File)
@@ -35,7 +35,7 @@ func Run(e rig.Env) error {
 	}
 	defer conn.Close()
 
-	n, err := io.Copy(conn, first(e.Size, f)) // want `hidden: \*window has no WriteTo.*sendfile`
+	n, err := io.Copy(conn, first(e.Size, f))
 	fmt.Println(n)
 	return err
 }

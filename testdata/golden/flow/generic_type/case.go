@@ -27,7 +27,7 @@ func Run(e rig.Env) error {
 	}
 	defer conn.Close()
 
-	r := tagged.New(f, 7) // want `hidden: \*tagged.Reader has no WriteTo.*sendfile`
+	r := tagged.New(f, 7)
 	n, err := io.Copy(conn, r)
 	fmt.Println(r.Tag, n)
 	return err

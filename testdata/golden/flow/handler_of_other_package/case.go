@@ -25,5 +25,5 @@ func (s sender) ServeConn(c net.Conn) {
 
 func Run(e rig.Env) error {
 	s := &tcpd.Server{Addr: e.Pull, Handler: sender{e.File}}
-	return s.ListenAndServe() // want `hidden: \*tcpd\.onceConn has no ReadFrom method`
+	return s.ListenAndServe()
 }

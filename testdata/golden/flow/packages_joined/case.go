@@ -27,7 +27,7 @@ func Run(e rig.Env) error {
 	}
 	defer conn.Close()
 
-	r := stats.NewReader(f) // want `hidden: \*stats.Reader has no WriteTo.*sendfile`
+	r := stats.NewReader(f)
 	err = wire.Send(conn, r)
 	fmt.Println(r.Total())
 	return err

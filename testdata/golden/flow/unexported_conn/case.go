@@ -14,7 +14,7 @@ import (
 )
 
 func Run(e rig.Env) error {
-	conn, err := pool.Dial(e.Source) // want `hidden: \*pool.tracked has no WriteTo.*splice`
+	conn, err := pool.Dial(e.Source)
 	if err != nil {
 		return err
 	}

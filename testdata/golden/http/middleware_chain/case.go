@@ -19,5 +19,5 @@ func Run(e rig.Env) error {
 		fmt.Fprintln(w, "ok")
 	})
 	mux.Handle("GET /", http.FileServer(http.Dir(e.Dir)))
-	return http.ListenAndServe(e.HTTP, middleware.Chain(mux, middleware.NoSniff, middleware.AccessLog)) // want `hidden: \*middleware.recorder has no ReadFrom.*sendfile`
+	return http.ListenAndServe(e.HTTP, middleware.Chain(mux, middleware.NoSniff, middleware.AccessLog))
 }

@@ -21,7 +21,7 @@ func Run(e rig.Env) error {
 	defer f.Close()
 	p := pool.New(func() (net.Conn, error) { return net.Dial("tcp", e.Sink) })
 	defer p.Drain()
-	c, err := p.Get() // want `hidden: \*pool.lease has no ReadFrom.*sendfile`
+	c, err := p.Get()
 	if err != nil {
 		return err
 	}

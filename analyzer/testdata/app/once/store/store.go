@@ -21,4 +21,4 @@ func SendByKit(conn *net.TCPConn, name string) {
 }
 
 // SendAny may be given a buffer, so its finding waits for a caller.
-func SendAny(conn *net.TCPConn, r io.Reader) { io.Copy(conn, plain{r}) }
+func SendAny(conn *net.TCPConn, r io.Reader) { io.Copy(conn, plain{r}) } // want `hidden: store.plain has no WriteTo.*sendfile`

@@ -27,7 +27,7 @@ func (s *Server) ListenAndServe() error {
 		if err != nil {
 			return err
 		}
-		go s.serve(&onceConn{Conn: c})
+		go s.serve(&onceConn{Conn: c}) // want `hidden: \*tcpd\.onceConn has no ReadFrom method`
 	}
 }
 

@@ -26,7 +26,7 @@ func (p *Pool) Get() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &lease{c, p}, nil
+	return &lease{c, p}, nil // want `hidden: \*pool.lease has no ReadFrom.*sendfile`
 }
 
 func (p *Pool) Drain() {

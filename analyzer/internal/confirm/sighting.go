@@ -1,0 +1,257 @@
+package confirm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/analyzer/internal/cond"
+	"github.com/zcvet/zcvet/analyzer/internal/interp"
+	"github.com/zcvet/zcvet/analyzer/internal/ir"
+	"github.com/zcvet/zcvet/analyzer/internal/known"
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
+	"github.com/zcvet/zcvet/analyzer/internal/wrapper"
+)
+
+// maxPairs is the number of pairs up to which each source is tried with each destination.
+// Past it, each stream is tried with the plainest few at the other end.
+const maxPairs, plainest = 64, 3
+
+// Copy records each pair of streams that can meet at one of the slice's copies.
+func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp.Value) {
+	defer r.http.Wrote(dst)
+	if site.Made.Func != r.fn {
+		return
+	}
+	sources, destinations := r.describer.Describe(src, stream.Source), r.describer.Describe(dst, stream.Destination)
+	many := len(sources)*len(destinations) > maxPairs
+	if many {
+		wrapper.SortPlainestFirst(sources)
+		wrapper.SortPlainestFirst(destinations)
+	}
+	common := r.sighting(site, name)
+	if common == nil {
+		return
+	}
+	r.m.Aside(interp.MaxOptions*maxPairs*plainest, func() {
+		partners := make([]int, len(destinations))
+		for _, from := range sources {
+			met := 0
+			for j, to := range destinations {
+				when := r.m.Conds.And(from.When, to.When)
+				if when == cond.Never || many && met >= plainest && partners[j] >= plainest {
+					continue
+				}
+				met, partners[j] = met+1, partners[j]+1
+				for _, dst := range r.withLengths(to.Stream, when) {
+					s := *common
+					s.Undecided = s.Undecided || to.Kind == stream.Wrapper && r.http.Undecided(when) ||
+						to.Kind == stream.Request && s.Module != "" && from.Supplied // an SDK sends all its requests from one place
+					s.Copy = stream.Copy{Op: op, Dst: dst, Src: from.Stream}
+					r.add(&s)
+				}
+			}
+		}
+	})
+}
+
+// withLengths returns s once for each state that the length of its message can be in.
+func (r *run) withLengths(s *stream.Stream, when cond.Cond) (all []*stream.Stream) {
+	if s.HTTP() == nil {
+		return []*stream.Stream{s}
+	}
+	for _, length := range r.http.Lengths(when) {
+		all = append(all, s.Rebuild(func(was, now *stream.Stream) *stream.Stream {
+			if was == s.HTTP() {
+				now.Length = length
+			}
+			return now
+		}))
+	}
+	return all
+}
+
+// sighting returns all that is known of a copy but its streams, or nil if this package does not lead to it.
+func (r *run) sighting(site *interp.Site, name string) *stream.Sighting {
+	s := &stream.Sighting{
+		Call: name, At: site.Made.Site(), OwnBuffer: name == known.CopyBufferName,
+		Trial: r.trial, Undecided: r.undecided, InTransfer: r.m.InTransfer() || r.fn.Transfer,
+	}
+	if in := site.Instr; in != nil && in.Op == ir.Pump {
+		s.Pump = stream.Layer{Use: stream.Use(in.N), Why: in.Ref.Name}
+	}
+	via := site.Trail()
+	if s.Local = s.At; site.Made.Unit() != r.Own {
+		s.Module = r.ForeignModule(s.At.Package)
+		if via == nil {
+			via = &interp.Trail{At: r.Graph.Nearest(r.fn, r.IsNear), Flags: ir.Handed}
+		}
+		s.Home, s.Handed = via.At.Site(), via.Flags&ir.Handed != 0
+		if fn := via.Callee; fn != nil {
+			s.Callee = stream.Func{Package: fn.Unit().Path, Name: fn.Name, Display: displayName(fn), Foreign: !r.IsNear(fn.Unit())}
+		} else {
+			s.Callee = stream.Func{Package: s.At.Package, Name: r.fn.Name, Display: displayName(r.fn), Foreign: s.Module != ""}
+		}
+		if via = via.In(r.Own); via == nil {
+			via = &interp.Trail{At: r.Graph.Nearest(r.fn, func(u *ir.Unit) bool { return u == r.Own })}
+		}
+		if s.Local, via = via.At.Site(), via.Up; !s.Local.IsValid() {
+			s.Local = r.wholePackage().Site()
+		}
+		if !s.Local.IsValid() {
+			return nil
+		}
+	} else if site.Flags&ir.ArgSpans != 0 {
+		f, _ := known.Lookup(site.Instr.Ref.Pkg, site.Instr.Ref.Name)
+		arg := func(i int) stream.Site { return ir.Place{Func: r.fn, Span: site.Made.Span + 1 + int32(i)}.Site() }
+		s.Args[stream.Destination] = arg(0)
+		if i := f.SourceArg(); i > 0 {
+			s.Args[stream.Source] = arg(i)
+		}
+	}
+	if s.Module == "" {
+		s.Home = s.At
+	}
+	for via = via.In(r.Own); via != nil; via = via.Up.In(r.Own) {
+		s.Callers = append(s.Callers, via.At.Site())
+	}
+	for q := site.Required; q != nil; q = q.Up {
+		covered := stream.Requirement{Directive: q.Directive.Site()}
+		if blame := q.Blame.In(r.Own); blame != nil {
+			covered.Blame = blame.At.Site()
+		}
+		s.Required = append(s.Required, covered)
+	}
+	return s
+}
+
+// wholePackage returns the place that stands for a package which leads to a copy only by what it imports.
+func (c *confirmer) wholePackage() ir.Place {
+	if main := c.Own.Func("main"); main != nil {
+		return ir.Place{Func: main, Span: main.Span}
+	}
+	return ir.Place{}
+}
+
+func (r *run) add(s *stream.Sighting) {
+	// Another package's copy is its own business, unless it has two real ends or gets a stream from here.
+	passed := func(part *stream.Stream) bool { return part.PutOn.IsValid() && part.PutOn != s.Local }
+	real := s.Src.End().Kind > stream.Memory && s.Dst.End().Kind > stream.Memory
+	if s.At != s.Local && len(s.Required) == 0 && !real && s.Src.Find(passed) == nil && s.Dst.Find(passed) == nil {
+		return
+	}
+	// Callers are part of the key, since a fix must see each way to the copy.
+	key := fmt.Sprint(s.At, s.Local, s.Callers[:min(len(s.Callers), 3)], s.Required, s.Trial, s.Undecided, fingerprint(s.Src), fingerprint(s.Dst))
+	if !r.seen[key] {
+		r.seen[key] = true
+		r.Sightings = append(r.Sightings, s)
+	}
+}
+
+// displayName returns a function's name as its callers know it: without a receiver that they cannot name.
+func displayName(fn *ir.Func) string {
+	name, _, _ := strings.Cut(fn.Name, "$")
+	if _, method, ok := strings.Cut(name, "."); ok && !fn.Exported && !fn.Literal {
+		return fn.Unit().Name + "'s " + method
+	}
+	return fn.Unit().Name + "." + name
+}
+
+// fingerprint tells streams apart.
+func fingerprint(s *stream.Stream) string {
+	var b strings.Builder
+	for ; s != nil; s = s.Inner {
+		fmt.Fprintf(&b, "%d %s %d %d %d %d %d %t %t %d;", s.Kind, s.Name, s.Made.Line, s.Made.Offset, s.PutOn.Source, s.PutOn.Offset, s.Kinds, s.Open, s.Small, s.Length)
+		if s.Layer != nil {
+			fmt.Fprint(&b, s.Layer.Use)
+		}
+	}
+	return b.String()
+}
+
+// addUndecided adds what the graph proposes for the slice's copies, if it has a wrapper that no run has seen there.
+func (s *slice) addUndecided() {
+	type sighted struct {
+		copy, made stream.Site
+		layer      string
+	}
+	wrappers := func(one *stream.Sighting) (all []sighted) {
+		for _, part := range []*stream.Stream{one.Src, one.Dst} {
+			for ; part.Inner != nil; part = part.Inner {
+				if part.Kind == stream.Wrapper {
+					all = append(all, sighted{one.At, part.Made, part.Type})
+				}
+			}
+		}
+		return all
+	}
+	seen := map[sighted]bool{}
+	for _, one := range s.Sightings[s.first:] {
+		for _, w := range wrappers(one) {
+			seen[w] = true
+		}
+	}
+	decided := len(s.Sightings)
+	for _, c := range s.copies {
+		r := s.newRun()
+		r.undecided = true
+		r.http.NewRequest(false)
+		r.m.Replay(new(interp.Site), s.fn, c.Instr)
+		r.finish()
+	}
+	proposed := slices.DeleteFunc(s.Sightings[decided:], func(one *stream.Sighting) bool {
+		return !slices.ContainsFunc(wrappers(one), func(w sighted) bool { return !seen[w] })
+	})
+	s.Sightings = s.Sightings[:decided+len(proposed)]
+}
+
+var stepsWhy = interp.PastBound("a function on the way to it has more paths than can be followed")
+
+// addUnreached lists the package's own copies that no run got to, and those that some run may have missed.
+func (s *slice) addUnreached() {
+	for _, c := range s.copies {
+		at, name := c.At.Site(), copyName(c.Instr)
+		sighted := slices.ContainsFunc(s.Sightings[s.first:], func(one *stream.Sighting) bool { return one.At == at && !one.Trial })
+		if s.fn.Unit() != s.Own || name == "" || sighted && !s.abandoned {
+			continue
+		}
+		end := &stream.Stream{Name: "no path that zcvet follows brings streams here"}
+		if s.abandoned {
+			end = &stream.Stream{Name: stepsWhy, CutShort: true}
+		}
+		added := &stream.Sighting{Copy: stream.Copy{Dst: end, Src: end}, Call: name, At: at, Local: at, Home: at}
+		if s.fn.Require != 0 {
+			added.Required = append(added.Required, stream.Requirement{Directive: ir.Place{Func: s.fn, Span: s.fn.Require}.Site()})
+		}
+		if c.Instr.Flags&ir.Required != 0 {
+			added.Required = append(added.Required, stream.Requirement{Directive: ir.Place{Func: s.fn, Span: c.Instr.Type}.Site()})
+		}
+		s.Sightings = append(s.Sightings, added)
+	}
+}
+
+// copyName returns the name of the copy that an instruction makes for certain, if any.
+func copyName(in *ir.Instr) string {
+	if in.Op == ir.Pump {
+		return interp.LoopName
+	}
+	if f, _ := known.Lookup(in.Ref.Pkg, in.Ref.Name); in.Op == ir.Call && f.Model.IsCopy() {
+		return in.Ref.Short()
+	}
+	return ""
+}
+
+// dropServedByTLS drops what is assumed of a copy's ResponseWriter, if every server in sight that reaches it uses TLS.
+func (c *confirmer) dropServedByTLS() {
+	onlyTLS := map[stream.Site]bool{}
+	for _, s := range c.Sightings {
+		if w := s.Dst.HTTP(); w != nil && !w.Open {
+			was, seen := onlyTLS[s.At]
+			onlyTLS[s.At] = (was || !seen) && w.Inner.Kind == stream.Memory
+		}
+	}
+	c.Sightings = slices.DeleteFunc(c.Sightings, func(s *stream.Sighting) bool {
+		w := s.Dst.HTTP()
+		return w != nil && w.Open && onlyTLS[s.At]
+	})
+}

@@ -1,0 +1,93 @@
+package wrapper
+
+import (
+	"slices"
+
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
+)
+
+// maxPlain is the number of descriptions up to which all are kept.
+const maxPlain = 16
+
+// cover thins out a long list. n optional wrappers make 2ⁿ stacks, but each wrapper
+// needs only one witness over each kind of end: the stack that has least else in the way.
+func cover(all []Description) []Description {
+	if len(all) <= maxPlain {
+		return all
+	}
+	type witness struct {
+		layer string
+		made  int
+		use   stream.Use
+		end   stream.Kind
+		top   bool
+	}
+	SortPlainestFirst(all)
+	seen := map[witness]bool{}
+	see := func(w witness) bool {
+		isNew := !seen[w]
+		seen[w] = true
+		return isNew
+	}
+	return slices.DeleteFunc(all, func(one Description) bool {
+		end, lost := one.End().Kind, cost(one.Stream) >= hopeless
+		if lost {
+			end = min(end, stream.File)
+		}
+		isNew := see(witness{end: end, top: one.Inner == nil})
+		// Where the kernel path is gone for good, what lies beneath the outermost layer tells nothing.
+		for s := one.Stream; s.Inner != nil && (s == one.Stream || !lost); s = s.Inner {
+			w := witness{s.Type, s.Made.Offset, 0, end, s == one.Stream}
+			if s.Layer != nil {
+				w.use = s.Layer.Use
+			}
+			isNew = see(w) || isNew
+		}
+		return !isNew
+	})
+}
+
+const hopeless = 100
+
+// cost says how far a stream is from a bare file or socket.
+func cost(s *stream.Stream) (n int) {
+	for ; s.Inner != nil; s = s.Inner {
+		if n += 2; s.Layer != nil && s.Layer.Use.Needed() {
+			n += hopeless
+		}
+	}
+	switch s.Kind {
+	case stream.Unknown, stream.Memory:
+		n += 10 * hopeless
+	case stream.Open:
+		n++
+	}
+	return n
+}
+
+// SortPlainestFirst puts the streams first that are nearest to a bare file or socket.
+func SortPlainestFirst(all []Description) {
+	slices.SortStableFunc(all, func(a, b Description) int { return cost(a.Stream) - cost(b.Stream) })
+}
+
+// dropLesserVariants drops the wrappers of a dependency that have a sibling with a WriteTo or ReadFrom.
+// It makes a family on one Read or Write, and picks from a table by what the inner stream can do.
+func dropLesserVariants(all []Description, own func(pkg string) bool) []Description {
+	type family struct{ pkg, basis string }
+	of := func(one Description) (family, bool) {
+		if one.Layer == nil || one.Layer.Std || own(one.Made.Package) {
+			return family{}, false
+		}
+		return family{one.Made.Package, one.Layer.Basis}, one.Layer.Basis != "" || one.Layer.TypeName == ""
+	}
+	complete := map[family]bool{}
+	for _, one := range all {
+		if key, ok := of(one); ok && one.Layer.Transfer != nil {
+			complete[key] = true
+		}
+	}
+	return slices.DeleteFunc(all, func(one Description) bool {
+		key, ok := of(one)
+		return ok && one.Layer.Transfer == nil && complete[key]
+	})
+}

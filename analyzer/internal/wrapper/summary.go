@@ -1,0 +1,252 @@
+package wrapper
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/zcvet/zcvet/analyzer/internal/cond"
+	"github.com/zcvet/zcvet/analyzer/internal/graph"
+	"github.com/zcvet/zcvet/analyzer/internal/interp"
+	"github.com/zcvet/zcvet/analyzer/internal/ir"
+	"github.com/zcvet/zcvet/analyzer/internal/known"
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
+)
+
+// Summaries holds the streams that each label of the value graph can be.
+//
+// Wrappers may wrap each other in a cycle. So a summary is asked for to a depth,
+// and asks for those beneath it to one less: no answer depends on the order of the questions.
+type Summaries struct {
+	world  *interp.World
+	done   map[summaryKey]summary
+	births map[birthKey]*birth
+	homes  map[*ir.Func]ir.Place
+	ends   map[endKey]*stream.Stream
+	unions map[unionKey]summary
+}
+
+type summaryKey struct {
+	label *graph.Label
+	side  stream.Side
+	depth int
+}
+
+type summary struct {
+	streams []Description
+	bounded bool // a greater depth would show more
+}
+
+// NewSummaries returns an empty set of summaries.
+func NewSummaries(w *interp.World) *Summaries {
+	return &Summaries{w, map[summaryKey]summary{}, map[birthKey]*birth{}, map[*ir.Func]ir.Place{}, map[endKey]*stream.Stream{}, map[unionKey]summary{}}
+}
+
+// Of returns the streams that a label can be on one side of a copy.
+func (s *Summaries) Of(l *graph.Label, side stream.Side) (all []*stream.Stream) {
+	for _, one := range s.of(l, side, maxSupplied).streams {
+		all = append(all, one.Stream)
+	}
+	return all
+}
+
+// among returns the streams that any of some labels can be.
+func (s *Summaries) among(labels []*graph.Label, side stream.Side, depth int) summary {
+	key := unionKey{graph.Key(labels), side, depth}
+	all, ok := s.unions[key]
+	if ok {
+		return all
+	}
+	for _, l := range labels {
+		switch {
+		case l.Type == nil || l.Type.Listed && l.Type.Method(side.Basic()) == nil && l.Type.Method(side.Basic()+"At") == nil:
+		case depth == 0 && l.IsWrapper():
+			all.streams, all.bounded = append(all.streams, Description{Stream: tooDeep, label: l}), true
+		default:
+			found := s.of(l, side, max(0, depth-1))
+			all.streams, all.bounded = append(all.streams, found.streams...), all.bounded || found.bounded
+		}
+	}
+	all.streams = cover(dropLesserVariants(all.streams, func(pkg string) bool { return s.world.ForeignModule(pkg) == "" }))
+	s.unions[key] = all
+	return all
+}
+
+type unionKey struct {
+	labels string
+	side   stream.Side
+	depth  int
+}
+
+var tooDeep = &stream.Stream{Name: suppliedWhy, CutShort: true}
+
+func (s *Summaries) of(l *graph.Label, side stream.Side, depth int) summary {
+	// The least depth that shows everything serves for all the others.
+	var found summary
+	for least := 0; least <= depth; least++ {
+		key := summaryKey{l, side, least}
+		var ok bool
+		if found, ok = s.done[key]; !ok {
+			s.done[key] = summary{} // a server's connection may come from its own writer
+			found = s.work(key)
+			s.done[key] = found
+		}
+		if !found.bounded {
+			break
+		}
+	}
+	return found
+}
+
+func (s *Summaries) work(key summaryKey) summary {
+	var d *Describer
+	var made []interp.Value
+	if l := key.label; l.Kind == graph.Box && l.Instr != nil && l.IsWrapper() {
+		b := s.birth(l.At.Func, key.depth)
+		if d, made = b.Describer, b.boxed[l.Instr]; made == nil && b.whole {
+			return summary{} // no path leads there
+		}
+	}
+	if made == nil {
+		d = s.bare(nil, key.depth)
+		made = []interp.Value{d.Materialize(key.label)}
+	}
+	var all []Description
+	bounded := d.bounded
+	d.bounded = false
+	for _, v := range made {
+		for _, o := range v {
+			d.Age(o.Atom)
+			d.Path = o.When
+			all = append(all, d.Describe(o.Value(), key.side)...)
+		}
+	}
+	found := summary{bounded: d.bounded}
+	d.bounded = bounded
+	for _, one := range cover(all) {
+		if !repeats(one.Stream) {
+			found.streams = append(found.streams, Description{Stream: one.Stream, label: key.label})
+		}
+	}
+	return found
+}
+
+type endKey struct {
+	id   string
+	side stream.Side
+}
+
+// ownEnd returns what every value of a type is, if its Read or Write is much work and never
+// passes on the caller's bytes, as in a multiplexer or a network stack. Otherwise it returns nil.
+func (s *Summaries) ownEnd(t *ir.Type, side stream.Side) *stream.Stream {
+	const muchWork = 600
+	key := endKey{t.ID, side}
+	end, ok := s.ends[key]
+	if ok || t.Decl.Name == "" || t.Method(side.Basic()) == nil || len(t.Method(side.Basic()).Path) > 0 {
+		return end
+	}
+	d, p := s.bare(nil, 0), &probe{side: side}
+	a, work := d.BoxAtom(new(interp.Atom), t, interp.Origin{}), 0
+	d.Aside(steps, func() {
+		d.watch(p, func() {
+			d.Method(new(interp.Site), a, side.Basic(), []interp.Value{(&interp.Atom{Kind: interp.Bytes}).Value()})
+			work = d.Watched()
+		})
+	})
+	if work >= muchWork && !slices.ContainsFunc(p.forwards, func(f forward) bool { return f.IsUnknown() || !known.IsBuffer(cmp.Or(f.Type, t)) }) {
+		layer := &stream.Layer{Package: t.Decl.Pkg, TypeName: t.Decl.Name, Use: stream.Needs, Why: "passes on other bytes than it gets"}
+		end = &stream.Stream{Kind: stream.Wrapper, Name: d.typeName(t), Type: t.ID, Layer: layer, Inner: ownMemoryEnd, Height: 1}
+	}
+	s.ends[key] = end
+	return end
+}
+
+// repeats reports whether a wrapper lies over another from the same place, which the graph allows far more often than programs do.
+func repeats(s *stream.Stream) bool {
+	return s.Kind == stream.Wrapper && s.Inner.Find(func(inner *stream.Stream) bool { return inner.Made == s.Made && inner.Type == s.Type }) != nil
+}
+
+// A birth is a run of a function that makes wrappers. It shows what each one is put
+// around, and under which tests: a constructor may pick a type by the methods of its argument.
+type birth struct {
+	*Describer
+	boxed map[*ir.Instr][]interp.Value // each with the path that makes it
+	whole bool
+}
+
+type birthKey struct {
+	fn    *ir.Func
+	depth int
+}
+
+func (s *Summaries) birth(fn *ir.Func, depth int) *birth {
+	key := birthKey{fn, depth}
+	if b := s.births[key]; b != nil {
+		return b
+	}
+	// A dependency's constructor is run from the calls that bring it in, with their settings.
+	var roots, between []*ir.Func
+	if !s.world.IsNear(fn.Unit()) {
+		roots, between = s.world.Graph.Wirers(fn, s.world.IsNear)
+	}
+	if len(roots) == 0 {
+		roots = []*ir.Func{fn}
+	}
+	host := &bystander{funcs: slices.Concat(roots, between)}
+	b := &birth{Describer: s.bare(host, depth), boxed: map[*ir.Instr][]interp.Value{}}
+	b.OnBox = func(in *ir.Instr, v interp.Value) { b.boxed[in] = append(b.boxed[in], b.Add(nil, b.Path, v)) }
+	for _, root := range roots {
+		b.Path = cond.Always
+		b.Run(new(interp.Site), root, nil)
+	}
+	b.OnBox, b.whole, s.births[key] = nil, !host.abandoned, b
+	b.Yield()
+	return b
+}
+
+func (s *Summaries) bare(host *bystander, depth int) *Describer {
+	m := interp.New(s.world)
+	m.Host = cmp.Or(host, new(bystander))
+	return &Describer{Machine: m, summaries: s, depth: depth}
+}
+
+// A bystander is the host of a run that is only for a few functions' values.
+type bystander struct {
+	funcs     []*ir.Func
+	calls int
+	abandoned bool
+}
+
+func (b *bystander) Follows(fn *ir.Func) bool { return slices.Contains(b.funcs, fn) }
+func (b *bystander) Abandoned(_ *interp.Site, fn *ir.Func) {
+	b.abandoned = b.abandoned || b.Follows(fn)
+}
+func (*bystander) Leads(*ir.Func) bool                 { return false }
+func (*bystander) Skipped(*interp.Site, *ir.Func)      {}
+func (*bystander) Opaque(*interp.Site, []interp.Value) {}
+
+func (*bystander) Copy(*interp.Site, string, stream.Op, interp.Value, interp.Value) {}
+
+func (*bystander) Model(*interp.Site, ir.Ref, known.Func, []interp.Value) []interp.Value { return nil }
+
+func (*bystander) Method(*interp.Site, *interp.Atom, string, []interp.Value) ([]interp.Value, bool) {
+	return nil, false
+}
+
+func (b *bystander) Admits(fn *ir.Func) bool {
+	b.calls++
+	b.abandoned = b.abandoned || b.calls > maxBirthCalls
+	return b.calls <= maxBirthCalls
+}
+
+// home is World.Home, which may have to search.
+func (s *Summaries) home(o interp.Origin) ir.Place {
+	if o.Via != nil || !o.Made.IsValid() || s.world.IsNear(o.Made.Unit()) {
+		return s.world.Home(o)
+	}
+	at, ok := s.homes[o.Made.Func]
+	if !ok {
+		at = s.world.Home(o)
+		s.homes[o.Made.Func] = at
+	}
+	return at
+}
