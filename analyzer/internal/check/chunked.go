@@ -1,8 +1,6 @@
 package check
 
 import (
-	"strings"
-
 	"github.com/zcvet/zcvet/analyzer/internal/dispatch"
 	"github.com/zcvet/zcvet/analyzer/internal/stream"
 )
@@ -23,13 +21,13 @@ func (c *checker) chunked(s *stream.Sighting, loss *dispatch.Loss) {
 		Message: "the reply has no Content-Length in time and is chunked, so " + consequence(s, loss),
 		Advice:  "set Content-Length before the header is written, or use http.ServeContent",
 	}
-	if s.Src.Implicit && !strings.HasPrefix(s.Call, "io.") {
+	if s.Serves {
 		f.Advice = "set Content-Length yourself, since a file server leaves it out under a Content-Encoding"
 	}
 	if s.Dst.Kind == stream.Request {
 		f.Message = "the request has no ContentLength and is chunked, so " + consequence(s, loss)
 		f.Advice = "set that field from the file's size; a Content-Length header is ignored"
-		if strings.HasSuffix(s.Call, "Post") {
+		if s.Posts {
 			f.Advice = "make the request with http.NewRequest, and set that field from the file's size"
 		}
 	}

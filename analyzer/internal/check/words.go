@@ -130,7 +130,7 @@ func Assumption(c stream.Copy) string {
 			all = append(all, "the "+role+" is a plain socket")
 		case slices.Contains(end.Kinds, stream.TCP):
 			all = append(all, "the "+role+" is a socket or file")
-		case strings.HasPrefix(end.Name, "os."):
+		case slices.Contains(end.Kinds, stream.Pipe) && !end.Made.IsValid():
 			all = append(all, end.Name+" is a file")
 		default:
 			all = append(all, "the "+role+" is a plain file")

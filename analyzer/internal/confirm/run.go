@@ -137,7 +137,12 @@ func (r *run) Skipped(site *interp.Site, fn *ir.Func) {
 	case fn != nil:
 		r.widened[fn] = r.widened[fn] && r.entered[fn]
 		r.enqueue(fn, site)
-	case site.Instr != nil:
+	case site.Instr == nil:
+		r.adrift = true
+	default:
+		// The graph has a route's handler as a callee of the call that serves it, not of the one that registers it.
+		f, _ := known.Lookup(site.Instr.Ref.Pkg, site.Instr.Ref.Name)
+		r.adrift = r.adrift || f.Model == known.Route || f.Model == known.Use || f.Model == known.Group || f.Model == known.Nest
 		r.enqueueTargets(nil, site.Instr, site)
 	}
 }

@@ -74,9 +74,10 @@ func (r *run) withLengths(s *stream.Stream, when cond.Cond) (all []*stream.Strea
 // sighting returns all that is known of a copy but its streams, or nil if this package does not lead to it.
 func (r *run) sighting(site *interp.Site, name string) *stream.Sighting {
 	s := &stream.Sighting{
-		Call: name, At: site.Made.Site(), OwnBuffer: name == known.CopyBufferName,
+		Call: name, At: site.Made.Site(),
 		Trial: r.trial, Undecided: r.undecided, InTransfer: r.m.InTransfer() || r.fn.Transfer,
 	}
+	s.OwnBuffer, s.Serves, s.Posts = site.Model == known.CopyBuffer, site.Model.Serves(), site.Model == known.Post
 	if in := site.Instr; in != nil && in.Op == ir.Pump {
 		s.Pump = stream.Layer{Use: stream.Use(in.N), Why: in.Ref.Name}
 	}

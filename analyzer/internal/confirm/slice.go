@@ -31,6 +31,7 @@ type slice struct {
 	queue     [2][]root // declarations, then literals
 	visited   map[*graph.Call]bool
 	abandoned bool // a function ran out of steps
+	adrift    bool // a router was given a handler that the graph supplies
 	doubtful  bool // a way to the copies may have been missed
 }
 
@@ -67,6 +68,10 @@ func (c *confirmer) confirm(fn *ir.Func, copies []*graph.Copy) {
 	}
 	s.drain()
 	for _, fn := range funcs {
+		if s.adrift && fn.Handler && !s.entered[fn] && mayStart(fn) {
+			s.enqueue(fn, new(interp.Site))
+			s.drain()
+		}
 		if !s.entered[fn] && !fn.Literal && mayStart(fn) && (c.Graph.IsOpen(fn) || !c.Graph.HasCaller(fn)) {
 			s.start(fn, false)
 			s.drain()

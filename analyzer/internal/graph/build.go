@@ -231,7 +231,7 @@ func (b *builder) box(in *ir.Instr, at ir.Place) {
 	switch {
 	case in.Type != 0 && !t.Listed && !t.Carries:
 		// A number or a plain struct, on its way to a log.
-	case t.Std && t.Class == ir.Pointer && known.Types[t.ID] != nil:
+	case t.Std && t.Class == ir.Pointer && (known.Types[t.ID] != nil || v != nil):
 		// A model has made it, unless it is a literal or comes from out of sight.
 		b.each(v, func(l *Label) {
 			if l.Type != nil {

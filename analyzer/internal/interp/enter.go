@@ -145,7 +145,7 @@ func (h *Helpers) charge(fn *ir.Func, steps int) {
 // mayHelp reports whether a function outside the slice may tell the run something:
 // it returns a value, or is given one that the run keeps track of.
 func (m *Machine) mayHelp(fn *ir.Func, args []Value) bool {
-	if fn.Results > 0 && (fn.Streams || m.IsNear(fn.Unit())) || fn.Literal {
+	if fn.Results > 0 && (fn.Streams || m.IsNear(fn.Unit()) || len(fn.Params) == 0) || fn.Literal {
 		return true
 	}
 	return slices.ContainsFunc(args, func(v Value) bool {

@@ -18,6 +18,8 @@ const (
 
 // model does what a function of the standard library or of a router does.
 func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Value {
+	modelled := *site
+	modelled.Model, site = f.Model, &modelled
 	arg, at := Nth(args, f.Arg), site.Origin
 	one := func(v Value) []Value { return []Value{v} }
 	switch f.Model {

@@ -1,6 +1,9 @@
 package interp
 
-import "github.com/zcvet/zcvet/analyzer/internal/ir"
+import (
+	"github.com/zcvet/zcvet/analyzer/internal/ir"
+	"github.com/zcvet/zcvet/analyzer/internal/known"
+)
 
 // A Trail is a stack of calls in the analysed module, innermost first.
 type Trail struct {
@@ -67,7 +70,8 @@ func (w *World) ForeignModule(pkg string) string {
 // A Site is the context of one call.
 type Site struct {
 	Origin
-	Instr    *ir.Instr // that leads to the call, if any does
+	Instr    *ir.Instr   // that leads to the call, if any does
+	Model    known.Model // of the callee, once that is known
 	Flags    ir.Flags
 	Required *Requirement
 	credit   *Trail // if set, it answers for a callee in another package

@@ -182,7 +182,7 @@ const (
 	Outlives                   // the result is used after the loop that sets it
 	Trims                      // Slice: it has an upper bound
 	ArgSpans                   // a span for each of Args follows Span
-	Opens // the callee returns a stream
+	Opens                      // the callee returns a stream
 	Dials                      // the callee is given an address, or is an Accept, and returns a net.Conn
 	Late                       // Store: it changes a variable that was made elsewhere
 	Cancels                    // Wait: it checks a context

@@ -97,8 +97,8 @@ const (
 	Routing // serves a request by the receiver's routes
 )
 
-// CopyBufferName is how messages name io.CopyBuffer.
-const CopyBufferName = "io.CopyBuffer"
+// Serves reports whether the function sends a file as a whole reply.
+func (m Model) Serves() bool { return ServeContent <= m && m <= FileServerFS }
 
 // SourceArg returns the argument that is the source of a copy, or 0 if none is.
 func (f Func) SourceArg() int {

@@ -71,9 +71,9 @@ func (s *scanner) decl(i int32) {
 			s.found |= passesHolder
 		}
 		for i := range sig.Params().Len() {
-			if shape.Is(sig.Params().At(i).Type(), "net/http", "Header") {
+			if shape.Is(sig.Params().At(i).Type(), known.HeaderType) {
 				s.found |= passesHolder
-			} else if shape.Is(sig.Params().At(i).Type(), "net/http", "Request") {
+			} else if shape.Is(sig.Params().At(i).Type(), known.RequestType) {
 				s.found |= takesRequest
 			}
 		}

@@ -5,6 +5,7 @@ package load
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"path/filepath"
@@ -83,9 +84,26 @@ func Select(pkg *Package) *Selection {
 	}
 	s.spread(func(d *Decl) *bool { return &d.Built }, func(_, _ *Decl) bool { return true })
 	for i := range s.Decls {
-		s.Decls[i].Built = s.Decls[i].Built || s.Decls[i].Detailed
+		s.Decls[i].Built = s.Decls[i].Built || s.Decls[i].Detailed || s.returnsFlags(&s.Decls[i])
 	}
 	return s
+}
+
+// returnsFlags reports whether a function only returns a struct with constant flags, as one that gives defaults does.
+func (s *Selection) returnsFlags(d *Decl) bool {
+	fn, ok := d.Node.(*ast.FuncDecl)
+	if !ok || fn.Recv != nil || fn.Type.Params.NumFields() > 0 || len(fn.Body.List) != 1 {
+		return false
+	}
+	ret, ok := fn.Body.List[0].(*ast.ReturnStmt)
+	if !ok || len(ret.Results) != 1 {
+		return false
+	}
+	lit, ok := ret.Results[0].(*ast.CompositeLit)
+	return ok && slices.ContainsFunc(lit.Elts, func(e ast.Expr) bool {
+		pair, ok := e.(*ast.KeyValueExpr)
+		return ok && s.Info.Types[pair.Value].Value != nil && s.Info.Types[pair.Value].Value.Kind() == constant.Bool
+	})
 }
 
 func (s *Selection) collect() {

@@ -59,7 +59,7 @@ func receiverOf(call ssa.CallInstruction) ssa.Value {
 		return common.Value
 	}
 	recv := common.Args[0]
-	if addr, ok := recv.(*ssa.FieldAddr); ok && shape.Is(addr.Type(), "net", "conn") {
+	if addr, ok := recv.(*ssa.FieldAddr); ok && shape.Is(addr.Type(), known.SocketBase) {
 		return addr.X
 	}
 	return recv
@@ -111,7 +111,7 @@ func (f *function) passesAny(call *ssa.CallCommon) bool {
 		slices.ContainsFunc(call.Args, func(v ssa.Value) bool { return shape.IsAny(v.Type()) && f.holdsStream(v) })
 }
 
-func isHeader(v ssa.Value) bool { return shape.Is(v.Type(), "net/http", "Header") }
+func isHeader(v ssa.Value) bool { return shape.Is(v.Type(), known.HeaderType) }
 
 func (f *function) static(instr ssa.CallInstruction, c *callee, fn *ssa.Function) {
 	common := instr.Common()
@@ -208,7 +208,7 @@ func (f *function) opaqueCall(instr ssa.CallInstruction, c *callee) {
 	if f.noteAtomic(c, common.Args) {
 		return
 	}
-	if !c.waits && (!c.std || c.ref.Pkg == "expvar") {
+	if !c.waits && (!c.std || known.IsMetric(c.ref)) {
 		f.noteReport(common)
 	}
 	var regs []ir.Reg
@@ -247,7 +247,7 @@ func (f *function) mayChange(c *callee, t types.Type) bool {
 	if named == nil || classOf(ptr.Elem()) != ir.Struct {
 		return true
 	}
-	return !c.std && (named.Obj().Pkg() == f.Selection.Types || f.Shapes.Carries(t) || shape.Is(t, "net/http", "Request"))
+	return !c.std && (named.Obj().Pkg() == f.Selection.Types || f.Shapes.Carries(t) || shape.Is(t, known.RequestType))
 }
 
 // passOut forgets what lies behind the pointers that a call gets as interfaces, as a decoder does.
@@ -315,29 +315,15 @@ func (f *function) wait(why string) { f.emit(ir.Wait, always).Ref.Name = why }
 
 // waitIn records a call of a function that waits.
 func (f *function) waitIn(callee ir.Ref) {
-	if f.wait(waitReason(callee)); known.ChecksContext(callee) {
+	if f.wait(known.WaitReason(callee)); known.ChecksContext(callee) {
 		f.drafts[len(f.drafts)-1].Flags |= ir.Cancels
 	}
-}
-
-func waitReason(ref ir.Ref) string {
-	switch {
-	case known.ChecksContext(ref):
-		return "checks a context"
-	case strings.HasSuffix(ref.Name, "Deadline"):
-		return "sets a deadline"
-	case ref == ir.Ref{Pkg: "time", Name: "Sleep"}:
-		return "sleeps"
-	case ref == ir.Ref{Pkg: "time", Name: "Timer.Reset"}:
-		return "resets a timer"
-	}
-	return "may wait in " + ref.Name
 }
 
 // dials reports whether a call has the form of a Dial or an Accept.
 func dials(call *ssa.CallCommon) bool {
 	sig := call.Signature()
 	isAddress := func(v *types.Var) bool { return v.Type() == types.Typ[types.String] }
-	return shape.Is(sig.Results().At(0).Type(), known.Conn.Decl.Pkg, known.Conn.Decl.Name) &&
+	return shape.Is(sig.Results().At(0).Type(), known.Conn.Decl) &&
 		(call.IsInvoke() && call.Method.Name() == "Accept" || slices.ContainsFunc(slices.Collect(sig.Params().Variables()), isAddress))
 }

@@ -42,7 +42,7 @@ func (f *function) element(v, container, key ssa.Value) {
 }
 
 func (f *function) insert(container, key, value ssa.Value) {
-	if shape.Is(container.Type(), "net/http", "Header") {
+	if shape.Is(container.Type(), known.HeaderType) {
 		f.emit(ir.Call, always, f.reg(container), f.reg(key), 0).Ref = known.HeaderIndex
 	} else if d := f.elem(nil, container, key); d != nil {
 		d.Flags |= ir.Storing

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
+	"github.com/zcvet/zcvet/analyzer/internal/known"
 	"github.com/zcvet/zcvet/analyzer/internal/shape"
 )
 
@@ -82,7 +83,7 @@ func (f *function) noteBytes(instr ssa.Instruction) {
 
 // noteStore records a change to state that outlasts the call.
 func (f *function) noteStore(store *ssa.Store) {
-	if field, ok := store.Addr.(*ssa.FieldAddr); !f.detailed || isLocal(rootOf(store.Addr)) || ok && shape.Is(field.X.Type(), "io", "LimitedReader") {
+	if field, ok := store.Addr.(*ssa.FieldAddr); !f.detailed || isLocal(rootOf(store.Addr)) || ok && shape.Is(field.X.Type(), known.LimitType) {
 		return
 	}
 	name := variableName(store.Addr)
@@ -105,7 +106,7 @@ func loads(v ssa.Value, name string) bool {
 
 // noteAtomic records a call into sync/atomic, and reports whether it is one.
 func (f *function) noteAtomic(c *callee, args []ssa.Value) bool {
-	if c.ref.Pkg != "sync/atomic" || len(args) == 0 || !f.detailed {
+	if !known.IsAtomic(c.ref) || len(args) == 0 || !f.detailed {
 		return false
 	}
 	_, constant := args[len(args)-1].(*ssa.Const)

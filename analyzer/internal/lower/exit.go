@@ -7,6 +7,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
+	"github.com/zcvet/zcvet/analyzer/internal/known"
 	"github.com/zcvet/zcvet/analyzer/internal/shape"
 )
 
@@ -47,7 +48,7 @@ func returnsError(b *ssa.BasicBlock) bool {
 				return true
 			}
 		case *ssa.Call:
-			if fn := calledFunc(v.Common()); fn != nil && fn.Pkg() != nil && (fn.Name() == "Errorf" || fn.Pkg().Name() == "errors") {
+			if fn := calledFunc(v.Common()); fn != nil && fn.Pkg() != nil && known.MakesError(fn.Pkg().Name(), fn.Name()) {
 				return true
 			}
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/zcvet/zcvet/analyzer/internal/directive"
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
+	"github.com/zcvet/zcvet/analyzer/internal/known"
 	"github.com/zcvet/zcvet/analyzer/internal/load"
 	"github.com/zcvet/zcvet/analyzer/internal/shape"
 	"github.com/zcvet/zcvet/internal/decl"
@@ -156,8 +157,8 @@ func (f *function) header() *ir.Func {
 		out.Params = append(out.Params, f.carrying(t))
 		if i > 0 || sig.Recv() == nil {
 			takesStream = takesStream || f.Shapes.Streams(t)
-			writer = writer || shape.Is(t, "net/http", "ResponseWriter")
-			request = request || shape.Is(t, "net/http", "Request")
+			writer = writer || shape.Is(t, known.ResponseWriter.Decl)
+			request = request || shape.Is(t, known.RequestType)
 			out.Handler = out.Handler || f.Shapes.IsContext(t) && sig.Params().Len() == 1
 		}
 	}

@@ -120,7 +120,7 @@ func (f *function) judgePump(loop []*ssa.BasicBlock, read, write *ssa.Call) *pum
 				case uses(isBuffer):
 					p.raise(stream.Needs, "reads or changes the bytes")
 				case fn != nil && f.callee(fn).waits:
-					waits(waitReason(f.callee(fn).ref))
+					waits(known.WaitReason(f.callee(fn).ref))
 				case fn != nil && known.SoundsLikeWaiting(fn.Name()):
 					waits("may wait in " + fn.Name())
 				case fn != nil && (fn.Name() == "Flush" || fn.Name() == "Sync"):
@@ -159,7 +159,7 @@ func unboxed(v ssa.Value) ssa.Value {
 
 func isErrorsIs(call *ssa.Call) bool {
 	fn := calledFunc(call.Common())
-	return fn != nil && fn.FullName() == "errors.Is"
+	return fn != nil && shape.RefOf(fn) == known.ErrorsIs
 }
 
 func writesWhatWasRead(read, write *ssa.Call) bool {

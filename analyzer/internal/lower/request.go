@@ -84,4 +84,4 @@ func loadedField(v ssa.Value) (x ssa.Value, name string) {
 	return nil, ""
 }
 
-func isRequest(v ssa.Value) bool { return shape.Is(v.Type(), "net/http", "Request") }
+func isRequest(v ssa.Value) bool { return shape.Is(v.Type(), known.RequestType) }

@@ -4,6 +4,7 @@ import (
 	"go/types"
 
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
+	"github.com/zcvet/zcvet/analyzer/internal/known"
 )
 
 // Named returns the named type that t is or points to, or nil.
@@ -16,9 +17,9 @@ func Named(t types.Type) *types.Named {
 }
 
 // Is reports whether t is, or points to, the named type.
-func Is(t types.Type, path, name string) bool {
+func Is(t types.Type, name ir.Ref) bool {
 	named := Named(t)
-	return named != nil && named.Obj().Name() == name && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == path
+	return named != nil && named.Obj().Name() == name.Name && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == name.Pkg
 }
 
 // IsBytes reports whether t is a byte slice.
@@ -62,11 +63,11 @@ func IsIO(m *types.Func) bool {
 	case "ReadAt", "WriteAt":
 		return params.Len() == 2 && IsBytes(params.At(0).Type()) && count == types.Typ[types.Int]
 	case "ReadFrom":
-		return params.Len() == 1 && Is(params.At(0).Type(), "io", "Reader") && count == types.Typ[types.Int64]
+		return params.Len() == 1 && Is(params.At(0).Type(), known.ReaderType) && count == types.Typ[types.Int64]
 	case "WriteTo":
-		return params.Len() == 1 && Is(params.At(0).Type(), "io", "Writer") && count == types.Typ[types.Int64]
+		return params.Len() == 1 && Is(params.At(0).Type(), known.WriterType) && count == types.Typ[types.Int64]
 	}
-	return params.Len() == 0 && Is(count, "syscall", "RawConn")
+	return params.Len() == 0 && Is(count, known.RawConnType)
 }
 
 // RefOf names a function or method.

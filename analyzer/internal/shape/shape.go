@@ -3,7 +3,6 @@ package shape
 
 import (
 	"go/types"
-	"strings"
 
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
 	"github.com/zcvet/zcvet/analyzer/internal/known"
@@ -52,7 +51,7 @@ func (c *Classifier) namedStreams(t *types.Named) bool {
 	if path := obj.Pkg().Path(); c.IsStd(obj.Pkg()) {
 		switch t.Underlying().(type) {
 		case *types.Interface, *types.Signature:
-			return !strings.HasPrefix(path, "hash") && path != "fmt" && c.Streams(t.Underlying())
+			return !known.IsNoStream(path) && c.Streams(t.Underlying())
 		}
 		return known.Followed(path, obj.Name())
 	}
@@ -175,7 +174,7 @@ func (c *Classifier) isMoreThanOutput(t types.Type) bool {
 	for i := range iface.NumMethods() {
 		if m := iface.Method(i); m.Name() == "WriteHeader" || m.Name() != "Write" && c.isStreamMethod(m) {
 			return c.Streams(t)
-		} else if anyPart(m.Signature().Params(), func(t types.Type) bool { return Is(t, "net", "Conn") }) {
+		} else if anyPart(m.Signature().Params(), func(t types.Type) bool { return Is(t, known.Conn.Decl) }) {
 			return true // a handler of connections
 		}
 	}
@@ -262,6 +261,6 @@ func anyPart(t types.Type, match func(types.Type) bool) bool {
 
 // TestsRequest reports whether sig is that of a predicate on an HTTP request.
 func TestsRequest(sig *types.Signature) bool {
-	return sig.Params().Len() == 1 && Is(sig.Params().At(0).Type(), "net/http", "Request") &&
+	return sig.Params().Len() == 1 && Is(sig.Params().At(0).Type(), known.RequestType) &&
 		sig.Results().Len() == 1 && sig.Results().At(0).Type() == types.Typ[types.Bool]
 }

@@ -60,6 +60,8 @@ type Sighting struct {
 	Handed  bool    // Home passes a name or a value that can lead to a file
 	Args    [2]Site // by Side: the argument of Local that brings each end, if one does
 
+	Serves     bool // it is made by a file server, which sets the length by itself
+	Posts      bool // it is an upload that has no request to set a length on
 	OwnBuffer  bool // it is io.CopyBuffer
 	InTransfer bool // it is made by a WriteTo or ReadFrom method
 	Trial      bool // it comes from running a function on its own, only for its //zcvet:require

@@ -212,7 +212,7 @@ func (s *Summaries) bare(host *bystander, depth int) *Describer {
 // A bystander is the host of a run that is only for a few functions' values.
 type bystander struct {
 	funcs     []*ir.Func
-	calls int
+	calls     int
 	abandoned bool
 }
 

@@ -33,12 +33,12 @@ import (
 
 // The bounds.
 const (
-	maxLayers   = 12     // of wrappers on one end
-	maxSupplied = 6      // of those that the graph supplies
-	maxTests    = 6      // type assertions in one WriteTo or ReadFrom
-	steps       = 40_000 // for describing one value
-	maxBirthCalls = 32 // of the functions that make one wrapper
-	probeSteps  = 60     // what running one method counts as
+	maxLayers     = 12     // of wrappers on one end
+	maxSupplied   = 6      // of those that the graph supplies
+	maxTests      = 6      // type assertions in one WriteTo or ReadFrom
+	steps         = 40_000 // for describing one value
+	maxBirthCalls = 32     // of the functions that make one wrapper
+	probeSteps    = 60     // what running one method counts as
 )
 
 var (
