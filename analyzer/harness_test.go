@@ -36,7 +36,7 @@ var (
 
 func tryLoad(dir string, env []string, patterns ...string) ([]*packages.Package, error) {
 	pkgs, err := packages.Load(&packages.Config{
-		Mode: packages.LoadAllSyntax | packages.NeedModule,
+		Mode: packages.LoadAllSyntax | packages.NeedModule | packages.NeedEmbedFiles,
 		Dir:  dir,
 		Env:  slices.Concat(os.Environ(), []string{"GOWORK=off", "GOFLAGS=", "CGO_ENABLED=0"}, env),
 	}, patterns...)

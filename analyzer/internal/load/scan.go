@@ -128,6 +128,13 @@ func (s *scanner) Visit(n ast.Node) ast.Visitor {
 				s.store(s.Info.TypeOf(elt))
 			}
 		}
+	case *ast.CallExpr:
+		switch ast.Unparen(n.Fun).(type) {
+		case *ast.IndexExpr, *ast.CallExpr, *ast.TypeAssertExpr, *ast.StarExpr: // a function that no name stands for
+			if t := s.Info.TypeOf(n.Fun); t != nil {
+				s.found |= s.traitsOfType(t)
+			}
+		}
 	case *ast.TypeAssertExpr:
 		if t := s.Info.TypeOf(n.X); t != nil && s.Shapes.Streams(t) {
 			s.found |= passesStream // its answer may choose between copies

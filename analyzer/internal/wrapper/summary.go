@@ -191,7 +191,7 @@ func (s *Summaries) birth(fn *ir.Func, depth int) *birth {
 	if len(roots) == 0 {
 		roots = []*ir.Func{fn}
 	}
-	host := &bystander{funcs: slices.Concat(roots, between)}
+	host := &maker{funcs: slices.Concat(roots, between)}
 	b := &birth{Describer: s.bare(host, depth), boxed: map[*ir.Instr][]interp.Value{}}
 	b.OnBox = func(in *ir.Instr, v interp.Value) { b.boxed[in] = append(b.boxed[in], b.Add(nil, b.Path, v)) }
 	for _, root := range roots {
@@ -203,40 +203,29 @@ func (s *Summaries) birth(fn *ir.Func, depth int) *birth {
 	return b
 }
 
-func (s *Summaries) bare(host *bystander, depth int) *Describer {
+func (s *Summaries) bare(host *maker, depth int) *Describer {
 	m := interp.New(s.world)
-	m.Host = cmp.Or(host, new(bystander))
+	m.Host = cmp.Or(host, new(maker))
 	return &Describer{Machine: m, summaries: s, depth: depth}
 }
 
-// A bystander is the host of a run that is only for a few functions' values.
-type bystander struct {
+// A maker is the host of a birth.
+type maker struct {
+	interp.Bystander
 	funcs     []*ir.Func
 	calls     int
 	abandoned bool
 }
 
-func (b *bystander) Follows(fn *ir.Func) bool { return slices.Contains(b.funcs, fn) }
-func (b *bystander) Abandoned(_ *interp.Site, fn *ir.Func) {
-	b.abandoned = b.abandoned || b.Follows(fn)
-}
-func (*bystander) Leads(*ir.Func) bool                 { return false }
-func (*bystander) Skipped(*interp.Site, *ir.Func)      {}
-func (*bystander) Opaque(*interp.Site, []interp.Value) {}
+func (h *maker) Follows(fn *ir.Func) bool { return slices.Contains(h.funcs, fn) }
 
-func (*bystander) Copy(*interp.Site, string, stream.Op, interp.Value, interp.Value) {}
-
-func (*bystander) Model(*interp.Site, ir.Ref, known.Func, []interp.Value) []interp.Value { return nil }
-
-func (*bystander) Method(*interp.Site, *interp.Atom, string, []interp.Value) ([]interp.Value, bool) {
-	return nil, false
+func (h *maker) Admits(*ir.Func) bool {
+	h.calls++
+	h.abandoned = h.abandoned || h.calls > maxBirthCalls
+	return h.calls <= maxBirthCalls
 }
 
-func (b *bystander) Admits(fn *ir.Func) bool {
-	b.calls++
-	b.abandoned = b.abandoned || b.calls > maxBirthCalls
-	return b.calls <= maxBirthCalls
-}
+func (h *maker) Abandoned(_ *interp.Site, fn *ir.Func) { h.abandoned = h.abandoned || h.Follows(fn) }
 
 // home is World.Home, which may have to search.
 func (s *Summaries) home(o interp.Origin) ir.Place {

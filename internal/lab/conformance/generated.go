@@ -48,7 +48,7 @@ func checkPrograms(ctx context.Context, target Target, programs []progen.Program
 		if err != nil {
 			return nil, err
 		}
-		r := t.judge(sizeable(copies))
+		r := t.judge(sizeable(copies), true)
 		r.Name = programs[i].String()
 		if t.Err == nil && !slices.ContainsFunc(t.Delivered, func(d rig.Delivery) bool { return d.Intact == generatedPayload }) {
 			r.fault(Broken, "the payload did not arrive: %v", t.Delivered)

@@ -57,7 +57,7 @@ func Golden(ctx context.Context, target Target, m rig.Module, only *regexp.Regex
 		if errors.Is(t.Err, rig.ErrExcluded) {
 			continue
 		}
-		r := t.judge(t.payloadCases())
+		r := t.judge(t.payloadCases(), false)
 		switch label, err := ReadLabel(m, t.name); {
 		case err != nil:
 			r.fault(Mislabelled, "%v", err)

@@ -37,7 +37,8 @@ func try(ctx context.Context, m rig.Module, target Target, names []string) ([]tr
 }
 
 // judge compares the kernel with zcvet's verdict on the cases that may be the payload's.
-func (t trial) judge(cases []analyzer.Case) Result {
+// With strict set, the program can run in only one way, so no case may be wrong.
+func (t trial) judge(cases []analyzer.Case, strict bool) Result {
 	r := Result{Name: t.name, Carrier: t.Carrier, Verdict: analyzer.Unknown}
 	switch {
 	case t.Err != nil:
@@ -45,7 +46,7 @@ func (t trial) judge(cases []analyzer.Case) Result {
 	case t.err != nil:
 		r.fault(Crashed, "%v", t.err)
 	default:
-		r.weigh(cases)
+		r.weigh(cases, strict)
 	}
 	return r
 }
@@ -59,9 +60,9 @@ func sizeable(copies []analyzer.Copy) []analyzer.Case {
 	return slices.DeleteFunc(cases, func(k analyzer.Case) bool { return k.Small })
 }
 
-// weigh sets the verdict. Nothing says which case the payload took, so the
-// kernel contradicts zcvet only if it contradicts them all.
-func (r *Result) weigh(cases []analyzer.Case) {
+// weigh sets the verdict. Unless it is strict, nothing says which case the payload
+// took, so the kernel contradicts zcvet only if it contradicts them all.
+func (r *Result) weigh(cases []analyzer.Case, strict bool) {
 	var agreeing, unknown, contradicted []analyzer.Case
 	for _, k := range cases {
 		switch {
@@ -74,15 +75,15 @@ func (r *Result) weigh(cases []analyzer.Case) {
 		}
 	}
 	switch {
+	case len(contradicted) > 0 && (strict || len(agreeing)+len(unknown) == 0):
+		r.Verdict = contradicted[0].Verdict
+		r.fault(Contradicted, "the kernel used %s, but zcvet says %s", r.Carrier, describe(contradicted))
 	case len(unknown) > 0:
 		r.Reason = unknown[0].Reason
-	case len(agreeing) > 0 && len(contradicted) > 0:
+	case len(contradicted) > 0:
 		r.Reason = "its cases differ: " + describe(slices.Concat(agreeing, contradicted))
 	case len(agreeing) > 0:
 		r.Verdict = agreeing[0].Verdict
-	case len(contradicted) > 0:
-		r.Verdict = contradicted[0].Verdict
-		r.fault(Contradicted, "the kernel used %s, but zcvet says %s", r.Carrier, describe(contradicted))
 	default:
 		r.Reason = "zcvet sees no copy"
 	}
