@@ -63,8 +63,9 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 
 	confirmed := confirmation(s.program, pass.Pkg.Path())
 	src := newSource(pass, s.program, directives)
-	in := checkInput(pass.Pkg.Path(), confirmed)
-	in.Silenced, in.ReportedBelow = src.silenced, reportedBelow(s.program, s.program.Index(in.Package).Module, config, confirmed)
+	in := checkInput(pass.Pkg.Path(), src.ignores, confirmed)
+	in.IsCommand = pass.Pkg.Name() == "main"
+	in.Below = settledBelow(s.program, s.program.Index(in.Package).Module, config, src.ignores, confirmed)
 	for _, d := range directives {
 		switch at := src.site(d.Pos, d.End); {
 		case !at.IsValid() || load.IsTest(pass.Fset, pass.Files[at.Source]):
@@ -72,6 +73,8 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 			in.Requires = append(in.Requires, at)
 		case d.Kind == directive.Malformed && !src.generated[at.Source]:
 			in.Malformed = append(in.Malformed, check.Note{At: at, Message: d.Problem})
+		case unknownChecks(d.Directive) != "" && !src.generated[at.Source]:
+			in.Malformed = append(in.Malformed, check.Note{At: at, Message: unknownChecks(d.Directive)})
 		}
 	}
 
@@ -84,6 +87,14 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 		result.Findings = append(result.Findings, *fault)
 	}
 	src.addProxies(result)
+	if config.Checks[check.Stale] {
+		// An ignore is not stale merely because its check is off.
+		every := check.Config{Go: config.Go}
+		every.Checks, _ = check.ParseSet("all")
+		check.Run(every, &in)
+		src.addMisuse(new(Result), every, confirmed.Sightings)
+		src.addStale(result)
+	}
 	result.Subjects = src.subjects(result.Findings, origins)
 	for _, d := range result.Findings {
 		pass.Report(d)

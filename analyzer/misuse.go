@@ -35,7 +35,7 @@ func (s *source) addMisuse(result *Result, config check.Config, sightings []*str
 	}
 
 	for _, f := range findings {
-		if s.silenced(s.site(f.At.Pos(), f.At.End())) {
+		if s.ignores.At(f.Check, s.site(f.At.Pos(), f.At.End())) {
 			continue
 		}
 		d := analysis.Diagnostic{Pos: f.At.Pos(), End: f.At.End(), Category: string(f.Check), URL: f.Check.URL(), Message: f.Message, Related: f.Related}

@@ -22,14 +22,14 @@ func confirmation(program *facts.Program, path string) *confirm.Result {
 	}).(*confirm.Result)
 }
 
-func checkInput(path string, r *confirm.Result) check.Input {
-	return check.Input{Package: path, Sightings: r.Sightings, Escapes: r.Escapes, Wrappers: r.Wrappers}
+func checkInput(path string, ignores check.Ignores, r *confirm.Result) check.Input {
+	return check.Input{Package: path, Ignores: ignores, Sightings: r.Sightings, Escapes: r.Escapes, Wrappers: r.Wrappers}
 }
 
-// reportedBelow returns a function that asks the packages on the way to own's copies whether they report a cause.
-func reportedBelow(program *facts.Program, module string, config check.Config, own *confirm.Result) func(check.Cause) bool {
-	causes := map[string]map[check.Cause]*check.Finding{}
-	return func(cause check.Cause) bool {
+// settledBelow returns a function that asks the packages on the way to own's copies what they make of a cause.
+func settledBelow(program *facts.Program, module string, config check.Config, ignores check.Ignores, own *confirm.Result) func(check.Cause) []*check.Settled {
+	causes := map[string]map[check.Cause]*check.Settled{}
+	return func(cause check.Cause) (all []*check.Settled) {
 		sees := map[string]bool{cause.Package(): true}
 		var imports func(path string) bool
 		imports = func(path string) bool {
@@ -38,14 +38,19 @@ func reportedBelow(program *facts.Program, module string, config check.Config, o
 			}
 			return sees[path]
 		}
-		return slices.ContainsFunc(append([]string{cause.Package()}, slices.Sorted(maps.Keys(own.Through))...), func(path string) bool {
+		for _, path := range append([]string{cause.Package()}, slices.Sorted(maps.Keys(own.Through))...) {
 			if index := program.Index(path); index == nil || index.Module != module || path != cause.Package() && cause.Package() != "" && !imports(path) {
-				return false
+				continue
 			}
 			if causes[path] == nil {
-				causes[path] = check.Causes(config, checkInput(path, confirmation(program, path)))
+				causes[path] = check.Causes(config, checkInput(path, ignores, confirmation(program, path)))
 			}
-			return causes[path][cause] != nil
-		})
+			if settled := causes[path][cause]; settled != nil {
+				if all = append(all, settled); settled.Reported {
+					break // asking a package costs its analysis
+				}
+			}
+		}
+		return all
 	}
 }

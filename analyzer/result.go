@@ -12,6 +12,12 @@ type Result struct {
 	Findings []analysis.Diagnostic // as reported to the driver, in source order
 	Subjects []Subject             // what each of Findings is about, by the same index
 
+	// With the check stale on, Unheeded has a finding for each //zcvet:ignore of the
+	// package that accepts nothing here. It stands unless the Heeded of another
+	// package has its file and line, which only a driver of the whole module knows.
+	Unheeded []analysis.Diagnostic
+	Heeded   []token.Position
+
 	repairs repairs
 }
 

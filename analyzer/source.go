@@ -24,6 +24,7 @@ type source struct {
 	program    ir.Program
 	foreign    map[stream.Site]token.Pos // the start of the file, for sites in other packages
 	directives []directive.Placed
+	ignores    *ignores
 	generated  []bool // by file
 }
 
@@ -32,6 +33,7 @@ func newSource(pass *analysis.Pass, program ir.Program, directives []directive.P
 	for _, file := range pass.Files {
 		s.generated = append(s.generated, load.IsGenerated(file))
 	}
+	s.ignores = s.newIgnores()
 	return s
 }
 
@@ -82,19 +84,6 @@ func (s *source) site(pos, end token.Pos) stream.Site {
 		Package: s.pass.Pkg.Path(), Func: decl.Around(s.pass.Files[i], pos), File: shown.Filename, Line: shown.Line, Column: shown.Column,
 		Source: i, Offset: int(pos - start), End: int(end - start),
 	}
-}
-
-func (s *source) silenced(at stream.Site) bool {
-	if at.Package != s.pass.Pkg.Path() {
-		u := s.program.Unit(at.Package)
-		return u != nil && slices.ContainsFunc(u.Silenced, func(span ir.Span) bool {
-			return int(span.Source) == at.Source && int(span.Offset) <= at.Offset && at.Offset < int(span.End)
-		})
-	}
-	pos, _ := s.span(at)
-	return s.generated[at.Source] || slices.ContainsFunc(s.directives, func(d directive.Placed) bool {
-		return d.Kind == directive.Ignore && d.Covers(pos)
-	})
 }
 
 // diagnostic returns a finding as the driver wants it. Without a fix, it says what to do by hand.

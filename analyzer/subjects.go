@@ -37,10 +37,10 @@ func (s *source) subjects(diagnostics []analysis.Diagnostic, from origins) []Sub
 			continue
 		}
 		all[i].Func = f.At.Func
+		if f.Wrapper != nil {
+			all[i].Wrapper = typeName(f.Wrapper)
+		}
 		for _, e := range f.Evidence {
-			if e.Blocker.Layer != nil {
-				all[i].Wrapper = typeName(e.Blocker.Layer)
-			}
 			if at := position(e.At); !slices.Contains(all[i].Copies, at) {
 				all[i].Copies = append(all[i].Copies, at)
 			}

@@ -15,6 +15,7 @@ import (
 type Outcome struct {
 	Findings []Finding // each once, by position
 	Copies   []Copy    // by position
+	Unheeded []Finding // the ignores that no named package needs; see [analyzer.Result]
 	Errors   []Error   // why some packages were not analysed
 	Packages []Package // those that were named or have errors, dependencies first
 }
@@ -117,6 +118,8 @@ func (s Span) compare(t Span) int {
 type result struct {
 	Findings []Finding
 	Copies   []Copy
+	Unheeded []Finding
+	Heeded   []token.Position
 	Matters  bool // see [analyzer.Result.Matters]
 
 	analysis *analyzer.Result // if it matters, and this process made it
@@ -125,7 +128,7 @@ type result struct {
 // collect joins the results of the units, which come dependencies first.
 func collect(units []*unit) *Outcome {
 	o := new(Outcome)
-	analysed := map[*unit]bool{}
+	analysed, heeded := map[*unit]bool{}, map[token.Position]bool{}
 	for _, u := range units {
 		ok := len(u.errors) == 0
 		for _, imported := range u.imports {
@@ -138,9 +141,16 @@ func collect(units []*unit) *Outcome {
 		if u.named && ok {
 			o.Findings = append(o.Findings, u.result.Findings...)
 			o.Copies = append(o.Copies, u.result.Copies...)
+			o.Unheeded = append(o.Unheeded, u.result.Unheeded...)
+			for _, at := range u.result.Heeded {
+				heeded[at] = true
+			}
 		}
 		o.Errors = append(o.Errors, u.errors...)
 	}
+	o.Unheeded = slices.DeleteFunc(o.Unheeded, func(f Finding) bool {
+		return heeded[token.Position{Filename: f.Shown.Start.Filename, Line: f.Shown.Start.Line}]
+	})
 	o.Findings = distinct(o.Findings)
 	order := func(a, b Finding) int {
 		return cmp.Or(a.compare(b.Span), cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))

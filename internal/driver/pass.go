@@ -46,6 +46,10 @@ func (r *run) makeResult() {
 		for i, subject := range result.Subjects {
 			res.Findings[i].Subject = subject
 		}
+		res.Heeded = result.Heeded
+		for _, diag := range result.Unheeded {
+			res.Unheeded = append(res.Unheeded, r.finding(diag))
+		}
 		for _, c := range result.Copies {
 			res.Copies = append(res.Copies, Copy{r.span(c.Pos, c.End), c.Call, c.Verdict, c.Cases})
 		}

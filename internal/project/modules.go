@@ -14,8 +14,9 @@ import (
 
 // A module is the part of one module that a run analysed.
 type module struct {
-	root string
-	dirs map[string]bool
+	root  string
+	first string // the ID of one of its packages
+	dirs  map[string]bool
 }
 
 func modulesOf(o *driver.Outcome) []*module {
@@ -27,7 +28,7 @@ func modulesOf(o *driver.Outcome) []*module {
 		dir := filepath.Dir(p.Files[0])
 		root := ModuleRoot(dir)
 		if byRoot[root] == nil {
-			byRoot[root] = &module{root, map[string]bool{}}
+			byRoot[root] = &module{root, p.ID, map[string]bool{}}
 		}
 		byRoot[root].dirs[dir] = true
 	}
@@ -87,7 +88,7 @@ func (p *Project) Accept(ctx context.Context, o *driver.Outcome) ([]Update, erro
 		}
 		kept := *o
 		kept.Findings = slices.DeleteFunc(slices.Clone(o.Findings), func(f driver.Finding) bool {
-			return p.Settings.Excludes(f.File) || f.Check == "internal" || f.Check == "stale"
+			return p.Settings.Excludes(f.File) || f.Check == "internal" || f.Check == staleCheck
 		})
 		gone, err := p.unmatched(ctx, m, &kept, b)
 		if err != nil {

@@ -6,9 +6,11 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
@@ -82,16 +84,27 @@ func (p *Project) accepts(f driver.Finding) (bool, error) {
 	return known || p.Settings.Excludes(f.File), err
 }
 
-// Filter returns o with only the findings that are to be reported.
-func (p *Project) Filter(_ context.Context, o *driver.Outcome) (*driver.Outcome, error) {
-	for _, m := range modulesOf(o) { // a broken file is an error even if nothing is found
-		if _, err := p.baseline(m.root); err != nil {
+// Filter returns o with only the findings that are to be reported. With the check
+// stale on, it adds those that take a view of the whole module.
+func (p *Project) Filter(ctx context.Context, o *driver.Outcome) (*driver.Outcome, error) {
+	all := o.Findings
+	for _, m := range modulesOf(o) {
+		b, err := p.baseline(m.root) // a broken file is an error even if nothing is found
+		if err != nil {
 			return nil, err
 		}
+		stale, err := p.stale(ctx, m, o, b)
+		if err != nil {
+			return nil, err
+		}
+		all = append(slices.Clip(all), stale...)
+	}
+	if len(all) > len(o.Findings) {
+		slices.SortStableFunc(all, func(a, b driver.Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Start.Compare(b.Start)) })
 	}
 	filtered := *o
 	filtered.Findings = nil
-	for _, f := range o.Findings {
+	for _, f := range all {
 		accepted, err := p.accepts(f)
 		if err != nil {
 			return nil, err

@@ -21,7 +21,7 @@ func (c *checker) bypass(s *stream.Sighting) {
 	}
 	for _, skip := range c.Go.Simulate(s.Copy).Skips {
 		undone, w := skipped(skip), skip.Wrapper
-		if undone == "" || isUpstream(s, w) || w.Layer.Ignored || isDeclared(skip) && w.Layer.Module == "" {
+		if undone == "" || isUpstream(s, w) || isDeclared(skip) && w.Layer.Module == "" {
 			continue // a method that this module declares is reported where it stands
 		}
 		how := "the " + skip.Name + " method"
@@ -29,13 +29,13 @@ func (c *checker) bypass(s *stream.Sighting) {
 			how = "the promoted " + skip.Name + " method"
 		}
 		key, at := locate(s, dispatch.Blocker{Side: skip.Side, Layer: w})
-		c.addEvidence(c.report(key, Finding{
+		c.reportCopy(key, Finding{
 			Check: Bypass,
 			At:    at,
 			Message: fmt.Sprintf("%s (%s) uses %s of %s and goes round its %s, so %s",
 				s.Call, s.At, how, layerName(w), skip.Side.Basic(), undone),
 			Advice: bypassAdvice(skip),
-		}), Evidence{Sighting: s})
+		}, Evidence{Sighting: s, Blocker: dispatch.Blocker{Side: skip.Side, Layer: w}})
 	}
 }
 
@@ -126,7 +126,7 @@ func (c *checker) faultyMethods() {
 }
 
 func (c *checker) faultyMethod(side stream.Side, w *stream.Stream) {
-	if w.Layer == nil || w.Layer.Transfer == nil || w.Layer.Ignored || w.Layer.Transfer.Promoted || w.Layer.Module != "" {
+	if w.Layer == nil || w.Layer.Transfer == nil || w.Layer.Transfer.Promoted || w.Layer.Module != "" {
 		return
 	}
 	m := w.Layer.Transfer
@@ -135,8 +135,9 @@ func (c *checker) faultyMethod(side stream.Side, w *stream.Stream) {
 		switch {
 		case b.Op == stream.IOCopy && own.Kind == stream.Self && b.On(side.Other()).End().Kind == stream.Arg:
 			c.report(Cause{at: b.Site}, Finding{
-				Check: Bypass,
-				At:    b.Site,
+				Wrapper: w,
+				Check:   Bypass,
+				At:      b.Site,
 				Message: fmt.Sprintf("this copy calls the %s method of %s again in place of its %s, so it recurses until the stack overflows",
 					side.Transfer(), w.Name, side.Basic()),
 				Advice: fmt.Sprintf("hide the method behind struct{ io.%s }", [...]string{"Reader", "Writer"}[side]),
@@ -145,6 +146,7 @@ func (c *checker) faultyMethod(side stream.Side, w *stream.Stream) {
 			skip := dispatch.Skip{Side: side, Wrapper: w, Name: side.Transfer(), Method: m}
 			if undone := skipped(skip); undone != "" {
 				c.report(Cause{at: m.Site}, Finding{
+					Wrapper: w,
 					Check:   Bypass,
 					At:      m.Site,
 					Message: fmt.Sprintf("the %s method of %s goes round its %s, so %s", skip.Name, w.Name, side.Basic(), undone),

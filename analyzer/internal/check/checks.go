@@ -19,6 +19,7 @@ const (
 	Bypass    Name = "bypass"
 	Require   Name = "require"
 	Directive Name = "directive"
+	Stale     Name = "stale"
 	Needed    Name = "needed"
 	Possible  Name = "possible"
 
@@ -56,6 +57,7 @@ func All() []Info {
 		{Possible, false, "a wrapper that would block a kernel copy leaves for code out of sight"},
 		{ReadAll, false, "a file is read whole, only to be written to a file or socket"},
 		{Hijack, false, "a copy from a hijacked connection drops what the server has read ahead"},
+		{Stale, false, "a //zcvet:ignore or an entry of the baseline accepts nothing"},
 	}
 }
 

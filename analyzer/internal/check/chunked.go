@@ -18,8 +18,8 @@ func (c *checker) chunked(s *stream.Sighting, loss *dispatch.Loss) {
 	f := Finding{
 		Check:   Chunked,
 		At:      s.Home,
-		Message: "the reply has no Content-Length in time and is chunked, so " + consequence(s, loss),
-		Advice:  "set Content-Length before the header is written, or use http.ServeContent",
+		Message: "the reply has no Content-Length when it starts and is chunked, so " + consequence(s, loss),
+		Advice:  "set Content-Length before the first Write or WriteHeader, or use http.ServeContent",
 	}
 	if s.Serves {
 		f.Advice = "set Content-Length yourself, since a file server leaves it out under a Content-Encoding"
@@ -31,5 +31,5 @@ func (c *checker) chunked(s *stream.Sighting, loss *dispatch.Loss) {
 			f.Advice = "make the request with http.NewRequest, and set that field from the file's size"
 		}
 	}
-	c.addEvidence(c.report(Cause{at: s.Home}, f), Evidence{Sighting: s, Loss: loss})
+	c.reportCopy(Cause{at: s.Home}, f, Evidence{Sighting: s, Loss: loss})
 }

@@ -12,6 +12,7 @@ type Finding struct {
 	Message string // stands alone
 	Advice  string // a clause on what to do by hand, for when there is no fix
 	Related []Note
+	Wrapper *stream.Stream // the layer at fault, if one is
 
 	// Evidence holds each copy that the cause spoils, for Hidden and Loop.
 	// The message is about the first.

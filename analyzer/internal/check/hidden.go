@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/zcvet/zcvet/analyzer/internal/dispatch"
@@ -22,13 +23,12 @@ func (c *checker) hidden(s *stream.Sighting, loss *dispatch.Loss) {
 			continue
 		}
 		key, at := locate(s, b)
-		f := c.report(key, Finding{
+		c.reportCopy(key, Finding{
 			Check:   Hidden,
 			At:      at,
 			Message: fmt.Sprintf("%s, so %s%s%s", fault(s.Copy, b), consequence(s, loss), rarely(b.Layer), others(loss, b)),
 			Advice:  advice(s.Copy, b),
-		})
-		c.addEvidence(f, Evidence{s, loss, b})
+		}, Evidence{s, loss, b})
 	}
 }
 
@@ -48,11 +48,8 @@ func locate(s *stream.Sighting, b dispatch.Blocker) (Cause, stream.Site) {
 	return key, s.Home
 }
 
-// addEvidence adds a spoilt copy to f, which may be nil. The first one also gives the way there.
-func (c *checker) addEvidence(f *Finding, e Evidence) {
-	if f == nil {
-		return
-	}
+// addEvidence adds a spoilt copy to f. The first one also gives the way there.
+func (f *Finding) addEvidence(e Evidence) {
 	note := func(at stream.Site, message string) {
 		const maxNotes = 8
 		within := at.File == f.At.File && at.Offset <= f.At.Offset && f.At.End <= at.End && at.Line == f.At.Line
@@ -60,27 +57,33 @@ func (c *checker) addEvidence(f *Finding, e Evidence) {
 			f.Related = append(f.Related, Note{at, message})
 		}
 	}
-	leads := func(at stream.Site) { note(at, at.Func+" leads to the copy through this call") }
 	if len(f.Evidence) == 0 {
-		for _, at := range slices.Backward(e.Callers) {
-			if at.File == f.At.File && at.Offset > f.At.Offset || at.File != f.At.File {
-				leads(at)
-			}
+		// From the function that puts the wrapper on, if that is among the callers.
+		way := append([]stream.Site{e.Local}, e.Callers...)
+		if w := e.Blocker.Layer; w == nil {
+			way = nil // the copy itself is at fault, whoever calls it
+		} else if i := slices.IndexFunc(way, func(at stream.Site) bool { return at.Func == w.PutOn.Func }); i >= 0 {
+			way = way[:i+1]
 		}
-		if e.Local != e.Home {
-			leads(e.Local)
+		for i, at := range slices.Backward(way) {
+			switch {
+			case i > 0 && way[i-1].Func != at.Func:
+				note(at, at.Func+" calls "+way[i-1].Func)
+			case i == 0 && at != e.Home:
+				note(at, at.Func+" leads to "+e.Home.Func+" in package "+path.Base(e.Home.Package))
+			}
 		}
 	}
 	if put := e.Blocker.Layer; put != nil && put.PutOn.IsValid() && put.PutOn != e.Local {
-		note(put.PutOn, put.PutOn.Func+" puts it on here")
+		note(put.PutOn, put.PutOn.Func+" brings the wrapper in")
 	}
 	switch {
 	case e.Home != e.At:
-		leads(e.Home)
+		note(e.Home, e.Home.Func+" calls "+e.Callee.Display+", which makes the copy")
 	case len(f.Evidence) == 0:
 		note(e.At, e.Call+" in "+e.At.Func+" makes the copy")
 	default:
-		note(e.At, e.Call+" in "+e.At.Func+" makes another copy that this affects")
+		note(e.At, e.Call+" in "+e.At.Func+" loses the kernel path too")
 	}
 	f.Evidence = append(f.Evidence, e)
 }

@@ -29,10 +29,10 @@ func (c *checker) loop(s *stream.Sighting, loss *dispatch.Loss) {
 	case stream.Rarely:
 		does, advice = "only copies, and "+s.Pump.Why, "call io.Copy when it is not set"
 	}
-	c.addEvidence(c.report(Cause{at: s.At}, Finding{
+	c.reportCopy(Cause{at: s.At}, Finding{
 		Check:   Loop,
 		At:      s.At,
 		Message: fmt.Sprintf("this loop %s, but cannot use %s%s", does, syscalls(loss), conditions(s.Copy)),
 		Advice:  advice,
-	}), Evidence{Sighting: s, Loss: loss})
+	}, Evidence{Sighting: s, Loss: loss})
 }

@@ -13,22 +13,22 @@ func (c *checker) needed(s *stream.Sighting, loss *dispatch.Loss) {
 		return
 	}
 	if s.Pump.Use.Needed() && s.Module == "" && (isCredible(s.Src) || isCredible(s.Dst)) {
-		c.addEvidence(c.report(Cause{at: s.At}, Finding{
+		c.reportCopy(Cause{at: s.At}, Finding{
 			Check:   Needed,
 			At:      s.At,
 			Message: fmt.Sprintf("this loop %s and may be needed, but cannot use %s%s", s.Pump.Why, syscalls(loss), conditions(s.Copy)),
-		}), Evidence{Sighting: s, Loss: loss})
+		}, Evidence{Sighting: s, Loss: loss})
 	}
 	for _, b := range loss.Blockers {
 		if !dispatch.Needed(b.Side, b.Layer) || !isCredible(b.Layer) || isUpstream(s, b.Layer) {
 			continue
 		}
 		key, at := locate(s, b)
-		c.addEvidence(c.report(key, Finding{
+		c.reportCopy(key, Finding{
 			Check:   Needed,
 			At:      at,
 			Message: fmt.Sprintf("%s %s and may be needed, but with it %s", layerName(b.Layer), b.Layer.Layer.Why, consequence(s, loss)),
-		}), Evidence{s, loss, b})
+		}, Evidence{s, loss, b})
 	}
 }
 
@@ -57,10 +57,10 @@ func (c *checker) appended(s *stream.Sighting) {
 		at = file.Made
 	}
 	loss := &dispatch.Loss{Syscalls: []string{got.Syscall}}
-	c.addEvidence(c.report(Cause{at: at, what: "O_APPEND"}, Finding{
+	c.reportCopy(Cause{at: at, what: "O_APPEND"}, Finding{
 		Check:   Needed,
 		At:      at,
 		Message: "the file is opened with O_APPEND, which may be needed, but with it " + consequence(s, loss),
 		Advice:  "if nothing else writes to the file, drop the flag and seek to the end",
-	}), Evidence{Sighting: s, Loss: loss})
+	}, Evidence{Sighting: s, Loss: loss})
 }

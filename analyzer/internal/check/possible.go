@@ -22,11 +22,11 @@ func (c *checker) possible() {
 		}
 		for _, b := range loss.Blockers {
 			layer := b.Layer.Layer
-			if layer != nil && (layer.Ignored || layer.Use != stream.Sometimes && dispatch.Needed(b.Side, b.Layer)) {
+			if layer != nil && layer.Use != stream.Sometimes && dispatch.Needed(b.Side, b.Layer) {
 				continue
 			}
 			key := Cause{check: Hidden, at: b.Layer.Home, what: b.Layer.Type + " " + b.Side.Basic()}
-			if _, proven := c.byCause[key]; proven || b.Layer.Home.Package != c.Package || c.Silenced(b.Layer.PutOn) || c.hasBetterVariant(e.Side, b.Layer) {
+			if _, proven := c.byCause[key]; proven || b.Layer.Home.Package != c.Package || c.hasBetterVariant(e.Side, b.Layer) {
 				continue
 			}
 			message := fmt.Sprintf("%s, so %s could not use %s", fault(imagined, b), what, syscalls(loss))
@@ -36,7 +36,7 @@ func (c *checker) possible() {
 			if message += rarely(b.Layer); layer != nil && layer.Use == stream.Sometimes {
 				message += ", though it only " + layer.Why
 			}
-			f := Finding{Check: Possible, At: b.Layer.Home, Message: message, Advice: advice(imagined, b)}
+			f := Finding{Check: Possible, At: b.Layer.Home, Message: message, Advice: advice(imagined, b), Wrapper: b.Layer}
 			if e.At.Package == c.Package && e.At.Line != f.At.Line {
 				f.Related = []Note{{e.At, "it leaves for code out of sight here"}}
 			}
@@ -57,12 +57,12 @@ func (c *checker) undecided(s *stream.Sighting) {
 		if _, proven := c.byCause[key]; proven || !isCredible(b.Layer) || isUpstream(s, b.Layer) {
 			continue
 		}
-		c.addEvidence(c.report(key, Finding{
+		c.reportCopy(key, Finding{
 			Check:   Possible,
 			At:      at,
 			Message: fmt.Sprintf("%s, so if it gets there, %s", fault(s.Copy, b), consequence(s, loss)),
 			Advice:  advice(s.Copy, b),
-		}), Evidence{s, loss, b})
+		}, Evidence{s, loss, b})
 	}
 }
 

@@ -19,24 +19,26 @@ type Config struct {
 // Input is what is known of one package.
 type Input struct {
 	Package   string
+	IsCommand bool // nothing imports it
 	Sightings []*stream.Sighting
 	Escapes   []stream.Escape
 	Wrappers  []stream.Escape // its types with a WriteTo or ReadFrom
 	Requires  []stream.Site   // its //zcvet:require directives
 	Malformed []Note          // its other //zcvet: comments that have no effect
 
-	// Silenced reports whether a site is under a //zcvet:ignore, or in a generated file.
-	Silenced func(stream.Site) bool
-	// ReportedBelow reports whether a package that this one imports has the finding about a cause.
-	ReportedBelow func(Cause) bool
+	Ignores Ignores
+	// Below returns what the packages that this one imports have made of a cause.
+	Below func(Cause) []*Settled
 }
 
 // A checker gathers the findings of one package.
 type checker struct {
 	Config
 	*Input
-	findings []*Finding
-	byCause  map[Cause]*Finding
+	findings    []*Finding
+	byCause     map[Cause]*Finding
+	settled     map[Cause]*Settled
+	leadsToMany map[stream.Site]bool
 }
 
 // A Cause is what a finding is about. Each is reported once, by the first package that knows enough.
@@ -49,24 +51,30 @@ type Cause struct {
 // Package returns the package where the code must change, or "".
 func (c Cause) Package() string { return c.at.Package }
 
+// Settled is what one package has made of a cause.
+type Settled struct {
+	Reported bool
+	accepted []stream.Site // the copies for which a directive accepts it
+}
+
 // Causes returns what a package has findings about, or would have but for its directives.
-func Causes(config Config, in Input) map[Cause]*Finding {
-	in.Silenced, in.ReportedBelow = func(stream.Site) bool { return false }, func(Cause) bool { return false }
-	return run(config, &in).byCause
+func Causes(config Config, in Input) map[Cause]*Settled {
+	in.Below = func(Cause) []*Settled { return nil }
+	return run(config, &in).settled
 }
 
 // Run returns the findings of a package, in source order. One may lie in another package of the module.
 func Run(config Config, in *Input) []*Finding { return run(config, in).findings }
 
 func run(config Config, in *Input) *checker {
-	c := &checker{Config: config, Input: in, byCause: map[Cause]*Finding{}}
+	c := &checker{Config: config, Input: in, byCause: map[Cause]*Finding{}, settled: map[Cause]*Settled{}, leadsToMany: callsToMany(in.Sightings)}
 	// Of the copies that one cause spoils, the message names the plainest proven one.
 	sightings := slices.Clone(in.Sightings)
 	slices.SortStableFunc(sightings, func(a, b *stream.Sighting) int {
 		return cmp.Or(cmp.Compare(doubts(a), doubts(b)), compareSites(a.Local, b.Local))
 	})
 	for _, s := range sightings {
-		if s.Trial || c.AssumeTLS && isServed(s.Copy) || c.Proven && openEnds(s.Copy) > 0 || c.Silenced(s.Local) || c.Silenced(s.Home) {
+		if s.Trial || c.AssumeTLS && isServed(s.Copy) || c.Proven && openEnds(s.Copy) > 0 {
 			continue
 		}
 		if s.Undecided {
@@ -100,20 +108,54 @@ func compareSites(a, b stream.Site) int {
 	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Offset, b.Offset))
 }
 
-// report adds f, unless its cause has a finding. It returns the cause's finding, or nil if that is silenced.
-func (c *checker) report(key Cause, f Finding) *Finding {
-	if !c.Checks[f.Check] || !f.At.IsValid() || c.Silenced(f.At) {
-		return nil
+// report adds f, unless its cause has a finding or a directive accepts it.
+func (c *checker) report(key Cause, f Finding) { c.reportCopy(key, f, Evidence{}) }
+
+// reportCopy is report for a finding about a copy, which it adds to the cause's evidence.
+func (c *checker) reportCopy(key Cause, f Finding, e Evidence) {
+	if !c.Checks[f.Check] || !f.At.IsValid() {
+		return
 	}
-	key.check = f.Check
-	if _, seen := c.byCause[key]; seen {
-		return c.byCause[key]
+	key.check, f.Wrapper = f.Check, cmp.Or(f.Wrapper, e.Blocker.Layer)
+	if c.isAccepted(f, e) {
+		c.accept(f.Check, key, e)
+		return
 	}
-	if c.byCause[key] = nil; f.At.Package == c.Package || !c.ReportedBelow(key) {
-		c.byCause[key] = &f
-		c.findings = append(c.findings, &f)
+	var below []*Settled
+	if f.At.Package != c.Package {
+		below = c.Below(key)
 	}
-	return c.byCause[key]
+	// A caller's view of a pinned copy adds nothing to the copy's own.
+	if own := c.settled[key]; own != nil && f.Check == Require {
+		below = append(below, own)
+	}
+	if e.Sighting != nil && slices.ContainsFunc(below, func(s *Settled) bool { return slices.Contains(s.accepted, e.At) }) {
+		return
+	}
+	if _, seen := c.byCause[key]; !seen {
+		if c.byCause[key] = nil; !slices.ContainsFunc(below, func(s *Settled) bool { return s.Reported }) {
+			c.byCause[key], c.settle(key).Reported = &f, true
+			c.findings = append(c.findings, &f)
+		}
+	}
+	if first := c.byCause[key]; first != nil && e.Sighting != nil {
+		first.addEvidence(e)
+	}
+}
+
+// accept records that a directive accepts a cause at one copy, so that no importer reports that.
+func (c *checker) accept(check Name, key Cause, e Evidence) {
+	key.check = check
+	if s := c.settle(key); e.Sighting != nil && !slices.Contains(s.accepted, e.At) {
+		s.accepted = append(s.accepted, e.At)
+	}
+}
+
+func (c *checker) settle(key Cause) *Settled {
+	if c.settled[key] == nil {
+		c.settled[key] = new(Settled)
+	}
+	return c.settled[key]
 }
 
 // loss returns what a copy loses, if that is worth a finding. It has no
@@ -135,12 +177,8 @@ func (c *checker) loss(s *stream.Sighting) *dispatch.Loss {
 		}
 		return nil
 	}
-	// Where one blocker is accepted, mending the others gains nothing.
-	accepted := slices.ContainsFunc(loss.Blockers, func(b dispatch.Blocker) bool {
-		return b.Layer.Layer != nil && b.Layer.Layer.Ignored || c.Silenced(b.Layer.PutOn) || c.Silenced(b.Layer.Home)
-	})
 	loss.Needed = loss.Needed || s.Pump.Use.Needed()
-	if accepted || loss.Chunked && !sendsFile(s) {
+	if loss.Chunked && !sendsFile(s) {
 		return nil
 	}
 	return loss
@@ -165,6 +203,12 @@ func doubts(s *stream.Sighting) int {
 	n := 1000 * openEnds(s.Copy)
 	if s.Undecided {
 		n += 10_000
+	}
+	if message := s.Dst.HTTP(); message != nil && message.Length == stream.LengthMissing {
+		n += 100 // it has a fault of its own
+	}
+	if s.Src.Find(func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Std }) != nil {
+		n++ // likewise
 	}
 	return n + s.Src.Height + s.Dst.Height
 }

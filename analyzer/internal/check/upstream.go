@@ -30,10 +30,10 @@ func (c *checker) upstream(s *stream.Sighting, loss *dispatch.Loss, why string, 
 	if layer != nil {
 		key.what = s.Module + " " + layer.Name
 	}
-	c.addEvidence(c.report(key, Finding{
+	c.reportCopy(key, Finding{
 		Check:   Upstream,
 		At:      s.Home,
 		Message: fmt.Sprintf("inside %s, %s, so %s", s.Callee.Display, why, consequence(s, loss)),
 		Advice:  way,
-	}), Evidence{Sighting: s, Loss: loss})
+	}, Evidence{s, loss, dispatch.Blocker{Layer: layer}})
 }

@@ -11,7 +11,10 @@ import (
 
 // The phrases that messages are made of.
 
-const plaintext = " over plaintext HTTP/1"
+const (
+	plaintext = " over plaintext HTTP/1"
+	noLength  = "no Content-Length is set"
+)
 
 // layerName names a wrapper, and the module that holds it if that is a dependency.
 func layerName(s *stream.Stream) string {
@@ -39,19 +42,15 @@ func fault(c stream.Copy, b dispatch.Blocker) string {
 	name, layer, method := layerName(b.Layer), b.Layer.Layer, b.Side.Transfer()
 	switch {
 	case layer == nil:
-		return name + " lies under a second limit, and only one is seen through"
+		return name + " lies under a second limit"
 	case b.Side == stream.Source && isLimited(c, b.Layer):
-		limit := "a limit"
-		if c.Src.Implicit || c.Dst.Kind == stream.Request {
-			limit = "the copy's own limit"
-		}
-		return fmt.Sprintf("%s hides %s under %s, where no WriteTo method is asked", name, endName(b.Layer), limit)
+		return name + " hides " + endName(b.Layer)
 	case b.Side == stream.Destination && b.Layer.End().Kind == stream.Unix:
-		return name + " hides the Unix socket, which has no ReadFrom method to forward to"
+		return name + " hides the Unix socket"
 	case layer.Transfer == nil:
 		return fmt.Sprintf("%s has no %s method", name, method)
 	case layer.Transfer.IfInner:
-		return fmt.Sprintf("%s has no %s method to forward", name, method)
+		return fmt.Sprintf("%s has no %s method, as the value that it wraps has none", name, method)
 	case c.Op == stream.ReadFrom && b.Side == stream.Source:
 		return fmt.Sprintf("%s hides %s from ReadFrom", name, endName(b.Layer))
 	}
@@ -70,34 +69,38 @@ func advice(c stream.Copy, b dispatch.Blocker) string {
 	case c.Op == stream.ReadFrom && b.Side == stream.Source && layer != nil && layer.Advice == "":
 		return fmt.Sprintf("pass %s itself, or call io.Copy and give the wrapper a WriteTo", endName(b.Layer))
 	case layer == nil:
-		return "apply the smaller of the two limits alone"
+		return "apply only the smaller limit, since the standard library unwraps just one"
 	case layer.Advice != "":
 		return layer.Advice
 	case b.Side == stream.Source && b.Layer.Find(func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Use == stream.Prefixes }) != nil:
-		return "send the buffered bytes first, then copy from the stream beneath"
+		return "send the buffered bytes first, then copy from the value that it wraps"
 	case b.Side == stream.Source && isLimited(c, b.Layer), b.Side == stream.Destination && b.Layer.End().Kind == stream.Unix:
-		if layer.Use == stream.Forwards {
-			return fmt.Sprintf("pass %s itself, and wrap only what is not copied", endName(b.Layer))
+		way := fmt.Sprintf("a %s method would not help here: pass %s itself", method, endName(b.Layer))
+		switch {
+		case layer.Use == stream.Forwards:
+			return way
+		case c.Dst.HTTP() != nil: // a file server returns no count
+			return way + ", and count the bytes at the ResponseWriter"
 		}
-		return fmt.Sprintf("pass %s itself, and take the count from the copy", endName(b.Layer))
+		return way + ", and use the count that the copy returns"
 	case layer.Bounded:
 		return "use an *io.LimitedReader in its place"
 	case layer.Transfer != nil:
-		return "let it pass its argument on under at most one limit"
+		return "have that method give its argument to io.Copy unwrapped, or in one io.LimitReader"
 	case layer.Module != "" && b.Layer.HTTP() != nil:
-		return "send the file on the writer beneath it"
+		return "send the file on the ResponseWriter that it wraps"
 	case layer.Module != "":
-		return "copy without it, in slices if it must still report as it goes"
+		return "copy without it, a slice at a time if progress must show"
 	case layer.Use == stream.Rarely:
 		return fmt.Sprintf("add a %s that forwards %s", method, layer.Unless)
 	case layer.Use == stream.Sometimes:
-		return fmt.Sprintf("add a %s that forwards on the other branches", method)
+		return fmt.Sprintf("add a %s that forwards the copy whenever the bytes are not needed", method)
 	case layer.Effects.Notifies:
-		return fmt.Sprintf("add a %s that forwards, in slices if it must still report as it goes", method)
+		return fmt.Sprintf("add a %s that forwards the copy, a slice at a time if progress must show", method)
 	case layer.Use == stream.Forwards:
-		return fmt.Sprintf("add a %s that forwards, or pass the stream beneath it", method)
+		return fmt.Sprintf("add a %s that forwards the copy, or pass the value that it wraps", method)
 	}
-	return fmt.Sprintf("add a %s that forwards and keeps its state", method)
+	return fmt.Sprintf("add a %s that forwards the copy and updates the fields that its %s does", method, b.Side.Basic())
 }
 
 // consequence names the copy and the call that it loses.
@@ -165,7 +168,18 @@ func others(loss *dispatch.Loss, b dispatch.Blocker) string {
 	if len(names) == 0 {
 		return ""
 	}
+	if last := len(names) - 1; last > 1 {
+		names = []string{strings.Join(names[:last], ", "), names[last]}
+	}
 	return " (also blocked by " + strings.Join(names, " and ") + ")"
+}
+
+// blocker says why a layer is in the way, whether or not it is needed.
+func blocker(c stream.Copy, b dispatch.Blocker) string {
+	if dispatch.Needed(b.Side, b.Layer) {
+		return layerName(b.Layer) + " " + b.Layer.Layer.Why
+	}
+	return fault(c, b)
 }
 
 // Blockers says what stands between a copy and a kernel path.
@@ -181,14 +195,10 @@ func Blockers(v dispatch.Version, c stream.Copy) []string {
 		return all
 	}
 	for _, b := range loss.Blockers {
-		if dispatch.Needed(b.Side, b.Layer) {
-			all = append(all, layerName(b.Layer)+" "+b.Layer.Layer.Why)
-		} else {
-			all = append(all, fault(c, b))
-		}
+		all = append(all, blocker(c, b))
 	}
 	if loss.Chunked {
-		all = append(all, "no length is set")
+		all = append(all, noLength)
 	}
 	return all
 }

@@ -13,7 +13,7 @@ type Kind uint8
 // The sorts.
 const (
 	None      Kind = iota // an ordinary comment
-	Ignore                // //zcvet:ignore REASON
+	Ignore                // //zcvet:ignore REASON, or //zcvet:ignore[CHECK,...] REASON
 	Require               // //zcvet:require
 	Malformed             // meant as a directive, but not one
 )
@@ -21,7 +21,8 @@ const (
 // A Directive is a parsed comment.
 type Directive struct {
 	Kind    Kind
-	Problem string // for Malformed
+	Checks  []string // for Ignore: those that it names, if any
+	Problem string   // for Malformed
 }
 
 var (
@@ -43,6 +44,14 @@ func Parse(comment string) Directive {
 	marker, space, prefix, verb, rest := m[1], m[2], m[3], m[4], m[5]
 	exact := marker == "//" && space == "" && prefix == "zcvet:"
 	lower := strings.ToLower(verb)
+	var checks []string
+	if list, ok := strings.CutPrefix(rest, "["); ok && lower == "ignore" {
+		list, rest, ok = strings.Cut(list, "]")
+		checks = strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
+		if !ok || len(checks) == 0 {
+			return malformed("this comment has no effect: name checks as in //zcvet:ignore[hidden,loop] REASON")
+		}
+	}
 	switch {
 	case lower != "ignore" && lower != "require":
 		if !strings.HasSuffix(prefix, ":") && (space != "" || marker != "//") {
@@ -56,7 +65,7 @@ func Parse(comment string) Directive {
 	case strings.TrimSpace(trailerRE.ReplaceAllString(rest, "")) == "":
 		return malformed("//zcvet:ignore needs a reason")
 	}
-	return Directive{Kind: Ignore}
+	return Directive{Kind: Ignore, Checks: checks}
 }
 
 func hasPrefixFold(s, prefix string) bool {
@@ -64,5 +73,5 @@ func hasPrefixFold(s, prefix string) bool {
 }
 
 func malformed(format string, args ...any) Directive {
-	return Directive{Malformed, fmt.Sprintf(format, args...)}
+	return Directive{Kind: Malformed, Problem: fmt.Sprintf(format, args...)}
 }

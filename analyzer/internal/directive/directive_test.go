@@ -21,6 +21,7 @@ var comments = []struct {
 	{"//zcvet:ignore small files //nolint:errcheck", Ignore, ""},
 	{"//zcvet:ignore https://example.com/why", Ignore, ""},
 	{"//zcvet:ignore 小さい", Ignore, ""},
+	{"//zcvet:ignore[hidden, loop] small files", Ignore, ""},
 	{"//zcvet:require", Require, ""},
 	{"//zcvet:require\r", Require, ""},
 	{"//zcvet:require  ", Require, ""},
@@ -30,6 +31,10 @@ var comments = []struct {
 	{"//zcvet:ignore", Malformed, "needs a reason"},
 	{"//zcvet:ignore \t\r", Malformed, "needs a reason"},
 	{"//zcvet:ignore //nolint:errcheck", Malformed, "needs a reason"},
+	{"//zcvet:ignore[hidden]", Malformed, "needs a reason"},
+	{"//zcvet:ignore[hidden small", Malformed, "name checks as in"},
+	{"//zcvet:ignore[] small", Malformed, "name checks as in"},
+	{"//zcvet:require[hidden]", Malformed, "write exactly"},
 	{"// zcvet:ignore small", Malformed, "write exactly //zcvet:ignore"},
 	{"//\tzcvet:require", Malformed, "write exactly //zcvet:require"},
 	{"//zcvet: ignore small", Malformed, "write exactly"},
@@ -75,6 +80,10 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		words := strings.Fields(text)
+		if len(got.Checks) > 0 {
+			_, reason, _ := strings.Cut(text, "]")
+			words = strings.Fields(text[:strings.Index(text, "[")] + reason)
+		}
 		assert.Equal(t, map[Kind]string{Ignore: "//zcvet:ignore", Require: "//zcvet:require"}[got.Kind], words[0])
 		if got.Kind == Ignore {
 			assert.Greater(t, len(words), 1, "it has a reason")

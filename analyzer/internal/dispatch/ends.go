@@ -99,7 +99,7 @@ func (s *simulation) sendBody(dst, src *stream.Stream) Verdict {
 
 func (s *simulation) ifLengthSet(message *stream.Stream, send func() Verdict) Verdict {
 	if message.Length == stream.LengthMissing {
-		s.step("No length is set in time, so the body is cut into chunks in user space.")
+		s.step("No Content-Length is set before the first write, so the body is cut into chunks in user space.")
 		return userSpace("the body has no Content-Length, and is chunked")
 	}
 	got := send()

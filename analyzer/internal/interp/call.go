@@ -356,5 +356,5 @@ func (m *Machine) unresolved(site *Site, callee *Atom, method string, args []Val
 	if method == "" {
 		return nil
 	}
-	return []Value{(&Atom{Mystery: Mystery{Why: "it comes from a call of " + method + " on a value whose type is out of sight"}}).Value()}
+	return []Value{(&Atom{Mystery: Mystery{Dynamic: true, Why: "it comes from a call of " + method + " on a value whose type is out of sight"}}).Value()}
 }

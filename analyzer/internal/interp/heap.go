@@ -75,7 +75,7 @@ func (m *Machine) Target(a *Atom) *Cell {
 	case !a.IsUnknown():
 		return nil
 	}
-	c := m.newCell((&Atom{Mystery: Mystery{Why: a.Why, CutShort: a.CutShort, Given: a.Given}}).Value(), Origin{})
+	c := m.newCell((&Atom{Mystery: Mystery{Why: a.Why, CutShort: a.CutShort, Given: a.Given, Dynamic: a.Dynamic}}).Value(), Origin{})
 	if c.path, c.widened = cond.Always, a.CutShort; !a.shared {
 		a.Cell, c.born = c, 1 // it is as old as a, which may be older than what can be undone
 	}

@@ -103,8 +103,12 @@ func (s *Site) Trail() *Trail {
 // one, the call that asked for it answers for what it does.
 func (m *Machine) credited(s *Site, a *Atom) *Site {
 	c := s.Inner()
-	if a.Via != nil && a.Via.At.Unit() != a.Made.Unit() {
-		c.credit = a.Via
+	asked := a.Via
+	for asked != nil && asked.At.Unit() == a.Made.Unit() {
+		asked = asked.Up
+	}
+	if asked != nil {
+		c.credit = asked
 	} else if a.Kind == Box && a.Made.IsValid() && a.Type.Decl.Pkg != a.Made.Unit().Path && m.IsNear(a.Made.Unit()) {
 		c.credit = &Trail{At: a.Made, Flags: ir.Handed | ir.Joins, Up: a.Via}
 	}
@@ -115,7 +119,7 @@ func (m *Machine) credited(s *Site, a *Atom) *Site {
 func (w *World) TrailInto(s *Site, fn *ir.Func) *Trail {
 	calledHere := s.Made.IsValid() && w.IsNear(s.Made.Unit())
 	switch {
-	case s.credit != nil && fn.Unit() != s.credit.At.Unit() && (!calledHere || !fn.Literal || fn.Handler):
+	case s.credit != nil && fn.Unit() != s.credit.At.Unit() && (!calledHere || s.Made.Unit() != s.credit.At.Unit() || !fn.Literal || fn.Handler):
 		return s.credit
 	case calledHere:
 		return &Trail{s.Made, fn, s.Flags, s.Via}

@@ -46,6 +46,7 @@ type Atom struct {
 type Mystery struct {
 	Why      string // for people
 	CutShort bool   // a bound was reached
+	Dynamic  bool   // an interface's method returns it
 	Given    bool   // a caller out of sight supplies it
 
 	role   role
@@ -200,6 +201,7 @@ func (m *Machine) settle(sum Value) Value {
 	isBlank := func(o Option) bool { return o.Kind == Unknown && o.Cell == nil && o.Type == nil }
 	if i := slices.IndexFunc(sum, isBlank); i >= 0 && slices.ContainsFunc(sum[i+1:], isBlank) {
 		merged := Option{cond.Never, NewUnknown(sum[i].Why)}
+		merged.Dynamic = !slices.ContainsFunc(sum, func(o Option) bool { return isBlank(o) && !o.Dynamic })
 		for _, o := range sum {
 			if isBlank(o) {
 				merged.When, merged.final = m.Conds.Or(merged.When, o.When), merged.final && o.final

@@ -15,13 +15,21 @@ type Unit struct {
 	Types      []*Type  // Types[0] stands for a type that does not matter
 	Fields     []*Field // of structs, and package variables
 	Spans      []Span   // Spans[0] is nowhere
-	Ignored    []string // types under a //zcvet:ignore
-	Silenced   []Span   // the code under a //zcvet:ignore, and generated files
-	Sizes      []int32  // of the parsed files, in bytes
+	Ignores    []Ignore
+	Sizes      []int32 // of the parsed files, in bytes
 	Boxings    []Boxing
 	NamesHTTPS bool // it has constant URLs, and all of them use TLS
 
 	byName map[string]*Func
+}
+
+// An Ignore is a //zcvet:ignore, or a generated file.
+type Ignore struct {
+	File             string // of the comment, as people see it
+	Line             int
+	Source, From, To int      // the bytes that it covers, in a parsed file
+	Types            []string // declared there
+	Checks           []string // none for all
 }
 
 // A Boxing says that the package stores Type in its own interface type Interface.

@@ -23,21 +23,13 @@ import (
 func Package(sel *load.Selection) (*ir.Unit, []*load.Fault) {
 	funcs, faults := sel.Build()
 	u := newUnit(sel)
-	for _, p := range sel.Directives {
-		if p.Kind == directive.Ignore {
-			u.Ignored = append(u.Ignored, p.Types()...)
-			u.Silenced = append(u.Silenced, u.Spans[u.spans.add(u, p.From, p.To)])
-		}
-	}
-	if len(funcs) == 0 && len(u.Ignored) == 0 {
+	u.Ignores = load.Ignores(sel.Fset, sel.Files, sel.Directives)
+	if len(funcs) == 0 && !slices.ContainsFunc(u.Ignores, func(i ir.Ignore) bool { return len(i.Types) > 0 }) {
 		return nil, faults
 	}
 	u.NamesHTTPS = sel.OnlyHTTPS()
 	for _, file := range sel.Files {
 		u.Sizes = append(u.Sizes, int32(file.FileEnd-file.FileStart))
-		if load.IsGenerated(file) {
-			u.Silenced = append(u.Silenced, u.Spans[u.spans.add(u, file.FileStart, file.FileEnd)])
-		}
 	}
 	f := &function{unit: u, regs: map[ssa.Value]ir.Reg{}, bytes: map[ssa.Value]bool{}}
 	for _, fn := range funcs {

@@ -22,7 +22,6 @@ type Layer struct {
 	Adaptive   bool // its type was picked because the inner value has no Transfer method
 	Positional bool // it has only a ReadAt or WriteAt, for the layer above it to call
 	Closer     bool // it has a Close method
-	Ignored    bool // its type carries a //zcvet:ignore
 
 	Transfer    *Method // its WriteTo as a source, its ReadFrom as a destination
 	SyscallConn *Method

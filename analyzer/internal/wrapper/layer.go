@@ -185,9 +185,6 @@ func (d *Describer) newLayer(p *probe, a *interp.Atom, side stream.Side, inner D
 	if m := t.Method(side.Basic()); m != nil {
 		layer.Basis = m.Owner.Name
 	}
-	if u := d.Program.Unit(t.Decl.Pkg); u != nil {
-		layer.Ignored = slices.Contains(u.Ignored, t.Decl.Name)
-	}
 	if e := layer.Effects; e.Notifies || len(e.Counts)+len(e.Latches) > 0 {
 		layer.Use = stream.Counts
 	}

@@ -141,7 +141,7 @@ func unknown(a *interp.Atom) *stream.Stream {
 	if a.Why == "" {
 		return &stream.Stream{Name: "it comes from code that zcvet does not follow"}
 	}
-	return &stream.Stream{Name: a.Why, CutShort: a.CutShort}
+	return &stream.Stream{Name: a.Why, CutShort: a.CutShort, Dynamic: a.Dynamic}
 }
 
 // supplied describes the labels of a lazy atom.

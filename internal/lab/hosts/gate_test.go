@@ -120,3 +120,57 @@ func TestExplainOneLine(t *testing.T) {
 	assert.Contains(t, sh.expect(1, zcvet(t), "explain", "relay/relay.go:1").stderr, "the lines with one are 7")
 	assert.Contains(t, sh.expect(1, zcvet(t), "explain", "missing.go:1").stderr, "not among the files")
 }
+
+func TestStale(t *testing.T) {
+	sh := gate(t)
+	stale := func(code int, pattern string) string {
+		return sh.expect(code, zcvet(t), "-checks=default,stale,-loop", pattern).stderr
+	}
+	sh.expect(0, zcvet(t), "baseline")
+	stale(0, "./...")
+
+	// Only main shows the first to be needed, and the second is for a check that is off.
+	sh.replace("middleware/middleware.go", "&sized{ResponseWriter: w}", "&sized{ResponseWriter: w} //zcvet:ignore for the log")
+	sh.replace("relay/relay.go", "\tfor {", "\tfor { //zcvet:ignore on purpose")
+	sh.replace("middleware/middleware.go", "next.ServeHTTP(w, r)", "next.ServeHTTP(w, r) //zcvet:ignore once wrapped")
+	assert.Regexp(t, `^.*baseline.json:4:1: the entry for \*gate/middleware.sized in Log accepts nothing.*\n`+
+		`.*middleware.go:32:\d+: this //zcvet:ignore accepts nothing.*\n$`, stale(3, "./..."))
+	assert.Contains(t, sh.expect(0, zcvet(t), "-checks=default,stale", "-json", "./...").stdout, "baseline.json:4:1")
+	stale(0, "./middleware")
+}
+
+func TestExplainUnusedBuffer(t *testing.T) {
+	sh := lossy(t)
+	assert.NotContains(t, sh.expect(0, zcvet(t), "explain").stdout, "goes unused")
+	sh.edit("io.Copy(conn, c)", "io.CopyBuffer(conn, c, make([]byte, 1<<20))")
+	assert.Contains(t, sh.expect(0, zcvet(t), "explain").stdout, "goes unused")
+	sh.edit("io.CopyBuffer(conn,", "io.CopyBuffer(struct{ io.Writer }{conn},")
+	assert.NotContains(t, sh.expect(0, zcvet(t), "explain").stdout, "goes unused")
+}
+
+// A finding about middleware once stood where it joins the chain, and users' ignores still do.
+func TestIgnoreWhereMiddlewareIsChained(t *testing.T) {
+	sh := gate(t)
+	sh.replace("middleware/middleware.go", "type guarded", `func Logger(prefix string) func(http.Handler) http.Handler {
+	return func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			log.Print(prefix)
+			next.ServeHTTP(&sized{ResponseWriter: w}, r)
+		})
+	}
+}
+
+func Chain(h http.Handler, with func(http.Handler) http.Handler) http.Handler { return with(h) }
+
+type guarded`)
+	sh.replace("main.go", "middleware.Recover(middleware.Log(files))", "middleware.Chain(files,\n\t\tmiddleware.Logger(\"get\"), // here\n\t)")
+	sh.expect(3, zcvet(t), ".")
+	sh.replace("main.go", "// here", "//zcvet:ignore for the log")
+	sh.expect(0, zcvet(t), "-checks=default,stale", ".")
+
+	// Likewise if its constructor goes through a helper.
+	sh.replace("middleware/middleware.go", "type guarded", "func Standard(h http.Handler) http.Handler { return Log(h) }\n\ntype guarded")
+	sh.replace("main.go", "middleware.Chain(files,", "(")
+	sh.replace("main.go", `Logger("get"), //zcvet:ignore for the log`+"\n\t)", "Standard(files)), //zcvet:ignore for the log\n")
+	sh.expect(0, zcvet(t), "-checks=default,stale", ".")
+}

@@ -65,6 +65,36 @@ func OneOfTwoBlockers(conn *net.TCPConn) {
 	io.Copy(conn, plain{meters.Accepted{Reader: open()}})
 }
 
+// One that names checks accepts only those, and only what stands at its line.
+func Named(conn *net.TCPConn) {
+	io.Copy(conn, plain{open()}) //zcvet:ignore[loop, hidden] the files are small
+	io.Copy(conn, plain{open()}) //zcvet:ignore[loop] the files are small // want `hidden: plain`
+	io.Copy(conn, plain{open()}) //zcvet:ignore[hiden] small // want `hidden: plain` `directive: .*cannot name "hiden": want one of hidden`
+
+	inner := plain{open()}                         //zcvet:ignore[hidden] the files are small
+	io.Copy(conn, meters.Reported{Reader: inner})  // want `hidden: meters.Reported`
+	io.Copy(conn, meters.ForLoops{Reader: open()}) // want `hidden: meters.ForLoops`
+}
+
+// A copy in another package can be accepted there, or at the call that leads to it.
+func Elsewhere(conn *net.TCPConn) {
+	meters.SendAccepted(conn, plain{open()})
+	r := plain{open()}
+	meters.Send(conn, r) //zcvet:ignore the files are small
+}
+
+// What meters accepts at its own copy is still a loss at this one.
+func AnotherCopy(conn *net.TCPConn) {
+	meters.SendOwn(conn, open())
+	io.Copy(conn, meters.Shared(open()))
+}
+
+// A call that leads to several functions' copies accepts no wrapper.
+func Wiring(conn *net.TCPConn) {
+	r := plain{open()}        // want `hidden: plain`
+	meters.SendTwice(conn, r) //zcvet:ignore the files are small
+}
+
 // A malformed directive is a finding, and accepts nothing.
 func Malformed(conn *net.TCPConn) {
 	io.Copy(conn, plain{open()}) //zcvet:ignore // want `hidden: plain` `directive: .*needs a reason`

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"reflect"
+	"strings"
 
 	"example.com/app/require/hot"
 )
@@ -93,6 +94,58 @@ func Accepted() {
 	conn, f := ends()
 	//zcvet:require
 	io.Copy(conn, hashed(f)) //zcvet:ignore until the hash moves elsewhere
+}
+
+// Each cause is a finding of its own, so accepting one does not accept the next.
+func AcceptedOnce() {
+	conn, f := ends()
+	first := io.TeeReader(f, sha256.New()) //zcvet:ignore until the hash moves elsewhere
+	next := tls.Client(conn, nil)          // want `require: .*runs in user space: \*tls.Conn encrypts`
+	//zcvet:require
+	io.Copy(next, first)
+}
+
+func AcceptedAtTheCopy() {
+	conn, f := ends()
+	next := tls.Client(conn, nil) // want `require: .*runs in user space: \*tls.Conn encrypts`
+	//zcvet:require
+	io.Copy(next, io.TeeReader(f, sha256.New())) //zcvet:ignore until the hash moves elsewhere
+}
+
+// With every cause in another package, an ignore is about the whole call.
+func AcceptedCall() {
+	conn, f := ends()
+	r := hot.Summed(f)
+	hot.Copy(conn, r) //zcvet:ignore this caller needs the sum
+}
+
+type (
+	disk   struct{}
+	memory struct{}
+	summed struct{}
+)
+
+func (disk) Open() io.Reader   { _, f := ends(); return f }
+func (memory) Open() io.Reader { return strings.NewReader("small") }
+func (summed) Open() io.Reader {
+	_, f := ends()
+	return io.TeeReader(f, sha256.New())
+}
+
+func BehindAnInterface(inMemory bool) {
+	conn, _ := ends()
+	var store hot.Store = disk{}
+	if inMemory {
+		store = memory{}
+	}
+	hot.Serve(conn, store)
+	hot.Serve(conn, summed{}) // want `require: .*\(hot.go:\d+\).*runs in user space: io.TeeReader`
+}
+
+func OnlyMemory() {
+	conn, _ := ends()
+	//zcvet:require
+	io.Copy(conn, strings.NewReader("small")) // want `require: .*runs in user space`
 }
 
 //zcvet:require // want `require: .*covers no copy`

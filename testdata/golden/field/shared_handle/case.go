@@ -21,6 +21,6 @@ func Run(e rig.Env) error {
 	}
 	defer pack.Close()
 	return http.ListenAndServe(e.HTTP, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		http.ServeContent(w, r, "payload.bin", time.Time{}, io.NewSectionReader(pack, 0, e.Size)) // want `hidden: \*io.SectionReader hides .* limit.*sendfile`
+		http.ServeContent(w, r, "payload.bin", time.Time{}, io.NewSectionReader(pack, 0, e.Size)) // want `hidden: \*io.SectionReader hides the .*sendfile`
 	}))
 }

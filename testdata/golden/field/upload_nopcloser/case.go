@@ -20,7 +20,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer f.Close()
-	req, err := http.NewRequest(http.MethodPut, e.URL, io.NopCloser(f)) // want `hidden: io.NopCloser hides .* limit.*sendfile`
+	req, err := http.NewRequest(http.MethodPut, e.URL, io.NopCloser(f)) // want `hidden: io.NopCloser hides the .*sendfile`
 	if err != nil {
 		return err
 	}

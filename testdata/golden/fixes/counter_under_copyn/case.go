@@ -37,7 +37,7 @@ func Run(e rig.Env) error {
 	}
 	defer conn.Close()
 
-	c := &counter{r: f} // want `hidden: \*counter hides .* limit.*sendfile`
+	c := &counter{r: f} // want `hidden: \*counter hides the .*sendfile`
 	_, err = io.CopyN(conn, c, e.Size)
 	fmt.Println(c.n)
 	return err

@@ -12,5 +12,5 @@ import (
 )
 
 func Run(e rig.Env) error {
-	return http.ListenAndServe(e.HTTP, http.FileServer(http.FS(os.DirFS(e.Dir)))) // want `hidden: the file type of http.FS hides .* limit.*sendfile`
+	return http.ListenAndServe(e.HTTP, http.FileServer(http.FS(os.DirFS(e.Dir)))) // want `hidden: the file type of http.FS hides the .*sendfile`
 }

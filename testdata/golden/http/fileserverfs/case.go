@@ -13,6 +13,6 @@ import (
 
 func Run(e rig.Env) error {
 	mux := http.NewServeMux()
-	mux.Handle("GET /", http.FileServerFS(os.DirFS(e.Dir))) // want `hidden: the file type of http.FS hides .* limit.*sendfile`
+	mux.Handle("GET /", http.FileServerFS(os.DirFS(e.Dir))) // want `hidden: the file type of http.FS hides the .*sendfile`
 	return http.ListenAndServe(e.HTTP, mux)
 }

@@ -23,7 +23,7 @@ func Run(e rig.Env) error {
 			return
 		}
 		defer f.Close()
-		entry := io.NewSectionReader(f, indexSize, e.Size-indexSize) // want `hidden: \*io.SectionReader hides .* limit.*sendfile`
+		entry := io.NewSectionReader(f, indexSize, e.Size-indexSize) // want `hidden: \*io.SectionReader hides the .*sendfile`
 		http.ServeContent(w, r, "entry.bin", time.Time{}, entry)
 	}))
 }

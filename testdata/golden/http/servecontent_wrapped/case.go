@@ -34,7 +34,7 @@ func Run(e rig.Env) error {
 			return
 		}
 		defer f.Close()
-		s := &served{ReadSeeker: f} // want `hidden: \*served hides .* limit.*sendfile`
+		s := &served{ReadSeeker: f} // want `hidden: \*served hides the .*sendfile`
 		w.Header().Set("Content-Type", "application/octet-stream")
 		http.ServeContent(w, r, "payload.bin", time.Time{}, s)
 		fmt.Println(s.n)

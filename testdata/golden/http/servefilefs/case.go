@@ -14,6 +14,6 @@ import (
 func Run(e rig.Env) error {
 	assets := os.DirFS(e.Dir)
 	return http.ListenAndServe(e.HTTP, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		http.ServeFileFS(w, r, assets, "payload.bin") // want `hidden: the file type of http.FS hides .* limit.*sendfile`
+		http.ServeFileFS(w, r, assets, "payload.bin") // want `hidden: the file type of http.FS hides the .*sendfile`
 	}))
 }

@@ -31,7 +31,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer f.Close()
-	body := &progress{r: f} // want `hidden: \*progress hides .* limit.*sendfile`
+	body := &progress{r: f} // want `hidden: \*progress hides the .*sendfile`
 	req, err := http.NewRequest(http.MethodPut, e.URL, body)
 	if err != nil {
 		return err

@@ -28,7 +28,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer f.Close()
-	req, err := http.NewRequest("PUT", e.URL, &tally{Reader: f}) // want `hidden: \*tally hides the file under the copy's own limit, where no WriteTo method is asked`
+	req, err := http.NewRequest("PUT", e.URL, &tally{Reader: f}) // want `hidden: \*tally hides the file`
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func Run(e rig.Env) error {
 	if _, err := io.ReadFull(src, head); err != nil {
 		return err
 	}
-	n, err := io.CopyN(conn, io.MultiReader(bytes.NewReader(head), src), e.Size) // want `hidden: io.MultiReader hides .* limit.*splice`
+	n, err := io.CopyN(conn, io.MultiReader(bytes.NewReader(head), src), e.Size) // want `hidden: io.MultiReader hides the .*splice`
 	fmt.Println(n)
 	return err
 }

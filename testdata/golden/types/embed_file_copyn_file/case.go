@@ -29,7 +29,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer out.Close()
-	b := blob{File: f, size: e.Size} // want `hidden: blob hides .* limit.*copy_file_range`
+	b := blob{File: f, size: e.Size} // want `hidden: blob hides the .*copy_file_range`
 	n, err := io.CopyN(out, b, b.size)
 	fmt.Println(n)
 	return err

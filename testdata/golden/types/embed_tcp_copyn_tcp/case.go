@@ -29,7 +29,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	p := &peer{TCPConn: src.(*net.TCPConn), name: "origin"} // want `hidden: \*peer hides .* limit.*splice`
+	p := &peer{TCPConn: src.(*net.TCPConn), name: "origin"} // want `hidden: \*peer hides the .*splice`
 	n, err := io.CopyN(conn, p, e.Size)
 	fmt.Println(p.name, n)
 	return err

@@ -33,7 +33,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	u := &upstream{Conn: src} // want `hidden: \*upstream hides .* limit.*splice`
+	u := &upstream{Conn: src} // want `hidden: \*upstream hides the .*splice`
 	n, err := io.CopyN(conn, u, e.Size)
 	fmt.Println(n, u.forwarded)
 	return err
