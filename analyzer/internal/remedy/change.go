@@ -52,8 +52,10 @@ func (p *Planner) index(copies []*stream.Sighting) sightings {
 				if slot, ok := p.slot(side, layer); ok {
 					all.byType[slot] = append(all.byType[slot], Passage{s, side, layer})
 				}
-				if made := p.span(p.maker(layer)); made.Pos.IsValid() {
-					all.byMade[made] = append(all.byMade[made], Passage{s, side, layer})
+				for _, made := range slices.Compact([]Span{p.span(layer.Made), p.span(layer.PutOn)}) {
+					if made.Pos.IsValid() {
+						all.byMade[made] = append(all.byMade[made], Passage{s, side, layer})
+					}
 				}
 				if layer.Layer != nil && layer.Layer.Transfer != nil {
 					p.noteMasks(all.inTransfer, layer.Layer.Transfer)
@@ -133,6 +135,9 @@ func (p *Planner) effect(c change, s *stream.Sighting, side stream.Side, layer *
 		return e
 	}
 	made := p.span(p.maker(layer))
+	if call := p.span(layer.PutOn); c[made] == nil && c[call] != nil && c[call].Unwraps {
+		made = call
+	}
 	if !made.Pos.IsValid() && layer.Layer != nil && layer.Layer.Std && layer.Layer.Package == "net/http" {
 		made = p.span(s.At)
 	}

@@ -39,6 +39,7 @@ type Remedy struct {
 	Sliced  bool   // of one slice at a time
 	Length  Span   // the copy whose HTTP message gains a length
 
+	Unwraps     bool // it drops a wrapper, which Removes may name by the call of its constructor
 	DeletesType bool // the edits also delete the type of the layer
 }
 

@@ -46,13 +46,10 @@ func (p *Planner) unblock(s *stream.Sighting, b dispatch.Blocker) []decision {
 		return []decision{p.once(rewriting{"folder", made}, func() (*Remedy, *Refusal) { return p.source.ServeDir(made) })}
 	}
 
-	drop := p.once(rewriting{"drop", made}, func() (*Remedy, *Refusal) {
-		at := p.span(made)
-		if p.sightings.inTransfer[at] || slices.ContainsFunc(p.sightings.byMade[at], func(through Passage) bool { return !isIdle(through) }) {
-			return nil, InUse.Of(name)
-		}
-		return p.source.Drop(made, name)
-	})
+	drop := p.drop(made, name)
+	if drop.no != nil && b.Layer.PutOn != made && p.span(b.Layer.PutOn).Pos.IsValid() {
+		drop = p.drop(b.Layer.PutOn, name) // the constructor has other callers, but this call may go
+	}
 	slot, named := p.slot(b.Side, b.Layer)
 	switch {
 	case drop.no == nil && (!named || drop.remedy.DeletesType):
@@ -79,6 +76,16 @@ func (p *Planner) unblock(s *stream.Sighting, b dispatch.Blocker) []decision {
 		return []decision{drop, p.addMethod(descriptor)}
 	}
 	return []decision{drop, p.addMethod(slot)}
+}
+
+func (p *Planner) drop(made stream.Site, name string) decision {
+	return p.once(rewriting{"drop", made}, func() (*Remedy, *Refusal) {
+		at := p.span(made)
+		if p.sightings.inTransfer[at] || slices.ContainsFunc(p.sightings.byMade[at], func(through Passage) bool { return !isIdle(through) }) {
+			return nil, InUse.Of(name)
+		}
+		return p.source.Drop(made, name)
+	})
 }
 
 // isIdle reports whether the analysis saw a layer do nothing, and have no purpose in hiding a method.

@@ -34,7 +34,7 @@ func (x *Program) Drop(made stream.Site, name string) (*remedy.Remedy, *remedy.R
 		return nil, remedy.InUse.Of(name)
 	}
 
-	r := &remedy.Remedy{Title: "drop " + name, File: f.Tok.Name(), Removes: []span{at}}
+	r := &remedy.Remedy{Title: "drop " + name, File: f.Tok.Name(), Removes: []span{at}, Unwraps: true}
 	if x.isSecondTry(c, w.inner) {
 		r.Risks = remedy.OnPurpose
 	}

@@ -264,7 +264,7 @@ func (w *rewrite) statements(call code, sliced bool, onEOF, onFailure *round) (c
 			return edit.Join(lines, "\n")
 		}
 		line("for {\nconst ${sliceSize} = $1\n$N, $ERR := $2", remedy.SliceSize, call)
-		if lines = append(lines, w.repeated()...); alike {
+		if line("if $N > 0 {\n$1\n}", edit.Join(w.repeated(), "\n")); alike {
 			line("if $ERR != nil || $N < ${sliceSize} {\n$1\n}\n}", leave(onEOF, ended))
 		} else {
 			line("if $ERR != nil {\n$1\n}\nif $N < ${sliceSize} {\n$2\n}\n}", leave(onFailure, failed), leave(onEOF, ended))
