@@ -13,6 +13,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/packages"
@@ -130,18 +131,24 @@ func concern(units []*unit, findings []*Finding) map[*unit]*part {
 	concerned := map[*unit]*part{}
 	for _, u := range units {
 		importer := slices.ContainsFunc(slices.Collect(maps.Values(u.imports)), func(dep *unit) bool { return concerned[dep] != nil })
-		if u.origin == own && (importer || involved[u.meta.PkgPath] || involved[u.meta.ID]) {
+		if isEditable(u) && (importer || involved[u.meta.PkgPath] || involved[u.meta.ID]) {
 			concerned[u] = &part{analysed: true}
 		}
 	}
 	for _, u := range slices.Backward(units) {
 		for _, dep := range u.imports {
-			if concerned[u] != nil && concerned[dep] == nil && dep.origin == own {
+			if concerned[u] != nil && concerned[dep] == nil && isEditable(dep) {
 				concerned[dep] = new(part)
 			}
 		}
 	}
 	return concerned
+}
+
+// isEditable reports whether a package is the user's, or in a folder that a replace directive names below the main module.
+func isEditable(u *unit) bool {
+	m := u.meta.Module
+	return u.origin == own || m != nil && m.Replace != nil && strings.HasPrefix(m.Replace.Path, "./") && m.Replace.Dir != "" && strings.HasPrefix(u.meta.Dir, m.Replace.Dir)
 }
 
 // repairs plans the fixes of some findings.
@@ -165,7 +172,7 @@ func (d *Driver) repairs(ctx context.Context, units []*unit, concerned map[*unit
 			m.Whole = false
 			continue
 		}
-		byID[u.meta.ID], m.Whole = len(m.Packages), m.Whole && u.meta.Module != nil
+		byID[u.meta.ID], m.Whole = len(m.Packages), m.Whole && u.meta.Module != nil && u.origin == own
 		p := analyzer.ModulePackage{Types: pkg, Files: files}
 		if concerned[u].analysed && u.result != nil {
 			p.Result = u.result.analysis

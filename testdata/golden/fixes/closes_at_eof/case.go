@@ -1,6 +1,6 @@
 // Package closes_at_eof has a reader that runs a hook when its stream ends.
 //
-//golden:kernel=none
+//golden:kernel=none fix=unsafe
 package closes_at_eof
 
 import (

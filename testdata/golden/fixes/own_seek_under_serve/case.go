@@ -1,7 +1,7 @@
 // Package own_seek_under_serve serves a wrapper whose Read only forwards, but
 // whose Seek hides a header.
 //
-//golden:kernel=none
+//golden:kernel=none fix=yes
 package own_seek_under_serve
 
 import (

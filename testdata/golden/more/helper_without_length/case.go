@@ -1,7 +1,7 @@
 // Package helper_without_length sets download headers in a helper that forgets
 // the length.
 //
-//golden:kernel=none
+//golden:kernel=none fix=unsafe
 package helper_without_length
 
 import (

@@ -1,6 +1,6 @@
 // Package lazy_open opens its file on the first read.
 //
-//golden:kernel=none
+//golden:kernel=none fix=unsafe
 package lazy_open
 
 import (

@@ -1,7 +1,7 @@
 // Package no_listing_fs hides folder listings by wrapping each file of an
 // http.Dir.
 //
-//golden:kernel=none
+//golden:kernel=none fix=yes
 package no_listing_fs
 
 import (

@@ -2,7 +2,7 @@
 // file has hidden its own WriteTo and the socket has no ReadFrom, so only a
 // SyscallConn method would keep sendfile.
 //
-//golden:kernel=none
+//golden:kernel=none fix=yes
 package forwardreadfromunix
 
 import (
