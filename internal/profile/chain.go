@@ -59,6 +59,7 @@ func newChain(s side, stack []*frame) chain {
 		break
 	}
 	var b strings.Builder
+	b.Grow(128)
 	for _, f := range c.layers {
 		b.WriteString(f.symbol)
 		b.WriteByte(0)

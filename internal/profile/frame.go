@@ -24,7 +24,8 @@ type function struct {
 	method   string // "Write"; likewise
 	typeName string // "*http.response"; likewise
 	file     string
-	start    int // the line of its func keyword
+	start    int    // the line of its func keyword
+	syscall  string // the kernel copy that it makes, if any
 	origin   origin
 	known    known // for the standard library
 }
@@ -64,6 +65,7 @@ func framesOf(p *pprof.Profile) map[*pprof.Location][]*frame {
 		case strings.Contains(fn.file, "@v"), strings.Contains(fn.file, "/vendor/"):
 			fn.origin = dependency
 		}
+		fn.syscall = fn.kernelCall()
 	}
 	frames := make(map[*pprof.Location][]*frame, len(p.Location))
 	for _, l := range p.Location {

@@ -108,7 +108,12 @@ func (r *Report) merge(flows []*flow) {
 		verdict      Verdict
 	}
 	slices.SortStableFunc(flows, func(a, b *flow) int { return cmp.Compare(b.cpu, a.cpu) })
-	byKey := map[key]*Copy{}
+	type shown struct {
+		copy *Copy
+		side side
+		key  string
+	}
+	byKey, described := map[key]*Copy{}, map[shown]bool{}
 	for _, f := range flows {
 		k := key{f.place.File, f.place.Line, f.call, f.reason, f.verdict}
 		c := byKey[k]
@@ -119,9 +124,12 @@ func (r *Report) merge(flows []*flow) {
 		c.CPU += f.cpu
 		c.Calls, c.Notes = union(c.Calls, f.calls, equal), union(c.Notes, f.notes, equal)
 		c.Findings = union(c.Findings, f.findings, sameFinding)
-		if f.verdict != Kernel {
-			c.Sources = union(c.Sources, []End{f.sides[source].describe()}, End.equal)
-			c.Destinations = union(c.Destinations, []End{f.sides[destination].describe()}, End.equal)
+		for s, ends := range [...]*[]End{source: &c.Sources, destination: &c.Destinations} {
+			// A chain is in many flows, and the same in each unless the source has added to it.
+			chain := &f.sides[s]
+			if k := (shown{c, side(s), chain.key}); f.verdict != Kernel && (r.analysed || !described[k]) {
+				*ends, described[k] = union(*ends, []End{chain.describe()}, End.equal), true
+			}
 		}
 	}
 	rank := func(c *Copy) int { return slices.Index([]Verdict{Lost, Kernel, Needed, Unclear}, c.Verdict) }

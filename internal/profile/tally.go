@@ -52,8 +52,8 @@ func (p *Profile) sites() []*site {
 	var stack []*frame
 	for _, s := range p.samples {
 		stack = stack[:0]
-		for _, l := range slices.Backward(s.Location) {
-			stack = append(stack, p.frames[l]...)
+		for i := len(s.Location) - 1; i >= 0; i-- {
+			stack = append(stack, p.frames[s.Location[i]]...)
 		}
 		if cpu := time.Duration(s.Value[p.value]); cpu > 0 && !all.addCopy(stack, cpu) {
 			all.addLoop(stack, cpu)
@@ -74,14 +74,14 @@ type siteSet map[string]*site
 
 // addCopy counts a sample that lies in a copy function or a kernel copy, and reports whether it does.
 func (all siteSet) addCopy(stack []*frame, cpu time.Duration) bool {
-	start := slices.IndexFunc(stack, func(f *frame) bool { return f.known.copies || f.kernelCall() != "" })
+	start := slices.IndexFunc(stack, func(f *frame) bool { return f.known.copies || f.syscall != "" })
 	if start < 0 {
 		return false
 	}
 	s, above := all.siteOf(stack, start)
 	var methods []*function
 	for i, f := range stack[start:] {
-		if call := f.kernelCall(); call != "" {
+		if call := f.syscall; call != "" {
 			s.kernel[call] += cpu
 			for _, m := range methods {
 				s.forwards[m.symbol] = true
