@@ -18,6 +18,7 @@ type run struct {
 	m         *interp.Machine
 	http      *httpmodel.Model
 	describer *wrapper.Describer
+	from      *ir.Func
 	limit     int
 	trial     bool
 	undecided bool // it replays a copy with the graph's answers
@@ -32,7 +33,7 @@ func (s *slice) newRun() *run {
 
 func (r *run) run(from root, args []interp.Value) {
 	r.http.NewRequest(from.fn.Handler)
-	r.limit += stepsPerInstr * from.fn.Size()
+	r.from, r.limit = from.fn, r.limit+stepsPerInstr*from.fn.Size()
 	results := r.m.Run(from.site, from.fn, args)
 	for _, v := range results {
 		r.m.Leave(v)
@@ -61,6 +62,7 @@ func (r *run) callUncalled(a *interp.Atom) {
 	r.m.MarkCalled(a)
 	switch payload := a.Payload(); {
 	case r.http.IsRouter(a) || fn != nil && r.isRouting(fn):
+	case r.from.IsInit() && r.entered[fn] && !r.queued[rootKey{fn: fn}] && !r.m.IsExposed(a): // a default that no call has missed
 	case fn != nil && r.Leads(fn):
 		r.http.NewRequest(fn.Handler && !r.m.IsExposed(a))
 		args := r.openArgs(fn)

@@ -1,6 +1,8 @@
 package confirm
 
 import (
+	"slices"
+
 	"github.com/zcvet/zcvet/analyzer/internal/graph"
 	"github.com/zcvet/zcvet/analyzer/internal/interp"
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
@@ -57,7 +59,9 @@ func (c *confirmer) confirm(fn *ir.Func, copies []*graph.Copy) {
 	funcs := s.Funcs()
 	isEntry := func(fn *ir.Func) bool { return fn.Exported && fn.Unit() == c.Own }
 	mayStart := func(fn *ir.Func) bool { return !s.isRouting(fn) }
-	for _, fn := range funcs {
+	// An initializer goes last, when it is known which of its closures are wanted.
+	inits := slices.DeleteFunc(slices.Clone(funcs), func(fn *ir.Func) bool { return !fn.IsInit() })
+	for _, fn := range append(slices.DeleteFunc(slices.Clone(funcs), (*ir.Func).IsInit), inits...) {
 		// A handler may have callers in sight that only running shows.
 		if s.IsRoot(fn) && mayStart(fn) || isEntry(fn) && !fn.Handler {
 			s.start(fn, false)

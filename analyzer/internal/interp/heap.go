@@ -210,6 +210,7 @@ func (m *Machine) clone(c *Cell) *Cell {
 // read is the load of an instruction. It brings c up to date with what may have happened outside the run.
 func (m *Machine) read(c *Cell, fn *ir.Func, in *ir.Instr) Value {
 	traced := fn.Traced[in.Dst]
+	m.initialize(c)
 	if c.epoch != m.epoch && !c.changed && (traced || c.Field != nil && c.Field.TypeOf().Class == ir.Pointer) {
 		m.remember(c)
 		c.epoch, c.content = m.epoch, m.withOtherStores(c, m.Graph.Reg(fn, in.Args[0]), traced)
@@ -293,6 +294,23 @@ func (m *Machine) global(field *ir.Field) *Cell {
 		c.Field, c.born, c.path, m.globals[name] = field, 1, cond.Always, c
 	}
 	return c
+}
+
+// initialize runs the initializer that alone sets c, if c is a package variable that holds a
+// function. The graph could say which function that is, but not what it has captured.
+func (m *Machine) initialize(c *Cell) {
+	f := c.Field
+	if f == nil || f.TypeOf().Class != ir.Signature || m.globals[ir.Ref{Pkg: f.Owner.Pkg, Name: f.Name}] != c || !c.content.Any(needsAnswer) {
+		return
+	}
+	stores := m.Graph.Stores(f)
+	if len(stores) != 1 || m.Watcher != nil || m.initializing || !stores[0].Func.IsInit() || !m.Host.Follows(stores[0].Func) {
+		return
+	}
+	path, uncalled := m.Path, len(m.uncalled)
+	m.Path, m.initializing = cond.Always, true
+	defer func() { m.Path, m.initializing, m.uncalled = path, false, m.uncalled[:uncalled] }()
+	m.Run(new(Site), stores[0].Func, nil)
 }
 
 // variable returns what a package variable holds before the run stores to it.

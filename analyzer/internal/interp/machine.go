@@ -76,6 +76,8 @@ type Machine struct {
 	// Hopeful takes errors not to happen even in the methods of wrappers.
 	Hopeful bool
 
+	initializing bool // an initializer is being run for one of its variables
+
 	top        *frame
 	promotions int  // how many promoted methods are being looked up
 	helping    *int // the steps that are left for the present helper

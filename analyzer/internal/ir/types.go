@@ -175,3 +175,8 @@ func (t *Type) Satisfies(target *Type) bool {
 
 // IsStream reports whether the type has a Read or a Write.
 func (t *Type) IsStream() bool { return t.Method("Read") != nil || t.Method("Write") != nil }
+
+// IsInit reports whether f initializes its package's variables, or is declared as func init.
+func (f *Func) IsInit() bool {
+	return f != nil && !f.Literal && (f.Name == "init" || strings.HasPrefix(f.Name, "init#"))
+}

@@ -3,6 +3,9 @@ package wrapper
 import (
 	"slices"
 
+	"github.com/zcvet/zcvet/analyzer/internal/graph"
+	"github.com/zcvet/zcvet/analyzer/internal/interp"
+	"github.com/zcvet/zcvet/analyzer/internal/ir"
 	"github.com/zcvet/zcvet/analyzer/internal/stream"
 )
 
@@ -89,5 +92,24 @@ func dropLesserVariants(all []Description, own func(pkg string) bool) []Descript
 	return slices.DeleteFunc(all, func(one Description) bool {
 		key, ok := of(one)
 		return ok && one.Layer.Transfer == nil && complete[key]
+	})
+}
+
+// withoutLesser is dropLesserVariants for those labels of a that have passed its type
+// assertions. The sibling that failed them still shows that the graph has merged a family.
+func (d *Describer) withoutLesser(labels []*graph.Label, a *interp.Atom, side stream.Side) []*graph.Label {
+	isVariant := func(l *graph.Label) bool {
+		return l.Kind == graph.Box && l.At.Func != nil && l.IsWrapper() && d.ForeignModule(l.At.Unit().Path) != ""
+	}
+	complete := map[*ir.Func]bool{}
+	for _, n := range a.Nodes {
+		for _, l := range d.Graph.Labels(n) {
+			if isVariant(l) && l.Type.Method(side.Transfer()) != nil && !slices.Contains(labels, l) {
+				complete[l.At.Func] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(labels, func(l *graph.Label) bool {
+		return isVariant(l) && complete[l.At.Func] && l.Type.Method(side.Transfer()) == nil
 	})
 }

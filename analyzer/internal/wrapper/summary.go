@@ -152,7 +152,8 @@ func (s *Summaries) ownEnd(t *ir.Type, side stream.Side) *stream.Stream {
 			work = d.Watched()
 		})
 	})
-	if work >= muchWork && !slices.ContainsFunc(p.forwards, func(f forward) bool { return f.IsUnknown() || !known.IsBuffer(cmp.Or(f.Type, t)) }) {
+	looks := side == stream.Source || p.uses[stream.Needs].when != cond.Never || p.uses[stream.Unclear].when != cond.Never // a progress bar does not
+	if work >= muchWork && looks && !slices.ContainsFunc(p.forwards, func(f forward) bool { return f.IsUnknown() || !known.IsBuffer(cmp.Or(f.Type, t)) }) {
 		layer := &stream.Layer{Package: t.Decl.Pkg, TypeName: t.Decl.Name, Use: stream.Needs, Why: "passes on other bytes than it gets"}
 		end = &stream.Stream{Kind: stream.Wrapper, Name: d.typeName(t), Type: t.ID, Layer: layer, Inner: ownMemoryEnd, Height: 1}
 	}

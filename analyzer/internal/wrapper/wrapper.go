@@ -146,7 +146,7 @@ func unknown(a *interp.Atom) *stream.Stream {
 
 // supplied describes the labels of a lazy atom.
 func (d *Describer) supplied(a *interp.Atom, side stream.Side) (all []Description) {
-	labels := d.Labels(a)
+	labels := d.withoutLesser(d.Labels(a), a, side)
 	found := d.summaries.among(labels, side, d.depth)
 	d.bounded = d.bounded || found.bounded
 	atoms := []*interp.Atom{a}
