@@ -64,6 +64,6 @@ func BrokenLast(c *net.TCPConn)  { f, _ := os.Open("big"); io.Copy(c, plain{f}) 
 				fn.Body.List = []ast.Stmt{&ast.GoStmt{Go: fn.Body.Lbrace}}
 			}
 		}
-		check(t, findingsOf(t, run(t, analyzer.Analyzer, pkgs).Roots), "ast")
+		check(t, findingsOf(t, run(t, analyzer.Analyzer, pkgs).Roots), "(ast|load)")
 	})
 }

@@ -113,3 +113,21 @@ func (d *Describer) withoutLesser(labels []*graph.Label, a *interp.Atom, side st
 		return isVariant(l) && complete[l.At.Func] && l.Type.Method(side.Transfer()) == nil
 	})
 }
+
+// withoutTables lets the fullest variant stand for all, where one function of a dependency has
+// a type for each set of methods. It picks by a mask, which is more than a run can follow.
+func (s *Summaries) withoutTables(labels []*graph.Label, side stream.Side) []*graph.Label {
+	count, fullest := map[*ir.Func]int{}, map[*ir.Func]*graph.Label{}
+	for _, l := range labels {
+		if fn := l.At.Func; fn != nil && l.Kind == graph.Box && l.IsWrapper() && s.world.ForeignModule(fn.Unit().Path) != "" {
+			count[fn]++
+			if best := fullest[fn]; l.Type.Method(side.Transfer()) != nil && (best == nil || len(l.Type.Methods) > len(best.Type.Methods)) {
+				fullest[fn] = l
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(labels), func(l *graph.Label) bool {
+		best := fullest[l.At.Func]
+		return count[l.At.Func] > interp.MaxOptions && best != nil && l != best
+	})
+}

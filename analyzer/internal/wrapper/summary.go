@@ -56,7 +56,7 @@ func (s *Summaries) among(labels []*graph.Label, side stream.Side, depth int) su
 	if ok {
 		return all
 	}
-	for _, l := range labels {
+	for _, l := range s.withoutTables(labels, side) {
 		switch {
 		case l.Type == nil || l.Type.Listed && l.Type.Method(side.Basic()) == nil && l.Type.Method(side.Basic()+"At") == nil:
 		case depth == 0 && l.IsWrapper():
@@ -67,6 +67,9 @@ func (s *Summaries) among(labels []*graph.Label, side stream.Side, depth int) su
 		}
 	}
 	all.streams = cover(dropLesserVariants(all.streams, func(pkg string) bool { return s.world.ForeignModule(pkg) == "" }))
+	if len(all.streams) > maxStacks { // cover has put the plainest first
+		all.streams = append(all.streams[:maxStacks], Description{Stream: tooMany, label: all.streams[maxStacks].label})
+	}
 	s.unions[key] = all
 	return all
 }
@@ -77,7 +80,10 @@ type unionKey struct {
 	depth  int
 }
 
-var tooDeep = &stream.Stream{Name: suppliedWhy, CutShort: true}
+var (
+	tooDeep = &stream.Stream{Name: suppliedWhy, CutShort: true}
+	tooMany = &stream.Stream{Name: stacksWhy, CutShort: true}
+)
 
 func (s *Summaries) of(l *graph.Label, side stream.Side, depth int) summary {
 	// The least depth that shows everything serves for all the others.

@@ -35,6 +35,7 @@ import (
 const (
 	maxLayers     = 12     // of wrappers on one end
 	maxSupplied   = 6      // of those that the graph supplies
+	maxStacks     = 48     // that the graph supplies for one value
 	maxTests      = 6      // type assertions in one WriteTo or ReadFrom
 	steps         = 40_000 // for describing one value
 	maxBirthCalls = 32     // of the functions that make one wrapper
@@ -44,6 +45,7 @@ const (
 var (
 	layersWhy   = interp.PastBound("it has more than %d wrappers", maxLayers)
 	suppliedWhy = interp.PastBound("it has more than %d wrappers that are made in separate places", maxSupplied)
+	stacksWhy   = interp.PastBound("it can be more than %d stacks of wrappers", maxStacks)
 	stepsWhy    = interp.PastBound("describing it takes more than %d steps", steps)
 	testsWhy    = interp.PastBound("has more than %d type assertions or %d copies", maxTests, interp.MaxOptions)
 )
