@@ -163,10 +163,10 @@ func (g *Graph) load(address, dst *Node) {
 		return
 	}
 	g.each(address, func(l *Label) {
-		switch {
-		case l.Kind == Cell:
+		switch l.Kind {
+		case Cell:
 			g.flow(l.inside, dst)
-		case l.Kind == Top:
+		case Top:
 			g.flow(g.top, dst)
 		}
 	})

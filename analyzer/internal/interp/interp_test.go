@@ -25,9 +25,10 @@ func (*recorder) Follows(*ir.Func) bool { return true }
 
 func (r *recorder) Copy(_ *interp.Site, _ string, _ stream.Op, _, src interp.Value) {
 	r.m.Each(src, func(a *interp.Atom) {
-		if a.Kind == interp.Box {
+		switch a.Kind {
+		case interp.Box:
 			r.sources = append(r.sources, a.Type.Decl.Name)
-		} else if a.Kind == interp.Lazy {
+		case interp.Lazy:
 			for _, l := range r.m.Labels(a) {
 				r.sources = append(r.sources, l.Type.Decl.Name+"?")
 			}

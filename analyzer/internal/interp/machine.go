@@ -91,7 +91,7 @@ type Machine struct {
 func New(w *World) *Machine {
 	m := &Machine{World: w, Path: cond.Always, Helpers: new(Helpers), answers: map[asked]cond.Cond{}}
 	m.Conds = cond.NewTable(m.Spend)
-	m.constants.init()
+	m.initConstants()
 	m.entered, m.globals, m.clock = map[*ir.Func]bool{}, map[ir.Ref]*Cell{}, 1
 	return m
 }

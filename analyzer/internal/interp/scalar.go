@@ -26,7 +26,7 @@ var (
 	elementsWhy = PastBound("it lies among more than %d elements", maxElements)
 )
 
-func (c *constants) init() {
+func (c *constants) initConstants() {
 	*c = constants{
 		Zero:       &Atom{Kind: Zero},
 		Anything:   &Atom{Mystery: Mystery{shared: true}},

@@ -25,7 +25,7 @@ func elemOf(t types.Type) types.Type {
 // elem computes the address of an element, if the container is of interest.
 func (f *function) elem(v, container, key ssa.Value) *draft {
 	elem := elemOf(container.Type())
-	if f.reg(container) == 0 || elem == nil || !f.Shapes.Carries(elem) && !(shape.IsAny(elem) && !isSlice(container.Type())) {
+	if f.reg(container) == 0 || elem == nil || !f.Shapes.Carries(elem) && (!shape.IsAny(elem) || isSlice(container.Type())) {
 		return nil
 	}
 	d := f.compute(v, ir.Elem, f.reg(container), f.reg(key))

@@ -221,7 +221,7 @@ func (u *unit) callee(fn *types.Func) *callee {
 		c.built, c.leads = d.Built, d.Leads
 	} else if index := u.Deps.Index(c.ref.Pkg); index != nil {
 		c.built, c.leads = ir.Has(index.Built, c.ref.Name), ir.Has(index.Leads, c.ref.Name)
-		c.near = index.IsNear(u.Unit.Module)
+		c.near = index.IsNear(u.Module)
 	}
 	sig := fn.Signature()
 	c.carries = u.Shapes.Carries(sig) || sig.Recv() != nil && u.Shapes.Carries(sig.Recv().Type())
