@@ -98,19 +98,16 @@ func dropLesserVariants(all []Description, own func(pkg string) bool) []Descript
 // withoutLesser is dropLesserVariants for those labels of a that have passed its type
 // assertions. The sibling that failed them still shows that the graph has merged a family.
 func (d *Describer) withoutLesser(labels []*graph.Label, a *interp.Atom, side stream.Side) []*graph.Label {
-	isVariant := func(l *graph.Label) bool {
-		return l.Kind == graph.Box && l.At.Func != nil && l.IsWrapper() && d.ForeignModule(l.At.Unit().Path) != ""
-	}
 	complete := map[*ir.Func]bool{}
 	for _, n := range a.Nodes {
 		for _, l := range d.Graph.Labels(n) {
-			if isVariant(l) && l.Type.Method(side.Transfer()) != nil && !slices.Contains(labels, l) {
+			if d.summaries.isForeignWrapper(l) && l.Type.Method(side.Transfer()) != nil && !slices.Contains(labels, l) {
 				complete[l.At.Func] = true
 			}
 		}
 	}
 	return slices.DeleteFunc(labels, func(l *graph.Label) bool {
-		return isVariant(l) && complete[l.At.Func] && l.Type.Method(side.Transfer()) == nil
+		return d.summaries.isForeignWrapper(l) && complete[l.At.Func] && l.Type.Method(side.Transfer()) == nil
 	})
 }
 
@@ -119,7 +116,7 @@ func (d *Describer) withoutLesser(labels []*graph.Label, a *interp.Atom, side st
 func (s *Summaries) withoutTables(labels []*graph.Label, side stream.Side) []*graph.Label {
 	count, fullest := map[*ir.Func]int{}, map[*ir.Func]*graph.Label{}
 	for _, l := range labels {
-		if fn := l.At.Func; fn != nil && l.Kind == graph.Box && l.IsWrapper() && s.world.ForeignModule(fn.Unit().Path) != "" {
+		if fn := l.At.Func; s.isForeignWrapper(l) {
 			count[fn]++
 			if best := fullest[fn]; l.Type.Method(side.Transfer()) != nil && (best == nil || len(l.Type.Methods) > len(best.Type.Methods)) {
 				fullest[fn] = l
@@ -130,4 +127,9 @@ func (s *Summaries) withoutTables(labels []*graph.Label, side stream.Side) []*gr
 		best := fullest[l.At.Func]
 		return count[l.At.Func] > interp.MaxOptions && best != nil && l != best
 	})
+}
+
+// isForeignWrapper reports whether l is a wrapper that a function of a dependency makes.
+func (s *Summaries) isForeignWrapper(l *graph.Label) bool {
+	return l.Kind == graph.Box && l.At.Func != nil && l.IsWrapper() && s.world.ForeignModule(l.At.Unit().Path) != ""
 }
