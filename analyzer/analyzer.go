@@ -10,6 +10,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/analyzer/internal/check"
+	"github.com/zcvet/zcvet/analyzer/internal/confirm"
 	"github.com/zcvet/zcvet/analyzer/internal/directive"
 	"github.com/zcvet/zcvet/analyzer/internal/dispatch"
 	"github.com/zcvet/zcvet/analyzer/internal/load"
@@ -64,6 +65,10 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 	confirmed := confirmation(s.program, pass.Pkg.Path())
 	src := newSource(pass, s.program, directives)
 	in := checkInput(pass.Pkg.Path(), src.ignores, confirmed)
+	var inEscapes []confirm.Fault
+	if config.Checks[check.Possible] || config.Checks[check.Stale] {
+		in.Escapes, inEscapes = escapes(s.program, in.Package)
+	}
 	in.IsCommand = pass.Pkg.Name() == "main"
 	in.Below = settledBelow(s.program, s.program.Index(in.Package).Module, config, src.ignores, confirmed)
 	for _, d := range directives {
@@ -83,7 +88,7 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 	inFixes := src.addFindings(result, found, config.Go, confirmed.Sightings, opts.UnsafeFixes)
 	origins := newOrigins(result.Findings, found)
 	inMisuse := src.addMisuse(result, config, confirmed.Sightings)
-	if fault := src.firstFault(slices.Concat(faults, inFixes, inMisuse), confirmed.Faults); fault != nil {
+	if fault := src.firstFault(slices.Concat(faults, inFixes, inMisuse), slices.Concat(confirmed.Faults, inEscapes)); fault != nil {
 		result.Findings = append(result.Findings, *fault)
 	}
 	src.addProxies(result)

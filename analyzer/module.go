@@ -7,6 +7,7 @@ import (
 	"github.com/zcvet/zcvet/analyzer/internal/check"
 	"github.com/zcvet/zcvet/analyzer/internal/confirm"
 	"github.com/zcvet/zcvet/analyzer/internal/facts"
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
 )
 
 // A finding lies where the code must change, which may be in a package below the one
@@ -22,8 +23,16 @@ func confirmation(program *facts.Program, path string) *confirm.Result {
 	}).(*confirm.Result)
 }
 
+// escapes is for the check possible alone, and costs as much as all the rest.
+func escapes(program *facts.Program, path string) ([]stream.Escape, []confirm.Fault) {
+	if unit := program.Unit(path); unit != nil {
+		return confirm.Escapes(program, unit)
+	}
+	return nil, nil
+}
+
 func checkInput(path string, ignores check.Ignores, r *confirm.Result) check.Input {
-	return check.Input{Package: path, Ignores: ignores, Sightings: r.Sightings, Escapes: r.Escapes, Wrappers: r.Wrappers}
+	return check.Input{Package: path, Ignores: ignores, Sightings: r.Sightings, Wrappers: r.Wrappers}
 }
 
 // settledBelow returns a function that asks the packages on the way to own's copies what they make of a cause.

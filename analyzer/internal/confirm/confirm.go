@@ -29,7 +29,6 @@ import (
 // A Result is what is known of one package. It is plain data.
 type Result struct {
 	Sightings []*stream.Sighting
-	Escapes   []stream.Escape
 	Wrappers  []stream.Escape // the package's types that have a WriteTo or ReadFrom, on their own
 	Faults    []Fault
 	// Through holds the other packages of the module that lead to the copies.
@@ -53,15 +52,20 @@ type confirmer struct {
 	imports   map[*ir.Unit]map[string]bool // direct or not
 }
 
+// newConfirmer solves the graph of unit. That is nil after a fault.
+func newConfirmer(program ir.Program, unit *ir.Unit) *confirmer {
+	c := &confirmer{World: &interp.World{Program: program, Own: unit}, seen: map[string]bool{}, imports: map[*ir.Unit]map[string]bool{}}
+	c.Through, c.summaries = map[string]bool{}, wrapper.NewSummaries(c.World)
+	c.guard(nil, func() { c.Graph = graph.Solve(program, unit) })
+	return c
+}
+
 // Package returns the copies that the code of unit makes or leads to.
 func Package(program ir.Program, unit *ir.Unit) *Result {
-	c := &confirmer{World: &interp.World{Program: program, Own: unit}, seen: map[string]bool{}, imports: map[*ir.Unit]map[string]bool{}}
-	c.Through = map[string]bool{}
-	c.guard(nil, func() { c.Graph = graph.Solve(program, unit) })
+	c := newConfirmer(program, unit)
 	if c.Graph == nil {
 		return &c.Result
 	}
-	c.summaries = wrapper.NewSummaries(c.World)
 
 	// The copies of one function have nearly the same slice.
 	groups := map[*ir.Func][]*graph.Copy{}
@@ -78,14 +82,9 @@ func Package(program ir.Program, unit *ir.Unit) *Result {
 	}
 	c.requires = slices.ContainsFunc(unit.Funcs, hasRequire)
 	for _, fn := range order {
-		c.guard(fn, func() {
-			if fn.Unit() == unit || c.requires || c.concerns(groups[fn]) {
-				c.confirm(fn, groups[fn])
-			}
-		})
+		c.guard(fn, func() { c.confirm(fn, groups[fn]) })
 	}
 	c.dropServedByTLS()
-	c.guard(nil, c.findEscapes)
 	for _, fn := range unit.Funcs {
 		if fn.Transfer {
 			c.guard(fn, func() { c.describeReceiver(fn) })
@@ -107,56 +106,6 @@ func (c *confirmer) guard(fn *ir.Func, work func()) {
 		}
 	}()
 	work()
-}
-
-// concerns reports whether another package's copies are worth a run here: a file
-// or a socket may be at each end.
-func (c *confirmer) concerns(copies []*graph.Copy) bool {
-	if copies[0].At.Func.Transfer {
-		return false // it is judged with each copy that calls it
-	}
-	hasEnd := func(n *graph.Node, side stream.Side) bool {
-		return slices.ContainsFunc(c.Graph.Labels(n), func(l *graph.Label) bool {
-			return l.Type != nil && l.Type.IsStream() &&
-				slices.ContainsFunc(c.summaries.Of(l, side), func(s *stream.Stream) bool { return s.End().Kind > stream.Memory })
-		})
-	}
-	return slices.ContainsFunc(copies, func(one *graph.Copy) bool {
-		return hasEnd(one.Src, stream.Source) && (one.Dst == nil || hasEnd(one.Dst, stream.Destination))
-	})
-}
-
-// isDoneBelow reports whether one package of the module that this one imports sees all the units of a slice.
-func (c *confirmer) isDoneBelow(units map[*ir.Unit]bool) bool {
-	if units[c.Own] {
-		return false
-	}
-next:
-	for below := range units {
-		if below.Module != c.Own.Module {
-			continue
-		}
-		if c.imports[below] == nil {
-			c.imports[below] = map[string]bool{}
-			c.addImports(c.imports[below], below.Path)
-		}
-		for u := range units {
-			if !c.imports[below][u.Path] {
-				continue next
-			}
-		}
-		return true
-	}
-	return false
-}
-
-func (c *confirmer) addImports(set map[string]bool, path string) {
-	if index := c.Program.Index(path); index != nil && !set[path] {
-		set[path] = true
-		for _, imported := range index.Imports {
-			c.addImports(set, imported)
-		}
-	}
 }
 
 func hasRequire(fn *ir.Func) bool {

@@ -8,8 +8,16 @@ import (
 	"github.com/zcvet/zcvet/analyzer/internal/stream"
 )
 
-// findEscapes describes the package's wrappers that leave for code out of sight.
-func (c *confirmer) findEscapes() {
+// Escapes returns the wrappers of unit that leave for code out of sight.
+func Escapes(program ir.Program, unit *ir.Unit) (all []stream.Escape, _ []Fault) {
+	c := newConfirmer(program, unit)
+	if c.Graph != nil {
+		c.guard(nil, func() { all = c.escapes() })
+	}
+	return all, c.Faults
+}
+
+func (c *confirmer) escapes() (all []stream.Escape) {
 	seen := map[*graph.Label]bool{}
 	for _, e := range c.Graph.Escapes {
 		for _, l := range c.Graph.Labels(e.Node) {
@@ -26,11 +34,12 @@ func (c *confirmer) findEscapes() {
 				}
 				served := l.Type.Method("Stat") != nil && l.Type.Method("Seek") != nil
 				for _, s := range c.summaries.Of(l, side) {
-					c.Escapes = append(c.Escapes, stream.Escape{Side: side, Stream: s, Served: served, At: e.At.Site()})
+					all = append(all, stream.Escape{Side: side, Stream: s, Served: served, At: e.At.Site()})
 				}
 			}
 		}
 	}
+	return all
 }
 
 // describeReceiver records the type that the WriteTo or ReadFrom fn belongs to.

@@ -34,10 +34,11 @@ func (s *slice) newRun() *run {
 func (r *run) run(from root, args []interp.Value) {
 	r.http.NewRequest(from.fn.Handler)
 	r.from, r.limit = from.fn, r.limit+stepsPerInstr*from.fn.Size()
-	results := r.m.Run(from.site, from.fn, args)
-	for _, v := range results {
-		r.m.Leave(v)
-	}
+	r.within(func() {
+		for _, v := range r.m.Run(from.site, from.fn, args) {
+			r.m.Leave(v)
+		}
+	})
 	r.finish()
 	r.steps -= r.m.Steps
 	r.doubtful = r.doubtful || r.http.Guessed
@@ -45,13 +46,20 @@ func (r *run) run(from root, args []interp.Value) {
 
 // finish runs what the root has left behind: goroutines, closures, handlers and routers.
 func (r *run) finish() {
-	r.m.Resume()
-	for {
+	r.within(r.m.Resume)
+	for more := true; more; {
 		if o, ok := r.m.NextUncalled(); ok {
-			r.m.Maybe(o.When, func() { r.callUncalled(o.Atom) })
-		} else if !r.http.ServeNext() {
-			return
+			r.within(func() { r.m.Maybe(o.When, func() { r.callUncalled(o.Atom) }) })
+		} else {
+			r.within(func() { more = r.http.ServeNext() })
 		}
+	}
+}
+
+// within bounds the work between the calls of a run. The limit has grown with each route that the run has registered.
+func (r *run) within(work func()) {
+	if !r.m.Within(runSteps+r.limit, work) {
+		r.doubtful, r.abandoned = true, true
 	}
 }
 

@@ -94,7 +94,7 @@ func (r *run) sighting(site *interp.Site, name string) *stream.Sighting {
 			s.Callee = stream.Func{Package: s.At.Package, Name: r.fn.Name, Display: displayName(r.fn), Foreign: s.Module != ""}
 		}
 		if via = via.In(r.Own); via == nil {
-			via = &interp.Trail{At: r.Graph.Nearest(r.fn, func(u *ir.Unit) bool { return u == r.Own })}
+			via = &interp.Trail{At: r.local(r.fn)}
 		}
 		if s.Local, via = via.At.Site(), via.Up; !s.Local.IsValid() {
 			s.Local = r.wholePackage().Site()
@@ -124,14 +124,6 @@ func (r *run) sighting(site *interp.Site, name string) *stream.Sighting {
 		s.Required = append(s.Required, covered)
 	}
 	return s
-}
-
-// wholePackage returns the place that stands for a package which leads to a copy only by what it imports.
-func (c *confirmer) wholePackage() ir.Place {
-	if main := c.Own.Func("main"); main != nil {
-		return ir.Place{Func: main, Span: main.Span}
-	}
-	return ir.Place{}
 }
 
 func (r *run) add(s *stream.Sighting) {

@@ -50,10 +50,10 @@ type rootKey struct {
 
 func (c *confirmer) confirm(fn *ir.Func, copies []*graph.Copy) {
 	s := &slice{
-		confirmer: c, Slice: c.Graph.Slice(copies, c.requires), fn: fn, copies: copies, first: len(c.Sightings), steps: sliceSteps,
+		confirmer: c, Slice: c.slice(fn, copies), fn: fn, copies: copies, first: len(c.Sightings), steps: sliceSteps,
 		entered: map[*ir.Func]bool{}, widened: map[*ir.Func]bool{}, queued: map[rootKey]bool{}, visited: map[*graph.Call]bool{},
 	}
-	if c.isDoneBelow(s.Units()) {
+	if s.Slice == nil {
 		return
 	}
 	funcs := s.Funcs()

@@ -235,6 +235,10 @@ func (g *Graph) applyMethod(c invocation, l *Label) {
 	if m == nil || known.CalledByCopy(c.method) && c.method != "WriteHeader" && l.Type.IsStream() {
 		return // a stream's WriteTo or ReadFrom is judged with the copy that calls it
 	}
+	if p := g.methods[methodKey{l, m}]; p != nil {
+		g.bind(c, p, 1)
+		return
+	}
 	receiver := Arg{Node: l.inside}
 	if l.Type.Std && (l.Kind != Box || l.Type.Class == ir.Pointer) {
 		receiver = Arg{Node: g.holding(l), Label: l}
@@ -253,11 +257,21 @@ func (g *Graph) applyMethod(c invocation, l *Label) {
 		g.forward(c, receiver.Node)
 		return
 	}
-	if l.At.IsValid() && !l.Type.Std {
-		if fn := ir.Lookup(g.program, m.Ref()); fn != nil && !slices.Contains(g.reach(fn).makers, l.At) {
-			g.madeAt(m.Ref(), l.At)
+	ref := m.Ref()
+	if fn := ir.Lookup(g.program, ref); fn != nil && !l.Type.Std {
+		if l.At.IsValid() {
+			g.madeAt(ref, l.At)
+		}
+		if _, modelled := known.Lookup(ref.Pkg, ref.Name); !modelled {
+			g.methods[methodKey{l, m}] = g.reach(fn)
 		}
 	}
 	c.args = append([]Arg{receiver}, c.args...)
-	g.static(c, m.Ref())
+	g.static(c, ref)
+}
+
+// A methodKey is a method of one label. Its receiver is passed by the first call alone.
+type methodKey struct {
+	receiver *Label
+	method   *ir.Method
 }

@@ -20,6 +20,8 @@
 package graph
 
 import (
+	"golang.org/x/tools/container/intsets"
+
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
 )
 
@@ -42,8 +44,10 @@ type Graph struct {
 	owners  map[ir.Ref][]*Label   // the fields of each struct
 	allocs  map[ir.Ref][]ir.Place // where each struct is made
 	opens   map[ir.Place]*Node
-	muxes   []*Label // those that are served
+	muxes   []*Label       // those that are served
+	writers intsets.Sparse // the labels of ResponseWriters
 	fans    map[fanKey]*Proc
+	methods map[methodKey]*Proc
 	top     *Node // holds Top
 	context *Node // what any context holds
 	assumptions
@@ -83,7 +87,7 @@ func Solve(program ir.Program, unit *ir.Unit) *Graph {
 		procs: map[*ir.Func]*Proc{}, units: map[*ir.Unit]bool{}, calls: map[*ir.Instr]*Call{},
 		funcs: map[ir.Ref]*Label{}, fields: map[fieldKey]*Label{}, owners: map[ir.Ref][]*Label{},
 		allocs: map[ir.Ref][]ir.Place{}, fans: map[fanKey]*Proc{}, opens: map[ir.Place]*Node{},
-		context: new(Node),
+		methods: map[methodKey]*Proc{}, context: new(Node),
 	}
 	g.top = g.holding(g.newLabel(Label{Kind: Top}))
 	for _, fn := range unit.Funcs {
@@ -92,6 +96,11 @@ func Solve(program ir.Program, unit *ir.Unit) *Graph {
 	g.initialize(unit.Path, map[string]bool{})
 	for g.solve(); g.assume(); {
 		g.solve()
+	}
+	for _, l := range g.labels {
+		if l.Type != nil && l.Type.Method("WriteHeader") != nil {
+			g.writers.Insert(l.id)
+		}
 	}
 	return g
 }
@@ -151,6 +160,9 @@ func (g *Graph) Reg(fn *ir.Func, r ir.Reg) *Node {
 	}
 	return nil
 }
+
+// HoldsWriter reports whether n may be a ResponseWriter.
+func (g *Graph) HoldsWriter(n *Node) bool { return n != nil && n.labels.Intersects(&g.writers) }
 
 // IsOpen reports whether code out of sight may call fn.
 func (g *Graph) IsOpen(fn *ir.Func) bool { return g.procs[fn] != nil && g.procs[fn].Open }

@@ -56,7 +56,7 @@ func TestWhatReachesACopy(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g := solve(t, code)
 			var names []string
-			for _, l := range g.Slice(g.Copies, false).Candidates {
+			for _, l := range g.Slice(g.Copies, graph.Handling).Candidates {
 				names = append(names, l.Type.Name)
 			}
 			assert.Contains(t, names, "p.a")
@@ -92,7 +92,7 @@ func TestSliceLeavesOutUnrelatedCode(t *testing.T) {
 	}
 	program, unit := lowertest.Unit(t, common+code)
 	g := graph.Solve(program, unit)
-	s := g.Slice(g.Copies, false)
+	s := g.Slice(g.Copies, graph.Handling)
 	var has, leads []string
 	for _, fn := range unit.Funcs {
 		if s.Has(fn) {

@@ -23,12 +23,21 @@ type Slice struct {
 	supplies map[*Proc]bool // a stream passes through it on its way to a copy
 }
 
-// maxContext bounds the functions of a slice that only call or wire up the others, and
-// handle none of its streams. They supply flags and keep instances apart.
-const maxContext = 48
+// A Scope says which of the functions that lead to a copy its slice has.
+type Scope uint8
 
-// Slice returns the slice of some copies. With whole set, it has every caller.
-func (g *Graph) Slice(copies []*Copy, whole bool) *Slice {
+// The scopes.
+const (
+	Nearby   Scope = iota // the nearest few
+	Handling              // all that handle its streams, and some that only call or wire up those
+	Whole                 // all
+)
+
+// These bound the functions that a scope takes only for their context. They supply flags and keep instances apart.
+const maxNearby, maxContext = 12, 48
+
+// Slice returns the slice of some copies.
+func (g *Graph) Slice(copies []*Copy, scope Scope) *Slice {
 	s := &Slice{graph: g, leads: map[*Proc]bool{}, supplies: map[*Proc]bool{}, cut: map[*Proc]bool{}}
 	var ends []*Node
 	for _, c := range copies {
@@ -40,6 +49,9 @@ func (g *Graph) Slice(copies []*Copy, whole bool) *Slice {
 	}
 	s.trace(ends)
 	room := maxContext
+	if scope == Nearby {
+		room = maxNearby
+	}
 	for level := 0; level < len(s.order); {
 		procs := s.order[level:]
 		level = len(s.order)
@@ -47,7 +59,7 @@ func (g *Graph) Slice(copies []*Copy, whole bool) *Slice {
 		for _, p := range procs {
 			context := map[*Proc]bool{}
 			for above := range g.above(p) {
-				if above.Func == nil || s.supplies[above] || whole {
+				if above.Func == nil || scope == Handling && s.supplies[above] || scope == Whole {
 					s.lead(above)
 				} else if !s.leads[above] {
 					context[above] = true
@@ -116,10 +128,21 @@ func (s *Slice) Units() map[*ir.Unit]bool {
 	return units
 }
 
+// PassesThrough reports whether a function of unit handles one of the slice's streams.
+func (s *Slice) PassesThrough(unit *ir.Unit) bool {
+	return slices.ContainsFunc(unit.Funcs, func(fn *ir.Func) bool { return s.supplies[s.graph.procs[fn]] })
+}
+
 func (s *Slice) lead(p *Proc) {
 	if p != nil && !s.leads[p] {
 		s.leads[p], s.order = true, append(s.order, p)
 	}
+}
+
+// Innermost returns the streams of n, and those beneath its wrappers, that lie over no other.
+func (g *Graph) Innermost(n *Node) []*Label {
+	all, _ := g.streams([]*Node{n}, map[*Node]bool{})
+	return slices.DeleteFunc(all, func(l *Label) bool { return l.Type == nil || !l.Type.IsStream() || len(g.beneath(l)) > 0 })
 }
 
 // streams returns the labels of some nodes and those beneath each wrapper among them, with the nodes that hold them all.

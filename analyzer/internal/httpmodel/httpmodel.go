@@ -184,8 +184,8 @@ func (h *Model) serveFrom(site *interp.Site, name string, w, files interp.Value)
 // serveContent sets the length, unless the content is encoded, and copies under a limit.
 func (h *Model) serveContent(site *interp.Site, name string, w, content interp.Value) {
 	r, path := &h.reply, h.Path
-	r.length = h.Conds.Or(r.length, h.Conds.AndNot(h.Conds.AndNot(path, r.sent), r.encoded))
-	r.unsure = h.Conds.Or(r.unsure, h.Conds.AndNot(path, r.encoded))
+	h.note(&r.length, h.Conds.AndNot(h.Conds.AndNot(path, r.sent), r.encoded))
+	h.note(&r.unsure, h.Conds.AndNot(path, r.encoded))
 	for _, q := range h.questions {
 		if q.kind == known.MethodIs && q.text == "HEAD" {
 			h.Path = h.Conds.AndNot(h.Path, q.holds) // that reply has no body

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/zcvet/zcvet/analyzer/internal/cond"
-	"github.com/zcvet/zcvet/analyzer/internal/graph"
 	"github.com/zcvet/zcvet/analyzer/internal/interp"
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
 	"github.com/zcvet/zcvet/analyzer/internal/known"
@@ -21,6 +20,20 @@ type message struct {
 	encoded cond.Cond // Content-Encoding is set
 	chunked cond.Cond // Transfer-Encoding is set, which beats a length
 	since   int       // the machine's Weakenings when a length was first set
+}
+
+// note adds paths to one condition of the reply. A large handler would make these too costly to
+// work with, so a tangled one is widened, and the length is then unknown on its paths.
+func (h *Model) note(state *cond.Cond, paths cond.Cond) {
+	if *state = h.Conds.Or(*state, paths); !h.Conds.IsTangled(*state) {
+		return
+	}
+	r := &h.reply
+	*state = h.Conds.Hull(*state)
+	r.unsure = h.Conds.Hull(h.Conds.Or(r.unsure, *state))
+	if state == &r.length || state == &r.chunked {
+		r.length, r.chunked = cond.Never, cond.Never
+	}
 }
 
 // Lengths returns the states that the length of the message being sent can be in, on the paths when.
@@ -46,14 +59,12 @@ func (h *Model) Lengths(when cond.Cond) (all []stream.Length) {
 
 // isWriter reports whether a may be a ResponseWriter.
 func (h *Model) isWriter(a *interp.Atom) bool {
-	return a.Has("WriteHeader") || a.Kind == interp.Lazy && slices.ContainsFunc(h.Labels(a), func(l *graph.Label) bool {
-		return l.Type != nil && l.Type.Method("WriteHeader") != nil
-	})
+	return a.Has("WriteHeader") || a.Kind == interp.Lazy && slices.ContainsFunc(a.Nodes, h.Graph.HoldsWriter)
 }
 
 func (h *Model) markSent() {
 	if h.Watcher == nil {
-		h.reply.sent = h.Conds.Or(h.reply.sent, h.Path)
+		h.note(&h.reply.sent, h.Path)
 	}
 }
 
@@ -110,11 +121,11 @@ func (h *Model) Opaque(site *interp.Site, args []interp.Value) {
 		holds := o.Atom == &h.header || !std && (h.isWriter(o.Atom) || mayHold && (o.Kind > interp.Text && o.Kind != interp.Info || o.Given || o.Cell != nil))
 		switch {
 		case holds && r.unsure != cond.Always:
-			r.unsure = h.Conds.Or(r.unsure, h.Conds.AndNot(h.Conds.And(h.Path, o.When), r.sent))
+			h.note(&r.unsure, h.Conds.AndNot(h.Conds.And(h.Path, o.When), r.sent))
 		case !holds && std && (o.Kind == interp.Endpoint || o.Kind == interp.Lazy) && h.isWriter(o.Atom):
 			// It may or may not write, so a length that is set later may be in time.
-			r.sent = h.Conds.Or(r.sent, h.Conds.And(h.Conds.And(h.Path, o.When), h.Conds.Fresh()))
-			r.unsure = h.Conds.Or(r.unsure, h.Conds.AndNot(h.Path, r.sent))
+			h.note(&r.sent, h.Conds.And(h.Conds.And(h.Path, o.When), h.Conds.Fresh()))
+			h.note(&r.unsure, h.Conds.AndNot(h.Path, r.sent))
 		}
 	}
 }
@@ -131,24 +142,23 @@ func (h *Model) setHeader(site *interp.Site, how known.Model, header, key, value
 			if how != known.IndexHeader {
 				name = textproto.CanonicalMIMEHeaderKey(name)
 			}
-			set := func(state *cond.Cond) { *state = h.Conds.Or(*state, path) }
 			switch {
 			case how == known.DelHeader && name == "Content-Length" && own:
 				r.length = h.Conds.AndNot(r.length, path)
 			case how == known.DelHeader:
 			case name == "Transfer-Encoding" && own && value.Only() == h.Text("chunked"):
-				set(&r.chunked)
+				h.note(&r.chunked, path)
 			case !key.IsConstant() || name == "Transfer-Encoding" || strings.HasPrefix(name, "Trailer") || name == "Content-Length" && !own:
-				set(&r.unsure)
+				h.note(&r.unsure, path)
 			case name == "Content-Length":
 				if r.length == cond.Never {
 					r.since = h.Weakenings
 				}
-				if set(&r.length); site.Flags&ir.IfKnown != 0 {
+				if h.note(&r.length, path); site.Flags&ir.IfKnown != 0 {
 					r.unsure = cond.Always // the other paths have no length to give
 				}
 			case name == "Content-Encoding":
-				set(&r.encoded)
+				h.note(&r.encoded, path)
 			}
 		})
 	})

@@ -376,7 +376,8 @@ func (h *Model) serveRoutes(rt *router, args []interp.Value) {
 		}
 		h.request = before
 	}
-	h.Path, h.reply.unsure = path, h.Conds.Or(h.reply.unsure, path)
+	h.Path = path
+	h.note(&h.reply.unsure, path)
 }
 
 // mayLead reports whether serving a handler may lead to one of the run's copies.

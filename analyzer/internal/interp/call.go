@@ -155,6 +155,14 @@ func (m *Machine) callAtom(site *Site, a *Atom, args []Value) []Value {
 // callLazy calls a value that the graph supplies, or its method. It follows the few callees
 // that lead to a copy, or that a Watcher must see. The graph answers for the results.
 func (m *Machine) callLazy(site *Site, a *Atom, method string, args []Value) []Value {
+	// Wrappers that the graph supplies may embed each other in any order, which one call of each stands for.
+	if m.promotions == 0 {
+		clear(m.promoted)
+	} else if key := (promotion{a.Nodes[0], method, m.top}); m.promoted[key] {
+		return nil
+	} else {
+		m.promoted[key] = true
+	}
 	call := func(a *Atom) []Value {
 		if method == "" || a.Kind == Function {
 			return m.callAtom(site, a.Payload(), args)
@@ -191,6 +199,13 @@ func (m *Machine) callLazy(site *Site, a *Atom, method string, args []Value) []V
 	}
 	m.passOver(site, args)
 	return nil
+}
+
+// A promotion is a call, in one frame, that a lazy value gets as the embedded field of another.
+type promotion struct {
+	field  *graph.Node
+	method string
+	in     *frame
 }
 
 // calleeOf returns the function that a call on a label runs, and whether it leads to no other.
@@ -287,7 +302,7 @@ func (m *Machine) Method(site *Site, a *Atom, name string, args []Value) []Value
 		method = &ir.Method{Name: name, Owner: a.Type.Decl}
 	}
 	if len(method.Path) > 0 {
-		// Wrappers that the graph supplies may form a cycle.
+		// A value may embed itself.
 		if m.promotions++; m.promotions > maxDepth {
 			m.promotions--
 			return m.unresolved(site, a, name, args)

@@ -104,10 +104,6 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 
 // admit decides whether to run a call of fn, and whose steps it takes.
 func (m *Machine) admit(fn *ir.Func, identity *Atom, args []Value) bool {
-	if m.top == nil && m.Watcher == nil && m.Host.Follows(fn) {
-		m.helping = nil
-		return m.Host.Admits(fn)
-	}
 	active := 0
 	for caller := m.top; caller != nil; caller = caller.caller {
 		// In a chain of like wrappers or handlers, each has a receiver of its own that was there before.

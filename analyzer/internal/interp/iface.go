@@ -89,7 +89,7 @@ func (m *Machine) InMemory(name string, at Origin) Value {
 
 // assert returns v as a t, and the condition under which it is one.
 func (m *Machine) assert(f *frame, v Value, t *ir.Type) (Value, cond.Cond) {
-	holds := cond.Never
+	answers := map[*Atom]cond.Cond{}
 	result := m.Map(v, func(a *Atom) Value {
 		as, c := m.assertAtom(a, t)
 		if m.Watcher != nil {
@@ -97,10 +97,12 @@ func (m *Machine) assert(f *frame, v Value, t *ir.Type) (Value, cond.Cond) {
 		} else if c != cond.Always && (a.Kind == Box || a.Kind == Lazy) && (t.Method("ReadFrom") != nil || t.Method("WriteTo") != nil) {
 			a.Refused = f.fn.Unit().Path
 		}
-		holds = m.Conds.Or(holds, m.Conds.And(m.Path, c))
+		answers[a] = c
 		return m.Choose(c, as, m.Zero.Value())
 	})
-	if holds == m.Path {
+	// The answer is not tied to the present path, which may be widened later.
+	holds := m.Where(v, func(a *Atom) cond.Cond { return answers[a] })
+	if m.Conds.Implies(m.Path, holds) {
 		holds = cond.Always
 	}
 	return result, holds

@@ -143,6 +143,7 @@ func (m *Machine) expand(a *Atom, keep func(*graph.Label) bool) Value {
 
 // Materialize returns a value that stands for a label. What it holds is lazy.
 func (m *Machine) Materialize(l *graph.Label) Value {
+	m.Spend()
 	at := Origin{Made: l.At}
 	args := make([]Value, len(l.Args))
 	for i, arg := range l.Args {

@@ -44,7 +44,7 @@ const (
 	stepsPerInstr   = 60     // and this many more for each of its instructions
 	allHelpersSteps = 25_000 // for all calls outside the host's slice
 	helperSteps     = 400    // for one of them, with its callees
-	watchedSteps    = 3_000  // for a method under a Watcher, with its callees
+	WatchedSteps    = 3_000  // for a method under a Watcher, with its callees
 )
 
 // A World is what all runs for one package share.
@@ -79,7 +79,9 @@ type Machine struct {
 	initializing bool // an initializer is being run for one of its variables
 
 	top        *frame
-	promotions int  // how many promoted methods are being looked up
+	aside      *frame // the innermost that Aside has made
+	promotions int    // how many promoted methods are being looked up
+	promoted   map[promotion]bool
 	helping    *int // the steps that are left for the present helper
 	answers    map[asked]cond.Cond
 	constants
@@ -89,7 +91,7 @@ type Machine struct {
 
 // New returns a machine with an empty heap. Its Host must be set before it runs.
 func New(w *World) *Machine {
-	m := &Machine{World: w, Path: cond.Always, Helpers: new(Helpers), answers: map[asked]cond.Cond{}}
+	m := &Machine{World: w, Path: cond.Always, Helpers: new(Helpers), answers: map[asked]cond.Cond{}, promoted: map[promotion]bool{}}
 	m.Conds = cond.NewTable(m.Spend)
 	m.initConstants()
 	m.entered, m.globals, m.clock = map[*ir.Func]bool{}, map[ir.Ref]*Cell{}, 1
@@ -112,36 +114,53 @@ func (m *Machine) Spend() {
 	} else {
 		m.Steps++
 	}
-	if f := m.top; f != nil {
+	m.top.spend()
+	if m.aside != m.top {
+		m.aside.spend()
+	}
+}
+
+func (f *frame) spend() {
+	if f != nil {
 		if f.steps--; f.steps < 0 {
 			panic(overrun{})
 		}
 	}
 }
 
-// Aside runs work, which may fail for want of steps, outside the present call.
+// Aside runs work, which may fail for want of steps, outside the present call. The calls that it makes count too.
 func (m *Machine) Aside(steps int, work func()) (finished bool) {
 	f := &frame{steps: steps, caller: m.top, fn: new(ir.Func)}
-	helping, path := m.helping, m.Path
-	m.helping = new(watchedSteps)
+	helping, path, outer := m.helping, m.Path, m.aside
+	m.helping, m.aside = new(WatchedSteps), f
 	finished = m.guarded(f, work)
 	if m.Watcher == nil {
-		m.Steps += steps - f.steps
+		m.Steps += (steps - f.steps) / 4
 	}
-	m.top, m.helping, m.Path = f.caller, helping, path
+	m.top, m.helping, m.Path, m.aside = f.caller, helping, path, outer
+	return finished
+}
+
+// Within runs work, which no function is doing, in a frame of its own, so that it too is bounded.
+func (m *Machine) Within(steps int, work func()) (finished bool) {
+	top, path := m.top, m.Path
+	if finished = m.guarded(&frame{steps: steps, caller: top, fn: new(ir.Func)}, work); !finished {
+		m.Path = path
+	}
+	m.top = top
 	return finished
 }
 
 // Watch runs body under w, and then undoes what it stored. It must be called from within Aside.
 func (m *Machine) Watch(w Watcher, body func()) {
 	outer, helping := m.Watcher, m.helping
-	m.Watcher, m.helping = w, new(watchedSteps)
+	m.Watcher, m.helping = w, new(WatchedSteps)
 	m.Isolated(body)
 	m.Watcher, m.helping = outer, helping
 }
 
 // Watched returns the steps that the present Watch has taken.
-func (m *Machine) Watched() int { return watchedSteps - *m.helping }
+func (m *Machine) Watched() int { return WatchedSteps - *m.helping }
 
 // Guard returns the setting that must not be zero for the present instruction to run, or "".
 func (m *Machine) Guard() string {

@@ -68,8 +68,10 @@ func (p *probe) change(op ir.Op, name string) {
 // effectsHere returns the effects that are possible on the present paths.
 func (p *probe) effectsHere() (all stream.Effects) {
 	for _, e := range p.effects {
+		isNew := e.op == ir.Count && !slices.Contains(all.Counts, e.name) || e.op == ir.Latch && !slices.Contains(all.Latches, e.name) ||
+			e.op == ir.Notify && !all.Notifies
 		switch {
-		case !p.d.Conds.Meet(p.d.Path, e.when):
+		case !isNew || !p.d.Conds.Meet(p.d.Path, e.when):
 		case e.op == ir.Count:
 			all.Add(stream.Effects{Counts: []string{e.name}})
 		case e.op == ir.Latch:

@@ -82,6 +82,7 @@ type unionKey struct {
 
 var (
 	tooDeep = &stream.Stream{Name: suppliedWhy, CutShort: true}
+	tooLong = &stream.Stream{Name: stepsWhy, CutShort: true}
 	tooMany = &stream.Stream{Name: stacksWhy, CutShort: true}
 )
 
@@ -96,11 +97,21 @@ func (s *Summaries) of(l *graph.Label, side stream.Side, depth int) summary {
 			found = s.work(key)
 			s.done[key] = found
 		}
-		if !found.bounded {
-			break
+		if !found.bounded || isSettled(found.streams) {
+			return summary{streams: found.streams}
 		}
 	}
 	return found
+}
+
+// isSettled reports whether a wrapper is seen over a file or a socket, and lets no copy past in any case.
+// What else may lie beneath it then makes no difference.
+func isSettled(streams []Description) bool {
+	isReal := func(one Description) bool { return one.End().Kind > stream.Memory }
+	mayPass := func(one Description) bool {
+		return one.Layer == nil || one.Layer.Use < stream.Controls || one.Layer.Transfer != nil || one.Layer.SyscallConn != nil
+	}
+	return slices.ContainsFunc(streams, isReal) && !slices.ContainsFunc(streams, mayPass)
 }
 
 func (s *Summaries) work(key summaryKey) summary {
@@ -141,8 +152,9 @@ type endKey struct {
 	side stream.Side
 }
 
-// ownEnd returns what every value of a type is, if its Read or Write is much work and never
-// passes on the caller's bytes, as in a multiplexer or a network stack. Otherwise it returns nil.
+// ownEnd returns what every value of a type is, if its Read or Write is too much work to run for each. That
+// is one which never passes on the caller's bytes, as in a multiplexer or a network stack, or one which waits
+// and is more than a probe can follow. Otherwise it returns nil.
 func (s *Summaries) ownEnd(t *ir.Type, side stream.Side) *stream.Stream {
 	const muchWork = 600
 	key := endKey{t.ID, side}
@@ -152,16 +164,23 @@ func (s *Summaries) ownEnd(t *ir.Type, side stream.Side) *stream.Stream {
 	}
 	d, p := s.bare(nil, 0), &probe{side: side}
 	a, work := d.BoxAtom(new(interp.Atom), t, interp.Origin{}), 0
-	d.Aside(steps, func() {
+	finished := d.Aside(steps, func() {
 		d.watch(p, func() {
 			d.Method(new(interp.Site), a, side.Basic(), []interp.Value{(&interp.Atom{Kind: interp.Bytes}).Value()})
 			work = d.Watched()
 		})
 	})
-	looks := side == stream.Source || p.uses[stream.Needs].when != cond.Never || p.uses[stream.Unclear].when != cond.Never // a progress bar does not
-	if work >= muchWork && looks && !slices.ContainsFunc(p.forwards, func(f forward) bool { return f.IsUnknown() || !known.IsBuffer(cmp.Or(f.Type, t)) }) {
-		layer := &stream.Layer{Package: t.Decl.Pkg, TypeName: t.Decl.Name, Use: stream.Needs, Why: "passes on other bytes than it gets"}
-		end = &stream.Stream{Kind: stream.Wrapper, Name: d.typeName(t), Type: t.ID, Layer: layer, Inner: ownMemoryEnd, Height: 1}
+	does := func(use stream.Use) bool { return p.uses[use].when != cond.Never }
+	looks := side == stream.Source || does(stream.Needs) || does(stream.Unclear) // a progress bar does not
+	layer := &stream.Layer{Package: t.Decl.Pkg, TypeName: t.Decl.Name}
+	wrapper := &stream.Stream{Kind: stream.Wrapper, Name: d.typeName(t), Type: t.ID, Layer: layer, Height: 1}
+	switch {
+	case !finished:
+		end = tooLong
+	case work >= muchWork && looks && !slices.ContainsFunc(p.forwards, func(f forward) bool { return f.IsUnknown() || !known.IsBuffer(cmp.Or(f.Type, t)) }):
+		end, wrapper.Inner, layer.Use, layer.Why = wrapper, ownMemoryEnd, stream.Needs, "passes on other bytes than it gets"
+	case work >= interp.WatchedSteps && does(stream.Controls) && t.Method(side.Transfer()) == nil && t.Method("SyscallConn") == nil:
+		end, wrapper.Inner, layer.Use, layer.Why = wrapper, tooLong, stream.Controls, p.uses[stream.Controls].why
 	}
 	s.ends[key] = end
 	return end

@@ -80,7 +80,7 @@ func (s *Summaries) Describer(m *interp.Machine) *Describer {
 func (d *Describer) Describe(v interp.Value, side stream.Side) (all []Description) {
 	if !d.Aside(steps, func() { all = d.describe(v, side) }) {
 		d.wrappers, d.probe = nil, nil
-		return []Description{{Stream: &stream.Stream{Name: stepsWhy, CutShort: true}, When: d.Path}}
+		return []Description{{Stream: tooLong, When: d.Path}}
 	}
 	return all
 }
@@ -134,7 +134,7 @@ func (d *Describer) atom(a *interp.Atom, side stream.Side) []Description {
 	if own := d.summaries.ownEnd(a.Type, side); own != nil {
 		s := *own
 		d.place(&s, a)
-		return []Description{{Stream: &s, When: d.Path, atoms: []*interp.Atom{d.Anything, a}}}
+		return []Description{{Stream: &s, When: d.Path, atoms: []*interp.Atom{d.Anything, a}[1-s.Height:]}}
 	}
 	return d.declared(a, side)
 }
