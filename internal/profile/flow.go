@@ -13,7 +13,7 @@ import (
 type flow struct {
 	*site
 	place Place
-	sides [2]chain
+	sides [2]*chain // shared with other flows
 	cpu   time.Duration
 
 	verdict  Verdict
@@ -50,7 +50,7 @@ func (s *site) flows() []*flow {
 	var flows []*flow
 	var kernel *flow
 	if len(s.kernel) > 0 {
-		kernel = &flow{site: s, verdict: Kernel, calls: slices.Sorted(maps.Keys(s.kernel))}
+		kernel = &flow{site: s, sides: [2]*chain{{}, {}}, verdict: Kernel, calls: slices.Sorted(maps.Keys(s.kernel))}
 		for _, cpu := range s.kernel {
 			kernel.cpu += cpu
 		}
@@ -61,22 +61,38 @@ func (s *site) flows() []*flow {
 			kernel.cpu += r.all.cpu
 			continue
 		}
-		all := r.streams(&r.all)
-		byEnds := map[[4]string]*flow{}
-		for _, t := range inOrder(r.callers) {
-			pair(t, r.streams(t), all, func(src, dst *chain, cpu time.Duration) {
-				key := [4]string{src.key, src.needs, dst.key, dst.needs}
-				if byEnds[key] == nil {
-					f := &flow{site: s, sides: [2]chain{*src, *dst}}
-					f.judge()
-					byEnds[key], flows = f, append(flows, f)
-				}
-				byEnds[key].cpu += cpu
-			})
-		}
+		flows = append(flows, s.flowsOf(r)...)
 	}
 	if len(flows) > 0 {
 		slices.MaxFunc(flows, func(a, b *flow) int { return cmp.Compare(a.cpu, b.cpu) }).cpu += s.overhead
+	}
+	return flows
+}
+
+// flowsOf returns the flows of one route. Its callers share those between the same streams.
+func (s *site) flowsOf(r *route) (flows []*flow) {
+	all := r.streams(&r.all)
+	streams, byEnds := streamSet{}, map[[2]*chain]*flow{}
+	for _, t := range inOrder(r.callers) {
+		sides := r.streams(t)
+		for i := range sides {
+			if !isSeen(sides[i]) {
+				sides[i] = all[i] // as the site's other callers show it
+			}
+		}
+		destinations := streams.shares(sides[destination])
+		for _, src := range streams.shares(sides[source]) {
+			for _, dst := range destinations {
+				ends := [2]*chain{src.stream, dst.stream}
+				f := byEnds[ends]
+				if f == nil {
+					f = &flow{site: s, sides: ends}
+					f.judge()
+					byEnds[ends], flows = f, append(flows, f)
+				}
+				f.cpu += time.Duration(src.part * dst.part * float64(t.cpu))
+			}
+		}
 	}
 	return flows
 }
@@ -110,28 +126,33 @@ func isSeen(streams []chain) bool {
 	return slices.ContainsFunc(streams, func(c chain) bool { return c.isComplete() })
 }
 
-// pair shares a tally's time among the pairs of its streams. A side that it has
-// not seen is taken from the site's other callers.
-func pair(t *tally, sides, others [2][]chain, add func(src, dst *chain, cpu time.Duration)) {
-	var sums [2]float64
-	for i := range sides {
-		if !isSeen(sides[i]) {
-			sides[i] = others[i]
-		}
-		if len(sides[i]) == 0 {
-			sides[i] = []chain{{cpu: 1}}
-		}
-		for _, c := range sides[i] {
-			sums[i] += float64(c.cpu)
-		}
+// A streamSet holds one chain for each stream, by its key and what it needs.
+type streamSet map[[2]string]*chain
+
+// A share is a stream's part of the time of one side.
+type share struct {
+	stream *chain
+	part   float64
+}
+
+func (set streamSet) shares(side []chain) []share {
+	if len(side) == 0 {
+		side = []chain{{cpu: 1}}
 	}
-	for i := range sides[source] {
-		for j := range sides[destination] {
-			src, dst := &sides[source][i], &sides[destination][j]
-			share := float64(src.cpu) / sums[source] * float64(dst.cpu) / sums[destination]
-			add(src, dst, time.Duration(share*float64(t.cpu)))
-		}
+	var sum time.Duration
+	for i := range side {
+		sum += side[i].cpu
 	}
+	shares := make([]share, len(side))
+	for i := range side {
+		c := &side[i]
+		key := [2]string{c.key, c.needs}
+		if set[key] == nil {
+			set[key] = c
+		}
+		shares[i] = share{set[key], float64(c.cpu) / float64(sum)}
+	}
+	return shares
 }
 
 // judge gives a flow in user space the verdict that its ends call for.

@@ -199,6 +199,7 @@ func isAbout(f driver.Finding, c *analyzer.Case) bool {
 // end, and whether there was a kernel path to lose.
 func (f *flow) learn(cases []*analyzer.Case) {
 	var reasons, lost []string
+	f.sides = [2]*chain{new(*f.sides[source]), new(*f.sides[destination])}
 	for _, c := range cases {
 		f.sides[source].learn(c.Source)
 		f.sides[destination].learn(c.Destination)

@@ -109,9 +109,8 @@ func (r *Report) merge(flows []*flow) {
 	}
 	slices.SortStableFunc(flows, func(a, b *flow) int { return cmp.Compare(b.cpu, a.cpu) })
 	type shown struct {
-		copy *Copy
-		side side
-		key  string
+		ends  *[]End
+		chain *chain
 	}
 	byKey, described := map[key]*Copy{}, map[shown]bool{}
 	for _, f := range flows {
@@ -125,10 +124,8 @@ func (r *Report) merge(flows []*flow) {
 		c.Calls, c.Notes = union(c.Calls, f.calls, equal), union(c.Notes, f.notes, equal)
 		c.Findings = union(c.Findings, f.findings, sameFinding)
 		for s, ends := range [...]*[]End{source: &c.Sources, destination: &c.Destinations} {
-			// A chain is in many flows, and the same in each unless the source has added to it.
-			chain := &f.sides[s]
-			if k := (shown{c, side(s), chain.key}); f.verdict != Kernel && (r.analysed || !described[k]) {
-				*ends, described[k] = union(*ends, []End{chain.describe()}, End.equal), true
+			if k := (shown{ends, f.sides[s]}); f.verdict != Kernel && !described[k] {
+				*ends, described[k] = union(*ends, []End{k.chain.describe()}, End.equal), true
 			}
 		}
 	}
