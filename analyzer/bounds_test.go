@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/go/analysis/checker"
 
 	"github.com/zcvet/zcvet/analyzer"
 )
@@ -84,4 +85,70 @@ func TestDoubts(t *testing.T) {
 		}
 	}
 	assert.ElementsMatch(t, slices.Collect(maps.Keys(programs)), slices.Collect(maps.Keys(seen)))
+}
+
+// TestTypeSwitchHoldsPastBounds has a helper that lets several types through, at the end of a long
+// path. The graph supplies the value, and the wrapper among its labels must still take the other branch.
+func TestTypeSwitchHoldsPastBounds(t *testing.T) {
+	program := "all := []io.Reader{plain{r}, c, new(net.UnixConn), peeked{r},\n" + repeat(70, "r,") + "}\n" +
+		repeat(9, "if x[$i] > 0 { println() } else { return }") + `send(c, all[x[0]]) }
+		type peeked struct{ io.Reader }
+		func isBare(r io.Reader) bool {
+			switch r := r.(type) {
+			case *net.TCPConn, *net.UnixConn, *os.File:
+				return true
+			case peeked:
+				return isBare(r.Reader)
+			}
+			return false
+		}
+		func send(c *net.TCPConn, r io.Reader) {
+			if isBare(r) {
+				bare(c, r)
+			} else {
+				other(c, r)
+			}
+		}
+		func bare(c io.Writer, r io.Reader) { io.Copy(c, r) }
+		func other(c io.Writer, r io.Reader) { io.Copy(c, r) }`
+	root := run(t, analyzer.Analyzer, load(t, programsOf(t, map[string]string{"p": program}), nil, "./...")).Roots[0]
+	var reached []string
+	for _, c := range root.Result.(*analyzer.Result).Copies {
+		if slices.ContainsFunc(c.Cases, func(one analyzer.Case) bool { return strings.HasSuffix(one.Source[0].Type, "plain") }) {
+			reached = append(reached, enclosing(root.Package, c.Pos))
+		}
+	}
+	assert.Equal(t, []string{"other"}, reached)
+}
+
+// TestWideCopy has a command that joins a hundred users of one copy, and handles no stream itself.
+func TestWideCopy(t *testing.T) {
+	const users = 100
+	archive := `-- go.mod --
+		module m
+		go 1.22
+-- sink/sink.go --
+		package sink
+		import "io"
+		func Send(w io.Writer, r io.Reader) { io.Copy(w, r) }
+-- main.go --
+		package main
+		import (` + repeat(users, `"m/p$i"`) + ")\nfunc main() {" + repeat(users, "p$i.Run()") + "}\n"
+	for i := range users {
+		source := "f"
+		if i == 0 {
+			source = "struct{ io.Reader }{f}"
+		}
+		archive += fmt.Sprintf(`-- p%d/p.go --
+			package p%[1]d
+			import ("io"; "net"; "os"; "m/sink")
+			func Run() { f, _ := os.Open("big"); c, _ := net.Dial("tcp", ":1"); sink.Send(io.Writer(c), %s) }`+"\n", i, source)
+	}
+	roots := run(t, analyzer.Analyzer, load(t, extract(t, archive), nil, "./...")).Roots
+	assert.Equal(t, []string{"m/p0 hidden"}, each(findingsOf(t, roots), func(f finding) string { return f.pkg + " " + f.Category }))
+	main := roots[slices.IndexFunc(roots, func(a *checker.Action) bool { return a.Package.Name == "main" })]
+	copies := main.Result.(*analyzer.Result).Copies
+	require.Len(t, copies, 1)
+	assert.Equal(t, analyzer.CutShort, copies[0].Doubt)
+	assert.Contains(t, fmt.Sprint(copies[0]), "more than 96 packages")
 }

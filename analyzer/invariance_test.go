@@ -136,3 +136,32 @@ func disguise(t *testing.T, random *rand.Rand, fset *token.FileSet, file *ast.Fi
 	random.Shuffle(len(chunks), func(i, j int) { chunks[i], chunks[j] = chunks[j], chunks[i] })
 	return slices.Concat(head, bytes.Join(chunks, []byte("\n")), source[start:])
 }
+
+// TestImportsOfTestsChangeNothing has a test file import a package that installs a wrapper.
+// Under go vet, a package is analysed together with its tests.
+func TestImportsOfTestsChangeNothing(t *testing.T) {
+	dir := extract(t, `-- go.mod --
+module m
+go 1.26
+-- hook/hook.go --
+package hook
+import "io"
+var Wrap = func(r io.Reader) io.Reader { return r }
+-- spy/spy.go --
+package spy
+import ("io"; "m/hook")
+func init() { hook.Wrap = func(r io.Reader) io.Reader { return struct{ io.Reader }{r} } }
+-- send/send.go --
+package send
+import ("io"; "net"; "os"; "m/hook")
+func Send(c *net.TCPConn) { f, _ := os.Open("big"); io.Copy(c, hook.Wrap(f)) }
+-- send/send_test.go --
+package send
+import _ "m/spy"
+`)
+	pkgs, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax | packages.NeedModule, Dir: dir, Tests: true}, "./send")
+	require.NoError(t, err)
+	pkgs = slices.DeleteFunc(pkgs, func(pkg *packages.Package) bool { return pkg.Name != "send" })
+	require.Len(t, pkgs, 2)
+	assert.Equal(t, []string{"m/send Send kernel", "m/send Send kernel"}, essence(t, pkgs, analyzer.Analyzer))
+}

@@ -119,3 +119,57 @@ func Start(c *net.TCPConn) io.Reader { var r io.Reader = c; ` + repeat(50, "r = 
 	assert.Equal(t, []string{"m/nearest_first hidden", "m/reserve possible", "m/sdk_call hidden", "m/tree hidden"},
 		each(found, func(f finding) string { return f.pkg + " " + f.Category }))
 }
+
+// TestLargeHandler has a handler in which many tests decide whether a length is set, and then a loss.
+func TestLargeHandler(t *testing.T) {
+	archive := `-- go.mod --
+module m
+go 1.26
+-- p.go --
+package p
+import ("io"; "net/http"; "os"; "time")
+type plain struct{ io.ReadSeeker }
+func Serve(w http.ResponseWriter, r *http.Request) {
+	f, _ := os.Open("big")
+	` + repeat(40, `a$i := r.FormValue("a$i") == ""; if a$i { w.Header().Set("A", "$i") }`) +
+		repeat(40, `if a$i && r.FormValue("b$i") == "" { w.Header().Set("Content-Length", "$i") }`) + `
+	http.ServeContent(w, r, "big", time.Time{}, plain{f})
+}
+`
+	assert.Equal(t, []string{"Serve hidden"}, brief(analyze(t, analyzer.Analyzer, load(t, extract(t, archive), nil, "./..."))))
+}
+
+// TestTableOfVariants has a dependency that keeps each method of a ResponseWriter, by a type for each set of them.
+func TestTableOfVariants(t *testing.T) {
+	const variants = 40
+	archive := `-- go.mod --
+module m
+go 1.26
+require example.com/snoop v1.0.0
+replace example.com/snoop => ./snoop
+-- p.go --
+package p
+import ("net/http"; "example.com/snoop")
+func Serve(w http.ResponseWriter, r *http.Request) { http.ServeFile(snoop.Wrap(w), r, "big") }
+-- snoop/go.mod --
+module example.com/snoop
+go 1.26
+-- snoop/snoop.go --
+package snoop
+import ("io"; "net/http")
+type base struct{ http.ResponseWriter }
+func (b base) Write(p []byte) (int, error) { return b.ResponseWriter.Write(p) }
+type full struct{ base }
+func (f full) ReadFrom(r io.Reader) (int64, error) { return f.ResponseWriter.(io.ReaderFrom).ReadFrom(r) }
+` + repeat(variants, "type v$i struct{ base }") + `
+func Wrap(w http.ResponseWriter) http.ResponseWriter {
+	mask := 0
+	` + repeat(6, "if _, ok := w.(interface{ M$i() }); ok { mask |= 1 << $i }") + `
+	if _, ok := w.(io.ReaderFrom); ok { mask |= 1 << 6 }
+	switch mask {
+	` + repeat(variants, "case $i: return v$i{base{w}}") + `}
+	return full{base{w}}
+}
+`
+	assert.Empty(t, brief(analyze(t, analyzer.Analyzer, load(t, extract(t, archive), nil, "./..."))))
+}

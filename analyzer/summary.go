@@ -52,15 +52,16 @@ func summarize(pass *analysis.Pass) *summary {
 		return nil
 	}
 
+	// A driver may take the pass apart once it has run.
+	pkg := &load.Package{Fset: pass.Fset, Files: pass.Files, Types: pass.Pkg, Info: pass.TypesInfo, Module: module}
 	var imported []*facts.Fact
-	for _, pkg := range pass.Pkg.Imports() {
-		if fact := new(facts.Fact); pass.ImportPackageFact(pkg, fact) {
+	for _, dep := range pkg.Imports() {
+		if fact := new(facts.Fact); pass.ImportPackageFact(dep, fact) {
 			imported = append(imported, fact)
 		}
 	}
 	deps := facts.Merge(imported)
-	// A driver may take the pass apart once it has run.
-	pkg := &load.Package{Fset: pass.Fset, Files: pass.Files, Types: pass.Pkg, Info: pass.TypesInfo, Module: module, Deps: deps}
+	pkg.Deps = deps
 	selection := sync.OnceValue(func() *load.Selection {
 		pkg.Shapes, pkg.Directives = shape.NewClassifier(pkg.Types, deps), directive.Scan(pkg.Fset, pkg.Files)
 		return load.Select(pkg)

@@ -12,37 +12,40 @@ import (
 // block the likeliest kernel copy there.
 func (c *checker) possible() {
 	for _, e := range c.Escapes {
-		imagined, what := likelyCopy(e)
-		if what == "" || c.AssumeTLS && isServed(imagined) || c.Proven && isOpen(e.Stream) {
-			continue
-		}
-		loss := c.Go.Blame(imagined)
-		if loss == nil {
+		imagined, loss := c.likeliestLoss(e)
+		if loss == nil || c.AssumeTLS && isServed(imagined.Copy) || c.Proven && isOpen(e.Stream) || needsBytes(e) {
 			continue
 		}
 		for _, b := range loss.Blockers {
-			layer := b.Layer.Layer
-			if layer != nil && layer.Use != stream.Sometimes && dispatch.Needed(b.Side, b.Layer) {
-				continue
-			}
 			key := Cause{check: Hidden, at: b.Layer.Home, what: b.Layer.Type + " " + b.Side.Basic()}
 			if _, proven := c.byCause[key]; proven || b.Layer.Home.Package != c.Package || c.hasBetterVariant(e.Side, b.Layer) {
 				continue
 			}
-			message := fmt.Sprintf("%s, so %s could not use %s", fault(imagined, b), what, syscalls(loss))
-			if isServed(imagined) {
+			message := fmt.Sprintf("%s, so %s could not use %s", fault(imagined.Copy, b), imagined.phrase, syscalls(loss))
+			if isServed(imagined.Copy) {
 				message += plaintext
 			}
-			if message += rarely(b.Layer); layer != nil && layer.Use == stream.Sometimes {
-				message += ", though it only " + layer.Why
+			if end := e.Stream.End(); end.Kind == stream.File && end.Open {
+				message += ", if it wraps a file on disk"
 			}
-			f := Finding{Check: Possible, At: b.Layer.Home, Message: message, Advice: advice(imagined, b), Wrapper: b.Layer}
+			if message += rarely(b.Layer); b.Layer.Layer != nil && b.Layer.Layer.Use == stream.Sometimes {
+				message += ", though it only " + b.Layer.Layer.Why
+			}
+			f := Finding{Check: Possible, At: b.Layer.Home, Message: message, Advice: advice(imagined.Copy, b), Wrapper: b.Layer}
 			if e.At.Package == c.Package && e.At.Line != f.At.Line {
 				f.Related = []Note{{e.At, "it leaves for code out of sight here"}}
 			}
 			c.report(key, f)
 		}
 	}
+}
+
+// needsBytes reports whether some layer would keep a copy in user space whatever was mended. One that needs the
+// bytes on some branches does, but for a ResponseWriter: middleware leaves many replies alone.
+func needsBytes(e stream.Escape) bool {
+	return e.Stream.Find(func(s *stream.Stream) bool {
+		return dispatch.Needed(e.Side, s) && (s.Layer.Use != stream.Sometimes || s.HTTP() == nil)
+	}) != nil
 }
 
 // undecided reports the blockers of a copy that the value graph proposes, and no run confirms.
@@ -76,8 +79,23 @@ func (c *checker) hasBetterVariant(side stream.Side, w *stream.Stream) bool {
 	})
 }
 
-// likelyCopy returns the copy that code out of sight would most likely make with a stream, and a phrase for it.
-func likelyCopy(e stream.Escape) (stream.Copy, string) {
+// A likelyCopy is one that code out of sight may well make.
+type likelyCopy struct {
+	stream.Copy
+	phrase string
+}
+
+// likeliestLoss returns the first of the likely copies of a stream that would lose the kernel path, if any.
+func (c *checker) likeliestLoss(e stream.Escape) (likelyCopy, *dispatch.Loss) {
+	for _, imagined := range likelyCopies(e) {
+		if loss := c.Go.Blame(imagined.Copy); loss != nil {
+			return imagined, loss
+		}
+	}
+	return likelyCopy{}, nil
+}
+
+func likelyCopies(e stream.Escape) (all []likelyCopy) {
 	file := &stream.Stream{Kind: stream.File, Name: "*os.File"}
 	tcp := &stream.Stream{Kind: stream.TCP, Name: "*net.TCPConn"}
 	end := e.Stream.End()
@@ -89,13 +107,15 @@ func likelyCopy(e stream.Escape) (stream.Copy, string) {
 			}
 			return now
 		})
-		return stream.Copy{Dst: w, Src: stream.Limited(file)}, "a file served through it"
+		return []likelyCopy{{stream.Copy{Dst: w, Src: stream.Limited(file)}, "a file served through it"}}
 	case end.Kind.IsSocket() || end.IsConn:
-		return stream.Between(e.Side, e.Stream, tcp), [...]string{"a relay from it", "a relay to it"}[e.Side]
-	case e.Side == stream.Source && e.Served && (end.Kind == stream.File || len(end.Kinds) == 1):
-		return stream.Copy{Dst: tcp, Src: stream.Limited(e.Stream)}, "a file server that opens it"
-	case end.Kind == stream.File:
-		return stream.Between(e.Side, e.Stream, file), [...]string{"a copy from it to a file", "a copy to it from a file"}[e.Side]
+		return []likelyCopy{{stream.Between(e.Side, e.Stream, tcp), [...]string{"a relay from it", "a relay to it"}[e.Side]}}
 	}
-	return stream.Copy{}, ""
+	if e.Side == stream.Source && e.Served && (end.Kind == stream.File || len(end.Kinds) == 1) {
+		all = append(all, likelyCopy{stream.Copy{Dst: tcp, Src: stream.Limited(e.Stream)}, "a file server that opens it"})
+	}
+	if end.Kind == stream.File {
+		all = append(all, likelyCopy{stream.Between(e.Side, e.Stream, file), [...]string{"a copy from it to a file", "a copy to it from a file"}[e.Side]})
+	}
+	return all
 }

@@ -75,7 +75,7 @@ func advice(c stream.Copy, b dispatch.Blocker) string {
 	case b.Side == stream.Source && b.Layer.Find(func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Use == stream.Prefixes }) != nil:
 		return "send the buffered bytes first, then copy from the value that it wraps"
 	case b.Side == stream.Source && isLimited(c, b.Layer), b.Side == stream.Destination && b.Layer.End().Kind == stream.Unix:
-		way := fmt.Sprintf("a %s method would not help here: pass %s itself", method, endName(b.Layer))
+		way := fmt.Sprintf("pass %s itself, since a %s method would not help here", endName(b.Layer), method)
 		switch {
 		case layer.Use == stream.Forwards:
 			return way
@@ -89,6 +89,8 @@ func advice(c stream.Copy, b dispatch.Blocker) string {
 		return "have that method give its argument to io.Copy unwrapped, or in one io.LimitReader"
 	case layer.Module != "" && b.Layer.HTTP() != nil:
 		return "send the file on the ResponseWriter that it wraps"
+	case layer.Module != "" && layer.Use == stream.Forwards:
+		return "pass the value that it wraps"
 	case layer.Module != "":
 		return "copy without it, a slice at a time if progress must show"
 	case layer.Use == stream.Rarely:

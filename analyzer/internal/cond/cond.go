@@ -3,7 +3,10 @@
 // handles, so "can these two happen together" is one comparison.
 package cond
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A Cond is a Boolean function of the variables of one [Table].
 type Cond ref
@@ -89,6 +92,16 @@ func (t *Table) Implies(a, b Cond) bool { return !t.Meet(a, t.Not(b)) }
 func (t *Table) IsTangled(c Cond) bool {
 	n := t.node(c)
 	return n.weight > 2*n.depth+24
+}
+
+// Project returns what c says of some variables alone: it holds wherever the others can make c hold.
+func (t *Table) Project(c Cond, variables []Cond) Cond {
+	kept := make([]int32, len(variables))
+	for i, v := range variables {
+		kept[i] = t.node(v).variable
+	}
+	slices.Sort(kept)
+	return Cond(t.project(ref(c), kept, map[ref]ref{}))
 }
 
 // Hull returns the conjunction of the variables and negations that c implies.

@@ -83,6 +83,18 @@ func TestRandomFormulas(t *testing.T) {
 			}
 			require.Equal(t, hull, table.truth(table.Hull(a)), "seed %d", seed)
 
+			var kept []Cond
+			projection := x
+			for v := range variables {
+				if l := literal(v); random.IntN(2) == 0 {
+					kept = append(kept, handles[l])
+				} else {
+					either := projection&l>>(1<<v) | projection&^l
+					projection = either | either<<(1<<v)
+				}
+			}
+			require.Equal(t, projection, table.truth(table.Project(a, kept)), "seed %d", seed)
+
 			later, single, count := false, false, 0
 			for v := variables - 1; v >= 0; v-- {
 				if x.dependsOn(v) {

@@ -113,6 +113,28 @@ func (d *diagram) hull(c ref) ref {
 	return result
 }
 
+// project takes the variables to keep in the order of the diagram.
+func (d *diagram) project(c ref, kept []int32, done map[ref]ref) ref {
+	n := *d.at(c)
+	for len(kept) > 0 && kept[0] < n.variable {
+		kept = kept[1:]
+	}
+	if len(kept) == 0 {
+		return min(c, always)
+	}
+	result, ok := done[c]
+	if !ok {
+		d.step()
+		if lo, hi := d.project(n.lo, kept, done), d.project(n.hi, kept, done); kept[0] == n.variable {
+			result = d.make(n.variable, lo, hi)
+		} else {
+			result = d.choose(lo, always, hi)
+		}
+		done[c] = result
+	}
+	return result
+}
+
 // common returns what two conjunctions share.
 func (d *diagram) common(a, b ref) ref {
 	for a != b && a != always && b != always {

@@ -51,7 +51,7 @@ func (c *confirmer) addTooWide(fn *ir.Func, copies []*graph.Copy) {
 		if s.Module = c.ForeignModule(s.At.Package); s.Module == "" {
 			s.Home = s.At
 		}
-		if s.Call != "" {
+		if s.Call != "" && local.IsValid() {
 			c.Sightings = append(c.Sightings, s)
 		}
 	}

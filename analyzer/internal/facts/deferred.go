@@ -5,7 +5,7 @@ package facts
 
 // A part is a lazy field of a Package.
 type part interface {
-	GobEncode() ([]byte, error)
+	encode() ([]byte, error)
 	from(load func() []byte)
 }
 
@@ -19,7 +19,7 @@ func (f *Fact) Parts() map[string]func() ([]byte, error) {
 	encoders := map[string]func() ([]byte, error){}
 	if n := len(f.Packages); n > 0 {
 		for name, part := range f.Packages[n-1].parts() {
-			encoders[name] = part.GobEncode
+			encoders[name] = part.encode
 		}
 	}
 	return encoders

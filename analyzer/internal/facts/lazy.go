@@ -2,8 +2,11 @@ package facts
 
 import (
 	"bytes"
+	"compress/flate"
 	"encoding/gob"
+	"errors"
 	"fmt"
+	"io"
 	"sync"
 )
 
@@ -13,9 +16,9 @@ type lazy[T any] struct {
 	make  func() *T
 	value *T
 
-	encoding sync.Once
-	data     []byte // empty for nil
-	err      error
+	packing sync.Once
+	packed  []byte
+	err     error
 }
 
 func (l *lazy[T]) get() *T {
@@ -23,34 +26,66 @@ func (l *lazy[T]) get() *T {
 	return l.value
 }
 
+// encode returns the encoding of the value, which is empty for nil.
+func (l *lazy[T]) encode() ([]byte, error) {
+	var buf bytes.Buffer
+	var err error
+	if value := l.get(); value != nil {
+		err = gob.NewEncoder(&buf).Encode(value)
+	}
+	return buf.Bytes(), err
+}
+
+// GobEncode compresses the encoding, since go vet copies it into the fact of every importer.
 func (l *lazy[T]) GobEncode() ([]byte, error) {
-	l.encoding.Do(func() {
-		if value := l.get(); value != nil {
-			var buf bytes.Buffer
-			l.err = gob.NewEncoder(&buf).Encode(value)
-			l.data = buf.Bytes()
+	l.packing.Do(func() {
+		if l.packed, l.err = l.encode(); len(l.packed) > 0 && l.err == nil {
+			l.packed, l.err = pack(l.packed)
 		}
 	})
-	return l.data, l.err
+	return l.packed, l.err
 }
 
 func (l *lazy[T]) GobDecode(data []byte) error {
-	l.encoding.Do(func() { l.data = bytes.Clone(data) })
-	l.from(func() []byte { return l.data })
+	l.packing.Do(func() { l.packed = bytes.Clone(data) })
+	l.make = func() *T {
+		if len(l.packed) == 0 {
+			return nil
+		}
+		return decode[T](flate.NewReader(bytes.NewReader(l.packed)))
+	}
 	return nil
 }
 
-// from makes the value come from an encoding.
-func (l *lazy[T]) from(load func() []byte) {
-	l.make = func() *T { return decode[T](load()) }
+// packers saves the megabyte that a flate.Writer takes.
+var packers = sync.Pool{New: func() any {
+	w, _ := flate.NewWriter(nil, flate.DefaultCompression) // only the level can be wrong
+	return w
+}}
+
+func pack(data []byte) ([]byte, error) {
+	var buf bytes.Buffer
+	w := packers.Get().(*flate.Writer)
+	defer packers.Put(w)
+	w.Reset(&buf)
+	_, err := w.Write(data)
+	err = errors.Join(err, w.Close())
+	return buf.Bytes(), err
 }
 
-func decode[T any](data []byte) *T {
-	if len(data) == 0 {
+// from makes the value come from what encode has returned.
+func (l *lazy[T]) from(load func() []byte) {
+	l.make = func() *T {
+		if data := load(); len(data) > 0 {
+			return decode[T](bytes.NewReader(data))
+		}
 		return nil
 	}
+}
+
+func decode[T any](r io.Reader) *T {
 	value := new(T)
-	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(value); err != nil {
+	if err := gob.NewDecoder(r).Decode(value); err != nil {
 		// Drivers key their caches on the binary, so this one wrote it.
 		panic(fmt.Errorf("decoding a summary: %w", err))
 	}

@@ -74,7 +74,7 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 	f.arrivals = make([]arrival, len(fn.Blocks))
 	f.arrivals[0].path = m.Path
 
-	start, path := m.clock, m.Path
+	start, path, weakenings := m.clock, m.Path, m.Weakenings
 	finished := m.guarded(f, func() { m.blocks(f, 0, int32(len(fn.Blocks))) })
 	if m.top, m.Path = f.caller, f.returns; !finished {
 		m.Path = path
@@ -85,6 +85,9 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 	}
 	if f.returns == cond.Never && f.mayFail {
 		m.Path = path // it ends only by failing, as a server's loop does
+	}
+	if m.Weakenings > weakenings {
+		m.Path = m.Conds.And(m.Path, m.Conds.Project(path, m.typeTests())) // the callee could not see these
 	}
 	if m.Conds.IsTangled(m.Path) {
 		m.Path = path

@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"slices"
+
 	"github.com/zcvet/zcvet/analyzer/internal/cond"
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
 )
@@ -116,8 +118,10 @@ func (m *Machine) block(f *frame, index int32) {
 		return
 	}
 	if f.arrivals[index], m.Path = (arrival{}), arrived.path; m.Conds.IsTangled(m.Path) {
-		m.Path = m.Conds.And(m.Conds.Hull(m.Path), m.Conds.Fresh())
-		m.Weakenings++
+		if weak := m.weakened(m.Path); weak != m.Path {
+			m.Path = m.Conds.And(weak, m.Conds.Fresh())
+			m.Weakenings++
+		}
 	}
 	for i, move := range arrived.moves {
 		m.assign(f, move.Dst, m.settle(arrived.phis[i]), true)
@@ -160,7 +164,7 @@ func (m *Machine) test(f *frame, b *ir.Block, mark cond.Mark) cond.Cond {
 	if m.Conds.Depth(m.Path) > maxPathDepth {
 		shunned = ir.Returns
 	}
-	if first, second := b.Edges[0].Exit, b.Edges[1].Exit; max(first, second) >= shunned && m.Conds.IsLiteralAfter(test, mark) {
+	if first, second := b.Edges[0].Exit, b.Edges[1].Exit; max(first, second) >= shunned && m.Conds.IsLiteralAfter(test, mark) && !slices.Contains(m.typeTests(), test) {
 		f.mayFail = true
 		return cond.Certain(second > first)
 	}

@@ -119,6 +119,25 @@ func (m *Machine) assertLazy(a *Atom, t *ir.Type) cond.Cond {
 	return holds
 }
 
+// typeTests returns the latest answers to whether a lazy stream of the present call is of some concrete type.
+func (m *Machine) typeTests() (answers []cond.Cond) {
+	if m.top == nil {
+		return nil
+	}
+	for _, v := range m.top.regs {
+		for _, o := range v {
+			for _, test := range o.assertions {
+				if test.Type.Class != ir.Interface && test.Type.Streams {
+					answers = append(answers, test.Holds)
+				}
+			}
+		}
+	}
+	slices.Sort(answers)
+	answers = slices.Compact(answers)
+	return answers[max(0, len(answers)-maxTypeTests):]
+}
+
 // expand returns the values that a lazy atom can be, or nil if they are too many.
 func (m *Machine) expand(a *Atom, keep func(*graph.Label) bool) Value {
 	size := 0

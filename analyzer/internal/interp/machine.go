@@ -38,6 +38,7 @@ const (
 	maxTargets   = 8  // of a call whose callee the graph supplies
 	maxPathDepth = 12 // of the branches on a path, after which early returns are passed over
 	maxTestDepth = 10 // of the branches that one test is tied to, after which it is tied to none
+	maxTypeTests = 16 // of the latest type assertions, to which it stays tied even so
 
 	// A step is an instruction, or about as much other work.
 	frameSteps      = 2_000  // for one call without its callees,

@@ -216,26 +216,32 @@ func (m *Machine) settle(sum Value) Value {
 		return sum[0].Value()
 	}
 	if slices.ContainsFunc(sum, func(o Option) bool { return m.Conds.IsTangled(o.When) }) {
-		m.untangle(sum)
+		m.loosen(sum, m.weakened)
 	}
 	return slices.Clip(sum)
 }
 
-// untangle keeps of each option's condition only the tests that it implies, and new variables that tell it from the others.
-func (m *Machine) untangle(v Value) {
+// weakened returns a plainer condition that c implies: the tests that it requires, and what it says of the
+// latest type assertions. A type switch that lets several types through requires none of its tests.
+func (m *Machine) weakened(c cond.Cond) cond.Cond {
+	return m.Conds.And(m.Conds.Hull(c), m.Conds.Project(c, m.typeTests()))
+}
+
+// loosen replaces each option's condition by one that it implies, and new variables that tell it from the others.
+func (m *Machine) loosen(v Value, implied func(cond.Cond) cond.Cond) {
 	for i, o := range slices.Backward(v) {
-		hull, mine := m.Conds.Hull(o.When), m.Conds.Fresh()
-		v[i].When = hull
+		loose, mine := implied(o.When), m.Conds.Fresh()
+		v[i].When = loose
 		for j := i + 1; j < len(v); j++ {
-			if m.Conds.Meet(hull, v[j].When) {
-				v[i].When, v[j].When = m.Conds.And(hull, mine), m.Conds.AndNot(v[j].When, mine)
+			if m.Conds.Meet(loose, v[j].When) {
+				v[i].When, v[j].When = m.Conds.And(loose, mine), m.Conds.AndNot(v[j].When, mine)
 			}
 		}
 	}
 }
 
-// simplified returns a call's result without what the present path implies.
-// If its conditions are still deep, it gets new ones that are tied to nothing.
+// simplified returns a call's result without what the present path implies. If its conditions are
+// still deep, they stay tied only to the latest type assertions.
 func (m *Machine) simplified(v Value) Value {
 	isDeep := func(o Option) bool { return m.Conds.Depth(o.When) > maxTestDepth }
 	if !slices.ContainsFunc(v, isDeep) {
@@ -245,6 +251,11 @@ func (m *Machine) simplified(v Value) Value {
 		v[i].When = m.Conds.Given(v[i].When, m.Path)
 	}
 	if !slices.ContainsFunc(v, isDeep) {
+		return v
+	}
+	project := func(c cond.Cond) cond.Cond { return m.Conds.Project(c, m.typeTests()) }
+	if slices.ContainsFunc(v, func(o Option) bool { return project(o.When) != cond.Always }) {
+		m.loosen(v, project)
 		return v
 	}
 	atoms := make([]*Atom, len(v))

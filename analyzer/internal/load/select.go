@@ -153,6 +153,22 @@ func IsTest(fset *token.FileSet, file *ast.File) bool {
 	return strings.HasSuffix(fset.PositionFor(file.Package, false).Filename, "_test.go")
 }
 
+// Imports returns the packages that files other than tests import.
+func (p *Package) Imports() []*types.Package {
+	needed := map[*types.Package]bool{}
+	for _, file := range p.Files {
+		for _, spec := range file.Imports {
+			if name := p.Info.PkgNameOf(spec); name != nil {
+				needed[name.Imported()] = needed[name.Imported()] || !IsTest(p.Fset, file)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(p.Types.Imports()), func(pkg *types.Package) bool {
+		is, seen := needed[pkg]
+		return seen && !is
+	})
+}
+
 // Decl returns the declaration of a function of this package, or nil.
 func (s *Selection) Decl(fn *types.Func) *Decl {
 	if i, ok := s.byFunc[fn.Origin()]; ok {
@@ -212,7 +228,7 @@ func (s *Selection) Index() *ir.Index {
 		path := filepath.ToSlash(s.Fset.PositionFor(s.Files[0].Package, false).Filename)
 		index.Local = !strings.Contains(path, "@v") && !strings.Contains(path, "/vendor/")
 	}
-	for _, pkg := range s.Types.Imports() {
+	for _, pkg := range s.Imports() {
 		if !s.Shapes.IsStd(pkg) {
 			index.Imports = append(index.Imports, pkg.Path())
 		}

@@ -119,6 +119,7 @@ func (f *function) judgePump(loop []*ssa.BasicBlock, read, write *ssa.Call) *pum
 				case call == read || call == write || call != nil && (isErrorsIs(call) || isBuiltin(call, "len", "cap", "min", "max")):
 				case uses(isBuffer):
 					p.raise(stream.Needs, "reads or changes the bytes")
+				case fn != nil && f.callee(fn).model.Model == known.Exit:
 				case fn != nil && f.callee(fn).waits:
 					waits(known.WaitReason(f.callee(fn).ref))
 				case fn != nil && known.SoundsLikeWaiting(fn.Name()):

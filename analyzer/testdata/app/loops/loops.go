@@ -2,6 +2,7 @@
 package loops
 
 import (
+	"log"
 	"net"
 	"os"
 )
@@ -24,6 +25,20 @@ func Receive(conn *net.UnixConn) {
 		n, err := conn.Read(buf)
 		if _, werr := f.Write(buf[:n]); err != nil || werr != nil {
 			return
+		}
+	}
+}
+
+func Fatal(conn *net.TCPConn) {
+	f, _ := os.Open("big")
+	buf := make([]byte, 32<<10)
+	for { // want `loop: this loop does only what io.Copy does`
+		n, err := f.Read(buf)
+		if err != nil {
+			return
+		}
+		if m, err := conn.Write(buf[:n]); err != nil {
+			log.Fatalf("after %d bytes: %v", m, err)
 		}
 	}
 }
