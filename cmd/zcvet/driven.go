@@ -15,6 +15,7 @@ import (
 
 	"github.com/zcvet/zcvet/analyzer"
 	"github.com/zcvet/zcvet/internal/goenv"
+	"github.com/zcvet/zcvet/internal/pacer"
 )
 
 // driven returns the analyzer for singlechecker. It skips the checks where
@@ -22,6 +23,10 @@ import (
 func driven(args []string) (*analysis.Analyzer, error) {
 	a := analyzer.New(analyzer.Options{})
 	config, underVet := vetConfig(args)
+	if underVet {
+		// go vet starts a process for each package. Most end before they need a collection, and a few grow large.
+		pacer.Start(15, 36<<20)
+	}
 	factsOnly := underVet && wantsFactsOnly(config)
 	if !factsOnly && !hasFlag(args, "flags") { // a dependency's settings are its own business
 		p, err := configure(a, new(flag.FlagSet)) // singlechecker parses the flags later

@@ -27,6 +27,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/packages"
+
+	"github.com/zcvet/zcvet/internal/pacer"
 )
 
 // A Driver runs an analyzer again and again. It is not for concurrent use.
@@ -176,7 +178,7 @@ func (d *Driver) jobs(units []*unit, wants func(*unit) (result, imports bool)) m
 
 // schedule does the jobs in parallel, each after those of its imports.
 func (d *Driver) schedule(ctx context.Context, jobs map[*unit]*job) {
-	defer relaxGC(d.slack(jobs))()
+	defer pacer.Start(100, d.slack(jobs))()
 	var (
 		wg       sync.WaitGroup
 		cpus     = make(chan struct{}, runtime.GOMAXPROCS(0))
@@ -206,4 +208,18 @@ func (d *Driver) schedule(ctx context.Context, jobs map[*unit]*job) {
 		})
 	}
 	wg.Wait()
+}
+
+// slack returns how much more garbage than usual the heap may hold during the
+// jobs. They keep little of what they allocate, so the collector would else run
+// hundreds of times. A higher GOGC would also multiply the peak that one huge
+// package makes.
+func (d *Driver) slack(jobs map[*unit]*job) (bytes uint64) {
+	const perSourceByte = 5
+	for u := range jobs {
+		for _, path := range u.meta.CompiledGoFiles {
+			bytes += perSourceByte * uint64(d.digests[path].size)
+		}
+	}
+	return bytes
 }

@@ -91,8 +91,11 @@ func take[T any](list *[]T) []T {
 // in sight makes. In a main package there is no other code.
 func (g *Graph) reachSetters(cell *Label) {
 	f := cell.field
+	if f.Owner.Pkg == g.own.Path || g.own.Name == "main" || f.Owner.Name == "" || len(g.allocs[f.Owner]) > 0 || !f.TypeOf().Streams {
+		return
+	}
 	unit := g.program.Unit(f.Owner.Pkg)
-	if unit == nil || unit == g.own || g.own.Name == "main" || f.Owner.Name == "" || len(g.allocs[f.Owner]) > 0 || !f.TypeOf().Streams {
+	if unit == nil {
 		return
 	}
 	for _, declared := range unit.Fields {
