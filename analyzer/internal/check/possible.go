@@ -28,10 +28,7 @@ func (c *checker) possible() {
 			if end := e.Stream.End(); end.Kind == stream.File && end.Open {
 				message += ", if it wraps a file on disk"
 			}
-			if message += rarely(b.Layer); b.Layer.Layer != nil && b.Layer.Layer.Use == stream.Sometimes {
-				message += ", though it only " + b.Layer.Layer.Why
-			}
-			f := Finding{Check: Possible, At: b.Layer.Home, Message: message, Advice: advice(imagined.Copy, b), Wrapper: b.Layer}
+			f := Finding{Check: Possible, At: b.Layer.Home, Message: message + rarely(b.Layer), Advice: advice(imagined.Copy, b), Wrapper: b.Layer}
 			if e.At.Package == c.Package && e.At.Line != f.At.Line {
 				f.Related = []Note{{e.At, "it leaves for code out of sight here"}}
 			}
@@ -40,12 +37,9 @@ func (c *checker) possible() {
 	}
 }
 
-// needsBytes reports whether some layer would keep a copy in user space whatever was mended. One that needs the
-// bytes on some branches does, but for a ResponseWriter: middleware leaves many replies alone.
+// needsBytes reports whether some layer would keep a copy in user space whatever was mended.
 func needsBytes(e stream.Escape) bool {
-	return e.Stream.Find(func(s *stream.Stream) bool {
-		return dispatch.Needed(e.Side, s) && (s.Layer.Use != stream.Sometimes || s.HTTP() == nil)
-	}) != nil
+	return e.Stream.Find(func(s *stream.Stream) bool { return dispatch.Needed(e.Side, s) }) != nil
 }
 
 // undecided reports the blockers of a copy that the value graph proposes, and no run confirms.

@@ -279,7 +279,8 @@ func (d *Describer) besides(p *probe, layer *stream.Layer, other passage, side s
 }
 
 func (d *Describer) finishLayer(a *interp.Atom, layer *stream.Layer, inner Description) Description {
-	if layer.Use == stream.Sometimes && inner.HTTP() != nil {
+	// Middleware decides for each reply. Any other writer over a reply was put there to do its work.
+	if layer.Use == stream.Sometimes && inner.HTTP() != nil && a.Has("WriteHeader") {
 		layer.Use, layer.Unless = stream.Rarely, "for the replies that it leaves alone"
 	}
 	layer.Mask = layer.Use == stream.Forwards && a.Type.Lone && !layer.Bounded
