@@ -15,7 +15,7 @@ func (c *checker) hidden(s *stream.Sighting, loss *dispatch.Loss) {
 		return
 	}
 	for _, b := range loss.Blockers {
-		if !isCredible(b.Layer) {
+		if !isCredible(b.Layer) || isInternal(s, b.Layer) {
 			continue
 		}
 		if isUpstream(s, b.Layer) {

@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/zcvet/zcvet/analyzer/internal/dispatch"
 	"github.com/zcvet/zcvet/analyzer/internal/stream"
@@ -36,4 +37,10 @@ func (c *checker) upstream(s *stream.Sighting, loss *dispatch.Loss, why string, 
 		Message: fmt.Sprintf("inside %s, %s, so %s", s.Callee.Display, why, consequence(s, loss)),
 		Advice:  way,
 	}, Evidence{s, loss, dispatch.Blocker{Layer: layer}})
+}
+
+// isInternal reports whether only the graph joins a dependency's copy and a wrapper that never leaves it.
+// A library with its own server has many such pairs, of which a program turns on few. An HTTP handler's are sure.
+func isInternal(s *stream.Sighting, layer *stream.Stream) bool {
+	return (layer.Internal || s.Src.Internal) && s.Module != "" && !isServed(s.Copy) && strings.HasPrefix(layer.Made.Package+"/", s.Module+"/")
 }

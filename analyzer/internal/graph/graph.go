@@ -44,8 +44,9 @@ type Graph struct {
 	owners  map[ir.Ref][]*Label   // the fields of each struct
 	allocs  map[ir.Ref][]ir.Place // where each struct is made
 	opens   map[ir.Place]*Node
-	muxes   []*Label       // those that are served
-	writers intsets.Sparse // the labels of ResponseWriters
+	muxes   []*Label        // those that are served
+	writers intsets.Sparse  // the labels of ResponseWriters
+	held    *intsets.Sparse // the labels that the module's own functions hold, once asked for
 	fans    map[fanKey]*Proc
 	methods map[methodKey]*Proc
 	top     *Node // holds Top
@@ -163,6 +164,23 @@ func (g *Graph) Reg(fn *ir.Func, r ir.Reg) *Node {
 
 // HoldsWriter reports whether n may be a ResponseWriter.
 func (g *Graph) HoldsWriter(n *Node) bool { return n != nil && n.labels.Intersects(&g.writers) }
+
+// IsHeld reports whether a function of the analysed module may hold a value of l.
+func (g *Graph) IsHeld(l *Label) bool {
+	if g.held == nil {
+		g.held = new(intsets.Sparse)
+		for _, p := range g.order {
+			if u := p.Func.Unit(); u == g.own || g.program.Index(u.Path).IsNear(g.own.Module) {
+				for _, n := range p.regs {
+					if n != nil {
+						g.held.UnionWith(&n.labels)
+					}
+				}
+			}
+		}
+	}
+	return g.held.Has(l.id)
+}
 
 // IsOpen reports whether code out of sight may call fn.
 func (g *Graph) IsOpen(fn *ir.Func) bool { return g.procs[fn] != nil && g.procs[fn].Open }

@@ -141,6 +141,10 @@ func (s *Summaries) work(key summaryKey) summary {
 	d.bounded = bounded
 	for _, one := range cover(all) {
 		if !repeats(one.Stream) {
+			if one.Inner != nil && !s.world.Graph.IsHeld(key.label) {
+				one.Stream = new(*one.Stream)
+				one.Internal = true
+			}
 			found.streams = append(found.streams, Description{Stream: one.Stream, label: key.label})
 		}
 	}
@@ -247,9 +251,10 @@ func (h *maker) Follows(fn *ir.Func) bool { return slices.Contains(h.funcs, fn) 
 
 func (h *maker) Admits(*ir.Func) bool {
 	h.calls++
-	h.abandoned = h.abandoned || h.calls > maxBirthCalls
 	return h.calls <= maxBirthCalls
 }
+
+func (h *maker) Skipped(site *interp.Site, fn *ir.Func) { h.Abandoned(site, fn) }
 
 func (h *maker) Abandoned(_ *interp.Site, fn *ir.Func) { h.abandoned = h.abandoned || h.Follows(fn) }
 
