@@ -15,7 +15,8 @@ import (
 )
 
 const boundsHead = `package p
-	import ("io"; "net"; "os")
+	import ("errors"; "io"; "maps"; "net"; "os"; "reflect"; "slices"; "sync"; "sync/atomic")
+	var _ = []any{errors.New, maps.Copy[map[int]int, map[int]int], reflect.ValueOf, slices.Reverse[[]int], new(sync.Map), new(atomic.Value)}
 	type plain struct{ io.Reader }
 	type fwd struct{ io.Reader }
 	func (f fwd) WriteTo(w io.Writer) (int64, error) { return io.Copy(w, f.Reader) }
@@ -57,6 +58,31 @@ func TestBoundsLoseNoWrapper(t *testing.T) {
 	for name := range programs {
 		assert.Subset(t, checks["m/"+name], []string{"hidden", "require"}, name)
 	}
+}
+
+// TestNoFalseKernel brings a wrapper by ways that a run does not follow step by step.
+func TestNoFalseKernel(t *testing.T) {
+	const holder = "type holder struct{ r io.Reader }\nfunc (h *holder) Error() string { h.r = plain{h.r}; return \"\" }"
+	programs := map[string]string{
+		"counter": "for i := 0; i < len(x); i++ { if i > 2 { r = plain{r} } }",
+		"index":   "for i := range x { if i == 5 { r = plain{r} } }",
+		"flag":    "first := true; for range x { if !first { r = plain{r} }; first = false }",
+		"reverse": "all := []io.Reader{r, plain{r}}; slices.Reverse(all); r = all[0]",
+		"maps":    "all := map[int]io.Reader{1: r}; maps.Copy(all, map[int]io.Reader{1: plain{r}}); r = all[1]",
+		"swap":    "var all sync.Map; all.Store(1, r); all.Swap(1, plain{r}); v, _ := all.Load(1); r = v.(io.Reader)",
+		"atomic":  "var p atomic.Pointer[io.Reader]; w := io.Reader(plain{r}); p.Store(&r); p.CompareAndSwap(&r, &w); r = *p.Load()",
+		"reflect": "reflect.ValueOf(&r).Elem().Set(reflect.ValueOf(plain{r}))",
+		"as":      "var h *struct{ error; r io.Reader }; if errors.As(os.ErrExist, &h) { r = h.r }",
+		"method":  "h := &holder{r}; _ = errors.Join(h).Error(); r = h.r",
+	}
+	for name, code := range programs {
+		programs[name] = code + "\n//zcvet:require\nio.Copy(c, r) }\n" + holder
+	}
+	failed := map[string]bool{}
+	for _, f := range analyze(t, analyzer.New(analyzer.Options{Checks: "require"}), load(t, programsOf(t, programs), nil, "./...")) {
+		failed[strings.TrimPrefix(f.pkg, "m/")] = true
+	}
+	assert.ElementsMatch(t, slices.Collect(maps.Keys(programs)), slices.Collect(maps.Keys(failed)))
 }
 
 // TestDoubts demands that an unknown verdict says which kind it is, and names any bound.

@@ -27,6 +27,7 @@ type frame struct {
 	mayFail  bool // it has passed over a branch that returns an error
 
 	progress int // counts the steps through a slice of known length
+	skipped  int // counts the blocks that no path has reached
 	steps    int // that are left for its own instructions
 	loopState
 }
@@ -72,9 +73,9 @@ func (m *Machine) blocks(f *frame, from, to int32) {
 // loop unrolls a loop while it steps through known values. Otherwise it runs a
 // second round if that may see other streams, and then one that only looks for the exit.
 func (m *Machine) loop(f *frame, head, end int32) {
-	outer, budget := f.loopState, f.steps
+	outer, budget, general := f.loopState, f.steps, false
 	for round, spare := 0, 1; f.arrivals[head].path != cond.Never; round++ {
-		entered, progress := f.arrivals[head], f.progress
+		entered, progress, skipped := f.arrivals[head], f.progress, f.skipped
 		start, oldest := m.clock, m.oldestStore
 		m.oldestStore, f.mark = start+1, m.Conds.Mark()
 		m.block(f, head)
@@ -98,14 +99,20 @@ func (m *Machine) loop(f *frame, head, end int32) {
 		case more && (carried || stored) && spare > 0:
 			spare--
 		default:
-			// The counters and flags that end the loop may have any value by its last round.
-			f.leaving = end
+			// Counters and flags may have any value by the last round. If they have ruled out a branch so far, one comes before it.
+			again := false
 			for i, v := range back.phis {
+				traced := f.fn.Traced[back.moves[i].Dst]
 				counts := v.Any(func(a *Atom) bool { return a.Kind == Integer && a.N != 1 })
-				cleared := !f.fn.Traced[back.moves[i].Dst] && v.Any(func(a *Atom) bool { return a == m.Zero && isNew(i)(a) })
-				if counts || cleared || !more && f.fn.Traced[back.moves[i].Dst] && v.Any(isNew(i)) {
+				cleared := !traced && v.Any(func(a *Atom) bool { return a == m.Zero && isNew(i)(a) })
+				decides := more && !general && f.skipped != skipped && !traced && v.Any(func(a *Atom) bool { return a.IsConstant() && isNew(i)(a) })
+				if counts || cleared || decides || !more && traced && v.Any(isNew(i)) {
 					back.phis[i] = nil
 				}
+				again = again || decides
+			}
+			if general = true; !again {
+				f.leaving = end
 			}
 		}
 	}
@@ -115,6 +122,7 @@ func (m *Machine) loop(f *frame, head, end int32) {
 func (m *Machine) block(f *frame, index int32) {
 	arrived := f.arrivals[index]
 	if arrived.path == cond.Never {
+		f.skipped++
 		return
 	}
 	if f.arrivals[index], m.Path = (arrival{}), arrived.path; m.Conds.IsTangled(m.Path) {
@@ -282,7 +290,9 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 			f.results[i] = m.Add(f.results[i], m.Path, arg(i))
 		}
 	case ir.Forget:
-		m.Havoc(arg(0), false)
+		m.forget(arg(0))
+	case ir.Overwrite:
+		m.overwrite(arg(0))
 	default:
 		if m.Watcher != nil {
 			m.Watcher.Observe(in, m.operands(f, in))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/zcvet/zcvet/analyzer/internal/cond"
 	"github.com/zcvet/zcvet/analyzer/internal/graph"
@@ -385,6 +386,37 @@ func (m *Machine) Havoc(v Value, streams bool) {
 			m.havocCell(a.Cell, streams && o.Kind == Pointer, 1)
 		}
 	}
+}
+
+// forget is Havoc for a pointer that leaves in an interface, where its methods may be called.
+func (m *Machine) forget(v Value) {
+	m.Havoc(v, false)
+	for _, o := range v {
+		if a := o.Payload(); a.Kind == Pointer && m.Watcher == nil {
+			for _, p := range a.Cell.parts {
+				m.remember(p)
+				p.epoch = -1
+			}
+		}
+	}
+}
+
+// overwrite adds an unknown value to what each variable or element behind v may hold.
+func (m *Machine) overwrite(v Value) {
+	m.Each(v, func(a *Atom) {
+		if a = a.Payload(); a.Kind != Pointer {
+			return
+		}
+		cells := slices.Clone(a.Cell.parts)
+		if len(cells) == 0 {
+			cells = []*Cell{a.Cell}
+		} else if cells[0].Field == nil && a.Cell.length < 0 {
+			cells = append(cells, m.part(a.Cell, anyKey+strconv.Itoa(len(cells)), nil))
+		}
+		for _, c := range cells {
+			m.store(c, m.Choose(m.Conds.Fresh(), NewUnknown("a function of the standard library may have replaced it").Value(), m.load(c)))
+		}
+	})
 }
 
 func (m *Machine) havocCell(c *Cell, streams bool, pointers int) {

@@ -164,6 +164,7 @@ const (
 	Defers              // run the deferred calls
 	Return              // return Args
 	Forget              // code out of sight may change what Args[0] points to
+	Overwrite           // it may also replace the streams there
 	Pump                // a loop that reads from Args[1] and writes to Args[0]; N is its stream.Use, for the reason Ref.Name
 	Inspect             // looks at, or changes, the bytes Args[0]
 	Fill                // copies other bytes into Args[0]

@@ -1,6 +1,7 @@
 package known
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
@@ -27,6 +28,19 @@ func MakesError(pkgName, name string) bool { return name == "Errorf" || pkgName 
 
 // IsAtomic reports whether a function belongs to sync/atomic.
 func IsAtomic(fn ir.Ref) bool { return fn.Pkg == "sync/atomic" }
+
+// Overwrites reports whether a standard function may replace the streams behind a pointer, slice or map that it is given.
+func Overwrites(fn ir.Ref) bool {
+	return slices.ContainsFunc(overwriters[fn.Pkg], func(prefix string) bool { return strings.HasPrefix(fn.Name, prefix) })
+}
+
+var overwriters = map[string][]string{
+	"errors":  {"As"},
+	"maps":    {"Copy", "Insert"},
+	"reflect": {"ValueOf"},
+	"slices":  {"Compact", "Delete", "Insert", "Replace", "Reverse", "Sort"},
+	"sort":    {"Slice"},
+}
 
 // IsMetric reports whether a standard function publishes the numbers that it is given.
 func IsMetric(fn ir.Ref) bool { return fn.Pkg == "expvar" }

@@ -132,6 +132,8 @@ func (s *Selection) collect() {
 						s.noteURLs(spec)
 					case s.initializesStream(spec):
 						s.Decls = append(s.Decls, Decl{Node: spec, file: file, Built: true})
+					case hasLiteral(spec):
+						s.Decls = append(s.Decls, Decl{Node: spec, file: file})
 					default:
 						s.noteSwitch(spec)
 					}
@@ -145,6 +147,16 @@ func (s *Selection) initializesStream(spec *ast.ValueSpec) bool {
 	return len(spec.Values) > 0 && slices.ContainsFunc(spec.Names, func(id *ast.Ident) bool {
 		return id.Name != "_" && s.Info.Defs[id] != nil && s.Shapes.Carries(s.Info.Defs[id].Type())
 	})
+}
+
+// hasLiteral reports whether a variable's initializer holds a function literal, as a table of commands does.
+func hasLiteral(spec *ast.ValueSpec) (found bool) {
+	ast.Inspect(spec, func(n ast.Node) bool {
+		_, ok := n.(*ast.FuncLit)
+		found = found || ok
+		return !found
+	})
+	return found
 }
 
 // IsTest reports whether file is a test file. Those are left out altogether,

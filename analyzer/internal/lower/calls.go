@@ -222,7 +222,9 @@ func (f *function) opaqueCall(instr ssa.CallInstruction, c *callee) {
 			f.change(ir.Forget, arg, f.reg(arg))
 		}
 	}
-	f.passOut(common.Args)
+	if f.passOut(common.Args); c.std && known.Overwrites(c.ref) {
+		f.overwrite(common.Args)
+	}
 	if len(regs) > 0 {
 		if d := f.emitCall(instr, ir.Opaque, c.ref, regs); c.std {
 			d.Flags |= ir.Std
@@ -270,6 +272,18 @@ func (f *function) passOut(args []ssa.Value) {
 					}
 				}
 			}
+		}
+	}
+}
+
+// overwrite records that a call may put other streams behind its arguments.
+func (f *function) overwrite(args []ssa.Value) {
+	for _, arg := range args {
+		if box, ok := arg.(*ssa.MakeInterface); ok {
+			arg = box.X
+		}
+		if class := classOf(arg.Type()); (class == ir.Pointer || class == ir.Container) && f.Shapes.Carries(arg.Type()) && f.reg(arg) != 0 {
+			f.change(ir.Overwrite, arg, f.reg(arg))
 		}
 	}
 }
