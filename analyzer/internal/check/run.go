@@ -161,9 +161,10 @@ func (c *checker) settle(key Cause) *Settled {
 // loss returns what a copy loses, if that is worth a finding. It has no
 // blockers if a loop or a missing length is all that is wrong.
 func (c *checker) loss(s *stream.Sighting) *dispatch.Loss {
-	isMask := func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Mask }
-	masked := s.Src.Find(isMask) != nil || s.Dst.Find(isMask) != nil
-	if s.Small() || masked && (s.OwnBuffer || s.InTransfer || c.isRetry(s)) {
+	isMask := func(part *stream.Stream) bool {
+		return part.Layer != nil && part.Layer.Mask && (s.OwnBuffer || s.InTransfer || part.Made.Func == s.At.Func && c.isOnPurpose(s))
+	}
+	if s.Small() || s.Src.Find(isMask) != nil || s.Dst.Find(isMask) != nil {
 		return nil
 	}
 	asCopy := s.Copy
@@ -184,12 +185,11 @@ func (c *checker) loss(s *stream.Sighting) *dispatch.Loss {
 	return loss
 }
 
-// isRetry reports whether the function has already tried the same two ends bare. It then hides them on purpose.
-func (c *checker) isRetry(s *stream.Sighting) bool {
+// isOnPurpose reports whether the function also copies between the same two ends bare, as before a second try or under a setting.
+func (c *checker) isOnPurpose(s *stream.Sighting) bool {
 	same := func(bare, hidden *stream.Stream) bool { return bare.Inner == nil && bare.Made == hidden.End().Made }
-	return slices.ContainsFunc(c.Sightings, func(first *stream.Sighting) bool {
-		return first.At.Package == s.At.Package && first.At.Func == s.At.Func && first.At.Offset < s.At.Offset &&
-			same(first.Src, s.Src) && same(first.Dst, s.Dst) && s.Src.Inner != nil && s.Dst.Inner != nil
+	return slices.ContainsFunc(c.Sightings, func(other *stream.Sighting) bool {
+		return other.At.Package == s.At.Package && other.At.Func == s.At.Func && other.At != s.At && same(other.Src, s.Src) && same(other.Dst, s.Dst)
 	})
 }
 

@@ -45,6 +45,7 @@ const (
 	stepsPerInstr   = 60     // and this many more for each of its instructions
 	allHelpersSteps = 25_000 // for all calls outside the host's slice
 	helperSteps     = 400    // for one of them, with its callees
+	asideDiscount   = 4      // work beside a run has its own bound, and takes only this part of its steps from the run
 	WatchedSteps    = 3_000  // for a method under a Watcher, with its callees
 )
 
@@ -136,7 +137,7 @@ func (m *Machine) Aside(steps int, work func()) (finished bool) {
 	m.helping, m.aside = new(WatchedSteps), f
 	finished = m.guarded(f, work)
 	if m.Watcher == nil {
-		m.Steps += (steps - f.steps) / 4
+		m.Steps += (steps - f.steps) / asideDiscount
 	}
 	m.top, m.helping, m.Path, m.aside = f.caller, helping, path, outer
 	return finished

@@ -53,6 +53,19 @@ func (w Writer) Write(p []byte) (int, error) { return w.Recorder.Write(bytes.ToU
 		assert.Contains(t, out, "none, since Writer would inherit the method")
 		assert.Contains(t, out, "docs/fixes.md#a-forwarding-method")
 	}
+
+	e, hovers := startServer(t, zcvet(t)), ""
+	for _, name := range []string{"main.go", "internal/web/web.go"} {
+		e.Open(sh.path(name), drivertest.Read(t, sh.path(name)))
+	}
+	for _, name := range []string{"main.go", "internal/web/web.go"} {
+		for _, d := range e.Await(sh.path(name)) {
+			var hover struct{ Contents struct{ Value string } }
+			require.Nil(t, e.Call("textDocument/hover", lsptest.Object{"textDocument": lsptest.Document(sh.path(name)), "position": d.Range.Start}, &hover))
+			hovers += hover.Contents.Value
+		}
+	}
+	assert.Regexp(t, `none, since Writer would inherit the method.*docs/fixes.md#a-forwarding-method`, hovers)
 }
 
 func TestEditorOffersUnsafeFixesInOtherFiles(t *testing.T) {
