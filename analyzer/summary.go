@@ -63,7 +63,7 @@ func summarize(pass *analysis.Pass) *summary {
 	deps := facts.Merge(imported)
 	pkg.Deps = deps
 	selection := sync.OnceValue(func() *load.Selection {
-		pkg.Shapes, pkg.Directives = shape.NewClassifier(pkg.Types, deps), directive.Scan(pkg.Fset, pkg.Files)
+		pkg.Shapes, pkg.Directives = shape.NewClassifier(pkg.Types, module, deps), directive.Scan(pkg.Fset, pkg.Files)
 		return load.Select(pkg)
 	})
 	s := &summary{

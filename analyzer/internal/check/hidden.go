@@ -69,6 +69,8 @@ func (f *Finding) addEvidence(e Evidence) {
 			switch {
 			case i > 0 && way[i-1].Func != at.Func:
 				note(at, at.Func+" calls "+way[i-1].Func)
+			case i == 0 && !e.Home.IsValid():
+				note(at, at.Func+" leads to "+e.Callee.Display+", which makes the copy")
 			case i == 0 && at != e.Home:
 				note(at, at.Func+" leads to "+e.Home.Func+" in package "+path.Base(e.Home.Package))
 			}

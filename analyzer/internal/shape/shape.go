@@ -11,14 +11,15 @@ import (
 // A Classifier judges types as one package sees them.
 type Classifier struct {
 	pkg     *types.Package
+	module  string
 	deps    ir.Program
 	streams reach
 	holders reach
 }
 
 // NewClassifier returns a Classifier for the code of pkg.
-func NewClassifier(pkg *types.Package, deps ir.Program) *Classifier {
-	return &Classifier{pkg: pkg, deps: deps}
+func NewClassifier(pkg *types.Package, module string, deps ir.Program) *Classifier {
+	return &Classifier{pkg: pkg, module: module, deps: deps}
 }
 
 // Streams reports whether t is a stream, a handler, a listener or a file
@@ -153,10 +154,13 @@ func (c *Classifier) namedCarries(t *types.Named) bool {
 		if pkg == c.pkg || isStdStruct(c, under) {
 			return c.Carries(origin.Underlying())
 		}
-		if index := c.deps.Index(pkg.Path()); index != nil && ir.Has(index.Leads, t.Obj().Name()) {
+		index := c.deps.Index(pkg.Path())
+		if index != nil && ir.Has(index.Leads, t.Obj().Name()) {
 			return true
 		}
-		return anyField(under, func(f *types.Var) bool { return f.Exported() && c.isMoreThanOutput(f.Type()) })
+		return anyField(under, func(f *types.Var) bool {
+			return f.Exported() && (c.isMoreThanOutput(f.Type()) || index.IsNear(c.module) && c.Streams(f.Type()))
+		})
 	}
 	return c.Carries(t.Underlying())
 }

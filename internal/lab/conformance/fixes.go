@@ -26,6 +26,7 @@ func (r reach) String() string { return [...]string{"go vet -fix", "-fix", "-uns
 
 var (
 	liveLine    = regexp.MustCompile("(?m)^" + progen.Live + ".*\n")
+	loopOnly    = regexp.MustCompile(`^Replace the loop by io.Copy($| \()`)
 	replyLength = regexp.MustCompile(", length -?[0-9]+$")
 )
 
@@ -72,12 +73,17 @@ func checkFixes(ctx context.Context, m rig.Module, trials []trial, results []Res
 			if r == unsafe {
 				before, after = withoutRisks(before), withoutRisks(after)
 			}
-			if err := rig.Compare(before, after); ok && err != nil {
+			if err := rig.Compare(before, after); ok && err != nil && !(errors.Is(err, rig.ErrUserSpace) && t.isPartial(r)) {
 				results[i].fault(BadFix, "%v: %v (the fix: %q)", r, err, t.fixMessages(r))
 			}
 		}
 	}
 	return nil
+}
+
+// isPartial reports whether the fixes of a reach do not claim to bring the payload to the kernel.
+func (t trial) isPartial(r reach) bool {
+	return t.forks || t.loopForOthers && !slices.ContainsFunc(t.fixMessages(r), func(m string) bool { return !loopOnly.MatchString(m) })
 }
 
 // An edit replaces a range of bytes in a file.

@@ -48,7 +48,12 @@ func checkPrograms(ctx context.Context, target Target, programs []progen.Program
 		if err != nil {
 			return nil, err
 		}
-		r := t.judge(sizeable(copies), true)
+		cases := sizeable(copies)
+		r := t.judge(cases, !programs[i].Forks())
+		trials[i].forks = programs[i].Forks()
+		trials[i].loopForOthers = programs[i].Site.Library && !slices.ContainsFunc(cases, func(k analyzer.Case) bool {
+			return len(k.Blockers) == 1 && k.Assumption == ""
+		})
 		r.Name = programs[i].String()
 		if t.Err == nil && !slices.ContainsFunc(t.Delivered, func(d rig.Delivery) bool { return d.Intact == generatedPayload }) {
 			r.fault(Broken, "the payload did not arrive: %v", t.Delivered)

@@ -17,6 +17,10 @@ type trial struct {
 	name string // its folder
 	rig.Outcome
 	*opinion
+
+	// Why a fix may do no harm, and yet leave the copy in user space.
+	forks         bool // it may be for the case that does not run
+	loopForOthers bool // a library's loop is replaced for all its callers, and zcvet does not say that it is all that is wrong for this one
 }
 
 func try(ctx context.Context, m rig.Module, target Target, names []string) ([]trial, error) {
@@ -31,7 +35,7 @@ func try(ctx context.Context, m rig.Module, target Target, names []string) ([]tr
 	}
 	trials := make([]trial, len(names))
 	for i, name := range names {
-		trials[i] = trial{name, outcomes[name], opinions[name]}
+		trials[i] = trial{name: name, Outcome: outcomes[name], opinion: opinions[name]}
 	}
 	return trials, nil
 }

@@ -48,7 +48,7 @@ func TestGoldenFixes(t *testing.T) {
 	require.NoError(t, err)
 	trials, results := make([]trial, len(changed)), make([]Result, len(changed))
 	for i, name := range changed {
-		trials[i] = trial{name, outcomes[name], opinions[name]}
+		trials[i] = trial{name: name, Outcome: outcomes[name], opinion: opinions[name]}
 		assert.NoError(t, outcomes[name].Err, name)
 	}
 	require.NoError(t, checkFixes(t.Context(), m, trials, results))

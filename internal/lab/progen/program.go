@@ -6,6 +6,7 @@ package progen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -44,6 +45,13 @@ func Stack(names ...string) Side {
 		side[i].Name = name
 	}
 	return side
+}
+
+const ifLarge = "counter if large"
+
+// Forks reports whether the program's input decides what the copy is given.
+func (p Program) Forks() bool {
+	return slices.ContainsFunc(p.Source, func(s Step) bool { return s.Name == ifLarge })
 }
 
 func (p Program) String() string {

@@ -183,7 +183,7 @@ var userReaders = []part{
 			}`,
 	},
 	{
-		name: "counter if large", weight: 1, needs: stream, gives: stream,
+		name: ifLarge, weight: 1, needs: stream, gives: stream,
 		decl: counting("^countingReader", "io.Reader", "Read"),
 		code: `var $out io.Reader = $in
 			if e.Size > 1<<10 { $out = &~countingReader{^r: $out} }`,

@@ -36,6 +36,9 @@ func (d Delivery) String() string {
 	return fmt.Sprintf("%s: %d bytes (%.4x)", d.To, d.Size, d.Digest)
 }
 
+// ErrUserSpace is the error of a mended program that is right, but has no kernel path.
+var ErrUserSpace = errors.New("copies through user space")
+
 // Compare returns an error unless a mended program does all that it did
 // before, and does it on a kernel path.
 func Compare(before, after Outcome) error {
@@ -49,7 +52,7 @@ func Compare(before, after Outcome) error {
 	case after.Stdout != before.Stdout:
 		return fmt.Errorf("prints %q, was %q", after.Stdout, before.Stdout)
 	case after.Carrier == observe.None:
-		return errors.New("copies through user space")
+		return ErrUserSpace
 	}
 	return nil
 }

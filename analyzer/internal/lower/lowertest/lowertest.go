@@ -46,7 +46,7 @@ func Unit(t *testing.T, decls string) (ir.Program, *ir.Unit) {
 
 	deps := facts.Merge(nil)
 	selection := load.Select(&load.Package{
-		Fset: fset, Files: []*ast.File{file}, Types: pkg, Info: info, Module: pkg.Path(), Deps: deps, Shapes: shape.NewClassifier(pkg, deps),
+		Fset: fset, Files: []*ast.File{file}, Types: pkg, Info: info, Module: pkg.Path(), Deps: deps, Shapes: shape.NewClassifier(pkg, pkg.Path(), deps),
 	})
 	unit, faults := lower.Package(selection)
 	require.Empty(t, faults)
