@@ -20,6 +20,7 @@ import (
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/zcvet/zcvet/analyzer/internal/edit"
 	"github.com/zcvet/zcvet/analyzer/internal/remedy"
@@ -77,12 +78,13 @@ type Program struct {
 	methods    map[string][]*types.Func         // declared methods, by name
 	embedders  map[*types.TypeName][]types.Type // at any depth
 	literals   map[*types.TypeName][]cursor     // where a value of a type is made
-	loads      []cursor                         // values that come from a container, or a call that cannot be resolved
-	addresses  []cursor                         // of variables and fields
-	assertions []cursor                         // that look for a method that a fix may add
-	writers    []cursor                         // the calls that open a file to write, or change one by name
+	loads      []load
+	addresses  []cursor // of variables and fields
+	assertions []cursor // that look for a method that a fix may add
+	writers    []cursor // the calls that open a file to write, or change one by name
 
 	answers map[any]any          // see [memo]
+	fitting typeutil.Map         // see [Program.loadsOf]
 	minted  map[cursor][]string  // by function: the variables that fixes declare in it
 	foreign map[string]*ast.File // files out of sight, by name
 }
@@ -127,6 +129,18 @@ func memo[T any](x *Program, question any, ask func() T) T {
 	return answer
 }
 
+func (x *Program) enrollLoad(c cursor) {
+	switch t := x.typeAt(c).(type) {
+	case nil:
+	case *types.Tuple:
+		for i := range t.Len() {
+			x.loads = append(x.loads, load{c, i, t.At(i).Type()})
+		}
+	default:
+		x.loads = append(x.loads, load{c, only, t})
+	}
+}
+
 func (x *Program) enroll(p *pkg, c cursor) {
 	switch n := c.Node().(type) {
 	case *ast.Ident:
@@ -153,7 +167,7 @@ func (x *Program) enroll(p *pkg, c cursor) {
 			}
 		}
 		if kind := kindOf(c); (kind == edge.RangeStmt_Key || kind == edge.RangeStmt_Value) && x.localVar(n) != nil {
-			x.loads = append(x.loads, c)
+			x.enrollLoad(c)
 		}
 	case *ast.StructType:
 		if _, named := c.Parent().Node().(*ast.TypeSpec); !named && x.info.TypeOf(n) != nil {
@@ -169,19 +183,19 @@ func (x *Program) enroll(p *pkg, c cursor) {
 		case x.info.Types[n.Fun].IsType() || x.object(n.Fun) == types.Universe.Lookup("new"):
 			x.enrollMade(x.info.TypeOf(n), c)
 		case fn == nil && !x.info.Types[n.Fun].IsBuiltin() || fn != nil && fn.Name() == "Wait":
-			x.loads = append(x.loads, c)
+			x.enrollLoad(c)
 		case x.opening(n) != reads:
 			x.writers = append(x.writers, c)
 		}
 	case *ast.UnaryExpr:
 		if x.bySpan[spanOf(n)] = c; n.Op == token.ARROW {
-			x.loads = append(x.loads, c)
+			x.enrollLoad(c)
 		} else if n.Op == token.AND && x.object(n.X) != nil {
 			x.addresses = append(x.addresses, c)
 		}
 	case *ast.IndexExpr, *ast.StarExpr:
 		if x.info.Types[n.(ast.Expr)].IsValue() {
-			x.loads = append(x.loads, c)
+			x.enrollLoad(c)
 		}
 	case *ast.CompositeLit:
 		x.bySpan[spanOf(n)] = c
@@ -351,15 +365,19 @@ func (x *Program) declOf(fn *types.Func) (cursor, *ast.FuncDecl) {
 
 // callers returns each mention of fn, and of any interface method that may stand for it.
 func (x *Program) callers(fn *types.Func) []cursor {
-	all := x.uses[fn]
-	if fn.Signature().Recv() != nil {
+	if fn.Signature().Recv() == nil {
+		return x.uses[fn]
+	}
+	type question struct{ method *types.Func }
+	return memo(x, question{fn}, func() []cursor {
+		all := slices.Clone(x.uses[fn])
 		for _, use := range x.abstract[fn.Name()] {
 			if mayStandFor(x.object(use.Node().(ast.Expr)).(*types.Func), fn) && x.together(x.pkgOf(fn), x.pkgAt(use)) {
-				all = append(slices.Clip(all), use)
+				all = append(all, use)
 			}
 		}
-	}
-	return all
+		return all
+	})
 }
 
 // mayStandFor reports whether a call of an interface's method may be one of a concrete method.

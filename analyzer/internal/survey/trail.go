@@ -250,39 +250,51 @@ func (t *trail) pool(c cursor, result int) {
 }
 
 func (t *trail) addLoads(held types.Type) {
-	fits := func(as types.Type) bool {
-		methods, isInterface := as.Underlying().(*types.Interface)
-		return types.Identical(as, held) || isInterface && !methods.Empty() && types.AssignableTo(held, as)
-	}
 	t.once(held, func() {
-		for _, c := range t.loads {
-			switch as := t.typeAt(c).(type) {
-			case nil:
-			case *types.Tuple:
-				for i := range as.Len() {
-					if fits(as.At(i).Type()) {
-						t.add(c, i)
-					}
-				}
-			default:
-				if id, ranged := c.Node().(*ast.Ident); fits(as) && ranged {
-					t.addVar(t.localVar(id), span{})
-				} else if fits(as) {
-					t.add(c, only)
-				}
+		for _, l := range t.loadsOf(held) {
+			if id, ranged := l.Node().(*ast.Ident); ranged {
+				t.addVar(t.localVar(id), span{})
+			} else {
+				t.add(l.cursor, l.result)
 			}
 		}
 		// A pointer to a variable may have been the container.
 		if !t.holders {
-			t.addAddressed(fits)
+			t.addAddressed(held)
 		}
 	})
 }
 
+// A load is one value that comes from a container, or from a call that cannot be resolved.
+type load struct {
+	cursor
+	result int
+	typ    types.Type
+}
+
+// loadsOf returns the loads that may give a value which was stored as held. Many trails ask for the same few types.
+func (x *Program) loadsOf(held types.Type) []load {
+	all, ok := x.fitting.At(held).([]load)
+	if !ok {
+		for _, l := range x.loads {
+			if fits(held, l.typ) {
+				all = append(all, l)
+			}
+		}
+		x.fitting.Set(held, all)
+	}
+	return all
+}
+
+func fits(held, as types.Type) bool {
+	methods, isInterface := as.Underlying().(*types.Interface)
+	return types.Identical(as, held) || isInterface && !methods.Empty() && types.AssignableTo(held, as)
+}
+
 // addAddressed adds the variables of some type whose address is taken.
-func (t *trail) addAddressed(fits func(types.Type) bool) {
+func (t *trail) addAddressed(held types.Type) {
 	for _, c := range t.addresses {
-		if v, ok := t.object(c.Node().(*ast.UnaryExpr).X).(*types.Var); ok && fits(v.Type()) {
+		if v, ok := t.object(c.Node().(*ast.UnaryExpr).X).(*types.Var); ok && fits(held, v.Type()) {
 			t.addVar(v, span{})
 		}
 	}
