@@ -73,7 +73,9 @@ func checkFixes(ctx context.Context, m rig.Module, trials []trial, results []Res
 			if r == unsafe {
 				before, after = withoutRisks(before), withoutRisks(after)
 			}
-			if err := rig.Compare(before, after); ok && err != nil && !(errors.Is(err, rig.ErrUserSpace) && t.isPartial(r)) {
+			err := rig.Compare(before, after)
+			unclaimed := errors.Is(err, rig.ErrUserSpace) && t.isPartial(r)
+			if ok && err != nil && !unclaimed {
 				results[i].fault(BadFix, "%v: %v (the fix: %q)", r, err, t.fixMessages(r))
 			}
 		}
