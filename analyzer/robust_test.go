@@ -43,6 +43,9 @@ func F() {
 	//zcvet:ignore small files //nolint:errcheck
 	io.Copy(dst, plain{src})
 	io.Copy(dst, plain{src}) //zcvet:ignore` + " \t" + `
+}
+func G() {
+	$open
 	//zcvet:require` + " " + `
 	io.Copy(dst, src)
 	//zcvet:require
@@ -55,7 +58,7 @@ func F() {
 	}{
 		"crlf": {
 			map[string]string{"p.go": strings.ReplaceAll(directives, "\n", "\r\n")},
-			[]string{"p.go:7 hidden plain{src}", "p.go:7 directive //zcvet:ignore \t", "p.go:11 require io.Copy(io.Discard, src)"},
+			[]string{"p.go:7 hidden plain{src}", "p.go:7 directive //zcvet:ignore \t", "p.go:14 require io.Copy(io.Discard, src)"},
 		},
 		"bom": {
 			map[string]string{"p.go": "\ufeff$head; func F() { $open; io.Copy(dst, plain{src}) }"},
