@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -60,9 +59,9 @@ func (r *Result) Matters() bool { return len(r.repairs.copies) > 0 }
 func Mend(m Module) ([]map[int]Repair, error) {
 	// Several packages may report one wrapper, each with copies of its own.
 	type cause struct {
-		at      stream.Site
-		check   check.Name
-		wrapper string
+		at    stream.Site
+		check check.Name
+		key   string
 	}
 	var all repairs
 	merged, causes := map[cause]*check.Finding{}, make([]map[int]cause, len(m.Packages))
@@ -79,8 +78,7 @@ func Mend(m Module) ([]map[int]Repair, error) {
 			if f == nil {
 				continue
 			}
-			wrapper, _, _ := strings.Cut(f.Message, ", so ")
-			key := cause{f.At, f.Check, wrapper}
+			key := cause{f.At, f.Check, f.Key}
 			if causes[i][j] = key; merged[key] == nil {
 				merged[key] = new(*f)
 			} else {

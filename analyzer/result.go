@@ -26,6 +26,9 @@ type Subject struct {
 	Wrapper string           // the type at fault, as in [Part.Type]; empty if no wrapper is
 	Func    string           // the declaration around the finding, such as "(*Server).get"
 	Copies  []token.Position // each copy that it spoils, as in [Case.At]
+
+	// Key is opaque. Two packages report the same cause if their findings have the same place, check and Key.
+	Key string
 }
 
 // A Copy is a place in the package that copies a stream, by itself or through

@@ -36,7 +36,7 @@ func (s *source) subjects(diagnostics []analysis.Diagnostic, from origins) []Sub
 		if f == nil {
 			continue
 		}
-		all[i].Func = f.At.Func
+		all[i].Func, all[i].Key = f.At.Func, f.Key
 		if f.Wrapper != nil {
 			all[i].Wrapper = typeName(f.Wrapper)
 		}

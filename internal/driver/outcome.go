@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"go/token"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -166,14 +165,11 @@ func collect(units []*unit) *Outcome {
 // fix if possible, and else the first.
 func distinct(all []Finding) []Finding {
 	type cause struct {
-		file           string
-		at             Point
-		check, wrapper string
+		file       string
+		at         Point
+		check, key string
 	}
-	causeOf := func(f Finding) cause {
-		wrapper, _, _ := strings.Cut(f.Message, ", so ")
-		return cause{f.File, f.Start, f.Check, wrapper}
-	}
+	causeOf := func(f Finding) cause { return cause{f.File, f.Start, f.Check, f.Subject.Key} }
 	chosen := map[cause]Finding{}
 	copies := map[cause][]token.Position{}
 	for _, f := range all {

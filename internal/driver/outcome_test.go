@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/zcvet/zcvet/analyzer"
 	"github.com/zcvet/zcvet/internal/driver"
 	"github.com/zcvet/zcvet/internal/driver/drivertest"
 )
@@ -36,7 +37,7 @@ func TestAFindingInAnotherPackageIsPlacedAndShownOnce(t *testing.T) {
 			pos := file(pass).Pos(offset)
 			pass.Reportf(pos, "it hides, so the copy in %s is slow", pass.Pkg.Name())
 			pass.Reportf(pos, "only %s sees this one", pass.Pkg.Name())
-			return nil, nil
+			return &analyzer.Result{Subjects: []analyzer.Subject{{Key: "shared"}, {Key: pass.Pkg.Name()}}}, nil
 		}}).Analyze(t.Context(), nil, g)
 		require.NoError(t, err)
 		var messages []string

@@ -13,6 +13,7 @@ type Finding struct {
 	Advice  string // a clause on what to do by hand, for when there is no fix
 	Related []Note
 	Wrapper *stream.Stream // the layer at fault, if one is
+	Key     string         // tells apart the causes of one check at one place, in every package that sees them
 
 	// Evidence holds each copy that the cause spoils, for Hidden and Loop.
 	// The message is about the first.

@@ -116,7 +116,7 @@ func (c *checker) reportCopy(key Cause, f Finding, e Evidence) {
 	if !c.Checks[f.Check] || !f.At.IsValid() {
 		return
 	}
-	key.check, f.Wrapper = f.Check, cmp.Or(f.Wrapper, e.Blocker.Layer)
+	key.check, f.Key, f.Wrapper = f.Check, key.what, cmp.Or(f.Wrapper, e.Blocker.Layer)
 	if c.isAccepted(f, e) {
 		c.accept(f.Check, key, e)
 		return
