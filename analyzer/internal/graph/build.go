@@ -19,8 +19,9 @@ type builder struct {
 
 func (g *Graph) build(p *Proc) {
 	b := builder{g, p, p.Func, map[ir.Reg]*Label{}, map[ir.Reg]bool{}}
-	for _, block := range b.fn.Blocks {
-		b.block(block.Instrs)
+	stores := storeOrder{builder: &b}
+	for i := range b.fn.Blocks {
+		stores.block(int32(i))
 	}
 	for _, block := range b.fn.Blocks {
 		for _, edge := range block.Edges {
@@ -36,66 +37,6 @@ func (g *Graph) build(p *Proc) {
 			b.madeAt(c.Ref, ir.Place{Func: b.fn, Span: b.fn.Span})
 		}
 	}
-}
-
-// block adds straight-line code. There a load sees the store before it, and only a
-// variable's last store counts: after "l = count(l); l = tls(l)" no one sees the plain listener.
-func (b *builder) block(instrs []ir.Instr) {
-	type variable struct {
-		base  ir.Reg
-		field int32
-	}
-	var names map[ir.Reg]variable
-	var latest map[variable]*ir.Instr
-	var stores []*ir.Instr
-	name := func(address ir.Reg) variable {
-		if v, ok := names[address]; ok {
-			return v
-		}
-		return variable{address, -1}
-	}
-	flush := func() {
-		for _, in := range stores {
-			if latest[name(in.Args[0])] == in {
-				b.assign(in)
-			}
-		}
-		stores, latest = stores[:0], nil
-	}
-	for i := range instrs {
-		switch in := &instrs[i]; {
-		case in.Op == ir.Store && in.Args[0] != 0:
-			if latest == nil {
-				latest = map[variable]*ir.Instr{}
-			}
-			latest[name(in.Args[0])], stores = in, append(stores, in)
-		case in.Op == ir.Load && latest[name(in.Args[0])] != nil:
-			b.flow(b.operand(latest[name(in.Args[0])].Args[1]), b.proc.reg(in.Dst))
-		default:
-			if in.Op == ir.FieldOf && in.Args[0] != 0 {
-				if names == nil {
-					names = map[ir.Reg]variable{}
-				}
-				names[in.Dst] = variable{in.Args[0], in.N}
-			} else if in.Op.IsCall() && !b.onlyWraps(in) {
-				flush()
-			}
-			b.instr(in)
-		}
-	}
-	flush()
-}
-
-// onlyWraps reports whether a call cannot look at the caller's variables.
-func (b *builder) onlyWraps(in *ir.Instr) bool {
-	if in.Op != ir.Call {
-		return false
-	}
-	if f, ok := known.Lookup(in.Ref.Pkg, in.Ref.Name); ok {
-		return f.Model.Pure()
-	}
-	fn := ir.Lookup(b.program, in.Ref)
-	return fn != nil && fn.Construct && fn.Results == 1
 }
 
 // madeAt reaches a function that is used as a value, since code that the graph does not follow may call it.

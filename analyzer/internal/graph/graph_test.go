@@ -50,6 +50,22 @@ func TestWhatReachesACopy(t *testing.T) {
 			x <- a{}; y <- b{}; send(<-x); drop(<-y) }`,
 		"two limits":           `func run() { send(io.LimitReader(a{}, 1)); drop(io.LimitReader(b{}, 1)) }`,
 		"overwritten variable": `func run() { var r io.Reader; f := func() { send(r) }; r = b{}; r = a{}; f() }`,
+		"wrapped in place": `type box struct{ r io.Reader }
+			func with(r io.Reader) io.Reader { if r == nil { return nil }; return b{r} }
+			func (x *box) fill(first, second bool) {
+				x.r = a{}
+				if first { send(x.r); x.r = a{} }
+				if second { x.r = with(x.r) }
+			}`,
+		"changed by a call in between": `type box struct{ r io.Reader }
+			func (x *box) reset() { x.r = a{} }
+			func (x *box) fill(on bool) { x.r = nil; x.reset(); if on { send(x.r); x.r = nil }; drop(b{}) }`,
+		"changed through an alias": `type box struct{ r io.Reader }
+			func (x *box) fill(y *box, on bool) { x.r = nil; y.r = a{}; if on { send(x.r); x.r = nil }; drop(b{}) }`,
+		"changed in an earlier round": `type box struct{ r io.Reader }
+			func (x *box) fill(n int) { x.r = nil; for range n { send(x.r); x.r = a{} }; drop(b{}) }`,
+		"changed in an earlier call": `type box struct{ r io.Reader }
+			func (x *box) fill(first, on bool) { if first { x.r = nil }; if on { send(x.r); x.r = a{} }; drop(b{}) }`,
 		"many callees": "var all = []func(io.Reader){" + strings.Repeat("func(r io.Reader) { drop(r) }, ", 200) + `send}
 			func run(i int) { all[i](a{}); drop(b{}) }`,
 	} {
