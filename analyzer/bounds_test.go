@@ -48,6 +48,9 @@ func TestBoundsLoseNoWrapper(t *testing.T) {
 			"func f30(r io.Reader) io.Reader { return r }",
 		"targets": wrap + "all[x[0]](c, r) }\nvar all = []func(io.Writer, io.Reader){send,\n" + repeat(40, "func(io.Writer, io.Reader) {},") +
 			"}\nfunc send(c io.Writer, r io.Reader) {" + end,
+		"wrappers": "r = all[x[0]](r)" + end + repeat(200, "type t$i fwd\nfunc (t t$i) WriteTo(w io.Writer) (int64, error) { return io.Copy(w, t.Reader) }") +
+			"var all = []func(io.Reader) io.Reader{\n" + repeat(200, "func(r io.Reader) io.Reader { return t$i{r} },") +
+			"func(r io.Reader) io.Reader { return plain{r} }}",
 		"goroutine": "h, ready := &holder{r}, make(chan bool)\ngo func() { <-ready; r := h.r" + end[:len(end)-1] +
 			"()\nh.r = plain{r}; close(ready) }\ntype holder struct{ r io.Reader }",
 	}
@@ -93,13 +96,15 @@ func TestDoubts(t *testing.T) {
 		"more than 6 type assertions": "r = picky{r}" + end + "type picky struct{ io.Reader }\n" +
 			"func (p picky) WriteTo(w io.Writer) (int64, error) {\n" +
 			repeat(7, "if _, ok := w.(t$i); ok { return io.Copy(w, p.Reader) }") + "return 0, nil }\n" + repeat(7, "type t$i struct{ io.Writer }"),
-		"mixed":        "if x[0] > 0 { r = plain{r} }" + end,
-		"out of sight": "r, _ = net.Pipe()" + end,
+		"more than 80000 steps": repeat(500, "if x[$i] > 0 { r = fwd{r} }; io.Copy(c, r)") + end,
+		"mixed":                 "if x[0] > 0 { r = plain{r} }" + end,
+		"out of sight":          "r, _ = net.Pipe()" + end,
 	}
 	seen := map[string]bool{}
 	for _, root := range run(t, analyzer.Analyzer, load(t, programsOf(t, programs), nil, "./...")).Roots {
 		name := strings.ReplaceAll(strings.TrimPrefix(root.Package.PkgPath, "m/"), "_", " ")
 		copies := root.Result.(*analyzer.Result).Copies
+		slices.Reverse(copies)
 		i := slices.IndexFunc(copies, func(c analyzer.Copy) bool { return enclosing(root.Package, c.Pos) == "Start" })
 		require.GreaterOrEqual(t, i, 0, name)
 		assert.Equal(t, analyzer.Unknown, copies[i].Verdict, name)

@@ -45,6 +45,9 @@ func TestPathologicalShapes(t *testing.T) {
 		"recursion": start + `a(c, r, len(x)) }
 			func a(w io.Writer, r io.Reader, n int) { if n > 0 { b(w, fwd{r}, n-1); a(w, r, n-2) }; io.Copy(w, r) }
 			func b(w io.Writer, r io.Reader, n int) { a(w, fwd{r}, n); b(w, r, n/2) }`,
+		"sites": start + repeat(1000, "if x[$i] { r = fwd{r} }; io.Copy(c, r)") + "}",
+		"ring": start + "io.Copy(c, w0(r, len(x))) }\nfunc w300(r io.Reader, n int) io.Reader { return w0(r, n) }\n" +
+			repeat(300, "type t$i struct{ fwd }\nfunc w$i(r io.Reader, n int) io.Reader { if n == 0 { return r }; return t$i{fwd{w$j(t$i{fwd{r}}, n-1)}} }"),
 		"cycle": start + "a := &fwd{r}; b := &fwd{a}; if x[0] { a.Reader = b }; io.Copy(c, b) }",
 		"types": start + "switch len(x) {\n" + repeat(200, "case $i: r = t$i{fwd{r}}") + "}; io.Copy(c, r) }\n" +
 			repeat(200, "type t$i struct{ fwd }"),

@@ -23,7 +23,7 @@ func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp
 	if site.Made.Func != r.fn {
 		return
 	}
-	sources, destinations := r.describer.Describe(src, stream.Source), r.describer.Describe(dst, stream.Destination)
+	sources, destinations := r.describe(src, stream.Source), r.describe(dst, stream.Destination)
 	many := len(sources)*len(destinations) > maxPairs
 	if many {
 		wrapper.SortPlainestFirst(sources)
@@ -53,6 +53,18 @@ func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp
 			}
 		}
 	})
+}
+
+var manyCopies = &stream.Stream{Name: interp.PastBound("the copies of its function take more than %d steps", sliceSteps), CutShort: true}
+
+// describe returns what one end of a copy can be. A run that is far past its limit
+// admits no call, but may be in a function with thousands of copies.
+func (r *run) describe(v interp.Value, side stream.Side) []wrapper.Description {
+	if r.m.Steps > r.limit+sliceSteps {
+		r.doubtful = true
+		return []wrapper.Description{{Stream: manyCopies, When: r.m.Path}}
+	}
+	return r.describer.Describe(v, side)
 }
 
 // withLengths returns s once for each state that the length of its message can be in.
@@ -162,6 +174,9 @@ func fingerprint(s *stream.Stream) string {
 	return b.String()
 }
 
+// maxReplays bounds the copies of one function that are run again with the graph's answers.
+const maxReplays = 32
+
 // addUndecided adds what the graph proposes for the slice's copies, if it has a wrapper that no run has seen there.
 func (s *slice) addUndecided() {
 	type sighted struct {
@@ -185,7 +200,8 @@ func (s *slice) addUndecided() {
 		}
 	}
 	decided := len(s.Sightings)
-	for _, c := range s.copies {
+	s.abandoned = s.abandoned || len(s.copies) > maxReplays
+	for _, c := range s.copies[:min(len(s.copies), maxReplays)] {
 		r := s.newRun()
 		r.undecided = true
 		r.http.NewRequest(false)

@@ -25,6 +25,8 @@ type Label struct {
 	Static *ir.Type // for Assumed: the type that the value is known by
 
 	id      int
+	wrapper bool    // see [Label.IsWrapper]
+	under   []*Node // see [Graph.beneath]; nil until it is asked for
 	self    *Node
 	parts   map[string]*Label // for a struct of the standard library
 	inside  *Node             // what a Cell holds, or a Box
@@ -74,7 +76,16 @@ func (l *Label) Part(name string) *Node {
 }
 
 // IsWrapper reports whether the label is a stream that may lie over another.
-func (l *Label) IsWrapper() bool {
+func (l *Label) IsWrapper() bool { return l.wrapper }
+
+// AnyOf returns a label, in no node, for every value of a type.
+func AnyOf(t *ir.Type) *Label {
+	l := &Label{Kind: Box, Type: t}
+	l.wrapper = l.mayWrap()
+	return l
+}
+
+func (l *Label) mayWrap() bool {
 	switch {
 	case l.Type == nil || l.Kind == Reply || l.Kind == Assumed:
 		return false

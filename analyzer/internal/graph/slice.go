@@ -3,6 +3,7 @@ package graph
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 
 	"golang.org/x/tools/container/intsets"
@@ -36,6 +37,9 @@ const (
 // These bound the functions that a scope takes only for their context. They supply flags and keep instances apart.
 const maxNearby, maxContext = 12, 48
 
+// nearbyNodes bounds how far a Nearby slice traces its streams. The graph answers for the rest.
+const nearbyNodes = 256
+
 // Slice returns the slice of some copies.
 func (g *Graph) Slice(copies []*Copy, scope Scope) *Slice {
 	s := &Slice{graph: g, leads: map[*Proc]bool{}, supplies: map[*Proc]bool{}, cut: map[*Proc]bool{}}
@@ -47,11 +51,11 @@ func (g *Graph) Slice(copies []*Copy, scope Scope) *Slice {
 		}
 		ends = append(ends, c.Src, c.Dst)
 	}
-	s.trace(ends)
-	room := maxContext
+	room, most := maxContext, math.MaxInt
 	if scope == Nearby {
-		room = maxNearby
+		room, most = maxNearby, nearbyNodes
 	}
+	s.trace(ends, most)
 	for level := 0; level < len(s.order); {
 		procs := s.order[level:]
 		level = len(s.order)
@@ -141,15 +145,16 @@ func (s *Slice) lead(p *Proc) {
 
 // Innermost returns the streams of n, and those beneath its wrappers, that lie over no other.
 func (g *Graph) Innermost(n *Node) []*Label {
-	all, _ := g.streams([]*Node{n}, map[*Node]bool{})
+	all, _ := g.streams([]*Node{n}, map[*Node]bool{}, math.MaxInt)
 	return slices.DeleteFunc(all, func(l *Label) bool { return l.Type == nil || !l.Type.IsStream() || len(g.beneath(l)) > 0 })
 }
 
-// streams returns the labels of some nodes and those beneath each wrapper among them, with the nodes that hold them all.
-func (g *Graph) streams(nodes []*Node, seen map[*Node]bool) (all []*Label, _ []*Node) {
+// streams returns the labels of some nodes and those beneath each wrapper among them, with the nodes that hold them all,
+// as far as most nodes.
+func (g *Graph) streams(nodes []*Node, seen map[*Node]bool, most int) (all []*Label, _ []*Node) {
 	var have intsets.Sparse
 	for i := 0; i < len(nodes); i++ {
-		if nodes[i] == nil {
+		if nodes[i] == nil || nodes[i].labels.SubsetOf(&have) {
 			continue
 		}
 		var added intsets.Sparse
@@ -158,7 +163,7 @@ func (g *Graph) streams(nodes []*Node, seen map[*Node]bool) (all []*Label, _ []*
 		for _, l := range g.list(&added) {
 			all = append(all, l)
 			for _, inner := range g.beneath(l) {
-				if !seen[inner] {
+				if len(seen) < most && !seen[inner] {
 					seen[inner], nodes = true, append(nodes, inner)
 				}
 			}
@@ -167,10 +172,10 @@ func (g *Graph) streams(nodes []*Node, seen map[*Node]bool) (all []*Label, _ []*
 	return all, nodes
 }
 
-// trace goes back from some nodes to where their streams are made, and on through each wrapper.
-func (s *Slice) trace(ends []*Node) {
+// trace goes back from some nodes to where their streams are made, and on through each wrapper, as far as most nodes.
+func (s *Slice) trace(ends []*Node, most int) {
 	seen := map[*Node]bool{}
-	labels, work := s.graph.streams(ends, seen)
+	labels, work := s.graph.streams(ends, seen, most)
 	s.Candidates = slices.DeleteFunc(labels, func(l *Label) bool { return !l.IsWrapper() })
 	for len(work) > 0 {
 		n := work[len(work)-1]
@@ -179,15 +184,22 @@ func (s *Slice) trace(ends []*Node) {
 		}
 		s.supplies[n.proc] = true
 		for _, pred := range n.preds {
-			if !seen[pred] {
+			if len(seen) < most && !seen[pred] {
 				seen[pred], work = true, append(work, pred)
 			}
 		}
 	}
 }
 
-// beneath returns the nodes of the streams that l may wrap.
-func (g *Graph) beneath(l *Label) (nodes []*Node) {
+// beneath returns the nodes of the streams that l may wrap, in a solved graph.
+func (g *Graph) beneath(l *Label) []*Node {
+	if l.under == nil {
+		l.under = append([]*Node{}, g.findBeneath(l)...)
+	}
+	return l.under
+}
+
+func (g *Graph) findBeneath(l *Label) (nodes []*Node) {
 	for _, name := range []string{known.Inner, known.ReaderPart, known.WriterPart} {
 		if n := l.Part(name); n != nil {
 			nodes = append(nodes, n)

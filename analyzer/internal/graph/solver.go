@@ -32,7 +32,7 @@ func (n *Node) Len() int {
 }
 
 // IsBlank reports whether nothing is known of the node's values.
-func (n *Node) IsBlank() bool { return n == nil || n.labels.Max() <= topID }
+func (n *Node) IsBlank() bool { return n == nil || n.labels.LowerBound(topID+1) == intsets.MaxInt }
 
 const topID = 0
 
@@ -64,7 +64,7 @@ func (s *solver) list(set *intsets.Sparse) []*Label {
 }
 
 func (s *solver) newLabel(l Label) *Label {
-	l.id = len(s.labels)
+	l.id, l.wrapper, l.under = len(s.labels), l.mayWrap(), nil
 	s.labels = append(s.labels, &l)
 	return &l
 }

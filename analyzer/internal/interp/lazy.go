@@ -80,6 +80,14 @@ func (m *Machine) Labels(a *Atom) []*graph.Label {
 	return all
 }
 
+// Whole returns the node of a lazy atom, if it can be any label of that node and no other.
+func (a *Atom) Whole() *graph.Node {
+	if len(a.Nodes) == 1 && len(a.assertions) == 0 {
+		return a.Nodes[0]
+	}
+	return nil
+}
+
 // Is returns the condition under which the tests made of a lazy atom allow it to be l.
 func (m *Machine) Is(a *Atom, l *graph.Label) cond.Cond {
 	when := cond.Always

@@ -248,18 +248,21 @@ var writingMethods = []string{"Write", "WriteAt", "WriteString", "ReadFrom", "Tr
 
 // leadingTo returns c and the calls that lead to it, by their functions.
 func (x *Program) leadingTo(c cursor) map[cursor][]cursor {
-	all := map[cursor][]cursor{}
 	if !c.Valid() {
-		return all
+		return nil
 	}
-	for todo := []cursor{c}; len(todo) > 0; todo = todo[1:] {
-		fn, _ := home(todo[0])
-		if all[fn] == nil {
-			todo = append(todo, x.mentionsOf(fn)...)
+	type question struct{ to cursor }
+	return memo(x, question{c}, func() map[cursor][]cursor {
+		all := map[cursor][]cursor{}
+		for todo := []cursor{c}; len(todo) > 0; todo = todo[1:] {
+			fn, _ := home(todo[0])
+			if all[fn] == nil {
+				todo = append(todo, x.mentionsOf(fn)...)
+			}
+			all[fn] = append(all[fn], todo[0])
 		}
-		all[fn] = append(all[fn], todo[0])
-	}
-	return all
+		return all
+	})
 }
 
 // mentionsOf returns the calls of a function and the other places that name it, or the literal that it is.

@@ -23,6 +23,7 @@ type Summaries struct {
 	homes  map[*ir.Func]ir.Place
 	ends   map[endKey]*stream.Stream
 	unions map[unionKey]summary
+	nodes  map[nodeKey]*choice
 }
 
 type summaryKey struct {
@@ -38,7 +39,10 @@ type summary struct {
 
 // NewSummaries returns an empty set of summaries.
 func NewSummaries(w *interp.World) *Summaries {
-	return &Summaries{w, map[summaryKey]summary{}, map[birthKey]*birth{}, map[*ir.Func]ir.Place{}, map[endKey]*stream.Stream{}, map[unionKey]summary{}}
+	return &Summaries{
+		world: w, done: map[summaryKey]summary{}, births: map[birthKey]*birth{}, homes: map[*ir.Func]ir.Place{},
+		ends: map[endKey]*stream.Stream{}, unions: map[unionKey]summary{}, nodes: map[nodeKey]*choice{},
+	}
 }
 
 // Of returns the streams that a label can be on one side of a copy.
@@ -49,14 +53,60 @@ func (s *Summaries) Of(l *graph.Label, side stream.Side) (all []*stream.Stream) 
 	return all
 }
 
-// among returns the streams that any of some labels can be.
-func (s *Summaries) among(labels []*graph.Label, side stream.Side, depth int) summary {
-	key := unionKey{graph.Key(labels), side, depth}
-	all, ok := s.unions[key]
-	if ok {
-		return all
+// choiceOf returns the choice of all the labels of a node.
+func (s *Summaries) choiceOf(n *graph.Node, side stream.Side) *choice {
+	key := nodeKey{n, side}
+	if s.nodes[key] == nil {
+		s.nodes[key] = s.newChoice(s.world.Graph.Labels(n), side)
 	}
-	for _, l := range s.withoutTables(labels, side) {
+	return s.nodes[key]
+}
+
+type nodeKey struct {
+	node *graph.Node
+	side stream.Side
+}
+
+// A choice is the labels that a value can be, as far as they are looked into.
+type choice struct {
+	choiceKey
+	labels  []*graph.Label
+	omitted *graph.Label // one of the others, if there are any
+}
+
+type choiceKey struct {
+	ids  string
+	side stream.Side
+}
+
+func (s *Summaries) newChoice(labels []*graph.Label, side stream.Side) *choice {
+	labels, omitted := withinBound(s.withoutTables(labels, side), side)
+	return &choice{choiceKey{graph.Key(labels), side}, labels, omitted}
+}
+
+// among returns the streams that any label of a choice can be.
+func (s *Summaries) among(c *choice, depth int) summary {
+	key := unionKey{c.choiceKey, depth}
+	all, ok := s.unions[key]
+	if !ok {
+		least := depth
+		if len(c.labels) > maxStacks {
+			least = min(1, depth)
+		}
+		// Only the plainest stacks are kept. Once there are enough of those, a greater depth adds none.
+		for all = s.union(c.labels, c.side, least); least < depth && all.bounded; all = s.union(c.labels, c.side, least) {
+			least++
+		}
+		s.unions[key] = all
+	}
+	if c.omitted != nil {
+		all.streams = append(slices.Clip(all.streams), Description{Stream: tooMany, label: c.omitted})
+	}
+	return all
+}
+
+func (s *Summaries) union(labels []*graph.Label, side stream.Side, depth int) (all summary) {
+	for _, l := range labels {
 		switch {
 		case l.Type == nil || l.Type.Listed && l.Type.Method(side.Basic()) == nil && l.Type.Method(side.Basic()+"At") == nil:
 		case depth == 0 && l.IsWrapper():
@@ -68,16 +118,16 @@ func (s *Summaries) among(labels []*graph.Label, side stream.Side, depth int) su
 	}
 	all.streams = cover(dropLesserVariants(all.streams, func(pkg string) bool { return s.world.ForeignModule(pkg) == "" }))
 	if len(all.streams) > maxStacks { // cover has put the plainest first
-		all.streams = append(all.streams[:maxStacks], Description{Stream: tooMany, label: all.streams[maxStacks].label})
+		first := all.streams[maxStacks]
+		all.bounded = all.bounded && cost(first.Stream) >= hopeless
+		all.streams = append(all.streams[:maxStacks], Description{Stream: tooMany, label: first.label})
 	}
-	s.unions[key] = all
 	return all
 }
 
 type unionKey struct {
-	labels string
-	side   stream.Side
-	depth  int
+	choiceKey
+	depth int
 }
 
 var (

@@ -36,6 +36,7 @@ const (
 	maxLayers     = 12     // of wrappers on one end
 	maxSupplied   = 6      // of those that the graph supplies
 	maxStacks     = 48     // that the graph supplies for one value
+	maxWrappers   = 192    // that are looked into for those stacks
 	maxTests      = 6      // type assertions in one WriteTo or ReadFrom
 	steps         = 40_000 // for describing one value
 	maxBirthCalls = 32     // of the functions that make one wrapper
@@ -148,8 +149,13 @@ func unknown(a *interp.Atom) *stream.Stream {
 
 // supplied describes the labels of a lazy atom.
 func (d *Describer) supplied(a *interp.Atom, side stream.Side) (all []Description) {
-	labels := d.withoutLesser(d.Labels(a), a, side)
-	found := d.summaries.among(labels, side, d.depth)
+	var c *choice
+	if n := a.Whole(); n != nil {
+		c = d.summaries.choiceOf(n, side)
+	} else {
+		c = d.summaries.newChoice(d.withoutLesser(d.Labels(a), a, side), side)
+	}
+	found := d.summaries.among(c, d.depth)
 	d.bounded = d.bounded || found.bounded
 	atoms := []*interp.Atom{a}
 	for _, one := range found.streams {
@@ -157,7 +163,7 @@ func (d *Describer) supplied(a *interp.Atom, side stream.Side) (all []Descriptio
 			all = append(all, Description{Stream: one.Stream, When: when, Supplied: true, atoms: atoms})
 		}
 	}
-	if slices.ContainsFunc(labels, func(l *graph.Label) bool { return l.Kind == graph.Top }) {
+	if slices.ContainsFunc(c.labels, func(l *graph.Label) bool { return l.Kind == graph.Top }) {
 		all = append(all, Description{Stream: unknown(a), When: d.Path, atoms: atoms})
 	}
 	return all
