@@ -20,7 +20,7 @@ func (c *checker) bypass(s *stream.Sighting) {
 		}
 	}
 	for _, skip := range c.Go.Simulate(s.Copy).Skips {
-		undone, w := skipped(skip), skip.Wrapper
+		undone, w := visiblySkipped(skip), skip.Wrapper
 		if undone == "" || isUpstream(s, w) || isDeclared(skip) && w.Layer.Module == "" {
 			continue // a method that this module declares is reported where it stands
 		}
@@ -58,14 +58,24 @@ func bypassAdvice(skip dispatch.Skip) string {
 // isDeclared reports whether the wrapper's author wrote the WriteTo or ReadFrom that is used.
 func isDeclared(skip dispatch.Skip) bool { return !skip.Method.Promoted && skip.Name != "SyscallConn" }
 
+// visiblySkipped is skipped, but for the variables that no code reads. A fix keeps even those, since a test may read them.
+func visiblySkipped(skip dispatch.Skip) string {
+	w, layer := *skip.Wrapper, *skip.Wrapper.Layer
+	e := &layer.Effects
+	e.Counts, e.Latches = missing(e.Counts, e.Unread), missing(e.Latches, e.Unread)
+	w.Layer, skip.Wrapper = &layer, &w
+	return skipped(skip)
+}
+
+func missing(want, have []string) []string {
+	return slices.DeleteFunc(slices.Clone(want), func(name string) bool { return slices.Contains(have, name) })
+}
+
 // skipped says what is left undone when a copy takes skip, or returns "".
 func skipped(skip dispatch.Skip) string {
 	layer, does := skip.Wrapper.Layer, skip.Method.Effects
 	if layer.Std {
 		return ""
-	}
-	missing := func(want, have []string) []string {
-		return slices.DeleteFunc(slices.Clone(want), func(name string) bool { return slices.Contains(have, name) })
 	}
 	counts, latches := missing(layer.Effects.Counts, does.Counts), missing(layer.Effects.Latches, does.Latches)
 	idle := len(does.Counts)+len(does.Latches) == 0 && !does.Notifies
@@ -144,7 +154,7 @@ func (c *checker) faultyMethod(side stream.Side, w *stream.Stream) {
 			})
 		case own.Kind == stream.Wrapped && b.On(side.Other()).End().Kind != stream.Memory:
 			skip := dispatch.Skip{Side: side, Wrapper: w, Name: side.Transfer(), Method: m}
-			if undone := skipped(skip); undone != "" {
+			if undone := visiblySkipped(skip); undone != "" {
 				c.report(Cause{at: m.Site}, Finding{
 					Wrapper: w,
 					Check:   Bypass,

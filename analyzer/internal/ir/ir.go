@@ -196,6 +196,7 @@ const (
 	Late                       // Store: it changes a variable that was made elsewhere
 	Cancels                    // Wait: it checks a context
 	IfKnown                    // it runs only if some size is not zero or negative
+	Unread                     // Count, Latch: no code reads the variable
 )
 
 // IsCall reports whether the operation is a call whose results are followed.

@@ -89,14 +89,22 @@ func (f *function) noteStore(store *ssa.Store) {
 	name := variableName(store.Addr)
 	sum, _ := store.Val.(*ssa.BinOp)
 	_, constant := store.Val.(*ssa.Const)
+	op := ir.Notify
 	switch {
 	case constant:
-		f.emit(ir.Latch, always).Ref.Name = name
+		op = ir.Latch
 	case sum != nil && (sum.Op == token.ADD || sum.Op == token.SUB) && (loads(sum.X, name) || loads(sum.Y, name)):
-		f.emit(ir.Count, always).Ref.Name = name
-	default:
-		f.emit(ir.Notify, always).Ref.Name = name
+		op = ir.Count
 	}
+	change := f.emit(op, always)
+	if change.Ref.Name = name; op != ir.Notify && f.isUnread(store.Addr) {
+		change.Flags |= ir.Unread
+	}
+}
+
+func (f *function) isUnread(addr ssa.Value) bool {
+	field, ok := addr.(*ssa.FieldAddr)
+	return ok && structOf(field.X.Type()) != nil && f.IsUnread(structOf(field.X.Type()).Field(field.Field))
 }
 
 func loads(v ssa.Value, name string) bool {

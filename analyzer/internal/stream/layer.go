@@ -50,13 +50,14 @@ func (u Use) Needed() bool { return u >= Sometimes }
 type Effects struct {
 	Counts   []string // variables that it adds to
 	Latches  []string // variables that it sets to a constant
+	Unread   []string // those of Counts and Latches that no code reads
 	Notifies bool     // it calls or stores something else, as a log or a progress bar does
 }
 
 // Add adds the effects in more to e.
 func (e *Effects) Add(more Effects) {
 	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
-	*e = Effects{union(e.Counts, more.Counts), union(e.Latches, more.Latches), e.Notifies || more.Notifies}
+	*e = Effects{union(e.Counts, more.Counts), union(e.Latches, more.Latches), union(e.Unread, more.Unread), e.Notifies || more.Notifies}
 }
 
 // A Method is the body of a WriteTo, ReadFrom or SyscallConn.

@@ -38,9 +38,10 @@ type use struct {
 
 // An effect is a change of state, and the paths on which a method makes it.
 type effect struct {
-	op   ir.Op // Count, Latch or Notify
-	name string
-	when cond.Cond
+	op     ir.Op // Count, Latch or Notify
+	name   string
+	when   cond.Cond
+	unread bool
 }
 
 // A forward is a call that passes the bytes on.
@@ -61,8 +62,9 @@ func (d *Describer) watch(p *probe, body func()) {
 	d.probe = p.outer
 }
 
-func (p *probe) change(op ir.Op, name string) {
-	p.effects = append(p.effects, effect{op, name, p.d.Path})
+// notify notes that the method does something that may be seen from outside.
+func (p *probe) notify() {
+	p.effects = append(p.effects, effect{op: ir.Notify, when: p.d.Path})
 }
 
 // effectsHere returns the effects that are possible on the present paths.
@@ -70,12 +72,16 @@ func (p *probe) effectsHere() (all stream.Effects) {
 	for _, e := range p.effects {
 		isNew := e.op == ir.Count && !slices.Contains(all.Counts, e.name) || e.op == ir.Latch && !slices.Contains(all.Latches, e.name) ||
 			e.op == ir.Notify && !all.Notifies
+		var unread []string
+		if e.unread {
+			unread = []string{e.name}
+		}
 		switch {
 		case !isNew || !p.d.Conds.Meet(p.d.Path, e.when):
 		case e.op == ir.Count:
-			all.Add(stream.Effects{Counts: []string{e.name}})
+			all.Add(stream.Effects{Counts: []string{e.name}, Unread: unread})
 		case e.op == ir.Latch:
-			all.Add(stream.Effects{Latches: []string{e.name}})
+			all.Add(stream.Effects{Latches: []string{e.name}, Unread: unread})
 		default:
 			all.Notifies = true
 		}
@@ -118,7 +124,7 @@ func (p *probe) Observe(in *ir.Instr, args []interp.Value) {
 		p.note(stream.Controls, in.Ref.Name)
 		p.cancels = p.cancels || in.Flags&ir.Cancels != 0
 	case ir.Count, ir.Latch, ir.Notify:
-		p.change(in.Op, in.Ref.Name)
+		p.effects = append(p.effects, effect{in.Op, in.Ref.Name, p.d.Path, in.Flags&ir.Unread != 0})
 	}
 }
 
@@ -165,7 +171,7 @@ func (p *probe) touch(v interp.Value) { p.touched = p.d.Add(p.touched, p.d.Path,
 
 func (p *probe) Enter(fn *ir.Func) {
 	if !fn.Detailed {
-		p.change(ir.Notify, "")
+		p.notify()
 	}
 }
 
@@ -175,7 +181,7 @@ func (p *probe) Opaque(site *interp.Site, ref ir.Ref, args []interp.Value) {
 		if index := p.d.Program.Index(ref.Pkg); index != nil && ir.Has(index.Waits, ref.Name) || known.Waits(ref.Pkg, ref.Name) {
 			p.note(stream.Controls, "may wait in "+ref.Name)
 		} else if !std {
-			p.change(ir.Notify, "")
+			p.notify()
 		}
 	}
 	p.ifBytes(args, func(*interp.Atom) { p.note(stream.Needs, "passes the bytes to "+ref.Short()) })
@@ -193,7 +199,7 @@ func (p *probe) Opaque(site *interp.Site, ref ir.Ref, args []interp.Value) {
 
 func (p *probe) Unresolved(site *interp.Site, method string, args []interp.Value) {
 	const why = "calls code that is out of sight"
-	p.change(ir.Notify, "")
+	p.notify()
 	p.ifBytes(args, func(*interp.Atom) { p.note(stream.Unclear, why) })
 	p.leak(args, why)
 	switch {
@@ -209,7 +215,7 @@ func (p *probe) Skim(fn *ir.Func, args []interp.Value) {
 	const why = "is more than zcvet can follow"
 	p.ifBytes(args, func(*interp.Atom) { p.note(stream.Unclear, why) })
 	p.leak(args, why)
-	p.change(ir.Notify, "")
+	p.notify()
 	if why := p.d.waitIn(fn, map[*ir.Func]bool{}); why != "" {
 		p.note(stream.Controls, why)
 	}
