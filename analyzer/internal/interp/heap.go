@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/zcvet/zcvet/analyzer/internal/cond"
 	"github.com/zcvet/zcvet/analyzer/internal/graph"
@@ -322,40 +321,6 @@ func (m *Machine) variable(name ir.Ref) Value {
 	return (&Atom{Mystery: Mystery{Why: "the variable " + name.Name + " is set out of sight"}}).Value()
 }
 
-// A change is what a cell was before something that may be undone changed it.
-type change struct {
-	cell    *Cell
-	content Value
-	epoch   int
-	changed bool
-}
-
-func (m *Machine) remember(c *Cell) {
-	if c.born <= m.floor {
-		m.undo = append(m.undo, change{c, c.content, c.epoch, c.changed})
-	}
-}
-
-// rollBack undoes all but the first n remembered changes.
-func (m *Machine) rollBack(n int) {
-	for _, was := range slices.Backward(m.undo[n:]) {
-		was.cell.content, was.cell.epoch, was.cell.changed = was.content, was.epoch, was.changed
-	}
-	m.undo = m.undo[:n]
-}
-
-// Isolated runs body, and then undoes what it stored.
-func (m *Machine) Isolated(body func()) {
-	path, floor, oldest, starved, undo, history := m.Path, m.floor, m.oldestStore, m.starved, len(m.undo), len(m.history)
-	m.floor = m.clock
-	body()
-	m.rollBack(undo)
-	for _, fn := range m.history[history:] {
-		delete(m.entered, fn)
-	}
-	m.Path, m.floor, m.oldestStore, m.starved, m.history = path, floor, oldest, starved, m.history[:history]
-}
-
 // Privately runs body, whose objects no code outside the run will store to.
 func (m *Machine) Privately(body func()) {
 	outer := m.private
@@ -367,101 +332,4 @@ func (m *Machine) Privately(body func()) {
 // Address returns the address of the named field of what a points to.
 func (m *Machine) Address(a *Atom, name string) Value {
 	return m.part(m.Target(a), name, nil).Address.Value()
-}
-
-// Yield says that any code may run now, as it may before a handler or a callback does.
-func (m *Machine) Yield() { m.epoch++ }
-
-func havoc() Value {
-	return (&Atom{Mystery: Mystery{Why: "code out of sight may have changed it", role: havocked}}).Value()
-}
-
-// Havoc makes the flags and numbers behind v unknown, and with streams set the streams too.
-func (m *Machine) Havoc(v Value, streams bool) {
-	for _, o := range v {
-		if a := o.Payload(); a.Kind == Pointer {
-			if c := a.Cell; c.Field == nil && len(c.parts) == 0 && !a.Made.IsValid() && !c.content.Any(isReference) {
-				m.store(c, havoc()) // a variable that holds no stream
-			}
-			m.havocCell(a.Cell, streams && o.Kind == Pointer, 1)
-		}
-	}
-}
-
-// forget is Havoc for a pointer that leaves in an interface, where its methods may be called.
-func (m *Machine) forget(v Value) {
-	m.Havoc(v, false)
-	for _, o := range v {
-		if a := o.Payload(); a.Kind == Pointer && m.Watcher == nil {
-			for _, p := range a.Cell.parts {
-				m.remember(p)
-				p.epoch = -1
-			}
-		}
-	}
-}
-
-// overwrite adds an unknown value to what each variable or element behind v may hold.
-func (m *Machine) overwrite(v Value) {
-	m.Each(v, func(a *Atom) {
-		if a = a.Payload(); a.Kind != Pointer {
-			return
-		}
-		cells := slices.Clone(a.Cell.parts)
-		if len(cells) == 0 {
-			cells = []*Cell{a.Cell}
-		} else if cells[0].Field == nil && a.Cell.length < 0 {
-			cells = append(cells, m.part(a.Cell, anyKey+strconv.Itoa(len(cells)), nil))
-		}
-		for _, c := range cells {
-			m.store(c, m.Choose(m.Conds.Fresh(), NewUnknown("a function of the standard library may have replaced it").Value(), m.load(c)))
-		}
-	})
-}
-
-func (m *Machine) havocCell(c *Cell, streams bool, pointers int) {
-	m.Spend()
-	if m.Watcher != nil && c.born <= m.floor {
-		return // what a method hands to a log or a lock does not change how it treats the bytes
-	}
-	c.vague = true
-	if c.isScalar() && !c.content.Any(isReference) || streams && c.Field != nil && c.Field.TypeOf().Class == ir.Interface {
-		m.store(c, havoc())
-		return
-	}
-	for _, p := range c.parts {
-		m.havocCell(p, streams, pointers)
-	}
-	for _, o := range c.content {
-		if o.Kind == Pointer && pointers > 0 && !o.Cell.vague {
-			m.havocCell(o.Cell, false, pointers-1)
-		}
-	}
-}
-
-// Age treats the struct behind a as one whose methods may have been called: its flags, and what is
-// still zero, may have any value. A number that its maker has set is a setting, and stays.
-func (m *Machine) Age(a *Atom) {
-	var age func(c *Cell, depth int)
-	age = func(c *Cell, depth int) {
-		if c.vague || depth == 0 {
-			return
-		}
-		c.vague = true
-		if c.isScalar() && !c.content.Any(func(a *Atom) bool { return a.N > 1 || isReference(a) }) {
-			c.content = havoc()
-		}
-		for _, p := range c.parts {
-			age(p, depth)
-		}
-		for _, o := range c.content {
-			if o.Payload().Kind == Pointer {
-				age(o.Payload().Cell, depth-1)
-			}
-		}
-	}
-	if a = a.Payload(); a.Kind == Pointer {
-		const depth = 4
-		age(a.Cell, depth)
-	}
 }

@@ -1,0 +1,37 @@
+package interp
+
+import "slices"
+
+// A change is what a cell was before something that may be undone changed it.
+type change struct {
+	cell    *Cell
+	content Value
+	epoch   int
+	changed bool
+}
+
+func (m *Machine) remember(c *Cell) {
+	if c.born <= m.floor {
+		m.undo = append(m.undo, change{c, c.content, c.epoch, c.changed})
+	}
+}
+
+// rollBack undoes all but the first n remembered changes.
+func (m *Machine) rollBack(n int) {
+	for _, was := range slices.Backward(m.undo[n:]) {
+		was.cell.content, was.cell.epoch, was.cell.changed = was.content, was.epoch, was.changed
+	}
+	m.undo = m.undo[:n]
+}
+
+// Isolated runs body, and then undoes what it stored.
+func (m *Machine) Isolated(body func()) {
+	path, floor, oldest, starved, undo, history := m.Path, m.floor, m.oldestStore, m.starved, len(m.undo), len(m.history)
+	m.floor = m.clock
+	body()
+	m.rollBack(undo)
+	for _, fn := range m.history[history:] {
+		delete(m.entered, fn)
+	}
+	m.Path, m.floor, m.oldestStore, m.starved, m.history = path, floor, oldest, starved, m.history[:history]
+}
