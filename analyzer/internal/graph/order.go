@@ -7,7 +7,7 @@ import (
 	"github.com/zcvet/zcvet/analyzer/internal/known"
 )
 
-// The graph ignores the order of statements, but for a variable that is wrapped in place:
+// The graph ignores the order of statements, except in straight-line code, and for a variable that is wrapped in place:
 //
 //	s.h = mux
 //	if logging { s.h = logged(s.h) }
@@ -163,40 +163,37 @@ func (o *storeOrder) joined(block int32, v variable) *Node {
 	return joined
 }
 
-// onlyWraps reports whether a call cannot look at the caller's variables.
-func (b *builder) onlyWraps(in *ir.Instr) bool {
-	if in.Op != ir.Call {
-		return false
-	}
-	if f, ok := known.Lookup(in.Ref.Pkg, in.Ref.Name); ok {
-		return f.Model.Pure()
-	}
-	fn := ir.Lookup(b.program, in.Ref)
-	return fn != nil && fn.Construct && fn.Results == 1
-}
-
-const maxBuildDepth = 3
-
-// onlyBuilds reports whether a call stores to nothing but what it allocates.
-func (b *builder) onlyBuilds(call *ir.Instr, depth int) bool {
-	if call.Op != ir.Call || depth == 0 {
+// isPureOr reports whether a call is static, and of a pure function of the standard library or of one that accept takes.
+func (b *builder) isPureOr(call *ir.Instr, accept func(*ir.Func) bool) bool {
+	if call.Op != ir.Call {
 		return false
 	}
 	if f, ok := known.Lookup(call.Ref.Pkg, call.Ref.Name); ok {
 		return f.Model.Pure()
 	}
 	fn := ir.Lookup(b.program, call.Ref)
-	if fn == nil {
-		return false
-	}
-	fresh := map[ir.Reg]bool{}
-	for in := range fn.Instrs() {
-		switch {
-		case in.Op == ir.Alloc || in.Op == ir.FieldOf && fresh[in.Args[0]]:
-			fresh[in.Dst] = true
-		case in.Op == ir.Store && !fresh[in.Args[0]], in.Op.IsCall() && !b.onlyBuilds(in, depth-1):
-			return false
+	return fn != nil && accept(fn)
+}
+
+// onlyWraps reports whether a call cannot look at the caller's variables.
+func (b *builder) onlyWraps(call *ir.Instr) bool {
+	return b.isPureOr(call, func(fn *ir.Func) bool { return fn.Construct && fn.Results == 1 })
+}
+
+const maxBuildDepth = 3
+
+// onlyBuilds reports whether a call stores to nothing but what it allocates.
+func (b *builder) onlyBuilds(call *ir.Instr, depth int) bool {
+	return depth > 0 && b.isPureOr(call, func(fn *ir.Func) bool {
+		fresh := map[ir.Reg]bool{}
+		for in := range fn.Instrs() {
+			switch {
+			case in.Op == ir.Alloc || in.Op == ir.FieldOf && fresh[in.Args[0]]:
+				fresh[in.Dst] = true
+			case in.Op == ir.Store && !fresh[in.Args[0]], in.Op.IsCall() && !b.onlyBuilds(in, depth-1):
+				return false
+			}
 		}
-	}
-	return true
+		return true
+	})
 }

@@ -64,7 +64,7 @@ func (s *solver) list(set *intsets.Sparse) []*Label {
 }
 
 func (s *solver) newLabel(l Label) *Label {
-	l.id, l.wrapper, l.under = len(s.labels), l.mayWrap(), nil
+	l.id, l.wrapper = len(s.labels), l.mayWrap()
 	s.labels = append(s.labels, &l)
 	return &l
 }

@@ -73,30 +73,6 @@ func SortPlainestFirst(all []Description) {
 	slices.SortStableFunc(all, func(a, b Description) int { return cost(a.Stream) - cost(b.Stream) })
 }
 
-// withinBound returns labels with no more than maxWrappers wrappers, and one that it has left out, if any.
-// Those with no WriteTo or ReadFrom are kept first, since they are the likeliest to be at fault.
-func withinBound(labels []*graph.Label, side stream.Side) (kept []*graph.Label, omitted *graph.Label) {
-	if len(labels) <= maxWrappers {
-		return labels, nil
-	}
-	var hiding, passing []*graph.Label
-	for _, l := range labels {
-		switch {
-		case !l.IsWrapper():
-			kept = append(kept, l)
-		case l.Type.Method(side.Transfer()) == nil:
-			hiding = append(hiding, l)
-		default:
-			passing = append(passing, l)
-		}
-	}
-	wrappers := append(hiding, passing...)
-	if len(wrappers) <= maxWrappers {
-		return labels, nil
-	}
-	return append(kept, wrappers[:maxWrappers]...), wrappers[maxWrappers]
-}
-
 // dropLesserVariants drops the wrappers of a dependency that have a sibling with a WriteTo or ReadFrom.
 // It makes a family on one Read or Write, and picks from a table by what the inner stream can do.
 func dropLesserVariants(all []Description, own func(pkg string) bool) []Description {

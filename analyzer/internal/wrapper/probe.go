@@ -72,18 +72,19 @@ func (p *probe) effectsHere() (all stream.Effects) {
 	for _, e := range p.effects {
 		isNew := e.op == ir.Count && !slices.Contains(all.Counts, e.name) || e.op == ir.Latch && !slices.Contains(all.Latches, e.name) ||
 			e.op == ir.Notify && !all.Notifies
-		var unread []string
-		if e.unread {
-			unread = []string{e.name}
+		if !isNew || !p.d.Conds.Meet(p.d.Path, e.when) {
+			continue
 		}
-		switch {
-		case !isNew || !p.d.Conds.Meet(p.d.Path, e.when):
-		case e.op == ir.Count:
-			all.Add(stream.Effects{Counts: []string{e.name}, Unread: unread})
-		case e.op == ir.Latch:
-			all.Add(stream.Effects{Latches: []string{e.name}, Unread: unread})
+		switch e.op {
+		case ir.Count:
+			all.Add(stream.Effects{Counts: []string{e.name}})
+		case ir.Latch:
+			all.Add(stream.Effects{Latches: []string{e.name}})
 		default:
 			all.Notifies = true
+		}
+		if e.unread {
+			all.Add(stream.Effects{Unread: []string{e.name}})
 		}
 	}
 	return all

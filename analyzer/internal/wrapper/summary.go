@@ -53,37 +53,6 @@ func (s *Summaries) Of(l *graph.Label, side stream.Side) (all []*stream.Stream) 
 	return all
 }
 
-// choiceOf returns the choice of all the labels of a node.
-func (s *Summaries) choiceOf(n *graph.Node, side stream.Side) *choice {
-	key := nodeKey{n, side}
-	if s.nodes[key] == nil {
-		s.nodes[key] = s.newChoice(s.world.Graph.Labels(n), side)
-	}
-	return s.nodes[key]
-}
-
-type nodeKey struct {
-	node *graph.Node
-	side stream.Side
-}
-
-// A choice is the labels that a value can be, as far as they are looked into.
-type choice struct {
-	choiceKey
-	labels  []*graph.Label
-	omitted *graph.Label // one of the others, if there are any
-}
-
-type choiceKey struct {
-	ids  string
-	side stream.Side
-}
-
-func (s *Summaries) newChoice(labels []*graph.Label, side stream.Side) *choice {
-	labels, omitted := withinBound(s.withoutTables(labels, side), side)
-	return &choice{choiceKey{graph.Key(labels), side}, labels, omitted}
-}
-
 // among returns the streams that any label of a choice can be.
 func (s *Summaries) among(c *choice, depth int) summary {
 	key := unionKey{c.choiceKey, depth}
@@ -94,8 +63,10 @@ func (s *Summaries) among(c *choice, depth int) summary {
 			least = min(1, depth)
 		}
 		// Only the plainest stacks are kept. Once there are enough of those, a greater depth adds none.
-		for all = s.union(c.labels, c.side, least); least < depth && all.bounded; all = s.union(c.labels, c.side, least) {
-			least++
+		for ; least <= depth; least++ {
+			if all = s.union(c.labels, c.side, least); !all.bounded {
+				break
+			}
 		}
 		s.unions[key] = all
 	}

@@ -149,12 +149,7 @@ func unknown(a *interp.Atom) *stream.Stream {
 
 // supplied describes the labels of a lazy atom.
 func (d *Describer) supplied(a *interp.Atom, side stream.Side) (all []Description) {
-	var c *choice
-	if n := a.Whole(); n != nil {
-		c = d.summaries.choiceOf(n, side)
-	} else {
-		c = d.summaries.newChoice(d.withoutLesser(d.Labels(a), a, side), side)
-	}
+	c := d.choiceOf(a, side)
 	found := d.summaries.among(c, d.depth)
 	d.bounded = d.bounded || found.bounded
 	atoms := []*interp.Atom{a}
