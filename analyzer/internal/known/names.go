@@ -29,6 +29,9 @@ func MakesError(pkgName, name string) bool { return name == "Errorf" || pkgName 
 // IsAtomic reports whether a function belongs to sync/atomic.
 func IsAtomic(fn ir.Ref) bool { return fn.Pkg == "sync/atomic" }
 
+// IsOnce reports whether fn calls its argument only the first time that its receiver is asked to.
+func IsOnce(fn ir.Ref) bool { return fn.Pkg == "sync" && fn.Name == "Once.Do" }
+
 // Overwrites reports whether a standard function may replace the streams behind a pointer, slice or map that it is given.
 func Overwrites(fn ir.Ref) bool {
 	return slices.ContainsFunc(overwriters[fn.Pkg], func(prefix string) bool { return strings.HasPrefix(fn.Name, prefix) })
