@@ -65,7 +65,23 @@ func TestBoundsLoseNoWrapper(t *testing.T) {
 
 // TestNoFalseKernel brings a wrapper by ways that a run does not follow step by step.
 func TestNoFalseKernel(t *testing.T) {
-	const holder = "type holder struct{ r io.Reader }\nfunc (h *holder) Error() string { h.r = plain{h.r}; return \"\" }"
+	const helpers = `
+		type stray struct{ io.Reader }
+		type holder struct{ r io.Reader; n int; a, b, c bool }
+		func (h *holder) Error() string { h.r = stray{h.r}; return "" }
+		func (h *holder) Close() error { h.r = stray{h.r}; return nil }
+		func start(all ...io.Closer) { for _, s := range all { s.Close() } }
+		type failure struct{ r io.Reader }
+		func (failure) Error() string { return "" }
+		func fail(r io.Reader) error { return failure{stray{r}} }
+		func wrapAll(all []io.Reader) { out := all[:0]; for _, r := range all { out = append(out, stray{r}) } }
+		var shared io.Reader
+		var steps = map[string]func(){"wrap": wrapShared}
+		func wrapShared() { shared = stray{shared} }
+		func step() { steps["wrap"]() }
+		var hooks []func()
+		func on(hook func()) { hooks = append(hooks, hook) }
+		func fire() { for _, hook := range hooks { hook() } }`
 	programs := map[string]string{
 		"counter": "for i := 0; i < len(x); i++ { if i > 2 { r = plain{r} } }",
 		"index":   "for i := range x { if i == 5 { r = plain{r} } }",
@@ -76,16 +92,44 @@ func TestNoFalseKernel(t *testing.T) {
 		"atomic":  "var p atomic.Pointer[io.Reader]; w := io.Reader(plain{r}); p.Store(&r); p.CompareAndSwap(&r, &w); r = *p.Load()",
 		"reflect": "reflect.ValueOf(&r).Elem().Set(reflect.ValueOf(plain{r}))",
 		"as":      "var h *struct{ error; r io.Reader }; if errors.As(os.ErrExist, &h) { r = h.r }",
-		"method":  "h := &holder{r}; _ = errors.Join(h).Error(); r = h.r",
+		"method":  "h := &holder{r: r}; _ = errors.Join(h).Error(); r = h.r",
+		"error":   "h := failure{r}; errors.As(fail(r), &h); r = h.r",
+
+		"append in place": "all := []io.Reader{r}; _ = append(all[:0], plain{r}); r = all[0]",
+		"append twice":    "base := make([]io.Reader, 0, 2); a := append(base, r); _ = append(base, plain{r}); r = a[0]",
+		"filter":          "all := []io.Reader{r}; wrapAll(all); r = all[0]",
+		"tail":            "all := []io.Reader{r, r}; all[1:][0] = plain{r}; r = all[1]",
+		"whole":           "all := []io.Reader{r, r}; tail := all[1:]; all[1] = plain{r}; r = tail[0]",
+		"array":           "all := []io.Reader{r}; (*[1]io.Reader)(all)[0] = plain{r}; r = all[0]",
+		"delete":          "all := map[int]io.Reader{1: r}; delete(all, 1); if all[1] == nil { r = plain{r} }",
+		"clear":           "all := []io.Reader{r}; clear(all); if all[0] == nil { r = plain{r} }",
+
+		"counter in a struct": "h := &holder{}; for range x { if h.n > 3 { r = plain{r} }; h.n++ }",
+		"captured counter":    "n := 0; add := func() { n++ }; for range x { add() }; if n == 7 { r = plain{r} }",
+		"flags in a struct":   "h := &holder{}; for range x { h.c = h.b; h.b = h.a; h.a = true }; if h.c { r = plain{r} }",
+
+		"interface": "h := &holder{r: r}; start(h); r = h.r",
+		"closer":    "h := &holder{r: r}; io.Closer(h).Close(); r = h.r",
+		"table":     "shared = r; step(); r = shared",
+		"callback":  "f := r; on(func() { r = plain{f} }); r = f; fire()",
+		"late flag": "var b bool; on(func() { b = true }); b = false; fire(); if b { r = plain{r} }",
+		"goroutine": "f, turn := r, make(chan int); go func() { <-turn; r = plain{f}; turn <- 1 }(); r = f; turn <- 1; <-turn",
 	}
+	want := slices.Collect(maps.Keys(programs))
+	// The same code keeps its verdict where it brings no wrapper.
+	programs["plain"] = ""
+	programs["longer slice"] = "all := append([]io.Reader{}, r); all = append(all, plain{r}); r = all[0]"
+	programs["full slice"] = "base := []io.Reader{r}; a := append(base, r); _ = append(base, plain{r}); r = a[1]"
+	programs["other flag"] = "h := &holder{}; for range x { h.a = true }; if h.b { r = plain{r} }"
+	programs["overwritten"] = "f := r; func() { r = plain{f} }(); r = f"
 	for name, code := range programs {
-		programs[name] = code + "\n//zcvet:require\nio.Copy(c, r) }\n" + holder
+		programs[name] = code + "\n//zcvet:require\nio.Copy(c, r) }\n" + helpers
 	}
 	failed := map[string]bool{}
 	for _, f := range analyze(t, analyzer.New(analyzer.Options{Checks: "require"}), load(t, programsOf(t, programs), nil, "./...")) {
-		failed[strings.TrimPrefix(f.pkg, "m/")] = true
+		failed[strings.ReplaceAll(strings.TrimPrefix(f.pkg, "m/"), "_", " ")] = true
 	}
-	assert.ElementsMatch(t, slices.Collect(maps.Keys(programs)), slices.Collect(maps.Keys(failed)))
+	assert.ElementsMatch(t, want, slices.Collect(maps.Keys(failed)))
 }
 
 // TestDoubts demands that an unknown verdict says which kind it is, and names any bound.

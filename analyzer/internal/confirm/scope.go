@@ -24,6 +24,8 @@ func (c *confirmer) slice(fn *ir.Func, copies []*graph.Copy) *graph.Slice {
 	case !c.haveEnds(copies, c.Graph.Innermost):
 		if scope = graph.Nearby; mayPass {
 			return nil
+		} else if fn.Transfer && !c.Graph.HasCaller(fn) {
+			scope = graph.Alone
 		}
 	}
 	s := c.Graph.Slice(copies, scope)

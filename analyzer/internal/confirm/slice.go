@@ -91,9 +91,7 @@ func (c *confirmer) confirm(fn *ir.Func, copies []*graph.Copy) {
 			c.Through[u.Path] = true
 		}
 	}
-	if s.doubtful && len(s.Candidates) > 0 {
-		s.addUndecided()
-	}
+	s.addUndecided()
 	s.addUnreached()
 }
 

@@ -19,6 +19,7 @@ type assumptions struct {
 	unresolved  []unresolved
 	defaults    []fallback
 	emptyFields []*Label
+	settled     []settledLoad
 }
 
 type unresolved struct {
@@ -45,6 +46,10 @@ func (g *Graph) assume() bool {
 		for _, cell := range take(&g.unsetFields) {
 			g.reachSetters(cell)
 			g.emptyFields = append(g.emptyFields, cell)
+		}
+	case len(g.settled) > 0:
+		for _, load := range take(&g.settled) {
+			g.addStrays(load)
 		}
 	case g.opened < len(g.order) || len(g.exposed) > 0:
 		var open []*Proc

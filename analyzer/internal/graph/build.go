@@ -124,6 +124,9 @@ func (b *builder) instr(in *ir.Instr) {
 			b.load(arg(0), dst())
 		}
 	case ir.Append:
+		if in.Flags&ir.Late != 0 {
+			b.store(arg(0), b.loaded(arg(1)), b.fn)
+		}
 		if dst() != nil {
 			cell := b.newCell(at)
 			b.load(arg(0), cell.inside)
@@ -154,7 +157,7 @@ func (b *builder) instr(in *ir.Instr) {
 func (b *builder) assign(in *ir.Instr) {
 	var by *ir.Func
 	if in.Flags&ir.Late != 0 {
-		by = b.fn
+		by, b.proc.stores = b.fn, true
 	}
 	if r := in.Args[1]; r < 0 && b.fn.Consts[^r].Kind == ir.Zero {
 		return

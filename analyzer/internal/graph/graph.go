@@ -64,6 +64,7 @@ type Proc struct {
 	calls   []*Call
 	callers []*Call
 	makers  []ir.Place // where it is made a value, by itself or with its receiver
+	stores  bool       // to a variable that it has not made
 }
 
 // A Copy is a call or a loop that moves the bytes of a stream.

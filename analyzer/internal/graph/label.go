@@ -5,6 +5,7 @@ import (
 
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
 	"github.com/zcvet/zcvet/analyzer/internal/known"
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
 )
 
 // A Label stands for the values that one place makes.
@@ -26,6 +27,7 @@ type Label struct {
 
 	id      int
 	wrapper bool    // see [Label.IsWrapper]
+	passes  [2]bool // see [Label.HasTransfer]
 	under   []*Node // see [Graph.beneath]; nil until it is asked for
 	self    *Node
 	parts   map[string]*Label // for a struct of the standard library
@@ -78,11 +80,18 @@ func (l *Label) Part(name string) *Node {
 // IsWrapper reports whether the label is a stream that may lie over another.
 func (l *Label) IsWrapper() bool { return l.wrapper }
 
+// HasTransfer reports whether the label is a wrapper with a WriteTo as a source, or a ReadFrom as a destination.
+func (l *Label) HasTransfer(side stream.Side) bool { return l.passes[side] }
+
 // AnyOf returns a label, in no node, for every value of a type.
-func AnyOf(t *ir.Type) *Label {
-	l := &Label{Kind: Box, Type: t}
+func AnyOf(t *ir.Type) *Label { return classified(Label{Kind: Box, Type: t}) }
+
+func classified(l Label) *Label {
 	l.wrapper = l.mayWrap()
-	return l
+	for side := range l.passes {
+		l.passes[side] = l.wrapper && l.Type.Method(stream.Side(side).Transfer()) != nil
+	}
+	return &l
 }
 
 func (l *Label) mayWrap() bool {

@@ -87,7 +87,7 @@ func (o *storeOrder) block(index int32) {
 			}
 			latest[o.addresses.of(in.Args[0])], stores = in, append(stores, in)
 		case in.Op == ir.Load && latest[o.addresses.of(in.Args[0])] != nil:
-			o.flow(o.operand(latest[o.addresses.of(in.Args[0])].Args[1]), o.proc.reg(in.Dst))
+			o.loadFrom(o.operand(latest[o.addresses.of(in.Args[0])].Args[1]), in)
 		case in.Op == ir.Load && in.Args[0] != 0 && last[o.addresses.of(in.Args[0])] > i:
 			o.loadToReplace(index, i)
 		default:
@@ -103,13 +103,21 @@ func (o *storeOrder) block(index int32) {
 // loadToReplace adds instruction i of a block, which loads a variable that the block goes on to store to.
 func (o *storeOrder) loadToReplace(block int32, i int) {
 	in := &o.fn.Blocks[block].Instrs[i]
-	if dst := o.proc.reg(in.Dst); dst != nil {
+	if o.proc.reg(in.Dst) != nil {
 		if held := o.before(block, i, o.addresses.of(in.Args[0])); held != nil {
-			o.flow(held, dst)
+			o.loadFrom(held, in)
 			return
 		}
 	}
 	o.instr(in)
+}
+
+// loadFrom adds a load whose function has settled what it sees, but for any stray store.
+func (o *storeOrder) loadFrom(held *Node, in *ir.Instr) {
+	if dst := o.proc.reg(in.Dst); dst != nil {
+		o.flow(held, dst)
+		o.settled = append(o.settled, settledLoad{o.operand(in.Args[0]), dst})
+	}
 }
 
 // before returns what v holds before instruction i of a block, or nil if the function's own stores do not settle that.

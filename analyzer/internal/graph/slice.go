@@ -29,7 +29,8 @@ type Scope uint8
 
 // The scopes.
 const (
-	Nearby   Scope = iota // the nearest few
+	Alone    Scope = iota // the nearest few, and none for the streams that it supplies
+	Nearby                // the nearest few
 	Handling              // all that handle its streams, and some that only call or wire up those
 	Whole                 // all
 )
@@ -52,7 +53,10 @@ func (g *Graph) Slice(copies []*Copy, scope Scope) *Slice {
 		ends = append(ends, c.Src, c.Dst)
 	}
 	room, most := maxContext, math.MaxInt
-	if scope == Nearby {
+	switch scope {
+	case Alone:
+		room, most = maxNearby, 0
+	case Nearby:
 		room, most = maxNearby, nearbyNodes
 	}
 	s.trace(ends, most)

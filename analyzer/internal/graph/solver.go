@@ -64,9 +64,9 @@ func (s *solver) list(set *intsets.Sparse) []*Label {
 }
 
 func (s *solver) newLabel(l Label) *Label {
-	l.id, l.wrapper = len(s.labels), l.mayWrap()
-	s.labels = append(s.labels, &l)
-	return &l
+	l.id = len(s.labels)
+	s.labels = append(s.labels, classified(l))
+	return s.labels[l.id]
 }
 
 func (s *solver) touch(n *Node) {

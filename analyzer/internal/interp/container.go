@@ -154,9 +154,9 @@ func (m *Machine) slice(in *ir.Instr, of, low, high Value) Value {
 			to = m.Integer(int64(len(all)))
 		}
 		if exact && from != nil && to != nil && from.IsConstant() && to.IsConstant() && 0 <= from.N && from.N <= to.N && to.N <= int64(len(all)) {
-			return m.newSlice(all[from.N:to.N], true)
+			return m.viewOf(a, m.newSlice(all[from.N:to.N], true), int(to.N) < len(all))
 		}
-		return m.newSlice(all, false)
+		return m.viewOf(a, m.newSlice(all, false), in.Flags&ir.Trims != 0)
 	})
 }
 
@@ -165,7 +165,11 @@ func (m *Machine) append(head, tail Value) Value {
 		return m.Map(tail, func(b *Atom) Value {
 			first, exact := m.Elements(a)
 			second, alsoExact := m.Elements(b)
-			return m.newSlice(append(first, second...), exact && alsoExact)
+			longer := m.newSlice(append(first, second...), exact && alsoExact)
+			if len(second) == 0 {
+				return m.viewOf(a, longer, a.Kind == Pointer && a.Cell.view.isCovered())
+			}
+			return m.extend(a, longer)
 		})
 	})
 }
@@ -185,6 +189,7 @@ func (m *Machine) copyElements(dst, src Value) {
 				m.store(m.part(to.Cell, name, nil), v)
 			}
 		})
+		m.changeArray(to.Cell, nil)
 	})
 }
 

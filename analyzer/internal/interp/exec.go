@@ -78,8 +78,10 @@ func (m *Machine) loop(f *frame, head, end int32) {
 		entered, progress, skipped := f.arrivals[head], f.progress, f.skipped
 		start, oldest := m.clock, m.oldestStore
 		m.oldestStore, f.mark = start+1, m.Conds.Mark()
-		m.block(f, head)
-		m.blocks(f, head+1, end)
+		writes := m.recording(func() {
+			m.block(f, head)
+			m.blocks(f, head+1, end)
+		})
 		stored := m.oldestStore <= start
 		m.oldestStore = min(oldest, m.oldestStore)
 
@@ -93,14 +95,14 @@ func (m *Machine) loop(f *frame, head, end int32) {
 		}
 		more := round < maxRounds && (m.helping == nil || *m.helping > 0) && f.steps > budget/2
 		switch f.repeating = true; {
-		case f.leaving == end:
+		case f.leaving == end || back.path == cond.Never:
 			*back = arrival{}
 		case more && (f.progress != progress || carried && back.path == entered.path):
 		case more && (carried || stored) && spare > 0:
 			spare--
 		default:
 			// Counters and flags may have any value by the last round. If they have ruled out a branch so far, one comes before it.
-			again := false
+			again := m.forgetCounters(writes) && more
 			for i, v := range back.phis {
 				traced := f.fn.Traced[back.moves[i].Dst]
 				counts := v.Any(func(a *Atom) bool { return a.Kind == Integer && a.N != 1 })
@@ -245,7 +247,8 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 			if c := m.Target(a); c != nil {
 				// A field that the program has cleared stays so.
 				c.private = c.private || arg(1).Only() == m.Zero && c.content.Only() != m.Zero && c.path == m.Path
-				if m.store(c, arg(1)); c.widened && arg(1).Any(isReference) {
+				m.write(c, arg(1))
+				if m.changeArray(c.Parent, nil); c.widened && arg(1).Any(isReference) {
 					delete(m.entered, f.fn) // so the graph supplies this store to the cells that it was meant for
 					m.Yield()
 				}
@@ -292,7 +295,7 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 	case ir.Forget:
 		m.forget(arg(0))
 	case ir.Overwrite:
-		m.overwrite(arg(0))
+		m.overwrite(arg(0), in.N != 0)
 	default:
 		if m.Watcher != nil {
 			m.Watcher.Observe(in, m.operands(f, in))

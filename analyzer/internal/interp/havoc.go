@@ -41,8 +41,8 @@ func (m *Machine) forget(v Value) {
 	}
 }
 
-// overwrite adds an unknown value to what each variable or element behind v may hold.
-func (m *Machine) overwrite(v Value) {
+// overwrite adds an unknown value, or else nil, to what each variable or element behind v may hold.
+func (m *Machine) overwrite(v Value, clears bool) {
 	m.Each(v, func(a *Atom) {
 		if a = a.Payload(); a.Kind != Pointer {
 			return
@@ -53,10 +53,19 @@ func (m *Machine) overwrite(v Value) {
 		} else if cells[0].Field == nil && a.Cell.length < 0 {
 			cells = append(cells, m.part(a.Cell, anyKey+strconv.Itoa(len(cells)), nil))
 		}
-		for _, c := range cells {
-			m.store(c, m.Choose(m.Conds.Fresh(), NewUnknown("a function of the standard library may have replaced it").Value(), m.load(c)))
+		other := m.Zero
+		if !clears {
+			other = NewUnknown("a function of the standard library may have replaced it")
 		}
+		m.mayStore(cells, other)
+		m.changeArray(a.Cell, nil)
 	})
+}
+
+func (m *Machine) mayStore(cells []*Cell, a *Atom) {
+	for _, c := range cells {
+		m.store(c, m.Choose(m.Conds.Fresh(), a.Value(), m.load(c)))
+	}
 }
 
 func (m *Machine) havocCell(c *Cell, streams bool, pointers int) {

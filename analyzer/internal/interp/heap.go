@@ -31,6 +31,11 @@ type Cell struct {
 	widened bool      // it stands for cells that the run has made, and has lost track of
 	private bool      // no code outside the run stores to it
 	length  int       // of a slice, or -1
+	view    *view     // of a slice that may share its array
+
+	// What a goroutine or a callback may store at any time, and how deep in those it began.
+	pending      Value
+	pendingBelow int
 }
 
 // A heap is a machine's memory.

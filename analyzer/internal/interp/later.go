@@ -15,6 +15,7 @@ type later struct {
 	exposed  map[*Atom]bool // given to code that could not be followed
 	blocked  []func()       // goroutines that found a channel empty
 	starved  bool           // the present goroutine did
+	spawns   int            // how many goroutines and callbacks are running
 }
 
 func (m *Machine) leaveForLater(a *Atom) {
@@ -42,7 +43,11 @@ func (m *Machine) IsExposed(a *Atom) bool { return m.exposed[a.Payload()] }
 func (m *Machine) Spawn(body func()) {
 	path, starved := m.Path, m.starved
 	m.starved = false
-	body()
+	m.keepPending(m.recording(func() {
+		m.spawns++
+		defer func() { m.spawns-- }()
+		body()
+	}))
 	if m.starved && m.Watcher == nil {
 		m.blocked = append(m.blocked, func() { m.Path = path; body() })
 	}

@@ -123,19 +123,22 @@ func (m *Machine) assertLazy(a *Atom, t *ir.Type) cond.Cond {
 	if !mayNot && t.Class == ir.Interface {
 		holds = cond.Always
 	}
+	m.testsTypes = m.testsTypes || isTypeTest(t)
 	a.assertions = append(a.assertions, assertion{Type: t, Holds: holds})
 	return holds
 }
 
+func isTypeTest(t *ir.Type) bool { return t.Class != ir.Interface && t.Streams }
+
 // typeTests returns the latest answers to whether a lazy stream of the present call is of some concrete type.
 func (m *Machine) typeTests() (answers []cond.Cond) {
-	if m.top == nil {
+	if m.top == nil || !m.testsTypes {
 		return nil
 	}
 	for _, v := range m.top.regs {
 		for _, o := range v {
 			for _, test := range o.assertions {
-				if test.Type.Class != ir.Interface && test.Type.Streams {
+				if isTypeTest(test.Type) {
 					answers = append(answers, test.Holds)
 				}
 			}

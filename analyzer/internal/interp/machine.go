@@ -79,6 +79,7 @@ type Machine struct {
 	Hopeful bool
 
 	initializing bool // an initializer is being run for one of its variables
+	testsTypes   bool // typeTests may find some
 
 	top        *frame
 	aside      *frame // the innermost that Aside has made
@@ -88,6 +89,7 @@ type Machine struct {
 	answers    map[asked]cond.Cond
 	constants
 	heap
+	journal
 	later
 }
 
@@ -122,6 +124,13 @@ func (m *Machine) Spend() {
 	}
 }
 
+// SpendMany counts n steps.
+func (m *Machine) SpendMany(n int) {
+	for range n {
+		m.Spend()
+	}
+}
+
 func (f *frame) spend() {
 	if f != nil {
 		if f.steps--; f.steps < 0 {
@@ -141,6 +150,12 @@ func (m *Machine) Aside(steps int, work func()) (finished bool) {
 	}
 	m.top, m.helping, m.Path, m.aside = f.caller, helping, path, outer
 	return finished
+}
+
+// GiveUp ends the work of the innermost Aside, as if it had used all its steps.
+func (m *Machine) GiveUp() {
+	m.aside.steps = 0
+	m.aside.spend()
 }
 
 // Within runs work, which no function is doing, in a frame of its own, so that it too is bounded.

@@ -6,20 +6,21 @@ import "slices"
 type change struct {
 	cell    *Cell
 	content Value
+	pending Value
 	epoch   int
 	changed bool
 }
 
 func (m *Machine) remember(c *Cell) {
 	if c.born <= m.floor {
-		m.undo = append(m.undo, change{c, c.content, c.epoch, c.changed})
+		m.undo = append(m.undo, change{c, c.content, c.pending, c.epoch, c.changed})
 	}
 }
 
 // rollBack undoes all but the first n remembered changes.
 func (m *Machine) rollBack(n int) {
 	for _, was := range slices.Backward(m.undo[n:]) {
-		was.cell.content, was.cell.epoch, was.cell.changed = was.content, was.epoch, was.changed
+		was.cell.content, was.cell.pending, was.cell.epoch, was.cell.changed = was.content, was.pending, was.epoch, was.changed
 	}
 	m.undo = m.undo[:n]
 }

@@ -64,6 +64,7 @@ type Func struct {
 	Transfer  bool // it is a WriteTo or ReadFrom
 	Detailed  bool // it keeps every effect, since a Read or Write may reach it
 	Streams   bool // it takes or returns a stream, or returns something that holds one
+	Plain     bool // no parameter or result can hold a stream, though its receiver may
 	Construct bool // it only builds a value around a stream that it is given
 
 	unit *Unit
@@ -164,7 +165,7 @@ const (
 	Defers              // run the deferred calls
 	Return              // return Args
 	Forget              // code out of sight may change what Args[0] points to
-	Overwrite           // it may also replace the streams there
+	Overwrite           // it may also replace the streams there; with N set, only by nil
 	Pump                // a loop that reads from Args[1] and writes to Args[0]; N is its stream.Use, for the reason Ref.Name
 	Inspect             // looks at, or changes, the bytes Args[0]
 	Fill                // copies other bytes into Args[0]
@@ -193,7 +194,7 @@ const (
 	ArgSpans                   // a span for each of Args follows Span
 	Opens                      // the callee returns a stream
 	Dials                      // the callee is given an address, or is an Accept, and returns a net.Conn
-	Late                       // Store: it changes a variable that was made elsewhere
+	Late                       // Store: it changes a variable that was made elsewhere; Append: it may overwrite elements
 	Cancels                    // Wait: it checks a context
 	IfKnown                    // it runs only if some size is not zero or negative
 	Unread                     // Count, Latch: no code reads the variable

@@ -313,9 +313,13 @@ func (f *function) builtin(instr ssa.CallInstruction, name string) {
 	case name == "len" && carries:
 		f.compute(v, ir.Len, f.reg(args[0]))
 	case name == "append" && carries && len(args) == 2:
-		f.compute(v, ir.Append, f.reg(args[0]), f.reg(args[1]))
+		if d := f.compute(v, ir.Append, f.reg(args[0]), f.reg(args[1])); isCutShort(args[0], map[ssa.Value]bool{}) {
+			d.keep, d.Flags = always, ir.Late
+		}
 	case name == "copy" && carries:
 		f.change(ir.CopyElems, args[0], f.reg(args[0]), f.reg(args[1]))
+	case (name == "clear" || name == "delete") && carries:
+		f.change(ir.Overwrite, args[0], f.reg(args[0])).N = 1
 	case name == "min" && len(args) == 2 && isInteger(v.Type()):
 		f.compute(v, ir.Binary, f.reg(args[0]), f.reg(args[1])).Ref.Name = name
 	case name == "ssa:wrapnilchk":

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -48,6 +49,19 @@ func (f *function) insert(container, key, value ssa.Value) {
 		d.Flags |= ir.Storing
 		f.change(ir.Store, container, d.Dst, f.passed(value))
 	}
+}
+
+// isCutShort reports whether a slice may end before its array does, so that append writes into that.
+func isCutShort(slice ssa.Value, seen map[ssa.Value]bool) bool {
+	switch v := slice.(type) {
+	case *ssa.Slice:
+		return v.High != nil && v.Max == nil
+	case *ssa.Phi:
+		again := seen[v]
+		seen[v] = true
+		return !again && slices.ContainsFunc(v.Edges, func(edge ssa.Value) bool { return isCutShort(edge, seen) })
+	}
+	return false
 }
 
 func (f *function) selectStmt(v *ssa.Select) {

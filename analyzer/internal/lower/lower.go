@@ -141,6 +141,7 @@ func (f *function) header() *ir.Func {
 		Results:  int32(sig.Results().Len()),
 		Literal:  fn.Parent() != nil,
 		Detailed: f.detailed,
+		Plain:    !f.Shapes.Carries(sig),
 		Streams:  f.Shapes.Streams(sig) || f.Shapes.Carries(sig.Results()) || sig.Recv() != nil && f.Shapes.Streams(sig.Recv().Type()),
 	}
 	takesStream, writer, request := false, false, false

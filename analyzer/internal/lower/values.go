@@ -130,6 +130,8 @@ func (f *function) translate(instr ssa.Instruction) {
 		}
 		f.emit(ir.Return, always, regs...)
 	case *ssa.Phi:
+	case *ssa.MakeInterface:
+		f.makeInterface(v)
 	case *ssa.Extract:
 		f.extract(v)
 	case *ssa.UnOp:
@@ -182,17 +184,11 @@ func (f *function) value(v ssa.Value) {
 		} else {
 			f.opaque(v)
 		}
-	case *ssa.MakeInterface:
-		if f.regs[v] = f.boxed(v.X); !types.IsInterface(v.X.Type()) {
-			d := &f.drafts[len(f.drafts)-1]
-			if d.from = v; d.pos != v.X.Pos() && len(*v.Referrers()) > 0 && (*v.Referrers())[0].Pos().IsValid() {
-				d.pos = (*v.Referrers())[0].Pos() // a conversion has no position, but its use has
-			}
-		}
-		f.noteBoxing(v)
 	case *ssa.ChangeInterface:
 		f.regs[v] = f.reg(v.X)
 	case *ssa.ChangeType:
+		f.regs[v] = f.reg(v.X)
+	case *ssa.SliceToArrayPointer:
 		f.regs[v] = f.reg(v.X)
 	case *ssa.Convert:
 		if isInteger(v.Type()) && isInteger(v.X.Type()) {
@@ -206,6 +202,29 @@ func (f *function) value(v ssa.Value) {
 		f.closure(v)
 	default:
 		f.opaque(v)
+	}
+}
+
+func (f *function) makeInterface(v *ssa.MakeInterface) {
+	// The graph follows no call of such an interface, so it must know which methods may be called, and on what.
+	holder := shape.Named(v.X.Type())
+	hidden := !f.Shapes.Traced(v.Type()) && holder != nil && holder.Obj().Pkg() == f.Selection.Types && f.Shapes.Carries(holder)
+	if !f.follows(v) && !hidden {
+		return
+	}
+	box := f.boxed(v.X)
+	if !types.IsInterface(v.X.Type()) {
+		d := &f.drafts[len(f.drafts)-1]
+		if d.from = v; d.pos != v.X.Pos() && len(*v.Referrers()) > 0 && (*v.Referrers())[0].Pos().IsValid() {
+			d.pos = (*v.Referrers())[0].Pos() // a conversion has no position, but its use has
+		}
+		if hidden {
+			d.keep = always
+		}
+	}
+	if f.follows(v) {
+		f.regs[v] = box
+		f.noteBoxing(v)
 	}
 }
 

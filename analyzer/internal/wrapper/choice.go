@@ -51,9 +51,9 @@ func withinBound(labels []*graph.Label, side stream.Side) (kept []*graph.Label, 
 		switch {
 		case !l.IsWrapper():
 			kept = append(kept, l)
-		case l.Type.Method(side.Transfer()) == nil:
+		case !l.HasTransfer(side):
 			hiding = append(hiding, l)
-		default:
+		case len(passing) <= maxWrappers:
 			passing = append(passing, l)
 		}
 	}

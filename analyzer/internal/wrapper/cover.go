@@ -73,6 +73,42 @@ func SortPlainestFirst(all []Description) {
 	slices.SortStableFunc(all, func(a, b Description) int { return cost(a.Stream) - cost(b.Stream) })
 }
 
+// dropAlike thins out a list that is cut short anyway. Wrappers that only hand on each call and each
+// copy can stand for each other, so a few will do of the stacks that differ in nothing else.
+func dropAlike(all []Description) []Description {
+	const few = 3
+	var kept [][]*stream.Stream
+	return slices.DeleteFunc(all, func(one Description) bool {
+		var rest []*stream.Stream
+		for s := one.Stream; s != nil; s = s.Inner {
+			if !isTransparent(s) {
+				rest = append(rest, s)
+			}
+		}
+		alike := 0
+		for _, other := range kept {
+			if slices.EqualFunc(rest, other, func(a, b *stream.Stream) bool { return a.Kind == b.Kind && a.Name == b.Name && a.Made == b.Made }) {
+				alike++
+			}
+		}
+		kept = append(kept, rest)
+		return alike >= few
+	})
+}
+
+// isTransparent reports whether a layer does nothing, and declares a WriteTo or ReadFrom that is one plain copy.
+func isTransparent(s *stream.Stream) bool {
+	if s.Layer == nil || s.Layer.Use != stream.Forwards || s.Layer.Bounded {
+		return false
+	}
+	m := s.Layer.Transfer
+	if m == nil || m.Promoted || m.Unclear != "" || len(m.Branches) != 1 {
+		return false
+	}
+	b := m.Branches[0]
+	return b.Op == stream.IOCopy && len(b.When) == 0 && b.Src.Inner == nil && b.Dst.Inner == nil
+}
+
 // dropLesserVariants drops the wrappers of a dependency that have a sibling with a WriteTo or ReadFrom.
 // It makes a family on one Read or Write, and picks from a table by what the inner stream can do.
 func dropLesserVariants(all []Description, own func(pkg string) bool) []Description {
@@ -101,13 +137,13 @@ func (d *Describer) withoutLesser(labels []*graph.Label, a *interp.Atom, side st
 	complete := map[*ir.Func]bool{}
 	for _, n := range a.Nodes {
 		for _, l := range d.Graph.Labels(n) {
-			if d.summaries.isForeignWrapper(l) && l.Type.Method(side.Transfer()) != nil && !slices.Contains(labels, l) {
+			if d.summaries.isForeignWrapper(l) && l.HasTransfer(side) && !slices.Contains(labels, l) {
 				complete[l.At.Func] = true
 			}
 		}
 	}
 	return slices.DeleteFunc(labels, func(l *graph.Label) bool {
-		return d.summaries.isForeignWrapper(l) && complete[l.At.Func] && l.Type.Method(side.Transfer()) == nil
+		return d.summaries.isForeignWrapper(l) && complete[l.At.Func] && !l.HasTransfer(side)
 	})
 }
 
@@ -118,10 +154,13 @@ func (s *Summaries) withoutTables(labels []*graph.Label, side stream.Side) []*gr
 	for _, l := range labels {
 		if fn := l.At.Func; s.isForeignWrapper(l) {
 			count[fn]++
-			if best := fullest[fn]; l.Type.Method(side.Transfer()) != nil && (best == nil || len(l.Type.Methods) > len(best.Type.Methods)) {
+			if best := fullest[fn]; l.HasTransfer(side) && (best == nil || len(l.Type.Methods) > len(best.Type.Methods)) {
 				fullest[fn] = l
 			}
 		}
+	}
+	if len(fullest) == 0 {
+		return labels
 	}
 	return slices.DeleteFunc(slices.Clone(labels), func(l *graph.Label) bool {
 		best := fullest[l.At.Func]
@@ -131,5 +170,5 @@ func (s *Summaries) withoutTables(labels []*graph.Label, side stream.Side) []*gr
 
 // isForeignWrapper reports whether l is a wrapper that a function of a dependency makes.
 func (s *Summaries) isForeignWrapper(l *graph.Label) bool {
-	return l.Kind == graph.Box && l.At.Func != nil && l.IsWrapper() && s.world.ForeignModule(l.At.Unit().Path) != ""
+	return l.Kind == graph.Box && l.At.Func != nil && l.IsWrapper() && l.At.Unit() != s.world.Own && s.world.ForeignModule(l.At.Unit().Path) != ""
 }

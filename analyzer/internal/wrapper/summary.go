@@ -91,7 +91,7 @@ func (s *Summaries) union(labels []*graph.Label, side stream.Side, depth int) (a
 	if len(all.streams) > maxStacks { // cover has put the plainest first
 		first := all.streams[maxStacks]
 		all.bounded = all.bounded && cost(first.Stream) >= hopeless
-		all.streams = append(all.streams[:maxStacks], Description{Stream: tooMany, label: first.label})
+		all.streams = append(dropAlike(all.streams[:maxStacks]), Description{Stream: tooMany, label: first.label})
 	}
 	return all
 }

@@ -41,6 +41,7 @@ const (
 	steps         = 40_000 // for describing one value
 	maxBirthCalls = 32     // of the functions that make one wrapper
 	probeSteps    = 60     // what running one method counts as
+	layerSteps    = 10     // what putting a wrapper over one stream does
 )
 
 var (
@@ -70,6 +71,7 @@ type Describer struct {
 	bounded   bool           // that was too few
 	wrappers  []*interp.Atom // those being described
 	probe     *probe
+	overlong  []*interp.Atom // describing one ran out of steps, and so would describing what holds it
 }
 
 // Describer returns a Describer for the values of m.
@@ -80,6 +82,9 @@ func (s *Summaries) Describer(m *interp.Machine) *Describer {
 // Describe returns the streams that v can be on one side of a copy, on the present paths.
 func (d *Describer) Describe(v interp.Value, side stream.Side) (all []Description) {
 	if !d.Aside(steps, func() { all = d.describe(v, side) }) {
+		if a := v.Only(); a != nil && a.Kind == interp.Box {
+			d.overlong = append(d.overlong, a)
+		}
 		d.wrappers, d.probe = nil, nil
 		return []Description{{Stream: tooLong, When: d.Path}}
 	}
@@ -87,6 +92,9 @@ func (d *Describer) Describe(v interp.Value, side stream.Side) (all []Descriptio
 }
 
 func (d *Describer) describe(v interp.Value, side stream.Side) (all []Description) {
+	if v.Any(func(a *interp.Atom) bool { return slices.Contains(d.overlong, a) }) {
+		d.GiveUp()
+	}
 	d.Each(v, func(a *interp.Atom) { all = append(all, d.atom(a, side)...) })
 	return cover(all)
 }
@@ -221,6 +229,7 @@ func (d *Describer) message(a *interp.Atom) (all []Description) {
 
 // over returns the description of the layer s, which is a, over inner.
 func (d *Describer) over(inner Description, a *interp.Atom, s *stream.Stream) Description {
+	d.SpendMany(layerSteps)
 	s.Inner, s.Height, s.Type = inner.Stream, inner.Height+1, a.Type.ID
 	d.place(s, a)
 	return Description{Stream: s, When: inner.When, Supplied: inner.Supplied, atoms: append(slices.Clip(inner.atoms), a)}
