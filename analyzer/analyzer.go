@@ -70,7 +70,7 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 		in.Escapes, inEscapes = escapes(s.program, in.Package)
 	}
 	in.IsCommand = pass.Pkg.Name() == "main"
-	in.Below = settledBelow(s.program, s.program.Index(in.Package).Module, config, src.ignores, confirmed)
+	in.Below = settledBelow(s.program, s.program.Header(in.Package).Module, config, src.ignores, confirmed)
 	for _, d := range directives {
 		switch at := src.site(d.Pos, d.End); {
 		case !at.IsValid() || load.IsTest(pass.Fset, pass.Files[at.Source]):

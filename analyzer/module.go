@@ -42,13 +42,13 @@ func settledBelow(program *facts.Program, module string, config check.Config, ig
 		sees := map[string]bool{cause.Package(): true}
 		var imports func(path string) bool
 		imports = func(path string) bool {
-			if _, ok := sees[path]; !ok && program.Index(path) != nil {
-				sees[path] = slices.ContainsFunc(program.Index(path).Imports, imports)
+			if _, ok := sees[path]; !ok && program.Header(path) != nil {
+				sees[path] = slices.ContainsFunc(program.Header(path).Imports, imports)
 			}
 			return sees[path]
 		}
 		for _, path := range append([]string{cause.Package()}, slices.Sorted(maps.Keys(own.Through))...) {
-			if index := program.Index(path); index == nil || index.Module != module || path != cause.Package() && cause.Package() != "" && !imports(path) {
+			if header := program.Header(path); header == nil || header.Module != module || path != cause.Package() && cause.Package() != "" && !imports(path) {
 				continue
 			}
 			if causes[path] == nil {

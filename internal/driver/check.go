@@ -9,25 +9,13 @@ import (
 
 // checkFirst checks a unit for its job, with as much of it as will be needed.
 func (d *Driver) checkFirst(u *unit, j *job) *run {
-	if u.origin == std {
+	if u.origin == std || u.origin == dependency && !j.result {
 		if r := d.check(u, false); r != nil {
 			return r
 		}
 		u.errors = nil // their positions are those of the stripped text
-		return d.check(u, true)
 	}
-	// Importers use the index of nearly every dependency, and that takes its bodies.
-	// To wait until they ask would read it twice, and one package after another.
-	r := d.check(u, true)
-	if r == nil && u.origin == dependency && !j.result {
-		// If they never ask, an error in a body is no concern of the user's.
-		all := u.errors
-		u.errors = nil
-		if r = d.check(u, false); r == nil {
-			u.errors = all
-		}
-	}
-	return r
+	return d.check(u, true)
 }
 
 // check parses and type-checks a unit, with or without the bodies of its

@@ -7,10 +7,10 @@
 // things are kept under it, in memory and on disk, and made only when needed:
 //
 //   - the result, for a package that the query names;
-//   - its types, as export data, if an importer must be checked. Of the standard
-//     library, only the declarations are read;
-//   - the parts of its facts. A dependency gets its index at once, and the rest
-//     when the analysis of an importer reaches it.
+//   - its types, as export data, if an importer must be checked. Of a
+//     dependency, only the declarations are read for that;
+//   - the parts of its facts. A dependency gets them, and has its function bodies
+//     checked, when the analysis of an importer reaches it.
 //
 // So an edit redoes one package and its importers, and nothing needs to be
 // invalidated. All three are used in decoded form even by the run that makes
@@ -217,9 +217,15 @@ func (d *Driver) schedule(ctx context.Context, jobs map[*unit]*job) {
 func (d *Driver) slack(jobs map[*unit]*job) (bytes uint64) {
 	const perSourceByte = 5
 	for u := range jobs {
-		for _, path := range u.meta.CompiledGoFiles {
-			bytes += perSourceByte * uint64(d.digests[path].size)
-		}
+		bytes += perSourceByte * d.size(u)
+	}
+	return bytes
+}
+
+// size returns the length of a unit's source.
+func (d *Driver) size(u *unit) (bytes uint64) {
+	for _, path := range u.meta.CompiledGoFiles {
+		bytes += uint64(d.digests[path].size)
 	}
 	return bytes
 }

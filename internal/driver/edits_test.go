@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/analyzer"
 	"github.com/zcvet/zcvet/internal/driver"
@@ -17,10 +19,14 @@ import (
 
 // run analyses a module with the real analyzer, as a new process would.
 func run(t *testing.T, cache string, opts analyzer.Options, q driver.Query) *driver.Outcome {
+	return runAnalyzer(t, cache, analyzer.New(opts), q)
+}
+
+func runAnalyzer(t *testing.T, cache string, a *analysis.Analyzer, q driver.Query) *driver.Outcome {
 	t.Setenv(driver.CacheVariable, cache)
 	g, err := driver.List(t.Context(), q, nil)
 	require.NoError(t, err)
-	d := driver.New(analyzer.New(opts))
+	d := driver.New(a)
 	o, err := d.Analyze(t.Context(), nil, g)
 	require.NoError(t, err)
 	o.Findings, err = d.Mend(t.Context(), o.Findings)
@@ -120,6 +126,58 @@ func TestAnErrorInADependencyCountsOnceItIsReached(t *testing.T) {
 	for range 2 {
 		assert.Contains(t, fmt.Sprint(run(t, cache, analyzer.Options{}, q).Errors), "dep.go:2:12: undefined: missing")
 	}
+}
+
+func TestADependencysBodiesAreCheckedOnlyOnceAStreamReachesThem(t *testing.T) {
+	dir := drivertest.Tree(t, `-- go.mod --
+module m
+go 1.22
+require example.com/dep v1.0.0
+-- vendor/modules.txt --
+# example.com/dep v1.0.0
+## explicit; go 1.22
+example.com/dep/high
+example.com/dep/low
+-- vendor/example.com/dep/low/low.go --
+package low
+import "io"
+func Log() { missing() }
+func Send(w io.Writer, r io.Reader) { io.Copy(w, r) }
+-- vendor/example.com/dep/high/high.go --
+package high
+import ("io"; "example.com/dep/low")
+func Log() { low.Log() }
+func Send(w io.Writer, r io.Reader) { low.Send(w, r) }
+`)
+	errorsOf := func(call string) string {
+		drivertest.Write(t, filepath.Join(dir, "m.go"), "package m\nimport (\"os\"; \"example.com/dep/high\")\nfunc F(f *os.File) { "+call+" }\n")
+		return fmt.Sprint(run(t, "off", analyzer.Options{}, driver.Query{Dir: dir, Patterns: []string{"."}}).Errors)
+	}
+	assert.Equal(t, "[]", errorsOf("high.Log()"))
+	assert.Contains(t, errorsOf("high.Send(f, f)"), "undefined: missing")
+}
+
+func TestFixesArePlannedFromCachedCopies(t *testing.T) {
+	archive := twoModules
+	for _, v := range variants {
+		archive += "-- " + v.name + " --\n" + fmt.Sprintf(v.text, v.fills[0])
+	}
+	q := driver.Query{Dir: drivertest.Tree(t, archive), Patterns: []string{"./..."}}
+	cache := t.TempDir()
+	want := run(t, cache, analyzer.Options{}, q).Findings
+	require.True(t, slices.ContainsFunc(want, func(f driver.Finding) bool { return f.Fix != nil }))
+
+	main := filepath.Join(q.Dir, "main.go")
+	drivertest.Write(t, main, drivertest.Read(t, main)+"// edited\n")
+	a, analysed := analyzer.New(analyzer.Options{}), make(chan string, len(variants))
+	analyse := a.Run
+	a.Run = func(pass *analysis.Pass) (any, error) {
+		analysed <- pass.Pkg.Path()
+		return analyse(pass)
+	}
+	assert.Equal(t, want, runAnalyzer(t, cache, a, q).Findings)
+	require.Len(t, analysed, 1)
+	assert.Equal(t, "m", <-analysed)
 }
 
 func TestTheStandardLibraryIsNotAnalysed(t *testing.T) {

@@ -2,11 +2,13 @@ package driver
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/gob"
 	"go/types"
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 )
@@ -16,13 +18,12 @@ import (
 // part, which is made as soon as an importer asks for the fact.
 type deferrable interface {
 	Parts() map[string]func() ([]byte, error)
-	Defer(path string, imports []any, load func(part string) []byte)
+	Defer(path, module, file string, imports []any, load func(part string) []byte)
 	Std(toolchain string)
 }
 
-// The parts that are made when a package is first checked.
 const (
-	wholeFact = ""      // of a fact that is not deferrable
+	wholeFact = ""      // the one part of a fact that is not deferrable
 	indexPart = "index" // what importers need for their own summaries
 )
 
@@ -69,7 +70,7 @@ func (d *Driver) newFact(u *unit, kind reflect.Type) analysis.Fact {
 		for _, path := range slices.Sorted(maps.Keys(u.imports)) {
 			imports = append(imports, d.fact(u.imports[path], kind))
 		}
-		lazy.Defer(u.meta.PkgPath, imports, func(part string) []byte { return d.part(u, partEntry(kind, part)) })
+		lazy.Defer(u.meta.PkgPath, module(u.meta).Path, cmp.Or(u.meta.GoFiles...), imports, func(part string) []byte { return d.part(u, partEntry(kind, part)) })
 	case u.origin == std:
 		return nil
 	default:
@@ -95,7 +96,7 @@ func (d *Driver) part(u *unit, name string) []byte {
 		if data, ok := d.cache.get(u.key, name); ok {
 			return data
 		}
-		d.checkAgain(u)
+		d.checkAgain(u, name)
 	}
 	if len(u.errors) > 0 {
 		d.spoiled.Store(true) // importers go on with no summary, until collect drops them
@@ -104,21 +105,22 @@ func (d *Driver) part(u *unit, name string) []byte {
 	return u.parts[name]
 }
 
-// checkAgain makes all the parts of a unit. Keeping its syntax in case of this
+// checkAgain makes a part of a unit's facts. Keeping its syntax in case of this
 // would cost more memory than all the rest.
-func (d *Driver) checkAgain(u *unit) {
+func (d *Driver) checkAgain(u *unit, name string) {
 	defer u.contain()
 	if len(u.errors) > 0 {
 		return
 	}
 	if r := d.check(u, true); r != nil {
-		r.makeParts(true)
+		// The other parts spare a third check. But so large a package is most often a generated client, which leads nowhere.
+		const large = 512 << 10
+		r.makeParts(func(part string) bool { return part == name || d.size(u) < large || !strings.HasSuffix(name, indexPart) })
 	}
 }
 
-// makeParts runs the analyzers that make facts, and encodes the parts: all of
-// them, or only those that importers are sure to use.
-func (r *run) makeParts(all bool) {
+// makeParts runs the analyzers that make facts, and encodes the parts that are wanted.
+func (r *run) makeParts(wanted func(name string) bool) {
 	if r.parts == nil {
 		r.parts = map[string][]byte{}
 	}
@@ -129,7 +131,7 @@ func (r *run) makeParts(all bool) {
 		for _, example := range a.FactTypes {
 			kind := reflect.TypeOf(example)
 			for part, encode := range encoders(r.exported[kind]) {
-				if !all && part != wholeFact && part != indexPart {
+				if !wanted(partEntry(kind, part)) {
 					continue
 				}
 				data, err := encode()

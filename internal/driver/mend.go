@@ -153,10 +153,9 @@ func isEditable(u *unit) bool {
 
 // repairs plans the fixes of some findings.
 func (d *Driver) repairs(ctx context.Context, units []*unit, concerned map[*unit]*part, findings []*Finding) (map[int]Repair, error) {
-	// The cache has a result, but not the copies behind it.
 	d.schedule(ctx, d.jobs(units, func(u *unit) (result, imports bool) {
 		p := concerned[u]
-		return p != nil && p.analysed && (!d.loadResult(u) || u.result.Matters && u.result.analysis == nil), p != nil
+		return p != nil && p.analysed && !d.loadPacked(u), p != nil
 	}))
 	m := analyzer.Module{Fset: token.NewFileSet(), Info: newInfo(), Whole: true, ReadFile: d.read}
 	checked, byID := map[*unit]*types.Package{}, map[string]int{}
@@ -174,8 +173,11 @@ func (d *Driver) repairs(ctx context.Context, units []*unit, concerned map[*unit
 		}
 		byID[u.meta.ID], m.Whole = len(m.Packages), m.Whole && u.meta.Module != nil && u.origin == own
 		p := analyzer.ModulePackage{Types: pkg, Files: files}
-		if concerned[u].analysed && u.result != nil {
-			p.Result = u.result.analysis
+		if concerned[u].analysed && u.result != nil && u.result.Matters {
+			var err error
+			if p.Result, err = analyzer.Unpack(u.result.packed); err != nil {
+				return nil, err
+			}
 		}
 		m.Packages = append(m.Packages, p)
 	}

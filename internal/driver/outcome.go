@@ -121,7 +121,7 @@ type result struct {
 	Heeded   []token.Position
 	Matters  bool // see [analyzer.Result.Matters]
 
-	analysis *analyzer.Result // if it matters, and this process made it
+	packed []byte // if it matters: what fixes are planned from, which is stored apart
 }
 
 // collect joins the results of the units, which come dependencies first.

@@ -64,7 +64,11 @@ func (r *run) makeResult() {
 		return
 	}
 	if res.Matters {
-		r.result.analysis = result
+		if r.result.packed, err = result.Pack(); err != nil {
+			r.fail(err)
+			return
+		}
+		d.save(r.unit, packedEntry+d.options, r.result.packed)
 	}
 	d.save(r.unit, resultEntry+d.options, buf.Bytes())
 }

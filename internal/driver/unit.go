@@ -46,6 +46,7 @@ type unit struct {
 const (
 	typesEntry  = "types"
 	resultEntry = "result" // and the options
+	packedEntry = "copies" // likewise
 )
 
 // finish does a unit's job. As a compiler does, it stops after the first stage
@@ -84,7 +85,7 @@ func (d *Driver) finish(u *unit, j *job) {
 			r.makeResult()
 		}
 		if importable && r.info != nil && u.origin != std {
-			r.makeParts(j.result || u.origin == own)
+			r.makeParts(func(string) bool { return true })
 		}
 		if importable && !cached {
 			export = r.export()
@@ -106,6 +107,15 @@ func (d *Driver) loadResult(u *unit) bool {
 	}
 	data, ok := d.cache.get(u.key, resultEntry+d.options)
 	return ok && u.readResult(data, d.options) == nil
+}
+
+// loadPacked is loadResult for a result that fixes are to be planned from.
+func (d *Driver) loadPacked(u *unit) bool {
+	ok := d.loadResult(u)
+	if ok && u.result.Matters && u.result.packed == nil {
+		u.result.packed, ok = d.cache.get(u.key, packedEntry+d.options)
+	}
+	return ok
 }
 
 func (u *unit) readResult(data []byte, options string) error {

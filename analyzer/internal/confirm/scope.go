@@ -115,9 +115,9 @@ next:
 }
 
 func (c *confirmer) addImports(set map[string]bool, path string) {
-	if index := c.Program.Index(path); index != nil && !set[path] {
+	if header := c.Program.Header(path); header != nil && !set[path] {
 		set[path] = true
-		for _, imported := range index.Imports {
+		for _, imported := range header.Imports {
 			c.addImports(set, imported)
 		}
 	}

@@ -27,12 +27,12 @@ func (f *Fact) Parts() map[string]func() ([]byte, error) {
 
 // Defer makes f the fact of a package that has not been read, from the facts of
 // its imports. On the first use of a part, load must return its encoding.
-func (f *Fact) Defer(path string, imports []any, load func(part string) []byte) {
+func (f *Fact) Defer(path, module, file string, imports []any, load func(part string) []byte) {
 	imported := make([]*Fact, len(imports))
 	for i, fact := range imports {
 		imported[i] = fact.(*Fact)
 	}
-	p := Merge(imported).With(path, nil, nil)
+	p := Merge(imported).With(path, module, file, nil, nil)
 	for name, part := range p.own.parts() {
 		part.from(func() []byte { return load(name) })
 	}

@@ -8,7 +8,9 @@ package facts
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
@@ -31,9 +33,10 @@ func (f *Fact) String() string { return fmt.Sprintf("summaries(%d)", len(f.Packa
 
 // A Package is the summary of one package.
 type Package struct {
-	Path  string
-	Index *lazy[ir.Index]
-	Unit  *lazy[ir.Unit] // holds nil if nothing in it can affect a copy
+	Path   string
+	Header *lazy[ir.Header]
+	Index  *lazy[ir.Index]
+	Unit   *lazy[ir.Unit] // holds nil if nothing in it can affect a copy
 
 	once sync.Once
 	memo any
@@ -43,6 +46,7 @@ type Package struct {
 type Program struct {
 	Fact
 	imported map[string]*Package
+	direct   []string // the packages that are imported, and have a summary
 	own      *Package
 }
 
@@ -51,6 +55,9 @@ func Merge(imports []*Fact) *Program {
 	p := &Program{Fact: Fact{Format: Format}, imported: map[string]*Package{}}
 	for _, fact := range imports {
 		p.Toolchain = max(p.Toolchain, fact.Toolchain)
+		if n := len(fact.Packages); n > 0 {
+			p.direct = append(p.direct, fact.Packages[n-1].Path)
+		}
 		for _, pkg := range fact.Packages {
 			if p.imported[pkg.Path] == nil {
 				p.imported[pkg.Path], p.Packages = pkg, append(p.Packages, pkg)
@@ -60,11 +67,20 @@ func Merge(imports []*Fact) *Program {
 	return p
 }
 
-// With returns p and the package itself. The functions that make its summary
-// are called at most once, and may use p.
-func (p *Program) With(path string, index func() *ir.Index, unit func() *ir.Unit) *Program {
-	own := &Package{Path: path, Index: &lazy[ir.Index]{make: index}, Unit: &lazy[ir.Unit]{make: unit}}
-	return &Program{Fact{Format, p.Toolchain, append(slices.Clip(p.Packages), own)}, p.imported, own}
+// With returns p and the package itself, of which file is any one file. The
+// functions that make its summary are called at most once, and may use p.
+func (p *Program) With(path, module, file string, index func() *ir.Index, unit func() *ir.Unit) *Program {
+	header := func() *ir.Header {
+		return &ir.Header{Module: module, Local: IsLocal(file), Imports: slices.Sorted(slices.Values(p.direct))}
+	}
+	own := &Package{Path: path, Header: &lazy[ir.Header]{make: header}, Index: &lazy[ir.Index]{make: index}, Unit: &lazy[ir.Unit]{make: unit}}
+	return &Program{Fact: Fact{Format, p.Toolchain, append(slices.Clip(p.Packages), own)}, imported: p.imported, own: own}
+}
+
+// IsLocal reports whether a file is neither in the module cache nor vendored.
+func IsLocal(file string) bool {
+	file = filepath.ToSlash(file)
+	return file != "" && !strings.Contains(file, "@v") && !strings.Contains(file, "/vendor/")
 }
 
 func (p *Program) lookup(path string) *Package {
@@ -72,6 +88,14 @@ func (p *Program) lookup(path string) *Package {
 		return p.own
 	}
 	return p.imported[path]
+}
+
+// Header implements [ir.Program].
+func (p *Program) Header(path string) *ir.Header {
+	if pkg := p.lookup(path); pkg != nil {
+		return pkg.Header.get()
+	}
+	return nil
 }
 
 // Index implements [ir.Program].

@@ -92,26 +92,39 @@ func take[T any](list *[]T) []T {
 	return all
 }
 
-// reachSetters reaches the functions that set a field of a struct which no code
-// in sight makes. In a main package there is no other code.
+// reachSetters reaches the functions that may set a variable or a field with no call in sight.
 func (g *Graph) reachSetters(cell *Label) {
-	f := cell.field
-	if f.Owner.Pkg == g.own.Path || g.own.Name == "main" || f.Owner.Name == "" || len(g.allocs[f.Owner]) > 0 || !f.TypeOf().Streams {
-		return
+	switch f := cell.field; {
+	case f.Owner.Pkg == g.own.Path || !f.TypeOf().Streams:
+	case f.Owner.Name == "":
+		for _, fn := range g.setters(f) {
+			if fn.Plain && fn.Exported && !g.program.Header(f.Owner.Pkg).IsNear(g.own.Module) {
+				g.reach(fn).unfollowed = true
+			}
+		}
+	case g.own.Name != "main" && len(g.allocs[f.Owner]) == 0: // in a main package there is no other code to make the struct
+		for _, fn := range g.setters(f) {
+			g.reach(fn)
+		}
 	}
+}
+
+// setters returns the functions that store a stream in f, in the package that declares it.
+func (g *Graph) setters(f *ir.Field) (all []*ir.Func) {
 	unit := g.program.Unit(f.Owner.Pkg)
 	if unit == nil {
-		return
+		return nil
 	}
 	for _, declared := range unit.Fields {
 		if declared.Owner == f.Owner && declared.Name == f.Name {
 			for _, i := range declared.StoredBy {
 				if int(i) < len(unit.Funcs) {
-					g.reach(unit.Funcs[i])
+					all = append(all, unit.Funcs[i])
 				}
 			}
 		}
 	}
+	return all
 }
 
 // setOutOfSight adds what another package may store in an exported field.

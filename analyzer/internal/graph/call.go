@@ -113,7 +113,7 @@ func (g *Graph) static(c invocation, ref ir.Ref) {
 		g.bind(c, g.reach(fn), 0)
 		return
 	}
-	g.expose(c, g.program.Index(ref.Pkg) != nil)
+	g.expose(c, g.program.Header(ref.Pkg) != nil)
 	for _, result := range c.results {
 		g.flow(g.top, result)
 	}

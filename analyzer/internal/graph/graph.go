@@ -65,6 +65,8 @@ type Proc struct {
 	callers []*Call
 	makers  []ir.Place // where it is made a value, by itself or with its receiver
 	stores  bool       // to a variable that it has not made
+
+	unfollowed bool // it is a dependency's, and its calls have no stream in their type
 }
 
 // A Copy is a call or a loop that moves the bytes of a stream.
@@ -140,16 +142,16 @@ func (g *Graph) reachInit(unit *ir.Unit) {
 // initialize reaches the initializers of the module's packages and of their
 // imports, since a package may be imported only to register itself.
 func (g *Graph) initialize(path string, seen map[string]bool) {
-	index := g.program.Index(path)
-	if index == nil || seen[path] {
+	header := g.program.Header(path)
+	if header == nil || seen[path] {
 		return
 	}
 	seen[path] = true
-	if index.Registers {
+	if g.program.Index(path).Registers {
 		g.reachInit(g.program.Unit(path))
 	}
-	if index.IsNear(g.own.Module) {
-		for _, imported := range index.Imports {
+	if header.IsNear(g.own.Module) {
+		for _, imported := range header.Imports {
 			g.initialize(imported, seen)
 		}
 	}
@@ -171,7 +173,7 @@ func (g *Graph) IsHeld(l *Label) bool {
 	if g.held == nil {
 		g.held = new(intsets.Sparse)
 		for _, p := range g.order {
-			if u := p.Func.Unit(); u == g.own || g.program.Index(u.Path).IsNear(g.own.Module) {
+			if u := p.Func.Unit(); u == g.own || g.program.Header(u.Path).IsNear(g.own.Module) {
 				for _, n := range p.regs {
 					if n != nil {
 						g.held.UnionWith(&n.labels)

@@ -223,7 +223,7 @@ func (m *Machine) calleeOf(l *graph.Label, method string) (fn *ir.Func, direct b
 		return nil, false
 	}
 	fn = ir.Lookup(m.Program, ref)
-	return fn, fn != nil || m.Program.Index(ref.Pkg) != nil
+	return fn, fn != nil || m.Program.Header(ref.Pkg) != nil
 }
 
 // call calls a declared function or, with its closure, a literal.
@@ -235,7 +235,7 @@ func (m *Machine) call(site *Site, ref ir.Ref, closure *Atom, args []Value) []Va
 		return m.enter(site, fn, closure, args)
 	}
 	opaque := *site
-	if m.Program.Index(ref.Pkg) == nil {
+	if m.Program.Header(ref.Pkg) == nil {
 		opaque.Flags |= ir.Std
 	}
 	for i := 0; i < len(args) && opaque.Flags&ir.Std == 0; i++ {

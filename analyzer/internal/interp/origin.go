@@ -56,13 +56,13 @@ func (w *World) Home(o Origin) ir.Place {
 
 // IsNear reports whether a unit belongs to the analysed module.
 func (w *World) IsNear(u *ir.Unit) bool {
-	return u == w.Own || u != nil && w.Program.Index(u.Path).IsNear(w.Own.Module)
+	return u == w.Own || u != nil && w.Program.Header(u.Path).IsNear(w.Own.Module)
 }
 
 // ForeignModule returns the module of a package, unless that is the analysed one.
 func (w *World) ForeignModule(pkg string) string {
-	if index := w.Program.Index(pkg); index != nil && pkg != w.Own.Path && !index.IsNear(w.Own.Module) {
-		return index.Module
+	if header := w.Program.Header(pkg); header != nil && pkg != w.Own.Path && !header.IsNear(w.Own.Module) {
+		return header.Module
 	}
 	return ""
 }

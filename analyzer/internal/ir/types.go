@@ -127,14 +127,18 @@ type Index struct {
 	Waits []string // the functions that may sleep, block or check a context
 
 	Registers bool // its initializer may store something in another package
-	Module    string
-	Local     bool     // its files are neither in the module cache nor vendored
-	Imports   []string // outside the standard library
+}
+
+// A Header is what is known of a package without reading its functions.
+type Header struct {
+	Module  string
+	Local   bool     // its files are neither in the module cache nor vendored
+	Imports []string // outside the standard library, sorted
 }
 
 // IsNear reports whether the package belongs to a module, or to one in the same
 // repository: their paths nest, and the files are the user's to edit.
-func (x *Index) IsNear(module string) bool {
+func (x *Header) IsNear(module string) bool {
 	nests := func(a, b string) bool { return strings.HasPrefix(a, b+"/") }
 	return x != nil && (x.Module == module || x.Local && (nests(x.Module, module) || nests(module, x.Module)))
 }
@@ -145,9 +149,10 @@ func Has(list []string, name string) bool {
 	return ok
 }
 
-// A Program gives the summaries of a package's dependencies. Both methods
-// return nil for a package that has none.
+// A Program gives the summaries of a package's dependencies. Each method
+// returns nil for a package that has none. Index and Unit may have to type-check it.
 type Program interface {
+	Header(path string) *Header
 	Index(path string) *Index
 	Unit(path string) *Unit
 }

@@ -243,11 +243,11 @@ func (s *scanner) traitsOfFunc(fn *types.Func) (t traits) {
 		return t
 	}
 	ref := shape.RefOf(fn)
-	if s.MayWait(fn, ref) {
+	if s.LooksLikeWaiting(fn, ref) {
 		t |= waits
 	}
 	model, _ := known.Lookup(ref.Pkg, ref.Name)
-	index := s.Deps.Index(ref.Pkg)
+	index := s.IndexOf(ref.Pkg)
 	switch {
 	case model.Model == known.Send || model.Model == known.RunCommand:
 		// Nearly every client of an API sends a request. It takes a stream to make that a copy.
@@ -258,16 +258,22 @@ func (s *scanner) traitsOfFunc(fn *types.Func) (t traits) {
 		t |= leads
 	case model.Model == known.Put || model.Model == known.WithValue:
 		t |= storesAny
-	case model.Model == known.Use || shape.IsAbstract(fn):
+	case model.Model == known.Use || shape.IsAbstract(fn) || s.Sealed && s.IsSummarised(ref.Pkg):
 		t |= passes
 	case index != nil && ir.Has(index.Built, ref.Name):
-		if t |= passes; index.IsNear(s.Module) {
+		if t |= passes; s.IsNear(ref.Pkg) {
 			t |= passesHolder
 		} else if hasAny(sig.Params()) {
 			t |= storesAny
 		}
 	}
 	return t
+}
+
+// LooksLikeWaiting is MayWait, but a sealed package asks another only about a function whose name suggests it.
+func (s *Selection) LooksLikeWaiting(fn *types.Func, ref ir.Ref) bool {
+	spared := s.Sealed && fn.Pkg() != s.Types && !s.Shapes.IsStd(fn.Pkg()) && !shape.IsAbstract(fn)
+	return (!spared || known.SoundsLikeWaiting(fn.Name())) && s.MayWait(fn, ref)
 }
 
 // MayWait reports whether calling fn, whose name is ref, may sleep, block or check a context.

@@ -8,7 +8,6 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,6 +24,7 @@ type Package struct {
 	Info       *types.Info
 	Module     string
 	Deps       ir.Program
+	Sealed     bool // see [Package.IndexOf]
 	Shapes     *shape.Classifier
 	Directives []directive.Placed
 }
@@ -236,17 +236,7 @@ func (s *Selection) spread(mark func(*Decl) *bool, allow func(caller, callee *De
 
 // Index returns what importing packages need to know of the selection.
 func (s *Selection) Index() *ir.Index {
-	index := &ir.Index{Module: s.Module}
-	if len(s.Files) > 0 {
-		path := filepath.ToSlash(s.Fset.PositionFor(s.Files[0].Package, false).Filename)
-		index.Local = !strings.Contains(path, "@v") && !strings.Contains(path, "/vendor/")
-	}
-	for _, pkg := range s.Imports() {
-		if !s.Shapes.IsStd(pkg) {
-			index.Imports = append(index.Imports, pkg.Path())
-		}
-	}
-	slices.Sort(index.Imports)
+	index := new(ir.Index)
 	for _, d := range s.Decls {
 		index.Registers = index.Registers || d.Built && (d.Func == nil || d.Func.Name() == "init")
 		if d.Func == nil || !d.Func.Exported() || !d.Built && !d.Waits {

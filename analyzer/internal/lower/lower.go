@@ -174,20 +174,20 @@ func (f *function) header() *ir.Func {
 }
 
 // refOf names a function. A literal is named after the function around it.
-func (u *unit) refOf(fn *ssa.Function) ir.Ref {
+func (f *function) refOf(fn *ssa.Function) ir.Ref {
 	if origin := fn.Origin(); origin != nil {
 		fn = origin
 	}
 	if parent := fn.Parent(); parent != nil {
-		ref := u.refOf(parent)
+		ref := f.refOf(parent)
 		ref.Name += fn.Name()[strings.LastIndexByte(fn.Name(), '$'):]
 		return ref
 	}
 	obj, ok := fn.Object().(*types.Func)
 	if !ok || obj.Name() == "init" && obj.Signature().Recv() == nil {
-		return ir.Ref{Pkg: u.Path, Name: fn.Name()}
+		return ir.Ref{Pkg: f.Path, Name: fn.Name()}
 	}
-	return u.callee(obj).ref
+	return f.callee(obj).ref
 }
 
 // follows reports whether the analysis has any use for a value.

@@ -120,7 +120,7 @@ func (f *function) judgePump(loop []*ssa.BasicBlock, read, write *ssa.Call) *pum
 				case uses(isBuffer):
 					p.raise(stream.Needs, "reads or changes the bytes")
 				case fn != nil && f.callee(fn).model.Model == known.Exit:
-				case fn != nil && f.callee(fn).waits:
+				case fn != nil && f.MayWait(fn, f.callee(fn).ref):
 					waits(known.WaitReason(f.callee(fn).ref))
 				case fn != nil && known.SoundsLikeWaiting(fn.Name()):
 					waits("may wait in " + fn.Name())

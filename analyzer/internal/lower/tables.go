@@ -18,7 +18,7 @@ type unit struct {
 	spans   spans
 	types   map[typeKey]int32
 	fields  map[*types.Var]int32
-	callees map[*types.Func]*callee
+	callees map[calleeKey]*callee
 }
 
 // A typeKey is the same for each mention of a named type, or of a pointer to one.
@@ -37,7 +37,7 @@ func newUnit(sel *load.Selection) *unit {
 		spans:     spans{files: map[string]int32{}},
 		types:     map[typeKey]int32{},
 		fields:    map[*types.Var]int32{},
-		callees:   map[*types.Func]*callee{},
+		callees:   map[calleeKey]*callee{},
 	}
 }
 
@@ -207,23 +207,33 @@ type callee struct {
 	carries bool // its receiver, a parameter or a result does
 }
 
-func (u *unit) callee(fn *types.Func) *callee {
+type calleeKey struct {
+	fn     *types.Func
+	unseal bool
+}
+
+func (f *function) callee(fn *types.Func) *callee {
 	fn = fn.Origin()
-	c := u.callees[fn]
+	// All that a Read or Write calls decides what the wrapper is, so there a sealed package asks too.
+	key := calleeKey{fn, f.Sealed && f.detailed}
+	c := f.callees[key]
 	if c != nil {
 		return c
 	}
-	c = &callee{ref: shape.RefOf(fn), std: u.Shapes.IsStd(fn.Pkg())}
-	u.callees[fn] = c
+	c = &callee{ref: shape.RefOf(fn), std: f.Shapes.IsStd(fn.Pkg())}
+	f.callees[key] = c
 	c.model, _ = known.Lookup(c.ref.Pkg, c.ref.Name)
-	c.waits = u.MayWait(fn, c.ref)
-	if d := u.Decl(fn); d != nil {
+	c.waits = f.LooksLikeWaiting(fn, c.ref) || key.unseal && f.MayWait(fn, c.ref)
+	if d := f.Decl(fn); d != nil {
 		c.built, c.leads = d.Built, d.Leads
-	} else if index := u.Deps.Index(c.ref.Pkg); index != nil {
-		c.built, c.leads = ir.Has(index.Built, c.ref.Name), ir.Has(index.Leads, c.ref.Name)
-		c.near = index.IsNear(u.Module)
+	} else if f.IsSummarised(c.ref.Pkg) {
+		c.built, c.near = true, f.IsNear(c.ref.Pkg)
+		if !f.Sealed || key.unseal {
+			index := f.Deps.Index(c.ref.Pkg)
+			c.built, c.leads = ir.Has(index.Built, c.ref.Name), ir.Has(index.Leads, c.ref.Name)
+		}
 	}
 	sig := fn.Signature()
-	c.carries = u.Shapes.Carries(sig) || sig.Recv() != nil && u.Shapes.Carries(sig.Recv().Type())
+	c.carries = f.Shapes.Carries(sig) || sig.Recv() != nil && f.Shapes.Carries(sig.Recv().Type())
 	return c
 }

@@ -11,15 +11,21 @@ import (
 // A Classifier judges types as one package sees them.
 type Classifier struct {
 	pkg     *types.Package
-	module  string
-	deps    ir.Program
+	imports Imports
 	streams reach
 	holders reach
 }
 
+// Imports is what a package knows of those beneath it, by their paths.
+type Imports interface {
+	IsSummarised(path string) bool
+	IsNear(path string) bool
+	IndexOf(path string) *ir.Index
+}
+
 // NewClassifier returns a Classifier for the code of pkg.
-func NewClassifier(pkg *types.Package, module string, deps ir.Program) *Classifier {
-	return &Classifier{pkg: pkg, module: module, deps: deps}
+func NewClassifier(pkg *types.Package, imports Imports) *Classifier {
+	return &Classifier{pkg: pkg, imports: imports}
 }
 
 // Streams reports whether t is a stream, a handler, a listener or a file
@@ -154,12 +160,12 @@ func (c *Classifier) namedCarries(t *types.Named) bool {
 		if pkg == c.pkg || isStdStruct(c, under) {
 			return c.Carries(origin.Underlying())
 		}
-		index := c.deps.Index(pkg.Path())
+		index := c.imports.IndexOf(pkg.Path())
 		if index != nil && ir.Has(index.Leads, t.Obj().Name()) {
 			return true
 		}
 		return anyField(under, func(f *types.Var) bool {
-			return f.Exported() && (c.isMoreThanOutput(f.Type()) || index.IsNear(c.module) && c.Streams(f.Type()))
+			return f.Exported() && (c.isMoreThanOutput(f.Type()) || c.imports.IsNear(pkg.Path()) && c.Streams(f.Type()))
 		})
 	}
 	return c.Carries(t.Underlying())
@@ -200,7 +206,7 @@ func isOption(sig *types.Signature) bool {
 
 // IsStd reports whether pkg is in the standard library.
 func (c *Classifier) IsStd(pkg *types.Package) bool {
-	return pkg == nil || pkg != c.pkg && known.IsStd(pkg.Path()) && c.deps.Index(pkg.Path()) == nil
+	return pkg == nil || pkg != c.pkg && known.IsStd(pkg.Path()) && !c.imports.IsSummarised(pkg.Path())
 }
 
 // isStdStruct reports whether s is declared in the standard library, as that of "type Server http.Server" is.

@@ -75,8 +75,8 @@ func (x *Program) mayShadow(name *types.TypeName, method string) bool {
 		return false
 	}
 	values := x.valuesOf(name)
-	for key := range values.seen {
-		c, ok := key.(cursor)
+	for _, h := range values.hops {
+		c, ok := h.at.(cursor)
 		if !ok {
 			continue
 		}

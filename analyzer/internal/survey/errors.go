@@ -26,7 +26,7 @@ func (x *Program) mindsError(copy cursor) bool {
 				t.addError(call)
 			}
 		}
-		for i := 0; i < len(t.run().ends); i++ {
+		for i := 0; t.hasEnd(i); i++ {
 			if !t.allowsError(t.ends[i]) {
 				return true
 			}

@@ -170,7 +170,7 @@ func (x *Program) checkFile(copy, open, dst cursor, unbounded bool) *sentFile {
 		}
 		if same {
 			f.checkWriter(w, how)
-		} else if _, rewinds := f.writes(w); how == inPlace || how != creates && (rewinds || unbounded) {
+		} else if f.risks&remedy.Written == 0 && (how == inPlace || how != creates && (unbounded || f.rewinds(w))) {
 			f.risks |= remedy.Written // two names may lead to one file
 		}
 	}
@@ -218,6 +218,11 @@ func (f *sentFile) writes(w cursor) (writes []cursor, rewinds bool) {
 		}
 	}
 	return writes, rewinds
+}
+
+func (f *sentFile) rewinds(w cursor) bool {
+	_, rewinds := f.writes(w)
+	return rewinds
 }
 
 // checkWriter looks at what a call, and any handle that it returns, does to the source.

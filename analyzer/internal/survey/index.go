@@ -83,7 +83,9 @@ type Program struct {
 	assertions []cursor // that look for a method that a fix may add
 	writers    []cursor // the calls that open a file to write, or change one by name
 
-	answers map[any]any          // see [memo]
+	answers map[any]any // see [memo]
+	allHops map[hopKey]*hop
+	hopsAt  map[any][]*hop
 	fitting typeutil.Map         // see [Program.loadsOf]
 	minted  map[cursor][]string  // by function: the variables that fixes declare in it
 	foreign map[string]*ast.File // files out of sight, by name
@@ -96,6 +98,7 @@ func New(in Input) *Program {
 		bySpan: map[span]cursor{}, uses: map[types.Object][]cursor{}, defs: map[types.Object]cursor{},
 		abstract: map[string][]cursor{}, methods: map[string][]*types.Func{},
 		embedders: map[*types.TypeName][]types.Type{}, literals: map[*types.TypeName][]cursor{},
+		allHops: map[hopKey]*hop{}, hopsAt: map[any][]*hop{},
 		answers: map[any]any{}, minted: map[cursor][]string{}, foreign: map[string]*ast.File{},
 	}
 	byPath := func(a, b *types.Package) int { return strings.Compare(a.Path(), b.Path()) }

@@ -172,7 +172,7 @@ func (x *Program) mayHoldBypass(field types.Object, slot remedy.Slot) bool {
 			continue
 		}
 		for _, method := range []string{slot.Side.Transfer(), "SyscallConn"} {
-			if _, through := promotion(name.Type(), method); len(through) > 0 && x.valuesOf(name).seen[field] {
+			if _, through := promotion(name.Type(), method); len(through) > 0 && x.valuesOf(name).passes(field) {
 				return true
 			}
 		}

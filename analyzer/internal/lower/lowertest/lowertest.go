@@ -45,11 +45,11 @@ func Unit(t *testing.T, decls string) (ir.Program, *ir.Unit) {
 	require.NoError(t, err)
 
 	deps := facts.Merge(nil)
-	selection := load.Select(&load.Package{
-		Fset: fset, Files: []*ast.File{file}, Types: pkg, Info: info, Module: pkg.Path(), Deps: deps, Shapes: shape.NewClassifier(pkg, pkg.Path(), deps),
-	})
+	input := &load.Package{Fset: fset, Files: []*ast.File{file}, Types: pkg, Info: info, Module: pkg.Path(), Deps: deps}
+	input.Shapes = shape.NewClassifier(pkg, input)
+	selection := load.Select(input)
 	unit, faults := lower.Package(selection)
 	require.Empty(t, faults)
 	require.NotNil(t, unit)
-	return deps.With(pkg.Path(), selection.Index, func() *ir.Unit { return unit }), unit
+	return deps.With(pkg.Path(), selection.Module, "p.go", selection.Index, func() *ir.Unit { return unit }), unit
 }

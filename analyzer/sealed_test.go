@@ -1,0 +1,99 @@
+package analyzer_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/zcvet/zcvet/analyzer"
+)
+
+// Package low has the wrappers. Package high calls it, mostly with no stream in the call's type.
+const twoLayers = `-- DEP/go.mod --
+module example.com/dep
+go 1.22
+-- DEP/low/low.go --
+package low
+import "io"
+type plain struct{ io.Reader }
+func Wrap(r io.Reader) io.Reader { return plain{r} }
+
+type Holder struct{ r io.Reader; w io.Writer }
+func New(w io.Writer, r io.Reader) *Holder { return &Holder{r, w} }
+func (h *Holder) Reader() io.Reader { return h.r }
+func (h *Holder) Wrap() { h.r = plain{h.r} }
+func (h *Holder) Wrapped() *Holder { return &Holder{plain{h.r}, h.w} }
+func (h *Holder) Run() { io.Copy(h.w, h.r) }
+
+type Open struct{ R io.Reader }
+func (o *Open) Wrap() { o.R = plain{o.R} }
+
+var shared io.Reader
+func Set(r io.Reader) { shared = r }
+func Get() io.Reader { return shared }
+func WrapShared() { shared = plain{shared} }
+
+var kept any
+func Keep(v any) { kept = plain{v.(io.Reader)} }
+func Kept() any { return kept }
+-- DEP/high/high.go --
+package high
+import ("io"; "example.com/dep/low")
+func Wrap(r io.Reader) io.Reader { return low.Wrap(r) }
+func Prepare(h *low.Holder) { h.Wrap() }
+func Derive(h *low.Holder) *low.Holder { return h.Wrapped() }
+func Run(h *low.Holder) { h.Run() }
+func PrepareOpen(o *low.Open) { o.Wrap() }
+func WrapShared() { low.WrapShared() }
+func Keep(v any) { low.Keep(v) }
+func Kept() any { return low.Kept() }
+func Inside(r io.Reader) io.Reader { h := low.New(nil, r); h.Wrap(); return h.Reader() }
+func Untouched(r io.Reader) io.Reader { return low.New(nil, r).Reader() }
+
+type Client struct{ h *low.Holder }
+func New(r io.Reader) *Client { return &Client{low.New(nil, r)} }
+func (c *Client) Prepare() { c.h.Wrap() }
+func (c *Client) Reader() io.Reader { return c.h.Reader() }
+`
+
+// TestSealedDependencies demands the same of a dependency that is summarised by
+// the types of its imports, as a vendored one is, as of one on the user's disk.
+func TestSealedDependencies(t *testing.T) {
+	const send = "\n//zcvet:require\nio.Copy(c, r)"
+	programs := map[string]string{
+		"direct":  "r = high.Wrap(r)" + send,
+		"holder":  "h := low.New(c, r); high.Prepare(h); r = h.Reader()" + send,
+		"derived": "r = high.Derive(low.New(c, r)).Reader()" + send,
+		"open":    "o := &low.Open{R: r}; high.PrepareOpen(o); r = o.R" + send,
+		"shared":  "low.Set(r); high.WrapShared(); r = low.Get()" + send,
+		"any":     "high.Keep(r); r = high.Kept().(io.Reader)" + send,
+		"inside":  "r = high.Inside(r)" + send,
+		"client":  "h := high.New(r); h.Prepare(); r = h.Reader()" + send,
+		"run":     "high.Run(low.New(c, plain{r}))",
+		"clean":   "r = high.Untouched(r)" + send,
+	}
+	checks := func(dep, rest string) map[string][]string {
+		archive := strings.ReplaceAll(twoLayers, "DEP", dep) + "-- go.mod --\nmodule m\ngo 1.22\nrequire example.com/dep v1.0.0\n" + rest
+		for name, code := range programs {
+			archive += fmt.Sprintf(`-- %s/p.go --
+				package p
+				import ("io"; "net"; "os"; "example.com/dep/high"; "example.com/dep/low")
+				var _ *low.Open
+				type plain struct{ io.Reader }
+				func Start(c *net.TCPConn) { f, _ := os.Open("big"); r := io.Reader(f); %s }`+"\n", name, code)
+		}
+		found := map[string][]string{}
+		for _, f := range analyze(t, analyzer.Analyzer, load(t, extract(t, archive), nil, "./...")) {
+			found[f.pkg] = append(found[f.pkg], f.Category)
+		}
+		return found
+	}
+	want := checks("dep", "replace example.com/dep => ./dep\n")
+	assert.NotContains(t, want, "m/clean")
+	assert.Len(t, want, len(programs)-1)
+	want["m/any"] = []string{"require"} // not followed, but not taken for the kernel's either
+	assert.Equal(t, want, checks("vendor/example.com/dep",
+		"-- vendor/modules.txt --\n# example.com/dep v1.0.0\n## explicit; go 1.22\nexample.com/dep/high\nexample.com/dep/low\n"))
+}
