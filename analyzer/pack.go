@@ -24,11 +24,12 @@ type packed struct {
 	Refs  []stream.Ref // in the order of [packed.link]
 }
 
-// link calls f with each pointer to a stream, in copies of whatever holds one.
-func (p *packed) link(f func(**stream.Stream)) {
+// link calls f with each pointer to a stream and way with each to a way, in copies of whatever holds one.
+func (p *packed) link(f func(**stream.Stream), way func(**stream.Way)) {
 	for i := range p.Copies {
 		f(&p.Copies[i].Src)
 		f(&p.Copies[i].Dst)
+		way(&p.Copies[i].Callers)
 	}
 	for i := range p.Findings {
 		finding := &p.Findings[i]
@@ -39,6 +40,7 @@ func (p *packed) link(f func(**stream.Stream)) {
 			e.Sighting, e.Loss = new(*e.Sighting), new(*e.Loss)
 			f(&e.Src)
 			f(&e.Dst)
+			way(&e.Callers)
 			f(&e.Blocker.Layer)
 			e.Loss.Blockers = slices.Clone(e.Loss.Blockers)
 			for k := range e.Loss.Blockers {
@@ -59,7 +61,10 @@ func (r *Result) Pack() ([]byte, error) {
 			p.Findings[i] = *f
 		}
 	}
-	p.link(func(s **stream.Stream) { p.Refs, *s = append(p.Refs, p.Table.Add(*s)), nil })
+	p.link(
+		func(s **stream.Stream) { p.Refs, *s = append(p.Refs, p.Table.Add(*s)), nil },
+		func(w **stream.Way) { p.Refs, *w = append(p.Refs, p.Table.AddWay(*w)), nil },
+	)
 	var buf bytes.Buffer
 	err := gob.NewEncoder(&buf).Encode(&p)
 	return buf.Bytes(), err
@@ -72,7 +77,10 @@ func Unpack(data []byte) (*Result, error) {
 		return nil, err
 	}
 	p.Table.Link()
-	p.link(func(s **stream.Stream) { *s, p.Refs = p.Table.At(p.Refs[0]), p.Refs[1:] })
+	p.link(
+		func(s **stream.Stream) { *s, p.Refs = p.Table.At(p.Refs[0]), p.Refs[1:] },
+		func(w **stream.Way) { *w, p.Refs = p.Table.WayAt(p.Refs[0]), p.Refs[1:] },
+	)
 	r := &Result{repairs: repairs{version: p.Version, unsafe: p.Unsafe, findings: map[findingKey]*check.Finding{}}}
 	for i := range p.Copies {
 		r.repairs.copies = append(r.repairs.copies, &p.Copies[i])

@@ -214,13 +214,19 @@ func (d *Driver) schedule(ctx context.Context, jobs map[*unit]*job) {
 // jobs. They keep little of what they allocate, so the collector would else run
 // hundreds of times. A higher GOGC would also multiply the peak that one huge
 // package makes.
-func (d *Driver) slack(jobs map[*unit]*job) (bytes uint64) {
+func (d *Driver) slack(jobs map[*unit]*job) uint64 {
 	const perSourceByte = 5
-	for u := range jobs {
-		bytes += perSourceByte * d.size(u)
+	var read, analysed uint64
+	for u, j := range jobs {
+		if read += d.size(u); j.result {
+			analysed += d.size(u)
+		}
 	}
-	return bytes
+	return max(perSourceByte*read, analysisSlack(analysed))
 }
+
+// analysisSlack is the slack for analysing so many bytes of source, which makes far more garbage than checking them.
+func analysisSlack(bytes uint64) uint64 { return min(200*bytes, 96<<20) }
 
 // size returns the length of a unit's source.
 func (d *Driver) size(u *unit) (bytes uint64) {

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/pacer"
 )
 
 // A pass sees one package, so its fixes stay in one file. Mend plans them again
@@ -157,6 +158,11 @@ func (d *Driver) repairs(ctx context.Context, units []*unit, concerned map[*unit
 		p := concerned[u]
 		return p != nil && p.analysed && !d.loadPacked(u), p != nil
 	}))
+	var size uint64
+	for u := range concerned {
+		size += d.size(u)
+	}
+	defer pacer.Start(100, analysisSlack(size))()
 	m := analyzer.Module{Fset: token.NewFileSet(), Info: newInfo(), Whole: true, ReadFile: d.read}
 	checked, byID := map[*unit]*types.Package{}, map[string]int{}
 	for _, u := range units {

@@ -59,7 +59,7 @@ func (f *Finding) addEvidence(e Evidence) {
 	}
 	if len(f.Evidence) == 0 {
 		// From the function that puts the wrapper on, if that is among the callers.
-		way := append([]stream.Site{e.Local}, e.Callers...)
+		way := slices.AppendSeq([]stream.Site{e.Local}, e.Callers.Sites())
 		if w := e.Blocker.Layer; w == nil {
 			way = nil // the copy itself is at fault, whoever calls it
 		} else if i := slices.IndexFunc(way, func(at stream.Site) bool { return at.Func == w.PutOn.Func }); i >= 0 {

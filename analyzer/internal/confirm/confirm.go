@@ -47,14 +47,16 @@ type confirmer struct {
 	*interp.World
 	Result
 	summaries *wrapper.Summaries
-	seen      map[string]bool              // sightings
+	seen      map[sightingKey]bool
+	ways      map[*interp.Trail]*stream.Way
 	requires  bool                         // the package has a //zcvet:require
 	imports   map[*ir.Unit]map[string]bool // direct or not
 }
 
 // newConfirmer solves the graph of unit. That is nil after a fault.
 func newConfirmer(program ir.Program, unit *ir.Unit) *confirmer {
-	c := &confirmer{World: &interp.World{Program: program, Own: unit}, seen: map[string]bool{}, imports: map[*ir.Unit]map[string]bool{}}
+	c := &confirmer{World: &interp.World{Program: program, Own: unit}, imports: map[*ir.Unit]map[string]bool{}}
+	c.seen, c.ways = map[sightingKey]bool{}, map[*interp.Trail]*stream.Way{}
 	c.Through, c.summaries = map[string]bool{}, wrapper.NewSummaries(c.World)
 	c.guard(nil, func() { c.Graph = graph.Solve(program, unit) })
 	return c

@@ -125,9 +125,7 @@ func (r *run) sighting(site *interp.Site, name string) *stream.Sighting {
 	if s.Module == "" {
 		s.Home = s.At
 	}
-	for via = via.In(r.Own); via != nil; via = via.Up.In(r.Own) {
-		s.Callers = append(s.Callers, via.At.Site())
-	}
+	s.Callers = r.way(via)
 	for q := site.Required; q != nil; q = q.Up {
 		covered := stream.Requirement{Directive: q.Directive.Site()}
 		if blame := q.Blame.In(r.Own); blame != nil {
@@ -138,6 +136,14 @@ func (r *run) sighting(site *interp.Site, name string) *stream.Sighting {
 	return s
 }
 
+// way returns the calls on a trail that are in the analysed package.
+func (c *confirmer) way(via *interp.Trail) *stream.Way {
+	if via = via.In(c.Own); via != nil && c.ways[via] == nil {
+		c.ways[via] = &stream.Way{At: via.At.Site(), Up: c.way(via.Up)}
+	}
+	return c.ways[via]
+}
+
 func (r *run) add(s *stream.Sighting) {
 	// Another package's copy is its own business, unless it has two real ends or gets a stream from here.
 	passed := func(part *stream.Stream) bool { return part.PutOn.IsValid() && part.PutOn != s.Local }
@@ -146,11 +152,24 @@ func (r *run) add(s *stream.Sighting) {
 		return
 	}
 	// Callers are part of the key, since a fix must see each way to the copy.
-	key := fmt.Sprint(s.At, s.Local, s.Callers[:min(len(s.Callers), 3)], s.Required, s.Trial, s.Undecided, fingerprint(s.Src), fingerprint(s.Dst))
+	key := sightingKey{
+		at: s.At, local: s.Local, trial: s.Trial, undecided: s.Undecided,
+		required: fmt.Sprint(s.Required), src: fingerprint(s.Src), dst: fingerprint(s.Dst),
+	}
+	for i, call := 0, s.Callers; i < len(key.callers) && call != nil; i, call = i+1, call.Up {
+		key.callers[i] = call.At
+	}
 	if !r.seen[key] {
 		r.seen[key] = true
 		r.Sightings = append(r.Sightings, s)
 	}
+}
+
+type sightingKey struct {
+	at, local          stream.Site
+	callers            [3]stream.Site
+	trial, undecided   bool
+	required, src, dst string
 }
 
 // displayName returns a function's name as its callers know it: without a receiver that they cannot name.

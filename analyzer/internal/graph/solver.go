@@ -39,6 +39,7 @@ const topID = 0
 // A solver propagates labels in waves. Each wave visits the nodes in the order of
 // their edges, so a chain of n assignments takes n steps, however many labels it carries.
 type solver struct {
+	ids    []int // scratch space for list
 	labels []*Label
 	dirty  []*Node
 	late   []func() // rules that were added to a node after some of its labels
@@ -54,10 +55,9 @@ func (s *solver) Labels(n *Node) []*Label {
 }
 
 func (s *solver) list(set *intsets.Sparse) []*Label {
-	var buffer [16]int
-	ids := set.AppendTo(buffer[:0])
-	all := make([]*Label, len(ids))
-	for i, id := range ids {
+	s.ids = set.AppendTo(s.ids[:0])
+	all := make([]*Label, len(s.ids))
+	for i, id := range s.ids {
 		all[i] = s.labels[id]
 	}
 	return all

@@ -14,7 +14,7 @@ func (m *Machine) boxInstr(f *frame, in *ir.Instr, v Value) Value {
 	}
 	v = m.box(v, f.typ(in), f.origin(in))
 	if m.OnBox != nil && m.Watcher == nil {
-		m.OnBox(in, v)
+		m.OnBox(f.fn, in, v)
 	}
 	return v
 }

@@ -68,7 +68,7 @@ type Machine struct {
 	// Helpers may be shared by the runs of one slice.
 	Helpers *Helpers
 	// OnBox, if set, sees each value that is put in an interface.
-	OnBox func(in *ir.Instr, v Value)
+	OnBox func(fn *ir.Func, in *ir.Instr, v Value)
 	// SmallFile holds where the program has found a file to be small.
 	SmallFile cond.Cond
 	// AtRoot holds where the program has found a path to be "/".

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"fmt"
+	"iter"
 	"path/filepath"
 )
 
@@ -55,7 +56,7 @@ type Sighting struct {
 
 	Home    Site    // the last call on the way that is in the analysed module
 	Local   Site    // the last call on the way that is in the analysed package
-	Callers []Site  // the calls in the analysed package that lead to Local, innermost first
+	Callers *Way    // the calls in the analysed package that lead to Local
 	Callee  Func    // the function of another package that Home calls, if any
 	Handed  bool    // Home passes a name or a value that can lead to a file
 	Args    [2]Site // by Side: the argument of Local that brings each end, if one does
@@ -71,6 +72,21 @@ type Sighting struct {
 	Undecided bool
 	// Pump is what a Loop does besides copying.
 	Pump Layer
+}
+
+// A Way is a chain of calls, from the innermost. Copies share the part that they have in common.
+type Way struct {
+	At Site
+	Up *Way
+}
+
+// Sites returns the calls, innermost first.
+func (w *Way) Sites() iter.Seq[Site] {
+	return func(yield func(Site) bool) {
+		for call := w; call != nil && yield(call.At); {
+			call = call.Up
+		}
+	}
 }
 
 // A Func names a function of another package.

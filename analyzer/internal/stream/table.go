@@ -8,6 +8,7 @@ type Table struct {
 	Streams pool[Stream]
 	Layers  pool[Layer]
 	Methods pool[Method]
+	Ways    pool[Way]
 }
 
 // A Ref stands for a pointer in a Table. The zero Ref is nil.
@@ -26,10 +27,12 @@ type linker struct {
 	stream func(**Stream)
 	layer  func(**Layer)
 	method func(**Method)
+	way    func(**Way)
 }
 
 func (s *Stream) link(l linker) { l.stream(&s.Inner); l.layer(&s.Layer) }
 func (y *Layer) link(l linker)  { l.method(&y.Transfer); l.method(&y.SyscallConn) }
+func (w *Way) link(l linker)    { l.way(&w.Up) }
 
 func (m *Method) link(l linker) {
 	m.Branches = slices.Clone(m.Branches)
@@ -47,6 +50,9 @@ func (m *Method) link(l linker) {
 // Add puts s in the table, with all that it refers to.
 func (t *Table) Add(s *Stream) Ref { return add(t, &t.Streams, s, (*Stream).link) }
 
+// AddWay is Add for a way.
+func (t *Table) AddWay(w *Way) Ref { return add(t, &t.Ways, w, (*Way).link) }
+
 func add[T any](t *Table, p *pool[T], v *T, link func(*T, linker)) Ref {
 	if v == nil || p.refs[v] != 0 {
 		return p.refs[v]
@@ -56,6 +62,7 @@ func add[T any](t *Table, p *pool[T], v *T, link func(*T, linker)) Ref {
 		func(s **Stream) { links, *s = append(links, t.Add(*s)), nil },
 		func(y **Layer) { links, *y = append(links, add(t, &t.Layers, *y, (*Layer).link)), nil },
 		func(m **Method) { links, *m = append(links, add(t, &t.Methods, *m, (*Method).link)), nil },
+		func(w **Way) { links, *w = append(links, t.AddWay(*w)), nil },
 	})
 	if p.refs == nil {
 		p.refs = map[*T]Ref{}
@@ -70,6 +77,7 @@ func (t *Table) Link() {
 	restore(t, &t.Streams, (*Stream).link)
 	restore(t, &t.Layers, (*Layer).link)
 	restore(t, &t.Methods, (*Method).link)
+	restore(t, &t.Ways, (*Way).link)
 }
 
 func restore[T any](t *Table, p *pool[T], link func(*T, linker)) {
@@ -82,12 +90,16 @@ func restore[T any](t *Table, p *pool[T], link func(*T, linker)) {
 			func(s **Stream) { *s = t.Streams.at(next()) },
 			func(y **Layer) { *y = t.Layers.at(next()) },
 			func(m **Method) { *m = t.Methods.at(next()) },
+			func(w **Way) { *w = t.Ways.at(next()) },
 		})
 	}
 }
 
 // At returns a stream of a table that has been linked.
 func (t *Table) At(r Ref) *Stream { return t.Streams.at(r) }
+
+// WayAt is At for a way.
+func (t *Table) WayAt(r Ref) *Way { return t.Ways.at(r) }
 
 func (p *pool[T]) at(r Ref) *T {
 	if r == 0 {

@@ -54,7 +54,7 @@ func (x *Program) Surroundings(s *stream.Sighting) (risks remedy.Risk, _ *remedy
 
 // givenFile returns the declaration of the variable that brings a copy's source from out of sight, or the zero cursor.
 func (x *Program) givenFile(copy cursor, s *stream.Sighting) cursor {
-	sites := append([]stream.Site{s.At, s.Local}, s.Callers...)
+	sites := slices.AppendSeq([]stream.Site{s.At, s.Local}, s.Callers.Sites())
 	for part := s.Src; part != nil; part = part.Inner {
 		sites = append(sites, part.Made)
 	}
@@ -153,11 +153,8 @@ func (x *Program) checkFile(copy, open, dst cursor, unbounded bool) *sentFile {
 		} else if call == nil {
 			f.checkWriter(open, inPlace)
 		}
-		handle := x.handle(open)
-		for _, c := range handle.ends {
-			if sel, ok := c.Parent().Node().(*ast.SelectorExpr); ok && sel.Sel.Name == "Close" && !f.closesInTurn(handle, c) {
-				f.risks |= remedy.Closed
-			}
+		if slices.ContainsFunc(x.closes(open), func(c cursor) bool { return !f.closesInTurn(x.handle(open), c) }) {
+			f.risks |= remedy.Closed
 		}
 	}
 	for _, w := range x.writers {
@@ -187,6 +184,17 @@ func (x *Program) handle(open cursor) *trail {
 			t.add(open, 0)
 		}
 		return t.run()
+	})
+}
+
+// closes returns the uses of a handle that select its Close method.
+func (x *Program) closes(open cursor) []cursor {
+	type question struct{ closed cursor }
+	return memo(x, question{open}, func() []cursor {
+		return slices.DeleteFunc(slices.Clone(x.handle(open).ends), func(c cursor) bool {
+			sel, ok := c.Parent().Node().(*ast.SelectorExpr)
+			return !ok || sel.Sel.Name != "Close"
+		})
 	})
 }
 

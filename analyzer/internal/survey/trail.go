@@ -4,6 +4,8 @@ import (
 	"go/types"
 	"math"
 	"slices"
+
+	"golang.org/x/tools/container/intsets"
 )
 
 // A trail is all the places in sight that a value may get to: through variables,
@@ -28,9 +30,9 @@ type trail struct {
 	ends     []cursor // the uses that do more than pass the value on
 	detached []cursor // with holders: the places after which another goroutine may have it
 
-	hops  []*hop // in the order in which they are met
-	taken int    // how many of those have been followed
-	met   []bool // by a hop's id
+	hops  []*hop         // in the order in which they are met
+	taken int            // how many of those have been followed
+	met   intsets.Sparse // their ids
 }
 
 // A mode says how far a trail goes.
@@ -89,11 +91,8 @@ func (t *trail) meet(h *hop) {
 		t.hops = append(t.hops, h)
 		return
 	}
-	if h.id >= len(t.met) {
-		t.met = append(t.met, make([]bool, len(t.allHops)-len(t.met))...)
-	}
-	if !t.met[h.id] && (h.pkg == nil || t.together(t.from, h.pkg)) {
-		t.met[h.id], t.hops = true, append(t.hops, h)
+	if (h.pkg == nil || t.together(t.from, h.pkg)) && t.met.Insert(h.id) {
+		t.hops = append(t.hops, h)
 	}
 }
 
@@ -124,5 +123,5 @@ func (t *trail) has(c cursor) bool { return t.passes(whole(c)) }
 
 // passes reports whether a cursor or a variable is on the trail.
 func (t *trail) passes(at any) bool {
-	return slices.ContainsFunc(t.hopsAt[at], func(h *hop) bool { return h.id < len(t.met) && t.met[h.id] })
+	return slices.ContainsFunc(t.hopsAt[at], func(h *hop) bool { return t.met.Has(h.id) })
 }

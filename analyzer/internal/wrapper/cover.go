@@ -134,6 +134,9 @@ func dropLesserVariants(all []Description, own func(pkg string) bool) []Descript
 // withoutLesser is dropLesserVariants for those labels of a that have passed its type
 // assertions. The sibling that failed them still shows that the graph has merged a family.
 func (d *Describer) withoutLesser(labels []*graph.Label, a *interp.Atom, side stream.Side) []*graph.Label {
+	if !slices.ContainsFunc(labels, d.summaries.isForeignWrapper) {
+		return labels
+	}
 	complete := map[*ir.Func]bool{}
 	for _, n := range a.Nodes {
 		for _, l := range d.Graph.Labels(n) {

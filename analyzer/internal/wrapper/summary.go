@@ -93,6 +93,7 @@ func (s *Summaries) union(labels []*graph.Label, side stream.Side, depth int) (a
 		all.bounded = all.bounded && cost(first.Stream) >= hopeless
 		all.streams = append(dropAlike(all.streams[:maxStacks]), Description{Stream: tooMany, label: first.label})
 	}
+	all.streams = slices.Clone(all.streams) // it is kept, and may have been far longer
 	return all
 }
 
@@ -244,7 +245,11 @@ func (s *Summaries) birth(fn *ir.Func, depth int) *birth {
 	}
 	host := &maker{funcs: slices.Concat(roots, between)}
 	b := &birth{Describer: s.bare(host, depth), boxed: map[*ir.Instr][]interp.Value{}}
-	b.OnBox = func(in *ir.Instr, v interp.Value) { b.boxed[in] = append(b.boxed[in], b.Add(nil, b.Path, v)) }
+	b.OnBox = func(at *ir.Func, in *ir.Instr, v interp.Value) {
+		if at == fn {
+			b.boxed[in] = append(b.boxed[in], b.Add(nil, b.Path, v))
+		}
+	}
 	for _, root := range roots {
 		b.Path = cond.Always
 		b.Run(new(interp.Site), root, nil)

@@ -36,13 +36,13 @@ func (d *Describer) summarize(wrapper Description, side stream.Side, name string
 	}
 	arg := interp.NewUnknown("")
 	p := &probe{side: side}
-	p.syscall, p.holes = name == "SyscallConn", map[*interp.Atom]*stream.Stream{arg: {Kind: stream.Arg}}
+	p.syscall, p.holes = name == "SyscallConn", map[*interp.Atom]*stream.Stream{arg: argHole}
 	for i, part := range wrapper.atoms {
 		if !part.IsShared() {
 			p.holes[part] = &stream.Stream{Kind: stream.Wrapped, Height: len(wrapper.atoms) - 2 - i}
 		}
 	}
-	p.holes[a] = &stream.Stream{Kind: stream.Self}
+	p.holes[a] = selfHole
 
 	d.watch(p, func() {
 		path := d.Path
@@ -182,3 +182,5 @@ func (p *probe) method() *stream.Method {
 	}
 	return m
 }
+
+var argHole, selfHole = &stream.Stream{Kind: stream.Arg}, &stream.Stream{Kind: stream.Self}
