@@ -127,7 +127,7 @@ func (s *simulation) call(side stream.Side, self, arg *stream.Stream) Verdict {
 			s.skips = append(s.skips, Skip{side, self, side.Transfer(), m, b.past(branch.On(side))})
 		}
 		c := stream.Copy{Op: branch.Op, Dst: b.fill(branch.Dst), Src: b.fill(branch.Src)}
-		s.step("It copies from %s to %s.", c.Src.Name, c.Dst.Name)
+		s.step("It copies from %s to %s.", noun(c.Src), noun(c.Dst))
 		verdicts = append(verdicts, s.run(c))
 	}
 	if len(verdicts) == 0 {
@@ -165,4 +165,12 @@ func (s *simulation) descriptor(side stream.Side, of *stream.Stream) (stream.Kin
 	}
 	kind, skips := s.descriptor(side, b.fill(branches[0].Src))
 	return kind, append(skips, Skip{side, of, "SyscallConn", m, b.past(branches[0].Src)})
+}
+
+// noun returns what a sentence can call s. The name of an unknown stream is a clause that says why it is.
+func noun(s *stream.Stream) string {
+	if s.Kind == stream.Unknown {
+		return "an unknown stream"
+	}
+	return s.Name
 }

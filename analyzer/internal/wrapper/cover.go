@@ -87,13 +87,17 @@ func dropAlike(all []Description) []Description {
 		}
 		alike := 0
 		for _, other := range kept {
-			if slices.EqualFunc(rest, other, func(a, b *stream.Stream) bool { return a.Kind == b.Kind && a.Name == b.Name && a.Made == b.Made }) {
+			if slices.EqualFunc(rest, other, isSamePart) {
 				alike++
 			}
 		}
 		kept = append(kept, rest)
 		return alike >= few
 	})
+}
+
+func isSamePart(a, b *stream.Stream) bool {
+	return a.Kind == b.Kind && a.Name == b.Name && a.Made == b.Made
 }
 
 // isTransparent reports whether a layer does nothing, and declares a WriteTo or ReadFrom that is one plain copy.

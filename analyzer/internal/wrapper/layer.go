@@ -126,6 +126,9 @@ func (d *Describer) layers(p *probe, a *interp.Atom, side stream.Side) (all []De
 			continue
 		}
 		for _, inner := range through.streams {
+			if side == stream.Source && d.isOnlyDrained(p, inner, passages) {
+				continue
+			}
 			d.Path = inner.When
 			layer := d.newLayer(p, a, side, inner)
 			if layer.Bounded = through.trimmed && side == stream.Source; through.trimmed && !layer.Bounded {
@@ -143,6 +146,19 @@ func (d *Describer) layers(p *probe, a *interp.Atom, side stream.Side) (all []De
 		}
 	}
 	return all
+}
+
+// isOnlyDrained reports whether s is a standard buffer that the wrapper also reads past, as a protocol
+// sniffer does once the buffer is empty. Then it only holds a prefix, and is no layer on the way.
+func (d *Describer) isOnlyDrained(p *probe, s Description, passages []passage) bool {
+	if s.Layer == nil || !s.Layer.Std || s.Layer.Use != stream.Prefixes {
+		return false
+	}
+	return slices.ContainsFunc(passages, func(other passage) bool {
+		return d.Conds.DependsOnLater(other.When, p.mark) && slices.ContainsFunc(other.streams, func(bare Description) bool {
+			return isSamePart(bare.Stream, s.Inner) && bare.Height == s.Inner.Height
+		})
+	})
 }
 
 // opaqueLayers is layers for a wrapper that passes on other bytes than it is given, or none.
