@@ -58,8 +58,8 @@ func (c *Client) Prepare() { c.h.Wrap() }
 func (c *Client) Reader() io.Reader { return c.h.Reader() }
 `
 
-// TestSealedDependencies demands the same of a dependency that is summarised by
-// the types of its imports, as a vendored one is, as of one on the user's disk.
+// TestSealedDependencies demands the same findings where calls are judged by their types, as
+// those from a vendored package and those into a vast one are, as where all is on the user's disk.
 func TestSealedDependencies(t *testing.T) {
 	const send = "\n//zcvet:require\nio.Copy(c, r)"
 	programs := map[string]string{
@@ -94,6 +94,8 @@ func TestSealedDependencies(t *testing.T) {
 	assert.NotContains(t, want, "m/clean")
 	assert.Len(t, want, len(programs)-1)
 	want["m/any"] = []string{"require"} // not followed, but not taken for the kernel's either
-	assert.Equal(t, want, checks("vendor/example.com/dep",
-		"-- vendor/modules.txt --\n# example.com/dep v1.0.0\n## explicit; go 1.22\nexample.com/dep/high\nexample.com/dep/low\n"))
+	vendored := "-- vendor/modules.txt --\n# example.com/dep v1.0.0\n## explicit; go 1.22\nexample.com/dep/high\nexample.com/dep/low\n"
+	assert.Equal(t, want, checks("vendor/example.com/dep", vendored))
+	vast := "-- vendor/example.com/dep/high/vast.go --\npackage high\n" + strings.Repeat("// filler\n", 1<<18)
+	assert.Equal(t, want, checks("vendor/example.com/dep", vendored+vast))
 }

@@ -61,14 +61,13 @@ func summarize(pass *analysis.Pass) *summary {
 		}
 	}
 	deps := facts.Merge(imported)
-	file := ""
+	header := ir.Header{Module: module, Local: len(pass.Files) > 0}
 	for _, f := range pass.Files {
 		// Those that cgo adds lie in the build cache, and say nothing of the package's place.
-		if file = pass.Fset.Position(f.Package).Filename; !facts.IsLocal(file) {
-			break
-		}
+		header.Local = header.Local && facts.IsLocal(pass.Fset.Position(f.Package).Filename)
+		header.Size += int(f.FileEnd - f.FileStart)
 	}
-	pkg.Deps, pkg.Sealed = deps, !facts.IsLocal(file) && (pass.Module == nil || pass.Module.Version != "")
+	pkg.Deps, pkg.Sealed = deps, !header.Local && (pass.Module == nil || pass.Module.Version != "")
 	selection := sync.OnceValue(func() *load.Selection {
 		pkg.Shapes, pkg.Directives = shape.NewClassifier(pkg.Types, pkg), directive.Scan(pkg.Fset, pkg.Files)
 		return load.Select(pkg)
@@ -77,7 +76,7 @@ func summarize(pass *analysis.Pass) *summary {
 		directives: func() []directive.Placed { return selection().Directives },
 		lower:      sync.OnceValues(func() (*ir.Unit, []*load.Fault) { return lower.Package(selection()) }),
 	}
-	s.program = deps.With(pkg.Types.Path(), module, file, func() *ir.Index { return selection().Index() }, func() *ir.Unit {
+	s.program = deps.With(pkg.Types.Path(), header, func() *ir.Index { return selection().Index() }, func() *ir.Unit {
 		unit, _ := s.lower()
 		return unit
 	})

@@ -18,7 +18,7 @@ import (
 // part, which is made as soon as an importer asks for the fact.
 type deferrable interface {
 	Parts() map[string]func() ([]byte, error)
-	Defer(path, module, file string, imports []any, load func(part string) []byte)
+	Defer(path, module, file string, size int, imports []any, load func(part string) []byte)
 	Std(toolchain string)
 }
 
@@ -70,7 +70,8 @@ func (d *Driver) newFact(u *unit, kind reflect.Type) analysis.Fact {
 		for _, path := range slices.Sorted(maps.Keys(u.imports)) {
 			imports = append(imports, d.fact(u.imports[path], kind))
 		}
-		lazy.Defer(u.meta.PkgPath, module(u.meta).Path, cmp.Or(u.meta.GoFiles...), imports, func(part string) []byte { return d.part(u, partEntry(kind, part)) })
+		load := func(part string) []byte { return d.part(u, partEntry(kind, part)) }
+		lazy.Defer(u.meta.PkgPath, module(u.meta).Path, cmp.Or(u.meta.GoFiles...), int(d.size(u)), imports, load)
 	case u.origin == std:
 		return nil
 	default:

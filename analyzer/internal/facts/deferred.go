@@ -1,5 +1,7 @@
 package facts
 
+import "github.com/zcvet/zcvet/analyzer/internal/ir"
+
 // zcvet's own driver finds the methods in this file by an interface. With them it
 // stores the parts of a summary apart, and reads no source until one is needed.
 
@@ -26,13 +28,14 @@ func (f *Fact) Parts() map[string]func() ([]byte, error) {
 }
 
 // Defer makes f the fact of a package that has not been read, from the facts of
-// its imports. On the first use of a part, load must return its encoding.
-func (f *Fact) Defer(path, module, file string, imports []any, load func(part string) []byte) {
+// its imports. file is any one of its files, and size the length of them all. On
+// the first use of a part, load must return its encoding.
+func (f *Fact) Defer(path, module, file string, size int, imports []any, load func(part string) []byte) {
 	imported := make([]*Fact, len(imports))
 	for i, fact := range imports {
 		imported[i] = fact.(*Fact)
 	}
-	p := Merge(imported).With(path, module, file, nil, nil)
+	p := Merge(imported).With(path, ir.Header{Module: module, Local: IsLocal(file), Size: size}, nil, nil)
 	for name, part := range p.own.parts() {
 		part.from(func() []byte { return load(name) })
 	}

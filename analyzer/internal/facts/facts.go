@@ -67,11 +67,12 @@ func Merge(imports []*Fact) *Program {
 	return p
 }
 
-// With returns p and the package itself, of which file is any one file. The
+// With returns p and the package itself, whose header gets its imports from p. The
 // functions that make its summary are called at most once, and may use p.
-func (p *Program) With(path, module, file string, index func() *ir.Index, unit func() *ir.Unit) *Program {
+func (p *Program) With(path string, h ir.Header, index func() *ir.Index, unit func() *ir.Unit) *Program {
 	header := func() *ir.Header {
-		return &ir.Header{Module: module, Local: IsLocal(file), Imports: slices.Sorted(slices.Values(p.direct))}
+		h.Imports = slices.Sorted(slices.Values(p.direct))
+		return &h
 	}
 	own := &Package{Path: path, Header: &lazy[ir.Header]{make: header}, Index: &lazy[ir.Index]{make: index}, Unit: &lazy[ir.Unit]{make: unit}}
 	return &Program{Fact: Fact{Format, p.Toolchain, append(slices.Clip(p.Packages), own)}, imported: p.imported, own: own}

@@ -147,7 +147,7 @@ func (g *Graph) initialize(path string, seen map[string]bool) {
 		return
 	}
 	seen[path] = true
-	if g.program.Index(path).Registers {
+	if !header.IsVast() && g.program.Index(path).Registers {
 		g.reachInit(g.program.Unit(path))
 	}
 	if header.IsNear(g.own.Module) {

@@ -133,8 +133,13 @@ type Index struct {
 type Header struct {
 	Module  string
 	Local   bool     // its files are neither in the module cache nor vendored
+	Size    int      // of its source, in bytes
 	Imports []string // outside the standard library, sorted
 }
+
+// IsVast reports whether the package is another module's, and too large to read unless a
+// stream goes there. Nearly all such are the generated clients of cloud services.
+func (x *Header) IsVast() bool { return x != nil && !x.Local && x.Size > 2<<20 }
 
 // IsNear reports whether the package belongs to a module, or to one in the same
 // repository: their paths nest, and the files are the user's to edit.

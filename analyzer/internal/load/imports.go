@@ -2,10 +2,16 @@ package load
 
 import "github.com/zcvet/zcvet/analyzer/internal/ir"
 
-// IndexOf returns the index of an imported package, or nil. A sealed package, which is any from the module
-// cache, goes by types alone. Else to summarise one dependency would take the function bodies of all beneath it.
+// To ask what an imported package's functions do is to type-check their bodies. So some imports
+// are judged by their types alone: any call with a stream in its type may do anything with it.
+
+// Asks reports whether the package may use the index of an import. A sealed package, which is any
+// from the module cache, asks none: else to summarise one dependency would take all beneath it.
+func (p *Package) Asks(path string) bool { return !p.Sealed && !p.Deps.Header(path).IsVast() }
+
+// IndexOf returns the index of an imported package, or nil if it has none or may not be asked.
 func (p *Package) IndexOf(path string) *ir.Index {
-	if p.Sealed {
+	if !p.Asks(path) {
 		return nil
 	}
 	return p.Deps.Index(path)

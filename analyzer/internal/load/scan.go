@@ -258,7 +258,7 @@ func (s *scanner) traitsOfFunc(fn *types.Func) (t traits) {
 		t |= leads
 	case model.Model == known.Put || model.Model == known.WithValue:
 		t |= storesAny
-	case model.Model == known.Use || shape.IsAbstract(fn) || s.Sealed && s.IsSummarised(ref.Pkg):
+	case model.Model == known.Use || shape.IsAbstract(fn) || !s.Asks(ref.Pkg) && s.IsSummarised(ref.Pkg):
 		t |= passes
 	case index != nil && ir.Has(index.Built, ref.Name):
 		if t |= passes; s.IsNear(ref.Pkg) {
@@ -270,9 +270,9 @@ func (s *scanner) traitsOfFunc(fn *types.Func) (t traits) {
 	return t
 }
 
-// LooksLikeWaiting is MayWait, but a sealed package asks another only about a function whose name suggests it.
+// LooksLikeWaiting is MayWait, but a package that may not be asked is so only about a function whose name suggests it.
 func (s *Selection) LooksLikeWaiting(fn *types.Func, ref ir.Ref) bool {
-	spared := s.Sealed && fn.Pkg() != s.Types && !s.Shapes.IsStd(fn.Pkg()) && !shape.IsAbstract(fn)
+	spared := !s.Asks(ref.Pkg) && fn.Pkg() != s.Types && !s.Shapes.IsStd(fn.Pkg()) && !shape.IsAbstract(fn)
 	return (!spared || known.SoundsLikeWaiting(fn.Name())) && s.MayWait(fn, ref)
 }
 

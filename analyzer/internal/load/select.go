@@ -24,7 +24,7 @@ type Package struct {
 	Info       *types.Info
 	Module     string
 	Deps       ir.Program
-	Sealed     bool // see [Package.IndexOf]
+	Sealed     bool // see [Package.Asks]
 	Shapes     *shape.Classifier
 	Directives []directive.Placed
 }

@@ -208,14 +208,14 @@ type callee struct {
 }
 
 type calleeKey struct {
-	fn     *types.Func
-	unseal bool
+	fn       *types.Func
+	detailed bool
 }
 
 func (f *function) callee(fn *types.Func) *callee {
 	fn = fn.Origin()
-	// All that a Read or Write calls decides what the wrapper is, so there a sealed package asks too.
-	key := calleeKey{fn, f.Sealed && f.detailed}
+	// All that a Read or Write calls decides what the wrapper is, so there any import is asked.
+	key := calleeKey{fn, f.detailed}
 	c := f.callees[key]
 	if c != nil {
 		return c
@@ -223,12 +223,12 @@ func (f *function) callee(fn *types.Func) *callee {
 	c = &callee{ref: shape.RefOf(fn), std: f.Shapes.IsStd(fn.Pkg())}
 	f.callees[key] = c
 	c.model, _ = known.Lookup(c.ref.Pkg, c.ref.Name)
-	c.waits = f.LooksLikeWaiting(fn, c.ref) || key.unseal && f.MayWait(fn, c.ref)
+	c.waits = f.LooksLikeWaiting(fn, c.ref) || f.detailed && f.MayWait(fn, c.ref)
 	if d := f.Decl(fn); d != nil {
 		c.built, c.leads = d.Built, d.Leads
 	} else if f.IsSummarised(c.ref.Pkg) {
 		c.built, c.near = true, f.IsNear(c.ref.Pkg)
-		if !f.Sealed || key.unseal {
+		if f.detailed || f.Asks(c.ref.Pkg) {
 			index := f.Deps.Index(c.ref.Pkg)
 			c.built, c.leads = ir.Has(index.Built, c.ref.Name), ir.Has(index.Leads, c.ref.Name)
 		}

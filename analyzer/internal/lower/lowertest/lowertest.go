@@ -51,5 +51,5 @@ func Unit(t *testing.T, decls string) (ir.Program, *ir.Unit) {
 	unit, faults := lower.Package(selection)
 	require.Empty(t, faults)
 	require.NotNil(t, unit)
-	return deps.With(pkg.Path(), selection.Module, "p.go", selection.Index, func() *ir.Unit { return unit }), unit
+	return deps.With(pkg.Path(), ir.Header{Module: selection.Module, Local: true}, selection.Index, func() *ir.Unit { return unit }), unit
 }
