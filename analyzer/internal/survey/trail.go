@@ -4,8 +4,6 @@ import (
 	"go/types"
 	"math"
 	"slices"
-
-	"golang.org/x/tools/container/intsets"
 )
 
 // A trail is all the places in sight that a value may get to: through variables,
@@ -30,9 +28,9 @@ type trail struct {
 	ends     []cursor // the uses that do more than pass the value on
 	detached []cursor // with holders: the places after which another goroutine may have it
 
-	hops  []*hop         // in the order in which they are met
-	taken int            // how many of those have been followed
-	met   intsets.Sparse // their ids
+	hops  []*hop   // in the order in which they are met
+	taken int      // how many of those have been followed
+	met   []uint64 // a bit for the id of each
 }
 
 // A mode says how far a trail goes.
@@ -91,9 +89,15 @@ func (t *trail) meet(h *hop) {
 		t.hops = append(t.hops, h)
 		return
 	}
-	if (h.pkg == nil || t.together(t.from, h.pkg)) && t.met.Insert(h.id) {
+	if !t.hasMet(h) && (h.pkg == nil || t.together(t.from, h.pkg)) {
+		t.met = append(t.met, make([]uint64, max(0, h.id/64+1-len(t.met)))...)
+		t.met[h.id/64] |= 1 << (h.id % 64)
 		t.hops = append(t.hops, h)
 	}
+}
+
+func (t *trail) hasMet(h *hop) bool {
+	return h.id/64 < len(t.met) && t.met[h.id/64]&(1<<(h.id%64)) != 0
 }
 
 func (t *trail) once(key hopKey, step func(*trail)) {
@@ -123,5 +127,5 @@ func (t *trail) has(c cursor) bool { return t.passes(whole(c)) }
 
 // passes reports whether a cursor or a variable is on the trail.
 func (t *trail) passes(at any) bool {
-	return slices.ContainsFunc(t.hopsAt[at], func(h *hop) bool { return t.met.Has(h.id) })
+	return slices.ContainsFunc(t.hopsAt[at], t.hasMet)
 }
