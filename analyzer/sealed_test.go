@@ -25,6 +25,7 @@ func New(w io.Writer, r io.Reader) *Holder { return &Holder{r, w} }
 func (h *Holder) Reader() io.Reader { return h.r }
 func (h *Holder) Wrap() { h.r = plain{h.r} }
 func (h *Holder) Wrapped() *Holder { return &Holder{plain{h.r}, h.w} }
+func (h *Holder) Note(string) {}
 func (h *Holder) Run() { io.Copy(h.w, h.r) }
 
 type Open struct{ R io.Reader }
@@ -40,7 +41,7 @@ func Keep(v any) { kept = plain{v.(io.Reader)} }
 func Kept() any { return kept }
 -- DEP/high/high.go --
 package high
-import ("io"; "example.com/dep/low")
+import ("io"; "net/http"; "example.com/dep/low")
 func Wrap(r io.Reader) io.Reader { return low.Wrap(r) }
 func Prepare(h *low.Holder) { h.Wrap() }
 func Derive(h *low.Holder) *low.Holder { return h.Wrapped() }
@@ -51,6 +52,10 @@ func Keep(v any) { low.Keep(v) }
 func Kept() any { return low.Kept() }
 func Inside(r io.Reader) io.Reader { h := low.New(nil, r); h.Wrap(); return h.Reader() }
 func Untouched(r io.Reader) io.Reader { return low.New(nil, r).Reader() }
+
+func Logged(h *low.Holder, next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { h.Note(r.Method); next(w, r) }
+}
 
 type Client struct{ h *low.Holder }
 func New(r io.Reader) *Client { return &Client{low.New(nil, r)} }
@@ -72,6 +77,7 @@ func TestSealedDependencies(t *testing.T) {
 		"inside":  "r = high.Inside(r)" + send,
 		"client":  "h := high.New(r); h.Prepare(); r = h.Reader()" + send,
 		"run":     "high.Run(low.New(c, plain{r}))",
+		"chunked": `http.ListenAndServe("", high.Logged(low.New(c, r), func(w http.ResponseWriter, _ *http.Request) { io.Copy(w, f) }))`,
 		"clean":   "r = high.Untouched(r)" + send,
 	}
 	checks := func(dep, rest string) map[string][]string {
@@ -79,8 +85,8 @@ func TestSealedDependencies(t *testing.T) {
 		for name, code := range programs {
 			archive += fmt.Sprintf(`-- %s/p.go --
 				package p
-				import ("io"; "net"; "os"; "example.com/dep/high"; "example.com/dep/low")
-				var _ *low.Open
+				import ("io"; "net"; "net/http"; "os"; "example.com/dep/high"; "example.com/dep/low")
+				var _, _ = low.New, http.Get
 				type plain struct{ io.Reader }
 				func Start(c *net.TCPConn) { f, _ := os.Open("big"); r := io.Reader(f); %s }`+"\n", name, code)
 		}

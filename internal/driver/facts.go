@@ -116,7 +116,8 @@ func (d *Driver) checkAgain(u *unit, name string) {
 	if r := d.check(u, true); r != nil {
 		// The other parts spare a third check. But so large a package is most often a generated client, which leads nowhere.
 		const large = 512 << 10
-		r.makeParts(func(part string) bool { return part == name || d.size(u) < large || !strings.HasSuffix(name, indexPart) })
+		all := d.size(u) < large || !strings.HasSuffix(name, indexPart)
+		r.makeParts(func(part string) bool { return all || part == name })
 	}
 }
 

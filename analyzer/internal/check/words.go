@@ -160,10 +160,18 @@ func others(loss *dispatch.Loss, b dispatch.Blocker) string {
 		case other == b:
 		case other.Layer.Name == b.Layer.Name && other.Side != b.Side:
 			names = append(names, "the same type at the other end")
+		case other.Layer.Name == b.Layer.Name:
+			names = append(names, "another "+other.Layer.Name)
 		default:
 			names = append(names, other.Layer.Name)
 		}
 	}
+	seen := map[string]bool{}
+	names = slices.DeleteFunc(names, func(name string) bool {
+		again := seen[name]
+		seen[name] = true
+		return again
+	})
 	if loss.Chunked {
 		names = append(names, "the missing length")
 	}

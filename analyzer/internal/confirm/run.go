@@ -136,8 +136,8 @@ func (r *run) Admits(fn *ir.Func) bool {
 		credit := stepsPerInstr * fn.Size()
 		r.limit, r.steps = r.limit+credit, r.steps+credit
 	}
-	// Once the slice is out of steps, a function that gets a run of its own is not run again for each caller.
-	admitted := r.m.Steps < r.limit && (r.steps > 0 || fn == r.from || !r.queued[rootKey{fn: fn}])
+	// Once the slice has taken twice its steps, a function that gets a run of its own is not run again for each caller.
+	admitted := r.m.Steps < r.limit && (r.steps > -sliceSteps || fn == r.from || !r.queued[rootKey{fn: fn}])
 	r.entered[fn] = r.entered[fn] || admitted
 	return admitted
 }

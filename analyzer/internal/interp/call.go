@@ -237,6 +237,8 @@ func (m *Machine) call(site *Site, ref ir.Ref, closure *Atom, args []Value) []Va
 	opaque := *site
 	if m.Program.Header(ref.Pkg) == nil {
 		opaque.Flags |= ir.Std
+	} else {
+		opaque.Flags &^= ir.Handed | ir.Joins // it would have a summary if it took a stream out of an argument
 	}
 	for i := 0; i < len(args) && opaque.Flags&ir.Std == 0; i++ {
 		m.Havoc(args[i], false)
