@@ -36,9 +36,18 @@ func Set(r io.Reader) { shared = r }
 func Get() io.Reader { return shared }
 func WrapShared() { shared = plain{shared} }
 
+var filter = func(r io.Reader) io.Reader { return r }
+func Register(f any) { filter = f.(func(io.Reader) io.Reader) }
+func Filter(r io.Reader) io.Reader { return filter(r) }
+
 var kept any
 func Keep(v any) { kept = plain{v.(io.Reader)} }
 func Kept() any { return kept }
+-- DEP/plugin/plugin.go --
+package plugin
+import ("io"; "example.com/dep/low")
+func init() { register() }
+func register() { low.Register(func(r io.Reader) io.Reader { return struct{ io.Reader }{r} }) }
 -- DEP/high/high.go --
 package high
 import ("io"; "net/http"; "example.com/dep/low")
@@ -78,6 +87,7 @@ func TestSealedDependencies(t *testing.T) {
 		"client":  "h := high.New(r); h.Prepare(); r = h.Reader()" + send,
 		"run":     "high.Run(low.New(c, plain{r}))",
 		"chunked": `http.ListenAndServe("", high.Logged(low.New(c, r), func(w http.ResponseWriter, _ *http.Request) { io.Copy(w, f) }))`,
+		"plugin":  "r = low.Filter(r)" + send,
 		"clean":   "r = high.Untouched(r)" + send,
 	}
 	checks := func(dep, rest string) map[string][]string {
@@ -85,8 +95,8 @@ func TestSealedDependencies(t *testing.T) {
 		for name, code := range programs {
 			archive += fmt.Sprintf(`-- %s/p.go --
 				package p
-				import ("io"; "net"; "net/http"; "os"; "example.com/dep/high"; "example.com/dep/low")
-				var _, _ = low.New, http.Get
+				import ("io"; "net"; "net/http"; "os"; "example.com/dep/high"; "example.com/dep/low"; _ "example.com/dep/plugin")
+				var _, _, _ = low.New, high.New, http.Get
 				type plain struct{ io.Reader }
 				func Start(c *net.TCPConn) { f, _ := os.Open("big"); r := io.Reader(f); %s }`+"\n", name, code)
 		}
@@ -98,9 +108,10 @@ func TestSealedDependencies(t *testing.T) {
 	}
 	want := checks("dep", "replace example.com/dep => ./dep\n")
 	assert.NotContains(t, want, "m/clean")
+	assert.Contains(t, want["m/plugin"], "hidden")
 	assert.Len(t, want, len(programs)-1)
 	want["m/any"] = []string{"require"} // not followed, but not taken for the kernel's either
-	vendored := "-- vendor/modules.txt --\n# example.com/dep v1.0.0\n## explicit; go 1.22\nexample.com/dep/high\nexample.com/dep/low\n"
+	vendored := "-- vendor/modules.txt --\n# example.com/dep v1.0.0\n## explicit; go 1.22\nexample.com/dep/high\nexample.com/dep/low\nexample.com/dep/plugin\n"
 	assert.Equal(t, want, checks("vendor/example.com/dep", vendored))
 	vast := "-- vendor/example.com/dep/high/vast.go --\npackage high\n" + strings.Repeat("// filler\n", 1<<18)
 	assert.Equal(t, want, checks("vendor/example.com/dep", vendored+vast))

@@ -42,6 +42,7 @@ const (
 	storesAny
 	returnsAny
 	loadsAny
+	handsOut // it may give another package a stream, or something that holds one
 )
 
 var ioTraits = map[string]traits{"ReadFrom": leads, "WriteTo": leads, "Read": reads, "Write": writes}
@@ -81,7 +82,7 @@ func (s *scanner) decl(i int32) {
 	ast.Walk(s, d.Node)
 
 	has := func(t traits) bool { return s.found&t == t }
-	d.holds = has(namesHolder)
+	d.holds, d.handsOut = has(namesHolder), has(handsOut)
 	d.Waits = has(waits)
 	d.Leads = has(leads) || has(loops|reads|writes)
 	d.Built = d.Built || has(makesRequest|namesStream) || has(sends|namesStream) || has(sends|takesRequest) || has(takesAny|storesAny) || has(namesStream|storesAny) || has(returnsAny|loadsAny) ||
@@ -176,6 +177,9 @@ func (s *scanner) mention(obj types.Object) {
 			s.found |= loadsAny
 		}
 		s.found |= s.traitsOfType(obj.Type())
+		if v, ok := obj.(*types.Var); ok && v.Kind() == types.PackageVar && v.Pkg() != s.Types && s.mayKeep(v.Pkg()) && (s.Shapes.Carries(v.Type()) || keepsAny(v.Type())) {
+			s.found |= handsOut
+		}
 		return
 	default:
 		return
@@ -258,16 +262,24 @@ func (s *scanner) traitsOfFunc(fn *types.Func) (t traits) {
 		t |= leads
 	case model.Model == known.Put || model.Model == known.WithValue:
 		t |= storesAny
-	case model.Model == known.Use || shape.IsAbstract(fn) || !s.Asks(ref.Pkg) && s.IsSummarised(ref.Pkg):
+	case model.Model == known.Use || shape.IsAbstract(fn):
 		t |= passes
-	case index != nil && ir.Has(index.Built, ref.Name):
+	case index != nil && ir.Has(index.Built, ref.Name) || index == nil && s.IsSummarised(ref.Pkg):
 		if t |= passes; s.IsNear(ref.Pkg) {
 			t |= passesHolder
 		} else if hasAny(sig.Params()) {
 			t |= storesAny
 		}
 	}
+	if s.mayKeep(fn.Pkg()) && (passes != 0 || t&(passesHolder|storesAny|leads) != 0) {
+		t |= handsOut
+	}
 	return t
+}
+
+// mayKeep reports whether a package may have a registry that is followed. In the standard library, only that of the default mux has.
+func (s *scanner) mayKeep(pkg *types.Package) bool {
+	return !s.Shapes.IsStd(pkg) || pkg.Path() == known.DefaultMuxVariable.Pkg
 }
 
 // LooksLikeWaiting is MayWait, but a package that may not be asked is so only about a function whose name suggests it.

@@ -40,8 +40,9 @@ type Decl struct {
 	Waits    bool // it may sleep, block or check a context
 	Detailed bool // a Read, Write, ReadFrom or WriteTo reaches it
 
-	takes bool // a parameter or result is a stream
-	holds bool // it names something that holds one
+	takes    bool // a parameter or result is a stream
+	holds    bool // it names something that holds one
+	handsOut bool // it, or a function that it names, may give one to another package
 }
 
 // A Selection holds the declarations outside test files.
@@ -74,6 +75,7 @@ func Select(pkg *Package) *Selection {
 	slices.SortFunc(s.calls, func(a, b call) int { return int(a.callee - b.callee) })
 
 	s.spread(func(d *Decl) *bool { return &d.Waits }, func(_, _ *Decl) bool { return true })
+	s.spread(func(d *Decl) *bool { return &d.handsOut }, func(_, _ *Decl) bool { return true })
 	// One caller that names no stream is built too: it may pass a path, or a network's name.
 	s.spread(func(d *Decl) *bool { return &d.Leads }, func(_, callee *Decl) bool { return callee.holds })
 	for i := range s.Decls {
@@ -238,7 +240,7 @@ func (s *Selection) spread(mark func(*Decl) *bool, allow func(caller, callee *De
 func (s *Selection) Index() *ir.Index {
 	index := new(ir.Index)
 	for _, d := range s.Decls {
-		index.Registers = index.Registers || d.Built && (d.Func == nil || d.Func.Name() == "init")
+		index.Registers = index.Registers || d.Built && d.handsOut && (d.Func == nil || d.Func.Name() == "init")
 		if d.Func == nil || !d.Func.Exported() || !d.Built && !d.Waits {
 			continue
 		}
