@@ -282,7 +282,7 @@ func (s *scanner) mayKeep(pkg *types.Package) bool {
 	return !s.Shapes.IsStd(pkg) || pkg.Path() == known.DefaultMuxVariable.Pkg
 }
 
-// LooksLikeWaiting is MayWait, but a package that may not be asked is so only about a function whose name suggests it.
+// LooksLikeWaiting is MayWait, but asks an import that is judged by its types only if the name of fn suggests a wait.
 func (s *Selection) LooksLikeWaiting(fn *types.Func, ref ir.Ref) bool {
 	spared := !s.Asks(ref.Pkg) && fn.Pkg() != s.Types && !s.Shapes.IsStd(fn.Pkg()) && !shape.IsAbstract(fn)
 	return (!spared || known.SoundsLikeWaiting(fn.Name())) && s.MayWait(fn, ref)
