@@ -116,13 +116,18 @@ func (d *Driver) checkAgain(u *unit, name string) {
 	if r := d.check(u, true); r != nil {
 		// The other parts spare a third check. But so large a package is most often a generated client, which leads nowhere.
 		const large = 512 << 10
-		all := d.size(u) < large || !strings.HasSuffix(name, indexPart)
-		r.makeParts(func(part string) bool { return all || part == name })
+		if d.size(u) < large || !strings.HasSuffix(name, indexPart) {
+			name = allParts
+		}
+		r.makeParts(name)
 	}
 }
 
-// makeParts runs the analyzers that make facts, and encodes the parts that are wanted.
-func (r *run) makeParts(wanted func(name string) bool) {
+// allParts is no part's name.
+const allParts = ""
+
+// makeParts runs the analyzers that make facts, and encodes the part that is wanted, or allParts.
+func (r *run) makeParts(wanted string) {
 	if r.parts == nil {
 		r.parts = map[string][]byte{}
 	}
@@ -133,7 +138,7 @@ func (r *run) makeParts(wanted func(name string) bool) {
 		for _, example := range a.FactTypes {
 			kind := reflect.TypeOf(example)
 			for part, encode := range encoders(r.exported[kind]) {
-				if !wanted(partEntry(kind, part)) {
+				if wanted != allParts && wanted != partEntry(kind, part) {
 					continue
 				}
 				data, err := encode()

@@ -85,7 +85,7 @@ func (d *Driver) finish(u *unit, j *job) {
 			r.makeResult()
 		}
 		if importable && r.info != nil && u.origin != std {
-			r.makeParts(func(string) bool { return true })
+			r.makeParts(allParts)
 		}
 		if importable && !cached {
 			export = r.export()

@@ -156,22 +156,17 @@ func rarely(s *stream.Stream) string {
 func others(loss *dispatch.Loss, b dispatch.Blocker) string {
 	var names []string
 	for _, other := range loss.Blockers {
+		name := other.Layer.Name
 		switch {
-		case other == b:
-		case other.Layer.Name == b.Layer.Name && other.Side != b.Side:
-			names = append(names, "the same type at the other end")
-		case other.Layer.Name == b.Layer.Name:
-			names = append(names, "another "+other.Layer.Name)
-		default:
-			names = append(names, other.Layer.Name)
+		case name == b.Layer.Name && other.Side != b.Side:
+			name = "the same type at the other end"
+		case name == b.Layer.Name:
+			name = "another " + name
+		}
+		if other != b && !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
-	seen := map[string]bool{}
-	names = slices.DeleteFunc(names, func(name string) bool {
-		again := seen[name]
-		seen[name] = true
-		return again
-	})
 	if loss.Chunked {
 		names = append(names, "the missing length")
 	}

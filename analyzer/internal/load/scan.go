@@ -247,7 +247,7 @@ func (s *scanner) traitsOfFunc(fn *types.Func) (t traits) {
 		return t
 	}
 	ref := shape.RefOf(fn)
-	if s.LooksLikeWaiting(fn, ref) {
+	if s.AsksAboutWaits(fn) && s.MayWait(fn, ref) {
 		t |= waits
 	}
 	model, _ := known.Lookup(ref.Pkg, ref.Name)
@@ -277,15 +277,16 @@ func (s *scanner) traitsOfFunc(fn *types.Func) (t traits) {
 	return t
 }
 
-// mayKeep reports whether a package may have a registry that is followed. In the standard library, only that of the default mux has.
+// mayKeep reports whether a package may have a registry that is followed. The standard library has one: the default mux.
 func (s *scanner) mayKeep(pkg *types.Package) bool {
 	return !s.Shapes.IsStd(pkg) || pkg.Path() == known.DefaultMuxVariable.Pkg
 }
 
-// LooksLikeWaiting is MayWait, but asks an import that is judged by its types only if the name of fn suggests a wait.
-func (s *Selection) LooksLikeWaiting(fn *types.Func, ref ir.Ref) bool {
-	spared := !s.Asks(ref.Pkg) && fn.Pkg() != s.Types && !s.Shapes.IsStd(fn.Pkg()) && !shape.IsAbstract(fn)
-	return (!spared || known.SoundsLikeWaiting(fn.Name())) && s.MayWait(fn, ref)
+// AsksAboutWaits reports whether to call MayWait for fn. An import that is judged
+// by its types is asked only about a function whose name suggests a wait.
+func (s *Selection) AsksAboutWaits(fn *types.Func) bool {
+	needsIndex := fn.Pkg() != s.Types && !s.Shapes.IsStd(fn.Pkg()) && !shape.IsAbstract(fn)
+	return !needsIndex || s.Asks(fn.Pkg().Path()) || known.SoundsLikeWaiting(fn.Name())
 }
 
 // MayWait reports whether calling fn, whose name is ref, may sleep, block or check a context.

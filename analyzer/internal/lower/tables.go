@@ -223,7 +223,7 @@ func (f *function) callee(fn *types.Func) *callee {
 	c = &callee{ref: shape.RefOf(fn), std: f.Shapes.IsStd(fn.Pkg())}
 	f.callees[key] = c
 	c.model, _ = known.Lookup(c.ref.Pkg, c.ref.Name)
-	c.waits = f.LooksLikeWaiting(fn, c.ref) || f.detailed && f.MayWait(fn, c.ref)
+	c.waits = (f.detailed || f.AsksAboutWaits(fn)) && f.MayWait(fn, c.ref)
 	if d := f.Decl(fn); d != nil {
 		c.built, c.leads = d.Built, d.Leads
 	} else if f.IsSummarised(c.ref.Pkg) {
