@@ -43,7 +43,7 @@ func settledBelow(program *facts.Program, module string, config check.Config, ig
 		var imports func(path string) bool
 		imports = func(path string) bool {
 			if _, ok := sees[path]; !ok && program.Header(path) != nil {
-				sees[path] = slices.ContainsFunc(program.Header(path).Imports, imports)
+				sees[path] = slices.ContainsFunc(program.Header(path).Imports.List(), imports)
 			}
 			return sees[path]
 		}

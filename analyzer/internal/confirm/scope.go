@@ -117,7 +117,7 @@ next:
 func (c *confirmer) addImports(set map[string]bool, path string) {
 	if header := c.Program.Header(path); header != nil && !set[path] {
 		set[path] = true
-		for _, imported := range header.Imports {
+		for _, imported := range header.Imports.List() {
 			c.addImports(set, imported)
 		}
 	}

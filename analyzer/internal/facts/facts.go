@@ -17,7 +17,7 @@ import (
 )
 
 // Format is the version of facts. Raise it when their layout or meaning changes.
-const Format = 6
+const Format = 7
 
 // A Fact is what a package passes to its importers. It never changes.
 type Fact struct {
@@ -34,7 +34,7 @@ func (f *Fact) String() string { return fmt.Sprintf("summaries(%d)", len(f.Packa
 // A Package is the summary of one package.
 type Package struct {
 	Path   string
-	Header *lazy[ir.Header]
+	Header ir.Header
 	Index  *lazy[ir.Index]
 	Unit   *lazy[ir.Unit] // holds nil if nothing in it can affect a copy
 
@@ -70,11 +70,8 @@ func Merge(imports []*Fact) *Program {
 // With returns p and the package itself, whose header gets its imports from p. The
 // functions that make its summary are called at most once, and may use p.
 func (p *Program) With(path string, h ir.Header, index func() *ir.Index, unit func() *ir.Unit) *Program {
-	header := func() *ir.Header {
-		h.Imports = slices.Sorted(slices.Values(p.direct))
-		return &h
-	}
-	own := &Package{Path: path, Header: &lazy[ir.Header]{make: header}, Index: &lazy[ir.Index]{make: index}, Unit: &lazy[ir.Unit]{make: unit}}
+	h.Imports = ir.NewPaths(p.direct)
+	own := &Package{Path: path, Header: h, Index: &lazy[ir.Index]{make: index}, Unit: &lazy[ir.Unit]{make: unit}}
 	return &Program{Fact: Fact{Format, p.Toolchain, append(slices.Clip(p.Packages), own)}, imported: p.imported, own: own}
 }
 
@@ -94,7 +91,7 @@ func (p *Program) lookup(path string) *Package {
 // Header implements [ir.Program].
 func (p *Program) Header(path string) *ir.Header {
 	if pkg := p.lookup(path); pkg != nil {
-		return pkg.Header.get()
+		return &pkg.Header
 	}
 	return nil
 }

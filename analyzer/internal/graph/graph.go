@@ -151,7 +151,7 @@ func (g *Graph) initialize(path string, seen map[string]bool) {
 		g.reachInit(g.program.Unit(path))
 	}
 	if header.IsNear(g.own.Module) {
-		for _, imported := range header.Imports {
+		for _, imported := range header.Imports.List() {
 			g.initialize(imported, seen)
 		}
 	}

@@ -132,10 +132,22 @@ type Index struct {
 // A Header is what is known of a package without reading its functions.
 type Header struct {
 	Module  string
-	Local   bool     // its files are neither in the module cache nor vendored
-	Size    int      // of its source, in bytes
-	Imports []string // outside the standard library, sorted
+	Local   bool  // its files are neither in the module cache nor vendored
+	Size    int   // of its source, in bytes
+	Imports Paths // outside the standard library
 }
+
+// Paths is a set of import paths. It is one string since go vet decodes
+// a header once for each import that leads to its package.
+type Paths string
+
+// NewPaths returns the set of paths.
+func NewPaths(paths []string) Paths {
+	return Paths(strings.Join(slices.Sorted(slices.Values(paths)), " "))
+}
+
+// List returns the paths in order.
+func (p Paths) List() []string { return strings.Fields(string(p)) }
 
 // IsVast reports whether the package is another module's, and too large to read unless a
 // stream goes there. Nearly all such are the generated clients of cloud services.
