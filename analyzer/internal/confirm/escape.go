@@ -66,7 +66,7 @@ func (c *confirmer) describeReceiver(fn *ir.Func) {
 		side = stream.Destination
 	}
 	if t := fn.Unit().Types[fn.Params[0]]; t.Method(side.Basic()) != nil {
-		for _, s := range c.summaries.Of(graph.AnyOf(t), side) {
+		for _, s := range c.summaries.Outermost(graph.AnyOf(t), side) {
 			c.Wrappers = append(c.Wrappers, stream.Escape{Side: side, Stream: s})
 		}
 	}

@@ -27,6 +27,8 @@ type File struct {
 
 	// Declared reports whether a test or a file of another build declares a name in the package.
 	Declared func(name string) bool
+
+	uses map[string][]token.Pos // see [File.importUses]
 }
 
 func span(pos, end token.Pos) remedy.Span { return remedy.Span{Pos: pos, End: end} }

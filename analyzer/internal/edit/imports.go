@@ -79,14 +79,17 @@ func (f *File) CanSay(c remedy.Code, pos token.Pos) bool {
 
 // importUses returns where the file uses each of its imports.
 func (f *File) importUses() map[string][]token.Pos {
-	uses := map[string][]token.Pos{}
+	if f.uses != nil {
+		return f.uses
+	}
+	f.uses = map[string][]token.Pos{}
 	for n := range ast.Preorder(f.File) {
 		if id, ok := n.(*ast.Ident); ok && f.IsImported(f.Info.Uses[id]) {
 			pkg := f.Info.Uses[id].Pkg().Path()
-			uses[pkg] = append(uses[pkg], id.Pos())
+			f.uses[pkg] = append(f.uses[pkg], id.Pos())
 		}
 	}
-	return uses
+	return f.uses
 }
 
 // editImports returns the one edit that adds and removes imports.

@@ -124,6 +124,7 @@ func (m *Machine) assertLazy(a *Atom, t *ir.Type) cond.Cond {
 		holds = cond.Always
 	}
 	m.testsTypes = m.testsTypes || isTypeTest(t)
+	keepAside(m, &a.assertions)
 	a.assertions = append(a.assertions, assertion{Type: t, Holds: holds})
 	return holds
 }

@@ -21,6 +21,7 @@ package interp
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/zcvet/zcvet/analyzer/internal/cond"
 	"github.com/zcvet/zcvet/analyzer/internal/graph"
@@ -87,6 +88,7 @@ type Machine struct {
 	promoted   map[promotion]bool
 	helping    *int // the steps that are left for the present helper
 	answers    map[asked]cond.Cond
+	supposed   []func() // each takes back an answer that was made up under a Watcher
 	constants
 	heap
 	journal
@@ -140,12 +142,17 @@ func (f *frame) spend() {
 }
 
 // Aside runs work, which may fail for want of steps, outside the present call. The calls that it makes count too.
+// What its Watchers suppose of unknown values holds only until it ends, so that the same work shows the same again.
 func (m *Machine) Aside(steps int, work func()) (finished bool) {
 	f := &frame{steps: steps, caller: m.top, fn: new(ir.Func)}
 	helping, path, outer := m.helping, m.Path, m.aside
 	m.helping, m.aside = new(WatchedSteps), f
+	supposed := len(m.supposed)
 	finished = m.guarded(f, work)
-	if m.Watcher == nil {
+	for _, takeBack := range slices.Backward(m.supposed[supposed:]) {
+		takeBack()
+	}
+	if m.supposed = m.supposed[:supposed]; m.Watcher == nil {
 		m.Steps += (steps - f.steps) / asideDiscount
 	}
 	m.top, m.helping, m.Path, m.aside = f.caller, helping, path, outer

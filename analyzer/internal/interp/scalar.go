@@ -141,6 +141,9 @@ func (m *Machine) answer(a *Atom, question comparison) cond.Cond {
 	if !ok {
 		c = m.Conds.Fresh()
 		m.answers[key] = c
+		if m.Watcher != nil {
+			m.supposed = append(m.supposed, func() { delete(m.answers, key) })
+		}
 	}
 	return c
 }

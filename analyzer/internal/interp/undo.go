@@ -36,3 +36,10 @@ func (m *Machine) Isolated(body func()) {
 	}
 	m.Path, m.floor, m.oldestStore, m.starved, m.history = path, floor, oldest, starved, m.history[:history]
 }
+
+// keepAside makes a Watcher's change to some answers last only as long as the present Aside.
+func keepAside[T any](m *Machine, answers *T) {
+	if was := *answers; m.Watcher != nil {
+		m.supposed = append(m.supposed, func() { *answers = was })
+	}
+}

@@ -156,6 +156,7 @@ func (m *Machine) pick(a *Atom, key any) cond.Cond {
 		return m.Conds.Fresh() // a long switch would be quadratic
 	}
 	c := m.Conds.AndNot(m.Conds.Fresh(), s.taken)
+	keepAside(m, s)
 	s.keys, s.conds, s.taken = append(s.keys, key), append(s.conds, c), m.Conds.Or(s.taken, c)
 	return c
 }

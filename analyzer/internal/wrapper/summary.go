@@ -19,7 +19,7 @@ import (
 type Summaries struct {
 	world  *interp.World
 	done   map[summaryKey]summary
-	births map[birthKey]*birth
+	births map[*ir.Func][]*birth // those that are not in use
 	homes  map[*ir.Func]ir.Place
 	ends   map[endKey]*stream.Stream
 	unions map[unionKey]summary
@@ -40,7 +40,7 @@ type summary struct {
 // NewSummaries returns an empty set of summaries.
 func NewSummaries(w *interp.World) *Summaries {
 	return &Summaries{
-		world: w, done: map[summaryKey]summary{}, births: map[birthKey]*birth{}, homes: map[*ir.Func]ir.Place{},
+		world: w, done: map[summaryKey]summary{}, births: map[*ir.Func][]*birth{}, homes: map[*ir.Func]ir.Place{},
 		ends: map[endKey]*stream.Stream{}, unions: map[unionKey]summary{}, nodes: map[nodeKey]*choice{},
 	}
 }
@@ -51,6 +51,15 @@ func (s *Summaries) Of(l *graph.Label, side stream.Side) (all []*stream.Stream) 
 		all = append(all, one.Stream)
 	}
 	return all
+}
+
+// Outermost is like [Summaries.Of], but leaves out what lies beneath a wrapper that only passes each call on.
+func (s *Summaries) Outermost(l *graph.Label, side stream.Side) []*stream.Stream {
+	found := s.work(summaryKey{l, side, blind}).streams
+	if len(found) == 0 || slices.ContainsFunc(found, func(one Description) bool { return !isTransparent(one.Stream) }) {
+		return s.Of(l, side)
+	}
+	return []*stream.Stream{found[0].Stream}
 }
 
 // among returns the streams that any label of a choice can be.
@@ -140,18 +149,17 @@ func (s *Summaries) work(key summaryKey) summary {
 	var d *Describer
 	var made []interp.Value
 	if l := key.label; l.Kind == graph.Box && l.Instr != nil && l.IsWrapper() {
-		b := s.birth(l.At.Func, key.depth)
-		if d, made = b.Describer, b.boxed[l.Instr]; made == nil && b.whole {
+		b := s.takeBirth(l.At.Func)
+		defer func() { s.births[l.At.Func] = append(s.births[l.At.Func], b) }()
+		if d, made = s.describer(b.Machine, key.depth), b.boxed[l.Instr]; made == nil && b.whole {
 			return summary{} // no path leads there
 		}
 	}
 	if made == nil {
-		d = s.bare(nil, key.depth)
+		d = s.describer(s.machine(new(maker)), key.depth)
 		made = []interp.Value{d.Materialize(key.label)}
 	}
 	var all []Description
-	bounded := d.bounded
-	d.bounded = false
 	for _, v := range made {
 		for _, o := range v {
 			d.Age(o.Atom)
@@ -160,7 +168,6 @@ func (s *Summaries) work(key summaryKey) summary {
 		}
 	}
 	found := summary{bounded: d.bounded}
-	d.bounded = bounded
 	for _, one := range cover(all) {
 		if !repeats(one.Stream) {
 			if one.Inner != nil && !s.world.Graph.IsHeld(key.label) {
@@ -188,7 +195,7 @@ func (s *Summaries) ownEnd(t *ir.Type, side stream.Side) *stream.Stream {
 	if ok || t.Decl.Name == "" || t.Method(side.Basic()) == nil || len(t.Method(side.Basic()).Path) > 0 {
 		return end
 	}
-	d, p := s.bare(nil, 0), &probe{side: side}
+	d, p := s.describer(s.machine(new(maker)), 0), &probe{side: side}
 	a, work := d.BoxAtom(new(interp.Atom), t, interp.Origin{}), 0
 	finished := d.Aside(steps, func() {
 		d.watch(p, func() {
@@ -220,20 +227,16 @@ func repeats(s *stream.Stream) bool {
 // A birth is a run of a function that makes wrappers. It shows what each one is put
 // around, and under which tests: a constructor may pick a type by the methods of its argument.
 type birth struct {
-	*Describer
+	*interp.Machine
 	boxed map[*ir.Instr][]interp.Value // each with the path that makes it
 	whole bool
 }
 
-type birthKey struct {
-	fn    *ir.Func
-	depth int
-}
-
-func (s *Summaries) birth(fn *ir.Func, depth int) *birth {
-	key := birthKey{fn, depth}
-	if b := s.births[key]; b != nil {
-		return b
+// takeBirth returns a birth that is not in use. A wrapper that may lie over itself needs one for each layer.
+func (s *Summaries) takeBirth(fn *ir.Func) *birth {
+	if idle := s.births[fn]; len(idle) > 0 {
+		s.births[fn] = idle[:len(idle)-1]
+		return idle[len(idle)-1]
 	}
 	// A dependency's constructor is run from the calls that bring it in, with their settings.
 	var roots, between []*ir.Func
@@ -244,7 +247,7 @@ func (s *Summaries) birth(fn *ir.Func, depth int) *birth {
 		roots = []*ir.Func{fn}
 	}
 	host := &maker{funcs: slices.Concat(roots, between)}
-	b := &birth{Describer: s.bare(host, depth), boxed: map[*ir.Instr][]interp.Value{}}
+	b := &birth{Machine: s.machine(host), boxed: map[*ir.Instr][]interp.Value{}}
 	b.OnBox = func(at *ir.Func, in *ir.Instr, v interp.Value) {
 		if at == fn {
 			b.boxed[in] = append(b.boxed[in], b.Add(nil, b.Path, v))
@@ -254,15 +257,15 @@ func (s *Summaries) birth(fn *ir.Func, depth int) *birth {
 		b.Path = cond.Always
 		b.Run(new(interp.Site), root, nil)
 	}
-	b.OnBox, b.whole, s.births[key] = nil, !host.abandoned, b
+	b.OnBox, b.whole = nil, !host.abandoned
 	b.Yield()
 	return b
 }
 
-func (s *Summaries) bare(host *maker, depth int) *Describer {
+func (s *Summaries) machine(host *maker) *interp.Machine {
 	m := interp.New(s.world)
-	m.Host = cmp.Or(host, new(maker))
-	return &Describer{Machine: m, summaries: s, depth: depth}
+	m.Host = host
+	return m
 }
 
 // A maker is the host of a birth.

@@ -74,9 +74,14 @@ type Describer struct {
 	overlong  []*interp.Atom // describing one ran out of steps, and so would describing what holds it
 }
 
+// blind is the depth at which the graph supplies nothing, not even an end.
+const blind = -1
+
 // Describer returns a Describer for the values of m.
-func (s *Summaries) Describer(m *interp.Machine) *Describer {
-	return &Describer{Machine: m, summaries: s, depth: maxSupplied}
+func (s *Summaries) Describer(m *interp.Machine) *Describer { return s.describer(m, maxSupplied) }
+
+func (s *Summaries) describer(m *interp.Machine, depth int) *Describer {
+	return &Describer{Machine: m, summaries: s, depth: depth}
 }
 
 // Describe returns the streams that v can be on one side of a copy, on the present paths.
@@ -157,10 +162,13 @@ func unknown(a *interp.Atom) *stream.Stream {
 
 // supplied describes the labels of a lazy atom.
 func (d *Describer) supplied(a *interp.Atom, side stream.Side) (all []Description) {
+	atoms := []*interp.Atom{a}
+	if d.depth == blind {
+		return []Description{{Stream: unknown(a), When: d.Path, atoms: atoms}}
+	}
 	c := d.choiceOf(a, side)
 	found := d.summaries.among(c, d.depth)
 	d.bounded = d.bounded || found.bounded
-	atoms := []*interp.Atom{a}
 	for _, one := range found.streams {
 		if when := d.Conds.And(d.Path, d.Is(a, one.label)); when != cond.Never {
 			all = append(all, Description{Stream: one.Stream, When: when, Supplied: true, atoms: atoms})
