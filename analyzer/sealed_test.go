@@ -36,6 +36,15 @@ func Set(r io.Reader) { shared = r }
 func Get() io.Reader { return shared }
 func WrapShared() { shared = plain{shared} }
 
+var Exported io.Reader
+type state struct{ r io.Reader }
+var std = new(state)
+var named = map[string]*Open{}
+func SetStd(r io.Reader) { std.r = r }
+func Std() io.Reader { return std.r }
+func Name(o *Open) { named[""] = o }
+func WrapAll() { std.r = plain{std.r}; for _, o := range named { o.Wrap() } }
+
 var filter = func(r io.Reader) io.Reader { return r }
 func Register(f any) { filter = f.(func(io.Reader) io.Reader) }
 func Filter(r io.Reader) io.Reader { return filter(r) }
@@ -57,6 +66,7 @@ func Derive(h *low.Holder) *low.Holder { return h.Wrapped() }
 func Run(h *low.Holder) { h.Run() }
 func PrepareOpen(o *low.Open) { o.Wrap() }
 func WrapShared() { low.WrapShared() }
+func WrapAll() { low.WrapAll(); low.Exported = struct{ io.Reader }{low.Exported} }
 func Keep(v any) { low.Keep(v) }
 func Kept() any { return low.Kept() }
 func Inside(r io.Reader) io.Reader { h := low.New(nil, r); h.Wrap(); return h.Reader() }
@@ -82,6 +92,10 @@ func TestSealedDependencies(t *testing.T) {
 		"derived": "r = high.Derive(low.New(c, r)).Reader()" + send,
 		"open":    "o := &low.Open{R: r}; high.PrepareOpen(o); r = o.R" + send,
 		"shared":  "low.Set(r); high.WrapShared(); r = low.Get()" + send,
+		"global":  "low.Exported = r; high.WrapAll(); r = low.Exported" + send,
+		"std":     "low.SetStd(r); high.WrapAll(); r = low.Std()" + send,
+		"named":   "o := &low.Open{R: r}; low.Name(o); high.WrapAll(); r = o.R" + send,
+		"aside":   "low.Set(r); high.WrapShared()" + send,
 		"any":     "high.Keep(r); r = high.Kept().(io.Reader)" + send,
 		"inside":  "r = high.Inside(r)" + send,
 		"client":  "h := high.New(r); h.Prepare(); r = h.Reader()" + send,
@@ -108,8 +122,9 @@ func TestSealedDependencies(t *testing.T) {
 	}
 	want := checks("dep", "replace example.com/dep => ./dep\n")
 	assert.NotContains(t, want, "m/clean")
+	assert.NotContains(t, want, "m/aside")
 	assert.Contains(t, want["m/plugin"], "hidden")
-	assert.Len(t, want, len(programs)-1)
+	assert.Len(t, want, len(programs)-2)
 	want["m/any"] = []string{"require"} // not followed, but not taken for the kernel's either
 	vendored := "-- vendor/modules.txt --\n# example.com/dep v1.0.0\n## explicit; go 1.22\nexample.com/dep/high\nexample.com/dep/low\nexample.com/dep/plugin\n"
 	assert.Equal(t, want, checks("vendor/example.com/dep", vendored))

@@ -33,6 +33,10 @@ func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp
 	if common == nil {
 		return
 	}
+	// The graph merges the instances of a wrapper, and so cannot tell what is left when the program takes one off.
+	isGuess := func(v interp.Value, one wrapper.Description) bool {
+		return one.Supplied && one.Inner != nil && v.Any(func(a *interp.Atom) bool { return a.Unwrapped })
+	}
 	r.m.Aside(interp.MaxOptions*maxPairs*plainest, func() {
 		partners := make([]int, len(destinations))
 		for _, from := range sources {
@@ -43,11 +47,12 @@ func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp
 					continue
 				}
 				met, partners[j] = met+1, partners[j]+1
-				for _, dst := range r.withLengths(to.Stream, when) {
+				for _, framed := range r.withLengths(to.Stream, when) {
 					s := *common
-					s.Undecided = s.Undecided || to.Kind == stream.Wrapper && r.http.Undecided(when) ||
+					s.Undecided = s.Undecided || isGuess(src, from) || isGuess(dst, to) ||
+						to.Kind == stream.Wrapper && r.http.Undecided(when) ||
 						to.Kind == stream.Request && s.Module != "" && from.Supplied // an SDK sends all its requests from one place
-					s.Copy = stream.Copy{Op: op, Dst: dst, Src: from.Stream}
+					s.Copy = stream.Copy{Op: op, Dst: framed, Src: from.Stream}
 					r.add(&s)
 				}
 			}
@@ -57,6 +62,8 @@ func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp
 
 var manyCopies = &stream.Stream{Name: interp.PastBound("the copies of its function take more than %d steps", sliceSteps), CutShort: true}
 
+var keptEnd = &stream.Stream{Name: "a dependency keeps it in a package variable, where calls that zcvet does not follow may wrap it"}
+
 // describe returns what one end of a copy can be. A run that is far past its limit
 // admits no call, but may be in a function with thousands of copies.
 func (r *run) describe(v interp.Value, side stream.Side) []wrapper.Description {
@@ -64,7 +71,13 @@ func (r *run) describe(v interp.Value, side stream.Side) []wrapper.Description {
 		r.doubtful = true
 		return []wrapper.Description{{Stream: manyCopies, When: r.m.Path}}
 	}
-	return r.describer.Describe(v, side)
+	all := r.describer.Describe(v, side)
+	for _, one := range all {
+		if one.Find(func(s *stream.Stream) bool { return r.kept[s.Made] }) != nil {
+			return append(all, wrapper.Description{Stream: keptEnd, When: r.m.Path})
+		}
+	}
+	return all
 }
 
 // withLengths returns s once for each state that the length of its message can be in.

@@ -7,6 +7,7 @@ import (
 	"github.com/zcvet/zcvet/analyzer/internal/interp"
 	"github.com/zcvet/zcvet/analyzer/internal/ir"
 	"github.com/zcvet/zcvet/analyzer/internal/known"
+	"github.com/zcvet/zcvet/analyzer/internal/stream"
 )
 
 // The bounds on work. A function's first call in a slice pays for itself, so only
@@ -23,7 +24,8 @@ type slice struct {
 	*graph.Slice
 	fn     *ir.Func
 	copies []*graph.Copy
-	first  int // of its sightings
+	first  int                  // of its sightings
+	kept   map[stream.Site]bool // see [graph.Slice.Kept]
 
 	steps     int // that are left
 	helpers   interp.Helpers
@@ -55,6 +57,10 @@ func (c *confirmer) confirm(fn *ir.Func, copies []*graph.Copy) {
 	}
 	if s.Slice == nil {
 		return
+	}
+	s.kept = map[stream.Site]bool{}
+	for _, at := range s.Kept() {
+		s.kept[at.Site()] = true
 	}
 	funcs := s.Funcs()
 	isEntry := func(fn *ir.Func) bool { return fn.Exported && fn.Unit() == c.Own }

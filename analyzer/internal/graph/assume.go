@@ -20,6 +20,7 @@ type assumptions struct {
 	defaults    []fallback
 	emptyFields []*Label
 	settled     []settledLoad
+	strayed     int // how many of those see the stray stores
 }
 
 type unresolved struct {
@@ -44,12 +45,12 @@ func (g *Graph) assume() bool {
 	switch {
 	case len(g.unsetFields) > 0:
 		for _, cell := range take(&g.unsetFields) {
-			g.reachSetters(cell)
+			g.reachSetters(cell.field)
 			g.emptyFields = append(g.emptyFields, cell)
 		}
-	case len(g.settled) > 0:
-		for _, load := range take(&g.settled) {
-			g.addStrays(load)
+	case g.strayed < len(g.settled):
+		for ; g.strayed < len(g.settled); g.strayed++ {
+			g.addStrays(g.settled[g.strayed])
 		}
 	case g.opened < len(g.order) || len(g.exposed) > 0:
 		var open []*Proc
@@ -92,39 +93,25 @@ func take[T any](list *[]T) []T {
 	return all
 }
 
-// reachSetters reaches the functions that may set a variable or a field with no call in sight.
-func (g *Graph) reachSetters(cell *Label) {
-	switch f := cell.field; {
-	case f.Owner.Pkg == g.own.Path || !f.TypeOf().Streams:
-	case f.Owner.Name == "":
-		for _, fn := range g.setters(f) {
-			if fn.Plain && fn.Exported && !g.program.Header(f.Owner.Pkg).IsNear(g.own.Module) {
-				g.reach(fn).unfollowed = true
-			}
-		}
-	case g.own.Name != "main" && len(g.allocs[f.Owner]) == 0: // in a main package there is no other code to make the struct
-		for _, fn := range g.setters(f) {
-			g.reach(fn)
-		}
+// reachSetters reaches the functions that store a stream in a field, if no code in the graph makes its struct.
+// In a main package there is no other code to make it.
+func (g *Graph) reachSetters(f *ir.Field) {
+	if f.Owner.Pkg == g.own.Path || f.Owner.Name == "" || !f.TypeOf().Streams || g.own.Name == "main" || len(g.allocs[f.Owner]) > 0 {
+		return
 	}
-}
-
-// setters returns the functions that store a stream in f, in the package that declares it.
-func (g *Graph) setters(f *ir.Field) (all []*ir.Func) {
 	unit := g.program.Unit(f.Owner.Pkg)
 	if unit == nil {
-		return nil
+		return
 	}
 	for _, declared := range unit.Fields {
 		if declared.Owner == f.Owner && declared.Name == f.Name {
 			for _, i := range declared.StoredBy {
 				if int(i) < len(unit.Funcs) {
-					all = append(all, unit.Funcs[i])
+					g.reach(unit.Funcs[i])
 				}
 			}
 		}
 	}
-	return all
 }
 
 // setOutOfSight adds what another package may store in an exported field.

@@ -65,8 +65,6 @@ type Proc struct {
 	callers []*Call
 	makers  []ir.Place // where it is made a value, by itself or with its receiver
 	stores  bool       // to a variable that it has not made
-
-	unfollowed bool // it is a dependency's, and its calls have no stream in their type
 }
 
 // A Copy is a call or a loop that moves the bytes of a stream.
@@ -101,6 +99,7 @@ func Solve(program ir.Program, unit *ir.Unit) *Graph {
 	for g.solve(); g.assume(); {
 		g.solve()
 	}
+	g.markKept()
 	for _, l := range g.labels {
 		if l.Type != nil && l.Type.Method("WriteHeader") != nil {
 			g.writers.Insert(l.id)

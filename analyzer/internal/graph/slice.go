@@ -22,6 +22,7 @@ type Slice struct {
 	order    []*Proc        // those, from the copies upwards
 	cut      map[*Proc]bool
 	supplies map[*Proc]bool // a stream passes through it on its way to a copy
+	kept     intsets.Sparse // see [Slice.Kept]
 }
 
 // A Scope says which of the functions that lead to a copy its slice has.
@@ -186,7 +187,9 @@ func (s *Slice) trace(ends []*Node, most int) {
 		if work = work[:len(work)-1]; n.IsBlank() {
 			continue
 		}
-		s.supplies[n.proc] = true
+		if s.supplies[n.proc] = true; n.kept {
+			s.kept.UnionWith(&n.labels)
+		}
 		for _, pred := range n.preds {
 			if len(seen) < most && !seen[pred] {
 				seen[pred], work = true, append(work, pred)
@@ -296,6 +299,7 @@ func (s *Slice) Targets(fn *ir.Func, in *ir.Instr, visited map[*Call]bool) (all 
 // value of fn or of a function that leads to it, or else one that calls it.
 func (g *Graph) Nearest(fn *ir.Func, accept func(*ir.Unit) bool) ir.Place {
 	work, seen := []*Proc{g.procs[fn]}, map[*Proc]bool{nil: true}
+	isAccepted := func(c *Call) bool { return c.at.IsValid() && accept(c.at.Unit()) }
 	for i := 0; i < len(work); i++ {
 		p := work[i]
 		if seen[p] {
@@ -303,6 +307,10 @@ func (g *Graph) Nearest(fn *ir.Func, accept func(*ir.Unit) bool) ir.Place {
 		}
 		seen[p] = true
 		places := slices.Clone(p.makers)
+		// As in a run, the call of a closure counts before the call that made the closure: wrap(h), not wrap := lib.New().
+		if i > 0 && p.Func != nil && p.Func.Literal && !p.Func.Handler && !accept(p.Func.Unit()) && slices.ContainsFunc(p.callers, isAccepted) {
+			places = nil
+		}
 		if len(places) == 0 {
 			for _, c := range p.callers {
 				if places = append(places, c.at); c.at.Func == nil {

@@ -14,6 +14,7 @@ type Node struct {
 	watch  *watch
 	proc   *Proc // nil for a variable on the heap
 	dirty  bool  // it has labels that its successors or rules have not seen
+	kept   bool  // a dependency's package variable leads to it
 	wave   int32 // the last that ordered it
 }
 

@@ -51,5 +51,5 @@ func (p *Proc) isCalledUnseen(except map[*ir.Func]bool, seen map[*Proc]bool) boo
 	}
 	seen[p] = true
 	isValue := len(p.makers) > 0 || len(p.callers) == 0 && !fn.Exported && !fn.IsInit() && fn.Name != "main"
-	return isValue && fn.Plain || p.unfollowed || slices.ContainsFunc(p.callers, func(c *Call) bool { return c.in.isCalledUnseen(except, seen) })
+	return isValue && fn.Plain || slices.ContainsFunc(p.callers, func(c *Call) bool { return c.in.isCalledUnseen(except, seen) })
 }

@@ -80,7 +80,10 @@ func (m *Machine) Target(a *Atom) *Cell {
 	case !a.IsUnknown():
 		return nil
 	}
-	c := m.newCell((&Atom{Mystery: Mystery{Why: a.Why, CutShort: a.CutShort, Given: a.Given, Dynamic: a.Dynamic}}).Value(), Origin{})
+	target := new(Atom)
+	target.inherit(a.Mystery)
+	target.Unwrapped = slices.ContainsFunc(a.assertions, func(test assertion) bool { return isTypeTest(test.Type) })
+	c := m.newCell(target.Value(), Origin{})
 	if c.path, c.widened = cond.Always, a.CutShort; !a.shared {
 		a.Cell, c.born = c, 1 // it is as old as a, which may be older than what can be undone
 	}
@@ -137,7 +140,7 @@ func (m *Machine) unseenPart(field *ir.Field, of *Atom) Value {
 	case field.Std && field.Name == known.ProtoField:
 		return m.Integer(1).Value()
 	}
-	part := &Atom{Mystery: Mystery{Why: "the field " + field.Name + " is set out of sight", CutShort: of.CutShort, Given: of.Given && !field.Std}}
+	part := &Atom{Mystery: Mystery{Why: "the field " + field.Name + " is set out of sight", CutShort: of.CutShort, Given: of.Given && !field.Std, Unwrapped: of.Unwrapped}}
 	if of.CutShort {
 		part.Why = of.Why
 	}

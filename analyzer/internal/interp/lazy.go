@@ -49,7 +49,7 @@ func (m *Machine) widenTo(v Value, nodes ...*graph.Node) Value {
 	var sum Value
 	for _, o := range m.orAnything(v) {
 		if needsAnswer(o.Atom) {
-			answer.Why, answer.CutShort, answer.Given, answer.Dynamic = o.Why, o.CutShort, o.Given, o.Dynamic
+			answer.inherit(o.Mystery)
 			o.Atom = answer
 		}
 		sum = m.Add(sum, o.When, o.Value())

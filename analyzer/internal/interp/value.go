@@ -49,9 +49,17 @@ type Mystery struct {
 	Dynamic  bool   // an interface's method returns it
 	Given    bool   // a caller out of sight supplies it
 
+	// Unwrapped says that the program took it out of a wrapper which the graph supplied, after a type assertion.
+	Unwrapped bool
+
 	role   role
 	shared bool // it stands for many different values
 	final  bool // it comes from out of sight, so the graph knows no more
+}
+
+// inherit takes over what also holds of a value that is derived from another.
+func (y *Mystery) inherit(from Mystery) {
+	y.Why, y.CutShort, y.Dynamic, y.Given, y.Unwrapped = from.Why, from.CutShort, from.Dynamic, from.Given, from.Unwrapped
 }
 
 type role uint8

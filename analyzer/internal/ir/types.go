@@ -11,6 +11,7 @@ type Type struct {
 	ID      string // such as "*net/http.Server", without type arguments
 	Name    string // such as "*http.Server"
 	Decl    Ref    // the named type behind any pointer
+	Struct  Ref    // the named struct that it is, behind any pointers and containers
 	Class   Class
 	Std     bool
 	Carries bool     // it is, holds or leads to a stream

@@ -89,7 +89,22 @@ func (u *unit) describe(t types.Type, key typeKey) *ir.Type {
 		out.Name = star + "struct{" + strings.Join(names, "; ") + "}"
 		out.ID = out.Name
 	}
+	if out.Carries {
+		out.Struct = structBehind(t, map[types.Type]bool{})
+	}
 	return out
+}
+
+// structBehind returns the named struct that t is, points to or has elements of.
+func structBehind(t types.Type, seen map[types.Type]bool) ir.Ref {
+	if holder, ok := t.Underlying().(interface{ Elem() types.Type }); ok && !seen[t] {
+		seen[t] = true
+		return structBehind(holder.Elem(), seen)
+	}
+	if named := shape.Named(t); named != nil && classOf(named) == ir.Struct {
+		return ir.Ref{Pkg: named.Obj().Pkg().Path(), Name: named.Obj().Name()}
+	}
+	return ir.Ref{}
 }
 
 func classOf(t types.Type) ir.Class {

@@ -198,6 +198,9 @@ func (d *Describer) newLayer(p *probe, a *interp.Atom, side stream.Side, inner D
 		Package: t.Decl.Pkg, TypeName: t.Decl.Name, Std: t.Std, Module: d.ForeignModule(t.Decl.Pkg),
 		Effects: p.effectsHere(), Cancels: p.cancels, Closer: a.Has("Close"), Positional: !a.Has(side.Basic()),
 	}
+	if t.Decl.Name == "" && a.Made.IsValid() { // a struct literal's type belongs to its maker
+		layer.Module = d.ForeignModule(a.Made.Unit().Path)
+	}
 	if m := t.Method(side.Basic()); m != nil {
 		layer.Basis = m.Owner.Name
 	}

@@ -49,3 +49,10 @@ type writer struct{ http.ResponseWriter }
 
 // Serve loses it to another cause.
 func Serve(w http.ResponseWriter, r *http.Request, name string) { http.ServeFile(writer{w}, r, name) }
+
+// Plain returns middleware that leaves a writer only its basic methods.
+func Plain() func(http.Handler) http.HandlerFunc {
+	return func(next http.Handler) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) { next.ServeHTTP(struct{ http.ResponseWriter }{w}, r) }
+	}
+}
