@@ -104,8 +104,8 @@ func (d *Describer) layers(p *probe, a *interp.Atom, side stream.Side) (all []De
 	for _, f := range p.forwards {
 		i := slices.IndexFunc(passages, func(have passage) bool { return have.Atom == f.Atom })
 		switch {
-		case f.Kind == interp.Zero:
-		case f.side != side:
+		case f.Kind == interp.Zero && (f.side == stream.Source || !d.Conds.Implies(path, f.When)):
+		case f.Kind == interp.Zero || f.side != side:
 			sinks = append(sinks, f)
 		case i >= 0:
 			passages[i].When, passages[i].trimmed = d.Conds.Or(passages[i].When, f.When), passages[i].trimmed || f.trimmed
@@ -260,7 +260,7 @@ func (d *Describer) alongside(p *probe, layer *stream.Layer, sink interp.Option,
 	} else if side == stream.Source {
 		raise(layer, stream.Needs, "changes the bytes")
 	} else {
-		addSinks(layer, d.describe(sink.Value(), stream.Destination))
+		addSinks(layer, orUnknown(d.describe(sink.Value(), stream.Destination)))
 	}
 	d.Path = path
 }

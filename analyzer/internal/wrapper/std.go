@@ -27,7 +27,7 @@ func (d *Describer) std(a *interp.Atom, k *known.Type, side stream.Side) (all []
 	case known.MultiReader, known.MultiWriter:
 		d.Each(d.Get(a, interp.PartsPart), func(slice *interp.Atom) { d.joined(slice, side, add) })
 	case known.TeeReader:
-		add(d.describe(d.Get(a, known.Inner), side), d.describe(d.Get(a, interp.SidePart), stream.Destination), false)
+		add(d.describe(d.Get(a, known.Inner), side), orUnknown(d.describe(d.Get(a, interp.SidePart), stream.Destination)), false)
 	default:
 		inner := d.describe(d.Get(a, known.Inner), side)
 		if len(inner) == 0 && a.Type.ID == known.TLSConn {
@@ -58,8 +58,11 @@ func (d *Describer) joined(slice *interp.Atom, side stream.Side, add func(inner,
 		}
 		var others []Description
 		if side == stream.Destination {
-			if others = slices.Concat(slices.Concat(described[:i], described[i+1:])...); !exact {
-				others = append(others, Description{Stream: new(stream.Stream)})
+			for _, other := range slices.Concat(described[:i], described[i+1:]) {
+				others = append(others, orUnknown(other)...)
+			}
+			if !exact {
+				others = append(others, orUnknown(nil)...)
 			}
 		}
 		// A source that another stream follows is a prefix: the bulk comes after it.
@@ -69,6 +72,15 @@ func (d *Describer) joined(slice *interp.Atom, side stream.Side, add func(inner,
 	if !streams {
 		add(memory, nil, false)
 	}
+}
+
+// orUnknown stands in for a second writer that is nil as far as the run has seen. The program would
+// crash on that, so something else must be there by the time of a copy.
+func orUnknown(sinks []Description) []Description {
+	if len(sinks) == 0 {
+		return []Description{{Stream: new(stream.Stream)}}
+	}
+	return sinks
 }
 
 func isStream(one Description) bool { return one.End().Kind != stream.Memory }
