@@ -93,10 +93,16 @@ func take[T any](list *[]T) []T {
 	return all
 }
 
-// reachSetters reaches the functions that store a stream in a field, if no code in the graph makes its struct.
-// In a main package there is no other code to make it.
+// reachSetters reaches the functions that store a stream in a field, if its struct may be made outside the graph:
+// nothing in it does that, or an importer passes one. A main package has no other code to make it.
 func (g *Graph) reachSetters(f *ir.Field) {
-	if f.Owner.Pkg == g.own.Path || f.Owner.Name == "" || !f.TypeOf().Streams || g.own.Name == "main" || len(g.allocs[f.Owner]) > 0 {
+	if f.Owner.Pkg == g.own.Path || f.Owner.Name == "" || !f.TypeOf().Streams || g.own.Name == "main" {
+		return
+	}
+	takes := func(fn *ir.Func) bool {
+		return fn.Exported && slices.ContainsFunc(fn.Params, func(t int32) bool { return g.own.Types[t].Streams && g.own.Types[t].Struct == f.Owner })
+	}
+	if len(g.allocs[f.Owner]) > 0 && !slices.ContainsFunc(g.own.Funcs, takes) {
 		return
 	}
 	unit := g.program.Unit(f.Owner.Pkg)
@@ -107,10 +113,23 @@ func (g *Graph) reachSetters(f *ir.Field) {
 		if declared.Owner == f.Owner && declared.Name == f.Name {
 			for _, i := range declared.StoredBy {
 				if int(i) < len(unit.Funcs) {
-					g.reach(unit.Funcs[i])
+					g.reachWithCallers(unit.Funcs[i])
 				}
 			}
 		}
+	}
+}
+
+// reachWithCallers reaches fn, and the functions of the module's package that pass it a stream.
+// Else those few that happen to be reached would stand for all.
+func (g *Graph) reachWithCallers(fn *ir.Func) {
+	p := g.reach(fn)
+	if p.hasAllCallers || fn.Plain || !g.program.Header(fn.Unit().Path).IsNear(g.own.Module) {
+		return
+	}
+	p.hasAllCallers = true
+	for _, caller := range fn.Users() {
+		g.reachWithCallers(caller)
 	}
 }
 

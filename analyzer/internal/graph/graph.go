@@ -65,6 +65,8 @@ type Proc struct {
 	callers []*Call
 	makers  []ir.Place // where it is made a value, by itself or with its receiver
 	stores  bool       // to a variable that it has not made
+
+	hasAllCallers bool // those in its own package have been reached
 }
 
 // A Copy is a call or a loop that moves the bytes of a stream.

@@ -21,6 +21,7 @@ type Unit struct {
 	NamesHTTPS bool // it has constant URLs, and all of them use TLS
 
 	byName map[string]*Func
+	users  func() map[string][]*Func // by the name of the function that they use
 }
 
 // An Ignore is a //zcvet:ignore, or a generated file.

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A Type is what the analysis needs to know of a Go type.
@@ -64,6 +65,7 @@ func (u *Unit) Link() {
 	for _, f := range u.Funcs {
 		f.unit, u.byName[f.Name] = u, f
 	}
+	u.users = sync.OnceValue(u.findUsers)
 	for _, t := range u.Types {
 		t.unit = u
 	}
@@ -71,6 +73,21 @@ func (u *Unit) Link() {
 		f.unit = u
 	}
 }
+
+func (u *Unit) findUsers() map[string][]*Func {
+	users := map[string][]*Func{}
+	for _, f := range u.Funcs {
+		for in := range f.Instrs() {
+			if in.Ref.Pkg == u.Path && (in.Op == Call || in.Op == Closure || in.Op == Bind) {
+				users[in.Ref.Name] = append(users[in.Ref.Name], f)
+			}
+		}
+	}
+	return users
+}
+
+// Users returns the functions of f's package that call it, or make a closure or a method value of it.
+func (f *Func) Users() []*Func { return f.unit.users()[f.Name] }
 
 // Func returns the function of that name, or nil.
 func (u *Unit) Func(name string) *Func { return u.byName[name] }
