@@ -34,23 +34,24 @@ type Graph struct {
 	own     *ir.Unit
 	solver
 
-	procs   map[*ir.Func]*Proc
-	order   []*Proc // as they were reached
-	built   int     // how many of them have their edges
-	units   map[*ir.Unit]bool
-	calls   map[*ir.Instr]*Call
-	funcs   map[ir.Ref]*Label
-	fields  map[fieldKey]*Label
-	owners  map[ir.Ref][]*Label   // the fields of each struct
-	allocs  map[ir.Ref][]ir.Place // where each struct is made
-	opens   map[ir.Place]*Node
-	muxes   []*Label        // those that are served
-	writers intsets.Sparse  // the labels of ResponseWriters
-	held    *intsets.Sparse // the labels that the module's own functions hold, once asked for
-	fans    map[fanKey]*Proc
-	methods map[methodKey]*Proc
-	top     *Node // holds Top
-	context *Node // what any context holds
+	procs     map[*ir.Func]*Proc
+	order     []*Proc // as they were reached
+	built     int     // how many of them have their edges
+	units     map[*ir.Unit]bool
+	calls     map[*ir.Instr]*Call
+	funcs     map[ir.Ref]*Label
+	fields    map[fieldKey]*Label
+	owners    map[ir.Ref][]*Label   // the fields of each struct
+	allocs    map[ir.Ref][]ir.Place // where each struct is made
+	opens     map[ir.Place]*Node
+	muxes     []*Label        // those that are served
+	writers   intsets.Sparse  // the labels of ResponseWriters
+	held      *intsets.Sparse // the labels that the module's own functions hold, once asked for
+	heldTypes map[string]bool // the IDs of their types, likewise
+	fans      map[fanKey]*Proc
+	methods   map[methodKey]*Proc
+	top       *Node // holds Top
+	context   *Node // what any context holds
 	assumptions
 }
 
@@ -170,7 +171,22 @@ func (g *Graph) Reg(fn *ir.Func, r ir.Reg) *Node {
 func (g *Graph) HoldsWriter(n *Node) bool { return n != nil && n.labels.Intersects(&g.writers) }
 
 // IsHeld reports whether a function of the analysed module may hold a value of l.
-func (g *Graph) IsHeld(l *Label) bool {
+func (g *Graph) IsHeld(l *Label) bool { return g.heldLabels().Has(l.id) }
+
+// IsTypeHeld reports whether a function of the analysed module may hold any value of t in an interface.
+func (g *Graph) IsTypeHeld(t *ir.Type) bool {
+	if g.heldTypes == nil {
+		g.heldTypes = map[string]bool{}
+		for _, l := range g.list(g.heldLabels()) {
+			if l.Type != nil {
+				g.heldTypes[l.Type.ID] = true
+			}
+		}
+	}
+	return g.heldTypes[t.ID]
+}
+
+func (g *Graph) heldLabels() *intsets.Sparse {
 	if g.held == nil {
 		g.held = new(intsets.Sparse)
 		for _, p := range g.order {
@@ -183,7 +199,7 @@ func (g *Graph) IsHeld(l *Label) bool {
 			}
 		}
 	}
-	return g.held.Has(l.id)
+	return g.held
 }
 
 // IsOpen reports whether code out of sight may call fn.

@@ -30,7 +30,7 @@ type Stream struct {
 	Small    bool   // a constant or a buffer's size bounds it below [SmallSize]
 	Implicit bool   // the copying function adds this layer by itself
 	CutShort bool   // for Unknown: one of zcvet's bounds was reached
-	Internal bool   // only the graph supplies the layer, and no code of the analysed module ever holds it
+	Internal bool   // no run leads from the analysed module to the layer, and no code there ever holds it
 	Length   Length // for Response and Request
 
 	// Masked marks an end inside the standard library's private type, which

@@ -303,5 +303,7 @@ func (d *Describer) finishLayer(a *interp.Atom, layer *stream.Layer, inner Descr
 		layer.Use, layer.Unless = stream.Rarely, "for the replies that it leaves alone"
 	}
 	layer.Mask = layer.Use == stream.Forwards && a.Type.Lone && !layer.Bounded
-	return d.over(inner, a, &stream.Stream{Kind: stream.Wrapper, Name: d.typeName(a.Type), Layer: layer})
+	// A run that begins inside a dependency shows no more than the graph does of whether the program gets there.
+	internal := layer.Module != "" && a.Via == nil && !d.Graph.IsTypeHeld(a.Type)
+	return d.over(inner, a, &stream.Stream{Kind: stream.Wrapper, Name: d.typeName(a.Type), Layer: layer, Internal: internal})
 }
