@@ -42,6 +42,7 @@ func Package(sel *load.Selection) (*ir.Unit, []*load.Fault) {
 		}
 	}
 	u.Link()
+	specialize(u.Unit)
 	return u.Unit, faults
 }
 
