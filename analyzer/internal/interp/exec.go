@@ -74,7 +74,11 @@ func (m *Machine) blocks(f *frame, from, to int32) {
 // second round if that may see other streams, and then one that only looks for the exit.
 func (m *Machine) loop(f *frame, head, end int32) {
 	outer, budget, general := f.loopState, f.steps, false
-	for round, spare := 0, 1; f.arrivals[head].path != cond.Never; round++ {
+	isEntered := slices.ContainsFunc(f.arrivals[head:end], func(a arrival) bool { return a.path != cond.Never }) // a goto may skip the head
+	if !isEntered {
+		return
+	}
+	for round, spare := 0, 1; round == 0 || f.arrivals[head].path != cond.Never; round++ {
 		entered, progress, skipped := f.arrivals[head], f.progress, f.skipped
 		start, oldest := m.clock, m.oldestStore
 		m.oldestStore, f.mark = start+1, m.Conds.Mark()
@@ -87,7 +91,7 @@ func (m *Machine) loop(f *frame, head, end int32) {
 
 		back := &f.arrivals[head]
 		isNew := func(i int) func(*Atom) bool {
-			return func(a *Atom) bool { return !entered.phis[i].Any(func(b *Atom) bool { return a == b }) }
+			return func(a *Atom) bool { return !Nth(entered.phis, i).Any(func(b *Atom) bool { return a == b }) }
 		}
 		carried := false
 		for i, v := range back.phis {

@@ -19,6 +19,8 @@ type placement struct {
 	loop     *ssa.BasicBlock // the head of the innermost loop around it, itself aside
 	isHead   bool
 	visited  bool
+	finished int               // its place in the postorder
+	entries  []*ssa.BasicBlock // for a head: the blocks outside its loop whose goto enters it elsewhere
 	members  []*ssa.BasicBlock // for a head: the blocks and inner heads directly in its loop
 }
 
@@ -33,7 +35,7 @@ func (l *layout) arrange(fn *ssa.Function) {
 	loops := false
 	for _, head := range l.order { // inner loops come first
 		for _, pred := range head.Preds {
-			if l.of(pred).visited && head.Dominates(pred) {
+			if l.of(pred).visited && l.of(pred).finished <= l.of(head).finished {
 				l.of(head).isHead, loops = true, true
 				l.claim(pred, head)
 			}
@@ -65,7 +67,7 @@ func (l *layout) postorder(b *ssa.BasicBlock) {
 			l.postorder(succ)
 		}
 	}
-	l.order = append(l.order, b)
+	l.of(b).finished, l.order = len(l.order), append(l.order, b)
 }
 
 // claim puts b, and all that leads to it from head, in the loop of head.
@@ -76,8 +78,12 @@ func (l *layout) claim(b, head *ssa.BasicBlock) {
 	if b == head || !l.of(b).visited {
 		return
 	}
+	if l.of(b).finished > l.of(head).finished {
+		l.of(head).entries = append(l.of(head).entries, b)
+		return
+	}
 	l.of(b).loop = head
-	for _, pred := range b.Preds {
+	for _, pred := range slices.Concat(b.Preds, l.of(b).entries) {
 		l.claim(pred, head)
 	}
 }

@@ -10,6 +10,11 @@ import (
 // without the branches that make no difference.
 func (p *pruner) prune(blocks []ir.Block) []ir.Block {
 	p.leadsTo = make([]int32, len(blocks))
+	for i, b := range p.layout.order {
+		// Even if it is idle, the way out of a loop with a second entry may lead past its head.
+		p.looping[i] = len(p.layout.of(b).entries) > 0
+		p.pinned[i] = p.looping[i]
+	}
 	for p.changed = true; p.changed; {
 		p.changed = false
 		p.pass(blocks)
