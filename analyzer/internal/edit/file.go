@@ -1,6 +1,14 @@
 // Package edit turns remedies into text: it writes the new methods, picks names
 // that clash with nothing, keeps the imports right, and lays the edits out so
 // that any subset of the fixes can be applied together.
+//
+// A remedy's [Code] has holes where a name depends on the file. In
+//
+//	${w dst} := $io.Discard
+//
+// the variable is called w unless the code or the file needs that name, and then
+// dst. The qualifier is whatever the file calls package io. If the file does not
+// import it, the fix adds the import, as stdio where io means something else.
 package edit
 
 import (

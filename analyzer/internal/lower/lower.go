@@ -1,5 +1,13 @@
 // Package lower turns the SSA of a package into its summary. Each function is
-// translated instruction by instruction, and then pruned to what can affect a copy.
+// translated instruction by instruction, and then pruned to what can affect a copy. Of
+//
+//	start := time.Now()
+//	if verbose { log.Print("sending") }
+//	io.Copy(&meter{w: conn}, f)
+//	log.Print(time.Since(start))
+//
+// what is left is an Alloc, a store to its field, a Box for each operand and the
+// Call. So code that has no part in a copy costs the later stages nothing.
 package lower
 
 import (

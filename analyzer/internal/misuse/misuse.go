@@ -3,6 +3,17 @@
 //
 // They read the syntax of one package, and are silent when unsure. A package
 // that names none of their functions costs one pass over its syntax.
+//
+// A check starts at a call and asks two sorts of question. Backwards: which
+// expressions can an operand come from? Forwards: suppose that the call gives
+// one of the results that its manual allows; what happens on each path? In
+//
+//	fd := int(f.Fd())
+//	_, err := unix.Sendfile(out, fd, nil, size)
+//	return err
+//
+// the first shows that fd is a file's, and the second that after a short count
+// the function returns nil, with nothing having looked at that count. See [path].
 package misuse
 
 import (

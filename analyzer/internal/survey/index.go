@@ -4,7 +4,17 @@
 // It has two jobs. One is to propose edits: to read a wrapper's Read or Write well
 // enough to repeat its work, or a loop well enough to replace it. The other is to
 // prove them safe. Each proof lists what is allowed, and follows a value through
-// the code in sight to see that it meets nothing else; see [trail].
+// the code in sight to see that it meets nothing else; see [trail]. For
+//
+//	func (m *meter) Write(p []byte) (int, error) {
+//		n, err := m.w.Write(p)
+//		m.total += int64(n)
+//		return n, err
+//	}
+//
+// it proposes a ReadFrom that copies to m.w and then adds to m.total. The count
+// would now move later, so the proof follows each meter through the program. If
+// another goroutine can read total during a copy, the remedy gets a risk.
 package survey
 
 import (

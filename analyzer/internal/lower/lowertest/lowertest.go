@@ -20,8 +20,8 @@ import (
 )
 
 // head is one line, so the declarations start on line 1 too.
-const head = `package p; import ("io"; "net"; "net/http"; "os"; "strings"; "time");` +
-	`var _, _, _, _, _, _ = io.EOF, net.IPv4len, http.StatusOK, os.Args, strings.Cut, time.Second;`
+const head = `package p; import ("io"; "net"; "net/http"; "os"; "strings"; "sync"; "syscall"; "time");` +
+	`var _, _, _, _, _, _, _, _ = io.EOF, net.IPv4len, http.StatusOK, os.Args, strings.Cut, sync.NewCond, syscall.EAGAIN, time.Second;`
 
 var (
 	mu       sync.Mutex
@@ -29,8 +29,8 @@ var (
 	imported = importer.ForCompiler(fset, "gc", nil)
 )
 
-// Unit returns the summary of a package p with some declarations, which may use the packages that head imports.
-func Unit(t *testing.T, decls string) (ir.Program, *ir.Unit) {
+// Check type-checks a package p with some declarations, which may use the packages that head imports.
+func Check(t *testing.T, decls string) *load.Package {
 	t.Helper()
 	mu.Lock()
 	defer mu.Unlock()
@@ -43,13 +43,20 @@ func Unit(t *testing.T, decls string) (ir.Program, *ir.Unit) {
 	}
 	pkg, err := (&types.Config{Importer: imported}).Check("example.com/p", fset, []*ast.File{file}, info)
 	require.NoError(t, err)
+	return &load.Package{Fset: fset, Files: []*ast.File{file}, Types: pkg, Info: info, Module: pkg.Path()}
+}
 
-	deps := facts.Merge(nil)
-	input := &load.Package{Fset: fset, Files: []*ast.File{file}, Types: pkg, Info: info, Module: pkg.Path(), Deps: deps}
-	input.Shapes = shape.NewClassifier(pkg, input)
+// Unit returns the summary of the package that Check makes.
+func Unit(t *testing.T, decls string) (ir.Program, *ir.Unit) {
+	t.Helper()
+	input, deps := Check(t, decls), facts.Merge(nil)
+	mu.Lock()
+	defer mu.Unlock()
+	input.Deps = deps
+	input.Shapes = shape.NewClassifier(input.Types, input)
 	selection := load.Select(input)
 	unit, faults := lower.Package(selection)
 	require.Empty(t, faults)
 	require.NotNil(t, unit)
-	return deps.With(pkg.Path(), ir.Header{Module: selection.Module, Local: true}, selection.Index, func() *ir.Unit { return unit }), unit
+	return deps.With(input.Types.Path(), ir.Header{Module: selection.Module, Local: true}, selection.Index, func() *ir.Unit { return unit }), unit
 }
