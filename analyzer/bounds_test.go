@@ -26,7 +26,7 @@ const boundsHead = `package p
 
 // programsOf returns a module with a package for each program, which goes on from "r := open()".
 func programsOf(t *testing.T, programs map[string]string) string {
-	archive := "-- go.mod --\nmodule m\ngo 1.22\n"
+	archive := "-- go.mod --\nmodule m\ngo 1.23\n"
 	for name, code := range programs {
 		archive += fmt.Sprintf("-- %s/p.go --\n%sfunc Start(c *net.TCPConn, x []int) { r := open()\n%s\n", strings.ReplaceAll(name, " ", "_"), boundsHead, code)
 	}
@@ -82,6 +82,9 @@ func TestNoFalseKernel(t *testing.T) {
 		var hooks []func()
 		func on(hook func()) { hooks = append(hooks, hook) }
 		func fire() { for _, hook := range hooks { hook() } }`
+	longShift := func(over string) string {
+		return repeat(30, "r$j := r") + "r0 := r; for range " + over + " {\n" + repeat(30, "r$i = r$j") + "r30 = plain{r} }; r = r0"
+	}
 	programs := map[string]string{
 		"counter": "for i := 0; i < len(x); i++ { if i > 2 { r = plain{r} } }",
 		"index":   "for i := range x { if i == 5 { r = plain{r} } }",
@@ -112,6 +115,16 @@ func TestNoFalseKernel(t *testing.T) {
 		"captured counter":    "n := 0; add := func() { n++ }; for range x { add() }; if n == 7 { r = plain{r} }",
 		"flags in a struct":   "h := &holder{}; for range x { h.c = h.b; h.b = h.a; h.a = true }; if h.c { r = plain{r} }",
 
+		"shift":             "a, b := r, r; for range x { r, a, b = a, b, plain{b} }",
+		"shift in a struct": "h, i := &holder{r: r}, &holder{r: r}; for range x { r, h.r, i.r = h.r, i.r, plain{r} }",
+		"shift of pointers": "h, i, j := &holder{r: r}, &holder{r: r}, &holder{r: r}; for range x { h, i, j = i, j, &holder{r: plain{r}} }; r = h.r",
+		"iterator":          "a := r; for range slices.Chunk(x, 2) { r, a = a, plain{a} }",
+		"iterator counts":   "n := 0; for range slices.Chunk(x, 2) { if n > 2 { r = plain{r} }; n++ }",
+		"long shift":        longShift("x"),
+		"long iterator":     longShift("slices.Chunk(x, 2)"),
+		"empty iterator":    "f := r; r = plain{f}; for range slices.Chunk(x, 2) { r = f }",
+		"once":              "var once sync.Once; f := r; once.Do(func() {}); r = plain{f}; once.Do(func() { r = f })",
+
 		"interface": "h := &holder{r: r}; start(h); r = h.r",
 		"closer":    "h := &holder{r: r}; io.Closer(h).Close(); r = h.r",
 		"table":     "shared = r; step(); r = shared",
@@ -125,6 +138,9 @@ func TestNoFalseKernel(t *testing.T) {
 	programs["longer slice"] = "all := append([]io.Reader{}, r); all = append(all, plain{r}); r = all[0]"
 	programs["full slice"] = "base := []io.Reader{r}; a := append(base, r); _ = append(base, plain{r}); r = a[1]"
 	programs["other flag"] = "h := &holder{}; for range x { h.a = true }; if h.b { r = plain{r} }"
+	programs["bare shift"] = "a, b := r, r; for range x { r, a, b = a, b, open() }"
+	programs["first once"] = "var once sync.Once; f := r; r = plain{f}; once.Do(func() { r = f })"
+	programs["only once"] = "var once sync.Once; a := r; once.Do(func() { r, a = a, plain{a} })"
 	programs["overwritten"] = "f := r; func() { r = plain{f} }(); r = f"
 	for name, code := range programs {
 		programs[name] = code + "\n//zcvet:require\nio.Copy(c, r) }\n" + helpers

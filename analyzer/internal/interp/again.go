@@ -1,6 +1,11 @@
 package interp
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/zcvet/zcvet/analyzer/internal/cond"
+	"github.com/zcvet/zcvet/analyzer/internal/ir"
+)
 
 // A run makes a store once or twice where the program may make it any number of
 // times: in a loop, or in a callback. This file makes up for the other times.
@@ -64,4 +69,80 @@ func (m *Machine) keepPending(writes []write) {
 			w.cell.pending, w.cell.pendingBelow = w.value, m.spawns+1
 		}
 	}
+}
+
+// callBack calls a function as code out of sight may: never, once or many times. The body of a range over a function is one.
+func (m *Machine) callBack(site *Site, callback *Atom, when cond.Cond) {
+	var given spread
+	for round := 0; ; round++ {
+		if m.Watcher == nil { // which asks only what a method may do
+			when = m.Conds.And(when, m.Conds.Fresh())
+		}
+		writes := m.Spawn(func() {
+			m.Path = m.Conds.And(m.Path, when)
+			m.callAtom(site, callback, nil)
+		})
+		counts := round == 0 && m.forgetCounters(writes)
+		if spreads := given.addWrites(writes); !spreads && !counts {
+			return
+		}
+		if round == maxRounds {
+			for _, variable := range callback.Closure.captured {
+				m.overwrite(variable, false)
+			}
+			return
+		}
+	}
+}
+
+// doOnce is sync.Once.Do. The first call runs body. A later one may too, because a run does not see a Once being replaced.
+// A Watcher must see that a second Read or Write skips what the first did.
+func (m *Machine) doOnce(site *Site, once *Atom, body Value) {
+	const done = "done"
+	m.Each(m.Get(once, done), func(was *Atom) {
+		if m.Watcher == nil && was.Kind != Zero {
+			m.Path = m.Conds.And(m.Path, m.Conds.Fresh())
+		} else if was.Kind == Integer {
+			return
+		}
+		m.Each(body, func(a *Atom) {
+			if fn, _ := m.Body(a); fn != nil {
+				m.callAtom(site, a.Payload(), nil)
+			}
+		})
+	})
+	m.Set(once, done, m.Integer(1).Value())
+}
+
+// A spread holds which sorts of value each variable has been given by the rounds of a loop or a callback.
+// In "a, b, c = b, c, wrap(f)" the wrapper takes three rounds to get to a.
+type spread map[arrived]bool
+
+type arrived struct {
+	variable any // a cell, or a φ register
+	t        *ir.Type
+	made     ir.Place
+}
+
+// add notes that variable now holds v, and reports whether that has a reference of a new sort.
+func (s *spread) add(variable any, was, v Value) (grown bool) {
+	for _, o := range v {
+		key, isMade := arrived{variable, o.Type, o.Made}, o.Kind == Box || o.Kind == Pointer || o.Kind == Function
+		if !isMade || (*s)[key] || was.Any(func(a *Atom) bool { return a == o.Atom }) {
+			continue
+		}
+		if *s == nil {
+			*s = spread{}
+		}
+		(*s)[key], grown = true, true
+	}
+	return grown
+}
+
+// addWrites is add for each write.
+func (s *spread) addWrites(writes []write) (grown bool) {
+	for _, w := range writes {
+		grown = s.add(w.cell, w.was, w.value) || grown
+	}
+	return grown
 }

@@ -339,22 +339,11 @@ func (m *Machine) opaque(site *Site, ref ir.Ref, args []Value) {
 	} else {
 		m.Host.Opaque(site, args)
 	}
-	if m.Watcher != nil && known.IsOnce(ref) && len(args) == 2 {
+	if known.IsOnce(ref) && len(args) == 2 {
 		m.Each(args[0], func(once *Atom) { m.doOnce(site, once, args[1]) })
 	} else {
 		m.handOver(site, args)
 	}
-}
-
-// doOnce is sync.Once.Do for a Watcher, which must see that a second Read or Write skips what the first did.
-func (m *Machine) doOnce(site *Site, once *Atom, body Value) {
-	const done = "done"
-	m.Each(m.Get(once, done), func(was *Atom) {
-		if was.Kind != Integer {
-			m.handOver(site, []Value{body})
-		}
-	})
-	m.Set(once, done, m.Integer(1).Value())
 }
 
 // passOver stands in for a call of code in sight that is not run.

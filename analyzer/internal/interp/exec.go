@@ -71,13 +71,14 @@ func (m *Machine) blocks(f *frame, from, to int32) {
 }
 
 // loop unrolls a loop while it steps through known values. Otherwise it runs a
-// second round if that may see other streams, and then one that only looks for the exit.
+// second round if that may see other streams, more while they spread to other variables, and then one that only looks for the exit.
 func (m *Machine) loop(f *frame, head, end int32) {
 	outer, budget, general := f.loopState, f.steps, false
 	isEntered := slices.ContainsFunc(f.arrivals[head:end], func(a arrival) bool { return a.path != cond.Never }) // a goto may skip the head
 	if !isEntered {
 		return
 	}
+	var given spread
 	for round, spare := 0, 1; round == 0 || f.arrivals[head].path != cond.Never; round++ {
 		entered, progress, skipped := f.arrivals[head], f.progress, f.skipped
 		start, oldest := m.clock, m.oldestStore
@@ -93,8 +94,9 @@ func (m *Machine) loop(f *frame, head, end int32) {
 		isNew := func(i int) func(*Atom) bool {
 			return func(a *Atom) bool { return !Nth(entered.phis, i).Any(func(b *Atom) bool { return a == b }) }
 		}
-		carried := false
+		carried, spreads := false, given.addWrites(writes)
 		for i, v := range back.phis {
+			spreads = given.add(back.moves[i].Dst, Nth(entered.phis, i), v) || spreads
 			carried = carried || v.Any(func(a *Atom) bool { return isReference(a) && isNew(i)(a) })
 		}
 		more := round < maxRounds && (m.helping == nil || *m.helping > 0) && f.steps > budget/2
@@ -104,6 +106,7 @@ func (m *Machine) loop(f *frame, head, end int32) {
 		case more && (f.progress != progress || carried && back.path == entered.path):
 		case more && (carried || stored) && spare > 0:
 			spare--
+		case more && spreads:
 		default:
 			// Counters and flags may have any value by the last round. If they have ruled out a branch so far, one comes before it.
 			again := m.forgetCounters(writes) && more
@@ -112,7 +115,7 @@ func (m *Machine) loop(f *frame, head, end int32) {
 				counts := v.Any(func(a *Atom) bool { return a.Kind == Integer && a.N != 1 })
 				cleared := !traced && v.Any(func(a *Atom) bool { return a == m.Zero && isNew(i)(a) })
 				decides := more && !general && f.skipped != skipped && !traced && v.Any(func(a *Atom) bool { return a.IsConstant() && isNew(i)(a) })
-				if counts || cleared || decides || !more && traced && v.Any(isNew(i)) {
+				if counts || cleared || decides || !more && traced && (spreads || v.Any(isNew(i))) {
 					back.phis[i] = nil
 				}
 				again = again || decides

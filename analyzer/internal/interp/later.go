@@ -40,18 +40,21 @@ func (m *Machine) IsExposed(a *Atom) bool { return m.exposed[a.Payload()] }
 
 // Spawn runs a goroutine at once. If it receives from a channel that is still
 // empty, it runs again at the end.
-func (m *Machine) Spawn(body func()) {
+// It returns what body writes to the cells that are there already.
+func (m *Machine) Spawn(body func()) []write {
 	path, starved := m.Path, m.starved
 	m.starved = false
-	m.keepPending(m.recording(func() {
+	writes := m.recording(func() {
 		m.spawns++
 		defer func() { m.spawns-- }()
 		body()
-	}))
+	})
+	m.keepPending(writes)
 	if m.starved && m.Watcher == nil {
 		m.blocked = append(m.blocked, func() { m.Path = path; body() })
 	}
 	m.Path, m.starved = path, starved
+	return writes
 }
 
 // Resume runs the goroutines that found a channel empty.
@@ -114,10 +117,7 @@ func (m *Machine) handOver(site *Site, args []Value) {
 		fn, _ := m.Body(o.Atom)
 		takesStreams := fn != nil && slices.ContainsFunc(fn.Params, func(t int32) bool { return t != 0 })
 		if fn != nil && a.Kind == Function && !fn.Handler && (site.Flags&ir.Std != 0 || !takesStreams) {
-			m.Spawn(func() {
-				m.Path = m.Conds.And(m.Path, o.When)
-				m.callAtom(site, a, nil)
-			})
+			m.callBack(site, a, o.When)
 			continue
 		}
 		if m.exposed == nil {

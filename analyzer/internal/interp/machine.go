@@ -33,7 +33,7 @@ const (
 	MaxOptions   = 32 // what one value can be
 	maxPointers  = 4  // of those, the addresses, since each load through them multiplies
 	maxElements  = 64 // of one container
-	maxRounds    = 24 // of one loop
+	maxRounds    = 24 // of one loop or callback
 	maxDepth     = 64 // of calls
 	maxRecursion = 3  // of one function
 	maxTargets   = 8  // of a call whose callee the graph supplies

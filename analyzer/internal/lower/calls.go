@@ -214,7 +214,7 @@ func (f *function) opaqueCall(instr ssa.CallInstruction, c *callee) {
 	var regs []ir.Reg
 	for _, arg := range common.Args {
 		t := arg.Type()
-		if f.bytes[arg] || f.Shapes.Streams(t) || classOf(t) == ir.Signature || isHeader(arg) || f.detailed && known.IsOnce(c.ref) {
+		if f.bytes[arg] || f.Shapes.Streams(t) || classOf(t) == ir.Signature || isHeader(arg) || known.IsOnce(c.ref) {
 			if r := f.reg(arg); r != 0 {
 				regs = append(regs, r)
 			}
