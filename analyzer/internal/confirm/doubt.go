@@ -1,6 +1,7 @@
 package confirm
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/zcvet/zcvet/analyzer/internal/graph"
@@ -21,12 +22,23 @@ type sighted struct {
 	layer      string
 }
 
-func wrappersOf(one *stream.Sighting) (all []sighted) {
-	for _, part := range []*stream.Stream{one.Src, one.Dst} {
-		for ; part.Inner != nil; part = part.Inner {
-			if part.Kind == stream.Wrapper {
-				all = append(all, sighted{one.At, part.Made, part.Type})
+// layersOf yields the layers on both ends of a copy.
+func layersOf(one *stream.Sighting) iter.Seq[*stream.Stream] {
+	return func(yield func(*stream.Stream) bool) {
+		for _, part := range []*stream.Stream{one.Src, one.Dst} {
+			for ; part.Inner != nil; part = part.Inner {
+				if !yield(part) {
+					return
+				}
 			}
+		}
+	}
+}
+
+func wrappersOf(one *stream.Sighting) (all []sighted) {
+	for part := range layersOf(one) {
+		if part.Kind == stream.Wrapper {
+			all = append(all, sighted{one.At, part.Made, part.Type})
 		}
 	}
 	return all

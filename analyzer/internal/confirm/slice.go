@@ -98,6 +98,7 @@ func (c *confirmer) confirm(fn *ir.Func, copies []*graph.Copy) {
 		}
 	}
 	s.addUndecided()
+	s.placeGuesses()
 	s.addUnreached()
 }
 

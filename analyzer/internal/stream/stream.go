@@ -16,6 +16,8 @@ type Stream struct {
 
 	// Home is where the analysed module makes the value, or calls the dependency that does.
 	Home Site
+	// Guessed says that the value graph has picked Home, among the calls of a dependency that it cannot tell apart.
+	Guessed bool
 
 	// Height counts the layers beneath, and stays as it is when one is taken
 	// out. A Wrapped hole stands for the first part that lies more than its Height below the receiver.

@@ -67,6 +67,7 @@ type Description struct {
 type Describer struct {
 	*interp.Machine
 	summaries *Summaries
+	inRun     bool           // its machine runs a copy's slice, and not a wrapper's maker
 	depth     int            // how many more wrappers the graph may supply
 	bounded   bool           // that was too few
 	wrappers  []*interp.Atom // those being described
@@ -78,7 +79,9 @@ type Describer struct {
 const blind = -1
 
 // Describer returns a Describer for the values of m.
-func (s *Summaries) Describer(m *interp.Machine) *Describer { return s.describer(m, maxSupplied) }
+func (s *Summaries) Describer(m *interp.Machine) *Describer {
+	return &Describer{Machine: m, summaries: s, depth: maxSupplied, inRun: true}
+}
 
 func (s *Summaries) describer(m *interp.Machine, depth int) *Describer {
 	return &Describer{Machine: m, summaries: s, depth: depth}
@@ -185,6 +188,7 @@ func (d *Describer) place(s *stream.Stream, a *interp.Atom) {
 	s.Made, s.PutOn = a.Made.Site(), d.Local(a.Origin).Site()
 	if s.Kind >= stream.Limit {
 		s.Home = d.summaries.home(a.Origin).Site()
+		s.Guessed = a.Made.IsValid() && !d.IsNear(a.Made.Unit()) && (a.Via == nil || !d.inRun)
 	}
 }
 
