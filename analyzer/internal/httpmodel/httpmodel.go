@@ -34,6 +34,7 @@ type Model struct {
 // A request is the one that is being served.
 type request struct {
 	reply     message
+	atHand    bool // its writer and header have been only in registers, so no other value leads to them
 	chain     *chain
 	questions []question
 	at        position
@@ -41,7 +42,9 @@ type request struct {
 
 // New returns the model for a run.
 func New(m *interp.Machine) *Model {
-	return &Model{Machine: m, header: interp.Atom{Kind: interp.Token}}
+	h := &Model{Machine: m, header: interp.Atom{Kind: interp.Token}}
+	m.OnStore = func(v interp.Value) { h.atHand = h.atHand && !v.Any(h.mayBeReply) }
+	return h
 }
 
 // NewRequest starts on another request. Unless it is fresh, code out of sight has had its writer.
@@ -157,7 +160,7 @@ func (h *Model) serve(site *interp.Site, f known.Func, args []interp.Value) {
 		}
 		outer := h.request
 		h.NewRequest(true)
-		if h.Path != cond.Never {
+		if h.atHand = true; h.Path != cond.Never {
 			h.Yield()
 			h.Isolated(func() { h.ServeHTTP(site, handler, h.NewReply(f.Model, accepted, site.Origin), nil) })
 		}

@@ -62,6 +62,11 @@ func (h *Model) isWriter(a *interp.Atom) bool {
 	return a.Has("WriteHeader") || a.Kind == interp.Lazy && slices.ContainsFunc(a.Nodes, h.Graph.HoldsWriter)
 }
 
+// mayBeReply reports whether a may be the reply's writer, its header, or a method of one.
+func (h *Model) mayBeReply(a *interp.Atom) bool {
+	return a.Payload() == &h.header || a.Payload().Kind == interp.Function || h.isWriter(a)
+}
+
 func (h *Model) markSent() {
 	if h.Watcher == nil {
 		h.note(&h.reply.sent, h.Path)
@@ -118,7 +123,8 @@ func (h *Model) Opaque(site *interp.Site, args []interp.Value) {
 	r, std := &h.reply, site.Flags&ir.Std != 0
 	mayHold := site.Instr == nil || site.Flags&ir.Joins != 0 || site.Instr.Op == ir.Call && site.Flags&ir.Handed != 0
 	for _, o := range slices.Concat(args...) {
-		holds := o.Atom == &h.header || !std && (h.isWriter(o.Atom) || mayHold && (o.Kind > interp.Text && o.Kind != interp.Info || o.Given || o.Cell != nil))
+		isHolder := h.mayBeReply(o.Atom) || !h.atHand && (o.Kind > interp.Text && o.Kind != interp.Info || o.Given || o.Cell != nil)
+		holds := o.Atom == &h.header || !std && (h.isWriter(o.Atom) || mayHold && isHolder)
 		switch {
 		case holds && r.unsure != cond.Always:
 			h.note(&r.unsure, h.Conds.AndNot(h.Conds.And(h.Path, o.When), r.sent))

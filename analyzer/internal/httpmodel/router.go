@@ -269,6 +269,7 @@ func (h *Model) ServeNext() bool {
 	if h.routers = h.routers[1:]; rt.unserved && !rt.mounted {
 		h.Maybe(cond.Always, func() {
 			h.NewRequest(true)
+			h.atHand = true
 			h.route(rt, h.entering(rt.pkg, rt.self), nil)
 		})
 	}

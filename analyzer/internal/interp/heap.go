@@ -68,6 +68,7 @@ func (m *Machine) NewObject(at Origin, parts Parts) *Cell {
 	c := m.newCell(m.Zero.Value(), at)
 	for _, name := range slices.Sorted(maps.Keys(parts)) {
 		m.part(c, name, nil).content = parts[name]
+		m.stored(parts[name])
 	}
 	return c
 }
@@ -287,6 +288,13 @@ func (m *Machine) store(c *Cell, v Value) {
 	}
 	if v.Any(isReference) {
 		m.oldestStore = min(m.oldestStore, c.born)
+		m.stored(v)
+	}
+}
+
+func (m *Machine) stored(v Value) {
+	if m.OnStore != nil && m.Watcher == nil {
+		m.OnStore(v)
 	}
 }
 

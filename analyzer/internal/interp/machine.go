@@ -70,6 +70,8 @@ type Machine struct {
 	Helpers *Helpers
 	// OnBox, if set, sees each value that is put in an interface.
 	OnBox func(fn *ir.Func, in *ir.Instr, v Value)
+	// OnStore, if set, sees each value that is put in memory.
+	OnStore func(Value)
 	// SmallFile holds where the program has found a file to be small.
 	SmallFile cond.Cond
 	// AtRoot holds where the program has found a path to be "/".

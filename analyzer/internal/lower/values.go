@@ -206,6 +206,9 @@ func (f *function) value(v ssa.Value) {
 }
 
 func (f *function) makeInterface(v *ssa.MakeInterface) {
+	if isHeader(v.X) { // it is followed no further, so any code may set a length in it
+		f.emit(ir.Opaque, always, f.reg(v.X)).Flags |= ir.Std
+	}
 	// The graph follows no call of such an interface, so it must know which methods may be called, and on what.
 	holder := shape.Named(v.X.Type())
 	hidden := !f.Shapes.Traced(v.Type()) && holder != nil && holder.Obj().Pkg() == f.Selection.Types && f.Shapes.Carries(holder)
