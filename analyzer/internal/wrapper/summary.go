@@ -140,7 +140,8 @@ func (s *Summaries) of(l *graph.Label, side stream.Side, depth int) summary {
 func isSettled(streams []Description) bool {
 	isReal := func(one Description) bool { return one.End().Kind > stream.Memory }
 	mayPass := func(one Description) bool {
-		return one.Layer == nil || one.Layer.Use < stream.Controls || one.Layer.Transfer != nil || one.Layer.SyscallConn != nil
+		l := one.Layer // if its use is unclear, that may be for a second writer which lies deeper
+		return l == nil || l.Use < stream.Controls || l.Use == stream.Unclear || l.Transfer != nil || l.SyscallConn != nil
 	}
 	return slices.ContainsFunc(streams, isReal) && !slices.ContainsFunc(streams, mayPass)
 }

@@ -1,6 +1,7 @@
 package wrapper_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -86,4 +87,29 @@ func TestCycleOfWrappersEnds(t *testing.T) {
 		}
 	}
 	assert.ElementsMatch(t, []string{"", "a", "b", "ab", "ba"}, stacks)
+}
+
+func TestSecondWriter(t *testing.T) {
+	for sink, want := range map[string]stream.Use{
+		`new(meter)`:                   stream.Counts,
+		`adapter{new(meter)}`:          stream.Counts,
+		`adapter{adapter{new(meter)}}`: stream.Counts,
+		`adapter{new(sum)}`:            stream.Needs,
+		`adapter{os.Stderr}`:           stream.Needs,
+	} {
+		got := destinations(t, `
+			type adapter struct{ io.Writer }
+			type meter struct{ n int }
+			func (m *meter) Write(p []byte) (int, error) { m.n += len(p); return len(p), nil }
+			type sum struct{ n int }
+			func (s *sum) Write(p []byte) (int, error) { s.n += int(p[0]); return len(p), nil }
+			type tee struct{ c *net.TCPConn; sink io.Writer }
+			func (t tee) Write(p []byte) (int, error) { t.sink.Write(p); return t.c.Write(p) }
+			var sink io.Writer
+			func init() { sink = `+sink+` }
+			func run() { c, _ := net.DialTCP("tcp", nil, nil); io.Copy(tee{c, sink}, os.Stdin) }`)
+		i := slices.IndexFunc(got, func(s *stream.Stream) bool { return s.Inner.Kind == stream.TCP })
+		require.GreaterOrEqual(t, i, 0, sink)
+		assert.Equal(t, want, got[i].Layer.Use, sink)
+	}
 }
