@@ -74,12 +74,12 @@ type Machine struct {
 	OnStore func(Value)
 	// SmallFile holds where the program has found a file to be small.
 	SmallFile cond.Cond
-	// AtRoot holds where the program has found a path to be "/".
-	AtRoot cond.Cond
 	// Weakenings counts the times that Path has been replaced by a wider condition.
 	Weakenings int
 	// Hopeful takes errors not to happen even in the methods of wrappers.
 	Hopeful bool
+
+	atRoot cond.Cond // holds where the program has found a path to be "/"
 
 	initializing bool // an initializer is being run for one of its variables
 	testsTypes   bool // typeTests may find some

@@ -97,6 +97,13 @@ func (m *Machine) Truth(v Value) cond.Cond {
 	return m.Where(v, func(a *Atom) cond.Cond { return m.Conds.Not(m.equal(a, m.Zero)) })
 }
 
+// IsAtRoot reports whether a is used, or was made, only where the program has found a path to be "/".
+// A value's own condition may have been loosened since it was made.
+func (m *Machine) IsAtRoot(a *Atom) bool {
+	made := a.Payload()
+	return m.Conds.Implies(m.Path, m.atRoot) || made.Kind == Pointer && made.Cell.path != cond.Never && m.Conds.Implies(made.Cell.path, m.atRoot)
+}
+
 // equal returns the condition under which a equals b.
 func (m *Machine) equal(a, b *Atom) cond.Cond {
 	if a.IsConstant() {
@@ -119,7 +126,7 @@ func (m *Machine) equal(a, b *Atom) cond.Cond {
 			c = m.pick(a, b)
 		}
 		if b.Text == "/" {
-			m.AtRoot = m.Conds.Or(m.AtRoot, c)
+			m.atRoot = m.Conds.Or(m.atRoot, c)
 		}
 		return c
 	}

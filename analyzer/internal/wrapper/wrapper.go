@@ -131,8 +131,8 @@ func (d *Describer) atom(a *interp.Atom, side stream.Side) []Description {
 		return leaf(s)
 	case a.Kind != interp.Box:
 		return leaf(unknown(a))
-	case (a.Has("Readdir") || a.Has("ReadDir")) && d.Conds.Implies(d.Path, d.AtRoot):
-		return nil // a folder
+	case (a.Has("Readdir") || a.Has("ReadDir")) && d.IsAtRoot(a):
+		return leaf(&stream.Stream{Name: `it is opened for the path "/", and so is most likely a folder`})
 	case len(d.wrappers) >= maxLayers:
 		return leaf(&stream.Stream{Name: layersWhy, CutShort: true})
 	}
