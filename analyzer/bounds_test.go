@@ -139,6 +139,8 @@ func TestNoFalseKernel(t *testing.T) {
 	programs["full slice"] = "base := []io.Reader{r}; a := append(base, r); _ = append(base, plain{r}); r = a[1]"
 	programs["other flag"] = "h := &holder{}; for range x { h.a = true }; if h.b { r = plain{r} }"
 	programs["bare shift"] = "a, b := r, r; for range x { r, a, b = a, b, open() }"
+	programs["after an iterator"] = "f := r; for range slices.Chunk(x, 2) { r = plain{f} }; r = f"
+	programs["after a search"] = "f := r; _ = slices.IndexFunc(x, func(int) bool { r = plain{f}; return false }); r = f"
 	programs["first once"] = "var once sync.Once; f := r; r = plain{f}; once.Do(func() { r = f })"
 	programs["only once"] = "var once sync.Once; a := r; once.Do(func() { r, a = a, plain{a} })"
 	programs["overwritten"] = "f := r; func() { r = plain{f} }(); r = f"

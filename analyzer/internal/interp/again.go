@@ -71,16 +71,21 @@ func (m *Machine) keepPending(writes []write) {
 	}
 }
 
-// callBack calls a function as code out of sight may: never, once or many times. The body of a range over a function is one.
-func (m *Machine) callBack(site *Site, callback *Atom, when cond.Cond) {
+// callBack calls a function as code out of sight may: never, once or many times, and unless atOnce at any later time.
+func (m *Machine) callBack(site *Site, callback *Atom, when cond.Cond, atOnce bool) {
+	run, path := m.Spawn, m.Path
+	if atOnce {
+		run = m.recording
+	}
 	var given spread
 	for round := 0; ; round++ {
 		if m.Watcher == nil { // which asks only what a method may do
 			when = m.Conds.And(when, m.Conds.Fresh())
 		}
-		writes := m.Spawn(func() {
-			m.Path = m.Conds.And(m.Path, when)
+		writes := run(func() {
+			m.Path = m.Conds.And(path, when)
 			m.callAtom(site, callback, nil)
+			m.Path = path
 		})
 		counts := round == 0 && m.forgetCounters(writes)
 		if spreads := given.addWrites(writes); !spreads && !counts {

@@ -117,7 +117,7 @@ func (m *Machine) handOver(site *Site, args []Value) {
 		fn, _ := m.Body(o.Atom)
 		takesStreams := fn != nil && slices.ContainsFunc(fn.Params, func(t int32) bool { return t != 0 })
 		if fn != nil && a.Kind == Function && !fn.Handler && (site.Flags&ir.Std != 0 || !takesStreams) {
-			m.callBack(site, a, o.When)
+			m.callBack(site, a, o.When, fn.LoopBody || site.Instr != nil && known.CallsAtOnce(site.Instr.Ref))
 			continue
 		}
 		if m.exposed == nil {

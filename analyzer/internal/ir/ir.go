@@ -61,6 +61,7 @@ type Func struct {
 
 	Exported  bool // code in other packages can call it
 	Literal   bool
+	LoopBody  bool // it is the body of a range over a function
 	Handler   bool // its parameters are those of an HTTP handler
 	Transfer  bool // it is a WriteTo or ReadFrom
 	Detailed  bool // it keeps every effect, since a Read or Write may reach it

@@ -32,6 +32,11 @@ func IsAtomic(fn ir.Ref) bool { return fn.Pkg == "sync/atomic" }
 // IsOnce reports whether fn calls its argument only the first time that its receiver is asked to.
 func IsOnce(fn ir.Ref) bool { return fn.Pkg == "sync" && fn.Name == "Once.Do" }
 
+// CallsAtOnce reports whether a standard function is done with its callback when it returns.
+func CallsAtOnce(fn ir.Ref) bool {
+	return slices.Contains([]string{"bytes", "io/fs", "maps", "path/filepath", "slices", "sort", "strings"}, fn.Pkg) && !strings.HasSuffix(fn.Name, "Seq")
+}
+
 // Overwrites reports whether a standard function may replace the streams behind a pointer, slice or map that it is given.
 func Overwrites(fn ir.Ref) bool {
 	return slices.ContainsFunc(overwriters[fn.Pkg], func(prefix string) bool { return strings.HasPrefix(fn.Name, prefix) })

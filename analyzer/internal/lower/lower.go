@@ -142,6 +142,7 @@ func (f *function) lower(fn *ssa.Function, detailed bool) {
 
 func (f *function) header() *ir.Func {
 	fn, sig := f.ssa, f.ssa.Signature
+	_, isLoopBody := fn.Syntax().(*ast.RangeStmt)
 	out := &ir.Func{
 		Name:     f.refOf(fn).Name,
 		Decl:     f.decl,
@@ -149,6 +150,7 @@ func (f *function) header() *ir.Func {
 		Free:     int32(len(fn.FreeVars)),
 		Results:  int32(sig.Results().Len()),
 		Literal:  fn.Parent() != nil,
+		LoopBody: isLoopBody,
 		Detailed: f.detailed,
 		Plain:    !f.Shapes.Carries(sig),
 		Streams:  f.Shapes.Streams(sig) || f.Shapes.Carries(sig.Results()) || sig.Recv() != nil && f.Shapes.Streams(sig.Recv().Type()),
