@@ -125,6 +125,11 @@ func TestNoFalseKernel(t *testing.T) {
 		"empty iterator":    "f := r; r = plain{f}; for range slices.Chunk(x, 2) { r = f }",
 		"once":              "var once sync.Once; f := r; once.Do(func() {}); r = plain{f}; once.Do(func() { r = f })",
 
+		"pointer":            "p := &r; func() { *p = plain{r} }()",
+		"pointer in a field": "h := &struct{ p *io.Reader }{&r}; *h.p = plain{r}",
+		"pointer as any":     "var p any = &r; *p.(*io.Reader) = plain{r}",
+		"pointer to a slice": "all := []io.Reader{r}; p := &all; func() { (*p)[0] = plain{r} }(); r = all[0]",
+
 		"interface": "h := &holder{r: r}; start(h); r = h.r",
 		"closer":    "h := &holder{r: r}; io.Closer(h).Close(); r = h.r",
 		"table":     "shared = r; step(); r = shared",
@@ -132,9 +137,15 @@ func TestNoFalseKernel(t *testing.T) {
 		"late flag": "var b bool; on(func() { b = true }); b = false; fire(); if b { r = plain{r} }",
 		"goroutine": "f, turn := r, make(chan int); go func() { <-turn; r = plain{f}; turn <- 1 }(); r = f; turn <- 1; <-turn",
 	}
+	// Each again, with so many other values beside it that the graph must answer.
+	for name, code := range maps.Clone(programs) {
+		programs[name+" in a crowd"] = code + "\nr = []io.Reader{r, " + strings.Repeat("r, ", 70) + "}[x[0]]"
+	}
+	delete(programs, "as in a crowd") // the graph knows that no code makes its struct
 	want := slices.Collect(maps.Keys(programs))
 	// The same code keeps its verdict where it brings no wrapper.
 	programs["plain"] = ""
+	programs["crowd"] = "r = []io.Reader{r, " + strings.Repeat("r, ", 70) + "}[x[0]]"
 	programs["longer slice"] = "all := append([]io.Reader{}, r); all = append(all, plain{r}); r = all[0]"
 	programs["full slice"] = "base := []io.Reader{r}; a := append(base, r); _ = append(base, plain{r}); r = a[1]"
 	programs["other flag"] = "h := &holder{}; for range x { h.a = true }; if h.b { r = plain{r} }"

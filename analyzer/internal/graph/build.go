@@ -135,6 +135,10 @@ func (b *builder) instr(in *ir.Instr) {
 		}
 	case ir.CopyElems:
 		b.store(arg(0), b.loaded(arg(1)), b.fn)
+	case ir.Overwrite:
+		if in.N == 0 { // it does more than clear
+			b.store(arg(0), b.top, nil)
+		}
 	case ir.Box:
 		b.box(in, at)
 	case ir.Assert:

@@ -62,6 +62,20 @@ func TestWhatReachesACopy(t *testing.T) {
 			func (x *box) fill(on bool) { x.r = nil; x.reset(); if on { send(x.r); x.r = nil }; drop(b{}) }`,
 		"changed through an alias": `type box struct{ r io.Reader }
 			func (x *box) fill(y *box, on bool) { x.r = nil; y.r = a{}; if on { send(x.r); x.r = nil }; drop(b{}) }`,
+		"changed through an alias at once": `type box struct{ r io.Reader }
+			func (x *box) fill(y *box) { x.r = nil; y.r = a{}; send(x.r); drop(b{}) }`,
+		"seen through an alias in between": `type box struct{ r io.Reader }
+			func (x *box) fill(y *box) { x.r = a{}; r := y.r; x.r = nil; send(r); drop(b{}) }`,
+		"changed through a pointer at once": `func run() { var r io.Reader; all := []*io.Reader{&r}; r = nil; *all[0] = a{}; send(r); drop(b{}) }`,
+		"a pointer that is passed": `func set(p *io.Reader) { *p = a{} }
+			func run() { var r, other io.Reader = nil, b{}; set(&r); send(r); _ = &other }`,
+		"a pointer that is stored again and again": `type box struct{ p *io.Reader }
+			func (x *box) take(y *box) { x.p = y.p; send(*x.p) }
+			func run() { var r io.Reader = a{}; new(box).take(&box{&r}); drop(b{}) }`,
+		"a list that is a stream": `type list []io.Reader
+			func (l *list) Read(p []byte) (int, error) { return 0, nil }
+			func (l *list) add(r io.Reader) { *l = append(*l, r) }
+			func run() { var l list; l.add(a{}); send(l[0]); drop(b{}) }`,
 		"changed in an earlier round": `type box struct{ r io.Reader }
 			func (x *box) fill(n int) { x.r = nil; for range n { send(x.r); x.r = a{} }; drop(b{}) }`,
 		"changed in an earlier call": `type box struct{ r io.Reader }

@@ -61,6 +61,6 @@ func (g *Graph) markKept() {
 		}
 	}
 	for _, load := range g.settled {
-		load.dst.kept = load.dst.kept || slices.ContainsFunc(g.Labels(load.address), func(l *Label) bool { return l.Kind == Cell && l.inside.kept })
+		load.dst.kept = load.dst.kept || slices.ContainsFunc(g.targets(load.address), func(l *Label) bool { return l.Kind == Cell && l.inside.kept })
 	}
 }

@@ -32,6 +32,7 @@ type Label struct {
 	self    *Node
 	parts   map[string]*Label // for a struct of the standard library
 	inside  *Node             // what a Cell holds, or a Box
+	bare    *Node             // see [Graph.unboxed]; nil until it is asked for
 	stores  []Store
 	exposed bool      // to code out of sight
 	copy    *Copy     // for a file server
@@ -171,8 +172,38 @@ func (g *Graph) Field(f *ir.Field) *Node {
 
 // StoresAt is like Stores, for the variables that an address may point to.
 func (g *Graph) StoresAt(address *Node) (all []Store) {
-	for _, cell := range g.Labels(address) {
+	for _, cell := range g.targets(address) {
 		all = append(all, cell.stores...)
+	}
+	return all
+}
+
+// eachTarget calls rule for each label of an address. A pointer to a stream, such as
+// an *io.Reader, is in a Box once it has been passed or stored.
+func (g *Graph) eachTarget(address *Node, rule func(*Label)) {
+	g.each(address, func(l *Label) {
+		if l.Kind == Box {
+			g.each(g.unboxed(l), rule)
+		} else {
+			rule(l)
+		}
+	})
+}
+
+// unboxed returns what a Box holds, with any further boxes taken off.
+func (g *Graph) unboxed(box *Label) *Node {
+	if box.bare == nil {
+		box.bare = new(Node)
+		g.eachTarget(box.inside, func(l *Label) { g.add(box.bare, l) })
+	}
+	return box.bare
+}
+
+// targets returns the labels that eachTarget has found for an address.
+func (g *Graph) targets(address *Node) []*Label {
+	all := g.Labels(address)
+	for _, l := range all {
+		all = append(all, g.Labels(l.bare)...)
 	}
 	return all
 }
@@ -182,7 +213,7 @@ func (g *Graph) load(address, dst *Node) {
 	if dst == nil {
 		return
 	}
-	g.each(address, func(l *Label) {
+	g.eachTarget(address, func(l *Label) {
 		switch l.Kind {
 		case Cell:
 			g.flow(l.inside, dst)
@@ -195,7 +226,7 @@ func (g *Graph) load(address, dst *Node) {
 // store adds the rule for *address = v. by is the function, if it has not made the variable itself.
 func (g *Graph) store(address, v *Node, by *ir.Func) {
 	if v != nil {
-		g.each(address, func(l *Label) { g.storeIn(l, v, by) })
+		g.eachTarget(address, func(l *Label) { g.storeIn(l, v, by) })
 	}
 }
 

@@ -43,10 +43,48 @@ func (a *addresses) note(in *ir.Instr) {
 	}
 }
 
+// aliases holds the latest variable of each class that has been stored to.
+// The class of a field is its index, since two bases may point to one struct.
+type aliases map[int32]variable
+
+// The other classes.
+const (
+	byName    = -1 // no two of these are the same variable
+	byPointer = -2 // it may be any variable
+)
+
+func (a *aliases) add(v variable, class int32) {
+	if *a == nil {
+		*a = aliases{}
+	}
+	(*a)[class] = v
+}
+
+// mayHave reports whether v may be one of the variables under another name.
+func (a aliases) mayHave(v variable, class int32) bool {
+	if pointer, ok := a[byPointer]; ok {
+		return pointer != v
+	}
+	other, ok := a[class]
+	return class == byPointer && len(a) > 0 || ok && class != byName && other != v
+}
+
+func (o *storeOrder) classOf(v variable) int32 {
+	free := int(v.base) - 1 - len(o.fn.Params)
+	switch {
+	case v.field != whole:
+		return v.field
+	case v.base < 0 || o.named[v.base] || free >= 0 && free < int(o.fn.Free):
+		return byName
+	}
+	return byPointer
+}
+
 // A storeOrder adds the blocks of one function, in their order.
 type storeOrder struct {
 	*builder
 	addresses addresses
+	named     map[ir.Reg]bool // the addresses of the function's variables, and of elements
 	preds     [][]int32
 	atStart   map[blockVariable]*Node // nil where the function's own stores do not settle it
 }
@@ -62,14 +100,22 @@ func (o *storeOrder) block(index int32) {
 	instrs := o.fn.Blocks[index].Instrs
 	var last map[variable]int // the position of its last store
 	for i := range instrs {
-		if o.addresses.note(&instrs[i]); instrs[i].Op == ir.Store {
+		in := &instrs[i]
+		switch o.addresses.note(in); in.Op {
+		case ir.Store:
 			if last == nil {
 				last = map[variable]int{}
 			}
-			last[o.addresses.of(instrs[i].Args[0])] = i
+			last[o.addresses.of(in.Args[0])] = i
+		case ir.Alloc, ir.Elem:
+			if o.named == nil {
+				o.named = map[ir.Reg]bool{}
+			}
+			o.named[in.Dst] = true
 		}
 	}
 	var latest map[variable]*ir.Instr
+	var held aliases
 	var stores []*ir.Instr
 	flush := func() {
 		for _, in := range stores {
@@ -77,10 +123,21 @@ func (o *storeOrder) block(index int32) {
 				o.assign(in)
 			}
 		}
-		stores, latest = stores[:0], nil
+		stores, latest, held = stores[:0], nil, nil
 	}
 	for i := range instrs {
-		switch in := &instrs[i]; {
+		in := &instrs[i]
+		if (in.Op == ir.Store || in.Op == ir.Load) && (in.Args[0] < 0 || o.fn.Traced[in.Args[0]]) {
+			v := o.addresses.of(in.Args[0])
+			class := o.classOf(v)
+			if held.mayHave(v, class) {
+				flush()
+			}
+			if in.Op == ir.Store {
+				held.add(v, class)
+			}
+		}
+		switch {
 		case in.Op == ir.Store && in.Args[0] != 0:
 			if latest == nil {
 				latest = map[variable]*ir.Instr{}
@@ -91,7 +148,7 @@ func (o *storeOrder) block(index int32) {
 		case in.Op == ir.Load && in.Args[0] != 0 && last[o.addresses.of(in.Args[0])] > i:
 			o.loadToReplace(index, i)
 		default:
-			if in.Op.IsCall() && !o.onlyWraps(in) {
+			if in.Op == ir.Overwrite || in.Op.IsCall() && !o.onlyWraps(in) {
 				flush()
 			}
 			o.instr(in)
@@ -133,7 +190,7 @@ func (o *storeOrder) before(block int32, i int, v variable) *Node {
 			} else if stored.field == v.field || stored.field == whole || v.field == whole {
 				return nil // it may be the same variable
 			}
-		case in.Op.IsCall() && !o.onlyBuilds(in, maxBuildDepth):
+		case in.Op == ir.Overwrite, in.Op.IsCall() && !o.onlyBuilds(in, maxBuildDepth):
 			return nil
 		}
 	}
