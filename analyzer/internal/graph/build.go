@@ -19,7 +19,7 @@ type builder struct {
 
 func (g *Graph) build(p *Proc) {
 	b := builder{g, p, p.Func, map[ir.Reg]*Label{}, map[ir.Reg]bool{}}
-	stores := storeOrder{builder: &b}
+	stores := storeOrder{builder: &b, aliases: aliases{fn: b.fn}}
 	for i := range b.fn.Blocks {
 		stores.block(int32(i))
 	}

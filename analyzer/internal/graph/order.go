@@ -43,48 +43,11 @@ func (a *addresses) note(in *ir.Instr) {
 	}
 }
 
-// aliases holds the latest variable of each class that has been stored to.
-// The class of a field is its index, since two bases may point to one struct.
-type aliases map[int32]variable
-
-// The other classes.
-const (
-	byName    = -1 // no two of these are the same variable
-	byPointer = -2 // it may be any variable
-)
-
-func (a *aliases) add(v variable, class int32) {
-	if *a == nil {
-		*a = aliases{}
-	}
-	(*a)[class] = v
-}
-
-// mayHave reports whether v may be one of the variables under another name.
-func (a aliases) mayHave(v variable, class int32) bool {
-	if pointer, ok := a[byPointer]; ok {
-		return pointer != v
-	}
-	other, ok := a[class]
-	return class == byPointer && len(a) > 0 || ok && class != byName && other != v
-}
-
-func (o *storeOrder) classOf(v variable) int32 {
-	free := int(v.base) - 1 - len(o.fn.Params)
-	switch {
-	case v.field != whole:
-		return v.field
-	case v.base < 0 || o.named[v.base] || free >= 0 && free < int(o.fn.Free):
-		return byName
-	}
-	return byPointer
-}
-
 // A storeOrder adds the blocks of one function, in their order.
 type storeOrder struct {
 	*builder
 	addresses addresses
-	named     map[ir.Reg]bool // the addresses of the function's variables, and of elements
+	aliases   aliases
 	preds     [][]int32
 	atStart   map[blockVariable]*Node // nil where the function's own stores do not settle it
 }
@@ -100,22 +63,15 @@ func (o *storeOrder) block(index int32) {
 	instrs := o.fn.Blocks[index].Instrs
 	var last map[variable]int // the position of its last store
 	for i := range instrs {
-		in := &instrs[i]
-		switch o.addresses.note(in); in.Op {
-		case ir.Store:
+		o.aliases.note(&instrs[i])
+		if o.addresses.note(&instrs[i]); instrs[i].Op == ir.Store {
 			if last == nil {
 				last = map[variable]int{}
 			}
-			last[o.addresses.of(in.Args[0])] = i
-		case ir.Alloc, ir.Elem:
-			if o.named == nil {
-				o.named = map[ir.Reg]bool{}
-			}
-			o.named[in.Dst] = true
+			last[o.addresses.of(instrs[i].Args[0])] = i
 		}
 	}
 	var latest map[variable]*ir.Instr
-	var held aliases
 	var stores []*ir.Instr
 	flush := func() {
 		for _, in := range stores {
@@ -123,18 +79,17 @@ func (o *storeOrder) block(index int32) {
 				o.assign(in)
 			}
 		}
-		stores, latest, held = stores[:0], nil, nil
+		stores, latest, o.aliases.stored = stores[:0], nil, nil
 	}
 	for i := range instrs {
 		in := &instrs[i]
 		if (in.Op == ir.Store || in.Op == ir.Load) && (in.Args[0] < 0 || o.fn.Traced[in.Args[0]]) {
 			v := o.addresses.of(in.Args[0])
-			class := o.classOf(v)
-			if held.mayHave(v, class) {
+			if o.aliases.mayHave(v) {
 				flush()
 			}
 			if in.Op == ir.Store {
-				held.add(v, class)
+				o.aliases.add(v)
 			}
 		}
 		switch {
