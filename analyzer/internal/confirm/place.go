@@ -15,6 +15,9 @@ import (
 // Failing that, it is the one whose handler leads there.
 func (s *slice) placeGuesses() {
 	sightings := s.Sightings[s.first:]
+	if !slices.ContainsFunc(sightings, func(one *stream.Sighting) bool { return hasGuess(one.Src) || hasGuess(one.Dst) }) {
+		return
+	}
 	homes := map[sighted][]stream.Site{}
 	for _, one := range sightings {
 		for part := range layersOf(one) {
@@ -39,11 +42,15 @@ func (s *slice) placeGuesses() {
 			return now
 		}
 		for _, end := range []**stream.Stream{&one.Src, &one.Dst} {
-			if (*end).Find(func(part *stream.Stream) bool { return part.Guessed }) != nil {
+			if hasGuess(*end) {
 				*end = (*end).Rebuild(place)
 			}
 		}
 	}
+}
+
+func hasGuess(s *stream.Stream) bool {
+	return s.Find(func(part *stream.Stream) bool { return part.Guessed }) != nil
 }
 
 // covering is [graph.Slice.Covering] for the wrapper that is made at a site.

@@ -52,6 +52,12 @@ func (h *Model) NewRequest(fresh bool) {
 	h.request = request{reply: message{unsure: cond.Certain(!fresh)}}
 }
 
+// acceptRequest starts on a request whose writer the model itself makes.
+func (h *Model) acceptRequest() {
+	h.NewRequest(true)
+	h.atHand = true
+}
+
 // Call does what a function of net/http or of a router does.
 func (h *Model) Call(site *interp.Site, ref ir.Ref, f known.Func, args []interp.Value) []interp.Value {
 	arg, name, first := interp.Nth(args, f.Arg), ref.Short(), interp.Nth(args, 0)
@@ -159,8 +165,8 @@ func (h *Model) serve(site *interp.Site, f known.Func, args []interp.Value) {
 			accepted = h.Widen(interp.Nth(h.Invoke(site, interp.Nth(args, 1-f.Arg), "Accept", nil), 0), h.Graph.Supplied(site.Instr))
 		}
 		outer := h.request
-		h.NewRequest(true)
-		if h.atHand = true; h.Path != cond.Never {
+		h.acceptRequest()
+		if h.Path != cond.Never {
 			h.Yield()
 			h.Isolated(func() { h.ServeHTTP(site, handler, h.NewReply(f.Model, accepted, site.Origin), nil) })
 		}

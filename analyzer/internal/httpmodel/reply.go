@@ -67,6 +67,11 @@ func (h *Model) mayBeReply(a *interp.Atom) bool {
 	return a.Payload() == &h.header || a.Payload().Kind == interp.Function || h.isWriter(a)
 }
 
+// mayLeadToReply reports whether code that is given a may get at the reply.
+func (h *Model) mayLeadToReply(a *interp.Atom) bool {
+	return !h.atHand && (a.Kind > interp.Text && a.Kind != interp.Info || a.Given || a.Cell != nil) || h.mayBeReply(a)
+}
+
 func (h *Model) markSent() {
 	if h.Watcher == nil {
 		h.note(&h.reply.sent, h.Path)
@@ -123,8 +128,7 @@ func (h *Model) Opaque(site *interp.Site, args []interp.Value) {
 	r, std := &h.reply, site.Flags&ir.Std != 0
 	mayHold := site.Instr == nil || site.Flags&ir.Joins != 0 || site.Instr.Op == ir.Call && site.Flags&ir.Handed != 0
 	for _, o := range slices.Concat(args...) {
-		isHolder := h.mayBeReply(o.Atom) || !h.atHand && (o.Kind > interp.Text && o.Kind != interp.Info || o.Given || o.Cell != nil)
-		holds := o.Atom == &h.header || !std && (h.isWriter(o.Atom) || mayHold && isHolder)
+		holds := o.Atom == &h.header || !std && (h.isWriter(o.Atom) || mayHold && h.mayLeadToReply(o.Atom))
 		switch {
 		case holds && r.unsure != cond.Always:
 			h.note(&r.unsure, h.Conds.AndNot(h.Conds.And(h.Path, o.When), r.sent))

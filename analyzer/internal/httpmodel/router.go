@@ -268,8 +268,7 @@ func (h *Model) ServeNext() bool {
 	rt := h.routers[0]
 	if h.routers = h.routers[1:]; rt.unserved && !rt.mounted {
 		h.Maybe(cond.Always, func() {
-			h.NewRequest(true)
-			h.atHand = true
+			h.acceptRequest()
 			h.route(rt, h.entering(rt.pkg, rt.self), nil)
 		})
 	}

@@ -15,10 +15,8 @@ func operations(t *testing.T, body string) (ops []ir.Op) {
 	t.Helper()
 	_, unit := lowertest.Unit(t, `type meter struct{ io.Writer }
 		func send(conn io.Writer, f *os.File, verbose bool) { `+body+` }`)
-	for _, b := range unit.Func("send").Blocks {
-		for _, in := range b.Instrs {
-			ops = append(ops, in.Op)
-		}
+	for in := range unit.Func("send").Instrs() {
+		ops = append(ops, in.Op)
 	}
 	return ops
 }

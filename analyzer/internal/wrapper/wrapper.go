@@ -80,7 +80,9 @@ const blind = -1
 
 // Describer returns a Describer for the values of m.
 func (s *Summaries) Describer(m *interp.Machine) *Describer {
-	return &Describer{Machine: m, summaries: s, depth: maxSupplied, inRun: true}
+	d := s.describer(m, maxSupplied)
+	d.inRun = true
+	return d
 }
 
 func (s *Summaries) describer(m *interp.Machine, depth int) *Describer {
