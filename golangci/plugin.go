@@ -12,9 +12,9 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/analyzer"
-	"github.com/zcvet/zcvet/internal/goenv"
-	"github.com/zcvet/zcvet/internal/project"
-	"github.com/zcvet/zcvet/internal/settings"
+	"github.com/zcvet/zcvet/internal/host/goenv"
+	"github.com/zcvet/zcvet/internal/host/project"
+	"github.com/zcvet/zcvet/internal/host/settings"
 )
 
 func init() {

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/analyzer"
-	"github.com/zcvet/zcvet/internal/goenv"
+	"github.com/zcvet/zcvet/internal/host/goenv"
 )
 
 type object = map[string]any

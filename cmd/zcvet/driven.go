@@ -13,15 +13,15 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/zcvet/zcvet/analyzer"
-	"github.com/zcvet/zcvet/internal/goenv"
-	"github.com/zcvet/zcvet/internal/pacer"
+	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/host/goenv"
+	"github.com/zcvet/zcvet/internal/host/pacer"
 )
 
 // driven returns the analyzer for singlechecker. It skips the checks where
 // their findings would be dropped or repeated; the facts are made as ever.
 func driven(args []string) (*analysis.Analyzer, error) {
-	a := analyzer.New(analyzer.Options{})
+	a := engine.New(engine.Options{})
 	config, underVet := vetConfig(args)
 	if underVet {
 		// go vet starts a process for each package. Most end before they need a collection, and a few grow large.
@@ -39,7 +39,7 @@ func driven(args []string) (*analysis.Analyzer, error) {
 	a.Run = func(pass *analysis.Pass) (any, error) {
 		// Standalone, the package is also loaded without its tests, which zcvet does not read.
 		if factsOnly || !underVet && hasTests(pass) {
-			return new(analyzer.Result), nil
+			return new(engine.Result), nil
 		}
 		return run(pass)
 	}
@@ -49,7 +49,7 @@ func driven(args []string) (*analysis.Analyzer, error) {
 // printToolID answers -V=full. go vet keys its cache on the answer, which so
 // covers the settings and baselines as well as this program.
 func (c console) printToolID() int {
-	p, err := configure(analyzer.New(analyzer.Options{}), new(flag.FlagSet))
+	p, err := configure(engine.New(engine.Options{}), new(flag.FlagSet))
 	if err != nil {
 		return c.fail(err)
 	}

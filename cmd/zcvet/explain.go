@@ -7,11 +7,11 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/zcvet/zcvet/analyzer"
-	"github.com/zcvet/zcvet/internal/display"
-	"github.com/zcvet/zcvet/internal/driver"
-	"github.com/zcvet/zcvet/internal/explain"
-	"github.com/zcvet/zcvet/internal/project"
+	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/host/display"
+	"github.com/zcvet/zcvet/internal/host/driver"
+	"github.com/zcvet/zcvet/internal/host/explain"
+	"github.com/zcvet/zcvet/internal/host/project"
 )
 
 const explainUsage = `Usage: zcvet explain [flags] [FILE:LINE] [PACKAGES]
@@ -25,7 +25,7 @@ packages default to the file's whole module. It exits 0 unless it cannot run.`
 var fileLine = regexp.MustCompile(`^(.+\.go):(\d+)(?::\d+)?:?$`)
 
 func runExplain(args []string, c console) int {
-	a := analyzer.New(analyzer.Options{})
+	a := engine.New(engine.Options{})
 	flags, tags := analysisFlags("explain", a)
 	if code, ok := c.parse(flags, args, explainUsage); !ok {
 		return code

@@ -13,8 +13,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/zcvet/zcvet/internal/display"
-	"github.com/zcvet/zcvet/internal/driver"
+	"github.com/zcvet/zcvet/internal/host/display"
+	"github.com/zcvet/zcvet/internal/host/driver"
 )
 
 // mended returns an outcome with the repairs that the whole module allows.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/zcvet/zcvet/analyzer"
-	"github.com/zcvet/zcvet/internal/driver"
-	"github.com/zcvet/zcvet/internal/driver/drivertest"
+	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/host/driver"
+	"github.com/zcvet/zcvet/internal/host/driver/drivertest"
 )
 
 func TestFixWritesNothingThatDoesNotCompile(t *testing.T) {
@@ -19,7 +19,7 @@ func TestFixWritesNothingThatDoesNotCompile(t *testing.T) {
 	dir := drivertest.Tree(t, "-- go.mod --\nmodule m\n-- a.go --\n"+text)
 	name, at := filepath.Join(dir, "a.go"), strings.Index(text, "1")
 	c := console{out: io.Discard, err: io.Discard}
-	d := driver.New(analyzer.New(analyzer.Options{}))
+	d := driver.New(engine.New(engine.Options{}))
 	fix := func(value string) error {
 		edit := driver.Edit{Span: driver.Span{File: name}, Text: value}
 		edit.Shown.Start, edit.Shown.End = token.Position{Offset: at}, token.Position{Offset: at + 1}

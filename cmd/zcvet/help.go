@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/engine"
 )
 
 // runHelp prints the usage, or the page of a check or a subcommand.
@@ -14,7 +14,7 @@ func runHelp(args []string, c console) int {
 		return exitClean
 	}
 	var names []string
-	for _, check := range analyzer.Checks() {
+	for _, check := range engine.Checks() {
 		if names = append(names, check.Name); len(args) == 1 && strings.EqualFold(args[0], check.Name) {
 			fmt.Fprint(c.out, check.Page())
 			return exitClean

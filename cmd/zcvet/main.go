@@ -28,7 +28,7 @@ import (
 
 	"golang.org/x/tools/go/analysis/singlechecker"
 
-	"github.com/zcvet/zcvet/internal/goenv"
+	"github.com/zcvet/zcvet/internal/host/goenv"
 )
 
 // Exit codes, the same as singlechecker's.

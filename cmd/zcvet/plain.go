@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/zcvet/zcvet/analyzer"
-	"github.com/zcvet/zcvet/internal/driver"
-	"github.com/zcvet/zcvet/internal/vetfmt"
+	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/host/driver"
+	"github.com/zcvet/zcvet/internal/host/vetfmt"
 )
 
 // plainOptions are the flags that the command with no subcommand adds to the analyzer's.
@@ -32,7 +32,7 @@ func plainFlags(a *analysis.Analyzer) (*flag.FlagSet, *plainOptions) {
 
 // runPlain has the flags, output and exit codes of singlechecker.
 func runPlain(args []string, c console) int {
-	a := analyzer.New(analyzer.Options{})
+	a := engine.New(engine.Options{})
 	flags, o := plainFlags(a)
 	for _, name := range []string{"test", "source", "all"} {
 		flags.Bool(name, false, "no effect")

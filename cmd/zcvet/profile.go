@@ -4,10 +4,10 @@ import (
 	"errors"
 	"io"
 
-	"github.com/zcvet/zcvet/analyzer"
-	"github.com/zcvet/zcvet/internal/display"
-	"github.com/zcvet/zcvet/internal/driver"
-	"github.com/zcvet/zcvet/internal/profile"
+	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/host/display"
+	"github.com/zcvet/zcvet/internal/host/driver"
+	"github.com/zcvet/zcvet/internal/host/profile"
 )
 
 const profileUsage = `Usage: zcvet profile [flags] FILE [PACKAGES]
@@ -17,7 +17,7 @@ packages, it adds the findings about each. It exits 3 if a copy could have used
 the kernel, 0 if none could, and 1 on errors.`
 
 func runProfile(args []string, c console) int {
-	a := analyzer.New(analyzer.Options{})
+	a := engine.New(engine.Options{})
 	flags, tags := analysisFlags("profile", a)
 	format := profile.Text
 	flags.Var(&format, "format", "the output's `format`: text or json")

@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/zcvet/zcvet/analyzer"
-	"github.com/zcvet/zcvet/internal/display"
-	"github.com/zcvet/zcvet/internal/driver"
-	"github.com/zcvet/zcvet/internal/project"
+	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/host/display"
+	"github.com/zcvet/zcvet/internal/host/driver"
+	"github.com/zcvet/zcvet/internal/host/project"
 )
 
 // configure sets the flags of a from the settings file, but for those that were given.
@@ -51,7 +51,7 @@ module's root. Every host then reports only new ones. The default is ./... .
 A run on the whole module also drops the entries that accept nothing.`
 
 func runBaseline(args []string, c console) int {
-	a := analyzer.New(analyzer.Options{})
+	a := engine.New(engine.Options{})
 	flags, tags := analysisFlags("baseline", a)
 	if code, ok := c.parse(flags, args, baselineUsage); !ok {
 		return code

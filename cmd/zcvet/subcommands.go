@@ -12,13 +12,13 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/zcvet/zcvet/analyzer"
-	"github.com/zcvet/zcvet/internal/display"
-	"github.com/zcvet/zcvet/internal/driver"
-	"github.com/zcvet/zcvet/internal/lsp"
-	"github.com/zcvet/zcvet/internal/profile"
-	"github.com/zcvet/zcvet/internal/project"
-	"github.com/zcvet/zcvet/internal/report"
+	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/host/display"
+	"github.com/zcvet/zcvet/internal/host/driver"
+	"github.com/zcvet/zcvet/internal/host/lsp"
+	"github.com/zcvet/zcvet/internal/host/profile"
+	"github.com/zcvet/zcvet/internal/host/project"
+	"github.com/zcvet/zcvet/internal/host/report"
 )
 
 // A console is a command's standard streams.
@@ -43,7 +43,7 @@ Report writes each finding once to standard output. It exits 0 when clean, 3 on
 findings and 1 on errors.`
 
 func runReport(args []string, c console) int {
-	a := analyzer.New(analyzer.Options{})
+	a := engine.New(engine.Options{})
 	flags, tags := analysisFlags("report", a)
 	format := report.Text
 	flags.Var(&format, "format", "the output's `format`: text, github or sarif")
@@ -89,7 +89,7 @@ func runLSP(args []string, c console) int {
 	if flags.NArg() > 0 {
 		return c.fail(errors.New("lsp takes no arguments"))
 	}
-	if err := lsp.Serve(context.Background(), c.in, c.out, analyzer.New(analyzer.Options{})); err != nil {
+	if err := lsp.Serve(context.Background(), c.in, c.out, engine.New(engine.Options{})); err != nil {
 		return c.fail(err)
 	}
 	return exitClean

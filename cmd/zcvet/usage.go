@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/engine"
 )
 
 const commands = `Usage:
@@ -26,9 +26,9 @@ const commands = `Usage:
 const seeHelp = `Run "zcvet -help" for usage.`
 
 func usage(w io.Writer) {
-	title, doc, _ := strings.Cut(strings.TrimSpace(analyzer.Analyzer.Doc), "\n\n")
+	title, doc, _ := strings.Cut(strings.TrimSpace(engine.Analyzer.Doc), "\n\n")
 	fmt.Fprintf(w, "zcvet: %s\n\n%s\n%s\n\nFlags:\n", title, commands, doc)
-	flags, _ := plainFlags(analyzer.Analyzer)
+	flags, _ := plainFlags(engine.Analyzer)
 	flags.Bool("version", false, "print the version")
 	printFlags(w, flags)
 	fmt.Fprintln(w, "\nDefaults come from .zcvet.yml, in the working folder or above it.\nThe exit status is 0 when clean, 3 on findings, 1 on errors and 2 on a bad flag.")

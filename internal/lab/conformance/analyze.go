@@ -16,15 +16,15 @@ import (
 	"golang.org/x/tools/go/analysis/checker"
 	"golang.org/x/tools/go/packages"
 
-	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/engine"
 	"github.com/zcvet/zcvet/internal/lab/rig"
 )
 
 // An opinion is what zcvet makes of all the packages of one program.
 type opinion struct {
-	analyzer.Result
+	engine.Result
 	fixes      [unsafe + 1][]*analysis.SuggestedFix
-	module     analyzer.Module
+	module     engine.Module
 	forwarders []*ast.FuncDecl // its ReadFrom and WriteTo methods, whose copies are part of another
 	fset       *token.FileSet
 	err        error
@@ -63,7 +63,7 @@ func analyze(ctx context.Context, m rig.Module, model string, names []string) (m
 		}
 	}
 
-	zcvet := analyzer.New(analyzer.Options{Go: model})
+	zcvet := engine.New(engine.Options{Go: model})
 	survivePanics(zcvet)
 	graph, err := checker.Analyze([]*analysis.Analyzer{zcvet}, roots, nil)
 	if err != nil {
@@ -75,7 +75,7 @@ func analyze(ctx context.Context, m rig.Module, model string, names []string) (m
 			o.err = errors.Join(o.err, cause(action))
 			continue
 		}
-		result := action.Result.(*analyzer.Result)
+		result := action.Result.(*engine.Result)
 		o.Copies = append(o.Copies, result.Copies...)
 		o.Findings = append(o.Findings, result.Findings...)
 		o.forwarders = append(o.forwarders, forwarders(action.Package)...)
@@ -88,8 +88,8 @@ func analyze(ctx context.Context, m rig.Module, model string, names []string) (m
 }
 
 // add makes a package part of the program's module.
-func (o *opinion) add(pkg *packages.Package, result *analyzer.Result) {
-	p := analyzer.ModulePackage{Types: pkg.Types, Files: pkg.Syntax, Result: result}
+func (o *opinion) add(pkg *packages.Package, result *engine.Result) {
+	p := engine.ModulePackage{Types: pkg.Types, Files: pkg.Syntax, Result: result}
 	for i := range result.Findings {
 		p.Mend = append(p.Mend, i)
 	}
@@ -112,7 +112,7 @@ func (o *opinion) add(pkg *packages.Package, result *analyzer.Result) {
 // mend gathers the fixes of each reach.
 func (o *opinion) mend() error {
 	o.module.Fset, o.module.Whole = o.fset, true
-	mended, err := analyzer.Mend(o.module)
+	mended, err := engine.Mend(o.module)
 	for i, repairs := range mended {
 		result := o.module.Packages[i].Result
 		for j, d := range result.Findings {

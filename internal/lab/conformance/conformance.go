@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/engine"
 )
 
 // A Target is a Go release to check.
@@ -54,7 +54,7 @@ func (r release) before(v string) bool {
 type Result struct {
 	Name    string
 	Carrier string // the call that moved the payload, or "none"
-	Verdict analyzer.Verdict
+	Verdict engine.Verdict
 	Reason  string // why the verdict is unknown
 	Fixed   bool   // zcvet offered a fix, and it was tried
 	Unsafe  bool   // so was an unsafe one
@@ -105,9 +105,9 @@ func Count(results []Result) Tally {
 	t := Tally{Programs: len(results)}
 	for _, r := range results {
 		switch r.Verdict {
-		case analyzer.Kernel:
+		case engine.Kernel:
 			t.Kernel++
-		case analyzer.UserSpace:
+		case engine.UserSpace:
 			t.UserSpace++
 		default:
 			t.Unknown++

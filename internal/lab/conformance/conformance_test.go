@@ -58,7 +58,7 @@ func TestGenerated(t *testing.T) {
 	assert.Greater(t, tally.Fixed, tally.Unsafe)
 	assert.Positive(t, tally.Unsafe)
 	for _, f := range failures {
-		t.Logf("to repeat: go run ./internal/cmd/conform random -n 1 -seed %d\n%v", f.Seed, f)
+		t.Logf("to repeat: go run ./internal/lab/cmd/conform random -n 1 -seed %d\n%v", f.Seed, f)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/engine"
 	"github.com/zcvet/zcvet/internal/lab/observe"
 	"github.com/zcvet/zcvet/internal/lab/progen"
 	"github.com/zcvet/zcvet/internal/lab/rig"
@@ -51,7 +51,7 @@ func checkPrograms(ctx context.Context, target Target, programs []progen.Program
 		cases := sizeable(copies)
 		r := t.judge(cases, !programs[i].Forks())
 		trials[i].forks = programs[i].Forks()
-		trials[i].loopForOthers = programs[i].Site.Library && !slices.ContainsFunc(cases, func(k analyzer.Case) bool {
+		trials[i].loopForOthers = programs[i].Site.Library && !slices.ContainsFunc(cases, func(k engine.Case) bool {
 			return len(k.Blockers) == 1 && k.Assumption == ""
 		})
 		r.Name = programs[i].String()
@@ -94,14 +94,14 @@ func writePrograms(dir string, programs []progen.Program) (rig.Module, []string,
 }
 
 // markedCopies returns the copies of the main file that span a marked line.
-func (t trial) markedCopies(m rig.Module) ([]analyzer.Copy, error) {
+func (t trial) markedCopies(m rig.Module) ([]engine.Copy, error) {
 	text, err := os.ReadFile(filepath.Join(m.Dir, t.name, progen.MainFile))
 	if err != nil {
 		return nil, err
 	}
 	lines := bytes.Split(text, []byte("\n"))
 	marked := func(line []byte) bool { return bytes.HasSuffix(line, []byte(progen.Mark)) }
-	var copies []analyzer.Copy
+	var copies []engine.Copy
 	for _, c := range t.Copies {
 		start, end := t.fset.Position(c.Pos), t.fset.Position(max(c.Pos, c.End))
 		if filepath.Base(start.Filename) == progen.MainFile && slices.ContainsFunc(lines[start.Line-1:end.Line], marked) {

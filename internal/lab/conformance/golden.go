@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/engine"
 	"github.com/zcvet/zcvet/internal/lab/observe"
 	"github.com/zcvet/zcvet/internal/lab/rig"
 )
@@ -74,15 +74,15 @@ func Golden(ctx context.Context, target Target, m rig.Module, only *regexp.Regex
 
 // payloadCases returns the cases that a golden program's payload may take. It
 // sets aside each kind of side copy, as long as something else is left.
-func (o *opinion) payloadCases() []analyzer.Case {
-	cases := sizeable(without(o.Copies, func(c analyzer.Copy) bool {
+func (o *opinion) payloadCases() []engine.Case {
+	cases := sizeable(without(o.Copies, func(c engine.Copy) bool {
 		return slices.ContainsFunc(o.forwarders, func(f *ast.FuncDecl) bool { return f.Pos() <= c.Pos && c.Pos < f.End() })
 	}))
-	cases = without(cases, func(k analyzer.Case) bool {
+	cases = without(cases, func(k engine.Case) bool {
 		return len(k.Source) > 0 && strings.HasSuffix(k.Source[len(k.Source)-1].Description, "is no file or socket")
 	})
 	// An exported helper is also judged by itself, for callers out of sight.
-	return without(cases, func(k analyzer.Case) bool { return k.Assumption != "" })
+	return without(cases, func(k engine.Case) bool { return k.Assumption != "" })
 }
 
 // without returns the elements that are not unlikely, or all of them if that is none.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/engine"
 	"github.com/zcvet/zcvet/internal/lab/observe"
 	"github.com/zcvet/zcvet/internal/lab/rig"
 )
@@ -42,8 +42,8 @@ func try(ctx context.Context, m rig.Module, target Target, names []string) ([]tr
 
 // judge compares the kernel with zcvet's verdict on the cases that may be the payload's.
 // With strict set, the program can run in only one way, so no case may be wrong.
-func (t trial) judge(cases []analyzer.Case, strict bool) Result {
-	r := Result{Name: t.name, Carrier: t.Carrier, Verdict: analyzer.Unknown}
+func (t trial) judge(cases []engine.Case, strict bool) Result {
+	r := Result{Name: t.name, Carrier: t.Carrier, Verdict: engine.Unknown}
 	switch {
 	case t.Err != nil:
 		r.fault(Broken, "%v", t.Err)
@@ -56,21 +56,21 @@ func (t trial) judge(cases []analyzer.Case, strict bool) Result {
 }
 
 // sizeable returns the cases of the copies that are not small.
-func sizeable(copies []analyzer.Copy) []analyzer.Case {
-	var cases []analyzer.Case
+func sizeable(copies []engine.Copy) []engine.Case {
+	var cases []engine.Case
 	for _, c := range copies {
 		cases = append(cases, c.Cases...)
 	}
-	return slices.DeleteFunc(cases, func(k analyzer.Case) bool { return k.Small })
+	return slices.DeleteFunc(cases, func(k engine.Case) bool { return k.Small })
 }
 
 // weigh sets the verdict. Unless it is strict, nothing says which case the payload
 // took, so the kernel contradicts zcvet only if it contradicts them all.
-func (r *Result) weigh(cases []analyzer.Case, strict bool) {
-	var agreeing, unknown, contradicted []analyzer.Case
+func (r *Result) weigh(cases []engine.Case, strict bool) {
+	var agreeing, unknown, contradicted []engine.Case
 	for _, k := range cases {
 		switch {
-		case k.Verdict == analyzer.Unknown:
+		case k.Verdict == engine.Unknown:
 			unknown = append(unknown, k)
 		case carrierOf(k) == r.Carrier:
 			agreeing = append(agreeing, k)
@@ -93,15 +93,15 @@ func (r *Result) weigh(cases []analyzer.Case, strict bool) {
 	}
 }
 
-func carrierOf(k analyzer.Case) string {
-	if k.Verdict == analyzer.Kernel {
+func carrierOf(k engine.Case) string {
+	if k.Verdict == engine.Kernel {
 		return k.Syscall
 	}
 	return observe.None
 }
 
-func describe(cases []analyzer.Case) string {
-	stack := func(parts []analyzer.Part) string {
+func describe(cases []engine.Case) string {
+	stack := func(parts []engine.Part) string {
 		var names []string
 		for _, p := range parts {
 			names = append(names, p.Description)

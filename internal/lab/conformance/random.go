@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/engine"
 	"github.com/zcvet/zcvet/internal/lab/progen"
 )
 
@@ -48,7 +48,7 @@ func (c Campaign) Run(ctx context.Context) ([]Result, []Failure, error) {
 		results[i].Name = fmt.Sprintf("seed %d, %s", seed, r.Name)
 		if len(r.Faults) > 0 {
 			faulty = append(faulty, Failure{seed, progen.Random(seed), r})
-		} else if r.Verdict == analyzer.Unknown && c.ShrinkUnknown {
+		} else if r.Verdict == engine.Unknown && c.ShrinkUnknown {
 			unknown = append(unknown, Failure{seed, progen.Random(seed), r})
 		}
 	}

@@ -64,14 +64,14 @@ func TestWrongRuleIsCaught(t *testing.T) {
 	root, err := filepath.Abs("../../..")
 	require.NoError(t, err)
 	// Make the simulator forget that O_APPEND rules out a kernel copy.
-	rules := filepath.Join(root, "analyzer/internal/dispatch/ends.go")
+	rules := filepath.Join(root, "internal/engine/dispatch/ends.go")
 	mutant, overlay := filepath.Join(t.TempDir(), "ends.go"), filepath.Join(t.TempDir(), "overlay.json")
 	require.NoError(t, os.WriteFile(mutant, mutate(t, rules, "if to == stream.AppendFile {", "if false {"), 0o644))
 	replace, err := json.Marshal(map[string]any{"Replace": map[string]string{rules: mutant}})
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(overlay, replace, 0o644))
 
-	cmd := exec.CommandContext(t.Context(), "go", "run", "-overlay", overlay, "./internal/cmd/conform",
+	cmd := exec.CommandContext(t.Context(), "go", "run", "-overlay", overlay, "./internal/lab/cmd/conform",
 		"tables", "-run", `^from \[TCP\] to \[(O_APPEND )?file\] by io\.Copy,`)
 	cmd.Dir = root
 	out, err := cmd.CombinedOutput()

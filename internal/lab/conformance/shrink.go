@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/engine"
 	"github.com/zcvet/zcvet/internal/lab/progen"
 )
 
@@ -31,7 +31,7 @@ func (f Failure) String() string {
 // recursIn reports whether r fails in the same way as f.
 func (f Failure) recursIn(r Result) bool {
 	if len(f.Result.Faults) == 0 {
-		return len(r.Faults) == 0 && r.Verdict == analyzer.Unknown
+		return len(r.Faults) == 0 && r.Verdict == engine.Unknown
 	}
 	return r.Has(f.Result.Faults[0].Kind)
 }

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/engine"
 	"github.com/zcvet/zcvet/internal/lab/progen"
 )
 
@@ -33,7 +33,7 @@ func Tables(ctx context.Context, target Target, only *regexp.Regexp) ([]Result, 
 		if r.Carrier != c.carrier {
 			r.fault(Mislabelled, "the table says %s, but the kernel used %s", c.carrier, r.Carrier)
 		}
-		if r.Verdict == analyzer.Unknown {
+		if r.Verdict == engine.Unknown {
 			r.fault(Undecided, "%s", r.Reason)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/zcvet/zcvet/internal/driver"
-	"github.com/zcvet/zcvet/internal/driver/drivertest"
+	"github.com/zcvet/zcvet/internal/host/driver"
+	"github.com/zcvet/zcvet/internal/host/driver/drivertest"
 	"github.com/zcvet/zcvet/internal/lab/vetjson"
 )
 

@@ -8,15 +8,15 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/zcvet/zcvet/analyzer"
-	"github.com/zcvet/zcvet/internal/driver/drivertest"
+	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/host/driver/drivertest"
 	"github.com/zcvet/zcvet/internal/lab/observe/observetest"
 )
 
 func TestHelpAndVersion(t *testing.T) {
 	sh := shell{t: t}
 	help := sh.expect(0, zcvet(t), "-help").stdout
-	for _, c := range analyzer.Checks() {
+	for _, c := range engine.Checks() {
 		assert.Contains(t, help, c.Name)
 	}
 	for _, word := range []string{"zcvet report", "zcvet explain", "zcvet lsp", "-checks", "-fix", "-tags"} {

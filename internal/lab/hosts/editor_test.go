@@ -16,11 +16,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/zcvet/zcvet/analyzer"
-	"github.com/zcvet/zcvet/internal/driver/drivertest"
+	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/host/driver/drivertest"
+	"github.com/zcvet/zcvet/internal/host/lsp"
+	"github.com/zcvet/zcvet/internal/host/lsp/lsptest"
 	"github.com/zcvet/zcvet/internal/lab/observe/observetest"
-	"github.com/zcvet/zcvet/internal/lsp"
-	"github.com/zcvet/zcvet/internal/lsp/lsptest"
 )
 
 // startServer runs "zcvet lsp" until the test ends, when it must exit cleanly.
@@ -78,7 +78,7 @@ func BenchmarkEdit(b *testing.B) {
 	serverIn, editorOut := io.Pipe()
 	editorIn, serverOut := io.Pipe()
 	defer editorOut.Close()
-	go func() { _ = lsp.Serve(b.Context(), serverIn, serverOut, analyzer.Analyzer) }() // the editor notices a failure
+	go func() { _ = lsp.Serve(b.Context(), serverIn, serverOut, engine.Analyzer) }() // the editor notices a failure
 	e := lsptest.Connect(b, editorIn, editorOut)
 	e.Initialize(nil)
 	e.Open(file, text)

@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/zcvet/zcvet/internal/baseline"
-	"github.com/zcvet/zcvet/internal/driver/drivertest"
+	"github.com/zcvet/zcvet/internal/host/baseline"
+	"github.com/zcvet/zcvet/internal/host/driver/drivertest"
+	"github.com/zcvet/zcvet/internal/host/settings"
 	"github.com/zcvet/zcvet/internal/lab/vetjson"
-	"github.com/zcvet/zcvet/internal/settings"
 )
 
 func gate(t *testing.T) shell {

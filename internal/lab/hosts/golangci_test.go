@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/zcvet/zcvet/internal/driver/drivertest"
+	"github.com/zcvet/zcvet/internal/host/driver/drivertest"
 )
 
 var exampleConfig = filepath.Join(root, ".golangci.example.yml")

@@ -11,9 +11,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/zcvet/zcvet/internal/driver/drivertest"
+	"github.com/zcvet/zcvet/internal/host/driver/drivertest"
+	"github.com/zcvet/zcvet/internal/host/lsp/lsptest"
 	"github.com/zcvet/zcvet/internal/lab/observe/observetest"
-	"github.com/zcvet/zcvet/internal/lsp/lsptest"
 )
 
 const (
@@ -44,7 +44,7 @@ func TestReleaseArchive(t *testing.T) {
 	}
 	tar := observetest.NeedProgram(t, "tar")
 	dist := shell{t: t, dir: t.TempDir()}
-	shell{t: t, dir: root}.expect(0, "go", "run", "./internal/cmd/release", "-o", dist.dir, "-targets", runtime.GOOS+"/"+runtime.GOARCH, tag)
+	shell{t: t, dir: root}.expect(0, "go", "run", "./internal/lab/cmd/release", "-o", dist.dir, "-targets", runtime.GOOS+"/"+runtime.GOARCH, tag)
 	name := fmt.Sprintf("zcvet_%s_%s_%s.tar.gz", tag, runtime.GOOS, runtime.GOARCH)
 	sum := sha256.Sum256([]byte(drivertest.Read(t, dist.path(name))))
 	assert.Equal(t, fmt.Sprintf("%x  %s\n", sum, name), drivertest.Read(t, dist.path("SHA256SUMS")))

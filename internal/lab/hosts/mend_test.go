@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/zcvet/zcvet/internal/driver/drivertest"
-	"github.com/zcvet/zcvet/internal/lsp/lsptest"
+	"github.com/zcvet/zcvet/internal/host/driver/drivertest"
+	"github.com/zcvet/zcvet/internal/host/lsp/lsptest"
 )
 
 func spreadOut(t *testing.T) shell {

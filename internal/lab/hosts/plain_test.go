@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/zcvet/zcvet/internal/driver/drivertest"
+	"github.com/zcvet/zcvet/internal/host/driver/drivertest"
 )
 
 // A debugging flag hands the run to singlechecker, even if it is empty.

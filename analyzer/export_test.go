@@ -1,7 +1,0 @@
-package analyzer
-
-// The parts of [Check.Page].
-var (
-	PageTexts  = Check.texts
-	RenderPage = Check.page
-)

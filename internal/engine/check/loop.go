@@ -1,0 +1,38 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zcvet/zcvet/internal/engine/dispatch"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+// loop reports a loop that io.Copy would hand to the kernel.
+func (c *checker) loop(s *stream.Sighting, loss *dispatch.Loss) {
+	if s.Op != stream.Loop || loss.Needed || !isCredible(s.Src) && !isCredible(s.Dst) {
+		return
+	}
+	// A loop may be there so that a wrapper's Read or Write is not passed over.
+	skips := c.Go.Simulate(stream.Copy{Dst: s.Dst, Src: s.Src}).Skips
+	if slices.ContainsFunc(skips, func(skip dispatch.Skip) bool { return skipped(skip) != "" }) {
+		return
+	}
+	if s.Module != "" {
+		c.upstream(s, loss, "a loop of Read and Write calls stands in for io.Copy", nil)
+		return
+	}
+	does, advice := "does only what io.Copy does", "call io.Copy, and check what the loop does at io.EOF and on each error"
+	switch s.Pump.Use {
+	case stream.Counts:
+		does, advice = "only copies and keeps count", "call io.Copy and take its count, or io.CopyN in slices if the count must be live"
+	case stream.Rarely:
+		does, advice = "only copies, and "+s.Pump.Why, "call io.Copy when it is not set"
+	}
+	c.reportCopy(Cause{at: s.At}, Finding{
+		Check:   Loop,
+		At:      s.At,
+		Message: fmt.Sprintf("this loop %s, but cannot use %s%s", does, syscalls(loss), conditions(s.Copy)),
+		Advice:  advice,
+	}, Evidence{Sighting: s, Loss: loss})
+}

@@ -1,0 +1,66 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/zcvet/zcvet/internal/engine/dispatch"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+// needed reports the blockers that have a reason to see the bytes.
+func (c *checker) needed(s *stream.Sighting, loss *dispatch.Loss) {
+	if !c.Checks[Needed] {
+		return
+	}
+	if s.Pump.Use.Needed() && s.Module == "" && (isCredible(s.Src) || isCredible(s.Dst)) {
+		c.reportCopy(Cause{at: s.At}, Finding{
+			Check:   Needed,
+			At:      s.At,
+			Message: fmt.Sprintf("this loop %s and may be needed, but cannot use %s%s", s.Pump.Why, syscalls(loss), conditions(s.Copy)),
+		}, Evidence{Sighting: s, Loss: loss})
+	}
+	for _, b := range loss.Blockers {
+		if !dispatch.Needed(b.Side, b.Layer) || !isCredible(b.Layer) || isUpstream(s, b.Layer) {
+			continue
+		}
+		key, at := locate(s, b)
+		c.reportCopy(key, Finding{
+			Check:   Needed,
+			At:      at,
+			Message: fmt.Sprintf("%s %s and may be needed, but with it %s", layerName(b.Layer), b.Layer.Layer.Why, consequence(s, loss)),
+		}, Evidence{s, loss, b})
+	}
+}
+
+// appended reports a destination whose O_APPEND alone costs the kernel path.
+func (c *checker) appended(s *stream.Sighting) {
+	file := s.Dst.End()
+	if !c.Checks[Needed] || file.Kind != stream.AppendFile || s.Small() || !isCredible(s.Src) || s.Module != "" && file.Made != file.PutOn ||
+		c.Go.Simulate(s.Copy).Outcome != dispatch.UserSpace {
+		return
+	}
+	plain := s.Copy
+	plain.Dst = s.Dst.Rebuild(func(was, now *stream.Stream) *stream.Stream {
+		if was == file {
+			opened := *file
+			opened.Kind = stream.File
+			return &opened
+		}
+		return now
+	})
+	got := c.Go.Simulate(plain)
+	if got.Outcome != dispatch.Kernel {
+		return
+	}
+	at := s.Home
+	if file.Made.Package == c.Package {
+		at = file.Made
+	}
+	loss := &dispatch.Loss{Syscalls: []string{got.Syscall}}
+	c.reportCopy(Cause{at: at, what: "O_APPEND"}, Finding{
+		Check:   Needed,
+		At:      at,
+		Message: "the file is opened with O_APPEND, which may be needed, but with it " + consequence(s, loss),
+		Advice:  "if nothing else writes to the file, drop the flag and seek to the end",
+	}, Evidence{Sighting: s, Loss: loss})
+}

@@ -1,0 +1,115 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zcvet/zcvet/internal/engine/dispatch"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+// possible reports the wrappers that leave for code out of sight, and would
+// block the likeliest kernel copy there.
+func (c *checker) possible() {
+	for _, e := range c.Escapes {
+		imagined, loss := c.likeliestLoss(e)
+		if loss == nil || c.AssumeTLS && isServed(imagined.Copy) || c.Proven && isOpen(e.Stream) || needsBytes(e) {
+			continue
+		}
+		for _, b := range loss.Blockers {
+			key := Cause{check: Hidden, at: b.Layer.Home, what: b.Layer.Type + " " + b.Side.Basic()}
+			if _, proven := c.byCause[key]; proven || b.Layer.Home.Package != c.Package || c.hasBetterVariant(e.Side, b.Layer) {
+				continue
+			}
+			message := fmt.Sprintf("%s, so %s could not use %s", fault(imagined.Copy, b), imagined.phrase, syscalls(loss))
+			if isServed(imagined.Copy) {
+				message += plaintext
+			}
+			if end := e.Stream.End(); end.Kind == stream.File && end.Open {
+				message += ", if it wraps a file on disk"
+			}
+			f := Finding{Check: Possible, At: b.Layer.Home, Message: message + rarely(b.Layer), Advice: advice(imagined.Copy, b), Wrapper: b.Layer}
+			if e.At.Package == c.Package && e.At.Line != f.At.Line {
+				f.Related = []Note{{e.At, "it leaves for code out of sight here"}}
+			}
+			c.report(key, f)
+		}
+	}
+}
+
+// needsBytes reports whether some layer would keep a copy in user space whatever was mended.
+func needsBytes(e stream.Escape) bool {
+	return e.Stream.Find(func(s *stream.Stream) bool { return dispatch.Needed(e.Side, s) }) != nil
+}
+
+// undecided reports the blockers of a copy that the value graph proposes, and no run confirms.
+func (c *checker) undecided(s *stream.Sighting) {
+	loss := c.loss(s)
+	if loss == nil || loss.Needed {
+		return
+	}
+	for _, b := range loss.Blockers {
+		key, at := locate(s, b)
+		key.check = Hidden
+		if _, proven := c.byCause[key]; proven || !isCredible(b.Layer) || isUpstream(s, b.Layer) {
+			continue
+		}
+		c.reportCopy(key, Finding{
+			Check:   Possible,
+			At:      at,
+			Message: fmt.Sprintf("%s, so if it gets there, %s", fault(s.Copy, b), consequence(s, loss)),
+			Advice:  advice(s.Copy, b),
+		}, Evidence{s, loss, b})
+	}
+}
+
+// hasBetterVariant reports whether the wrapper is one of a family, built on one
+// Read or Write, from which a constructor picks by what the inner stream can do.
+func (c *checker) hasBetterVariant(side stream.Side, w *stream.Stream) bool {
+	return w.Layer != nil && w.Layer.Basis != "" && slices.ContainsFunc(c.Escapes, func(e stream.Escape) bool {
+		other := e.Stream
+		return e.Side == side && other.Layer != nil && other.Layer.Transfer != nil && w.Layer.Transfer == nil &&
+			other.Layer.Basis == w.Layer.Basis && other.Made.File == w.Made.File
+	})
+}
+
+// A likelyCopy is one that code out of sight may well make.
+type likelyCopy struct {
+	stream.Copy
+	phrase string
+}
+
+// likeliestLoss returns the first of the likely copies of a stream that would lose the kernel path, if any.
+func (c *checker) likeliestLoss(e stream.Escape) (likelyCopy, *dispatch.Loss) {
+	for _, imagined := range likelyCopies(e) {
+		if loss := c.Go.Blame(imagined.Copy); loss != nil {
+			return imagined, loss
+		}
+	}
+	return likelyCopy{}, nil
+}
+
+func likelyCopies(e stream.Escape) (all []likelyCopy) {
+	file := &stream.Stream{Kind: stream.File, Name: "*os.File"}
+	tcp := &stream.Stream{Kind: stream.TCP, Name: "*net.TCPConn"}
+	end := e.Stream.End()
+	switch {
+	case e.Stream.HTTP() != nil:
+		w := e.Stream.Rebuild(func(_, now *stream.Stream) *stream.Stream {
+			if now.Kind == stream.Response {
+				now.Length = stream.LengthSet
+			}
+			return now
+		})
+		return []likelyCopy{{stream.Copy{Dst: w, Src: stream.Limited(file)}, "a file served through it"}}
+	case end.Kind.IsSocket() || end.IsConn:
+		return []likelyCopy{{stream.Between(e.Side, e.Stream, tcp), [...]string{"a relay from it", "a relay to it"}[e.Side]}}
+	}
+	if e.Side == stream.Source && e.Served && (end.Kind == stream.File || len(end.Kinds) == 1) {
+		all = append(all, likelyCopy{stream.Copy{Dst: tcp, Src: stream.Limited(e.Stream)}, "a file server that opens it"})
+	}
+	if end.Kind == stream.File {
+		all = append(all, likelyCopy{stream.Between(e.Side, e.Stream, file), [...]string{"a copy from it to a file", "a copy to it from a file"}[e.Side]})
+	}
+	return all
+}

@@ -1,0 +1,236 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/zcvet/zcvet/internal/engine/dispatch"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+// Config is the options that the checks obey.
+type Config struct {
+	Checks    Set
+	Go        dispatch.Version
+	Proven    bool
+	AssumeTLS bool
+}
+
+// Input is what is known of one package.
+type Input struct {
+	Package   string
+	IsCommand bool // nothing imports it
+	Sightings []*stream.Sighting
+	Escapes   []stream.Escape
+	Wrappers  []stream.Escape // its types with a WriteTo or ReadFrom
+	Requires  []stream.Site   // its //zcvet:require directives
+	Malformed []Note          // its other //zcvet: comments that have no effect
+
+	Ignores Ignores
+	// Below returns what the packages that this one imports have made of a cause.
+	Below func(Cause) []*Settled
+}
+
+// A checker gathers the findings of one package.
+type checker struct {
+	Config
+	*Input
+	findings    []*Finding
+	byCause     map[Cause]*Finding
+	settled     map[Cause]*Settled
+	leadsToMany map[stream.Site]bool
+}
+
+// A Cause is what a finding is about. Each is reported once, by the first package that knows enough.
+type Cause struct {
+	check Name
+	at    stream.Site
+	what  string
+}
+
+// Package returns the package where the code must change, or "".
+func (c Cause) Package() string { return c.at.Package }
+
+// Settled is what one package has made of a cause.
+type Settled struct {
+	Reported bool
+	accepted []stream.Site // the copies for which a directive accepts it
+}
+
+// Causes returns what a package has findings about, or would have but for its directives.
+func Causes(config Config, in Input) map[Cause]*Settled {
+	in.Below = func(Cause) []*Settled { return nil }
+	return run(config, &in).settled
+}
+
+// Run returns the findings of a package, in source order. One may lie in another package of the module.
+func Run(config Config, in *Input) []*Finding { return run(config, in).findings }
+
+func run(config Config, in *Input) *checker {
+	c := &checker{Config: config, Input: in, byCause: map[Cause]*Finding{}, settled: map[Cause]*Settled{}, leadsToMany: callsToMany(in.Sightings)}
+	// Of the copies that one cause spoils, the message names the plainest proven one.
+	sightings := slices.Clone(in.Sightings)
+	slices.SortStableFunc(sightings, func(a, b *stream.Sighting) int {
+		return cmp.Or(cmp.Compare(doubts(a), doubts(b)), compareSites(a.Local, b.Local))
+	})
+	for _, s := range sightings {
+		if s.Trial || c.AssumeTLS && isServed(s.Copy) || c.Proven && openEnds(s.Copy) > 0 {
+			continue
+		}
+		if s.Undecided {
+			c.undecided(s)
+			continue
+		}
+		c.bypass(s)
+		c.appended(s)
+		if loss := c.loss(s); loss != nil {
+			c.loop(s, loss)
+			c.chunked(s, loss)
+			c.hidden(s, loss)
+			c.needed(s, loss)
+		}
+	}
+	c.faultyMethods()
+	c.possible()
+	c.require()
+	for _, note := range in.Malformed {
+		if c.Checks[Directive] {
+			c.findings = append(c.findings, &Finding{Check: Directive, At: note.At, Message: note.Message})
+		}
+	}
+	slices.SortStableFunc(c.findings, func(a, b *Finding) int {
+		return cmp.Or(compareSites(a.At, b.At), cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
+	})
+	return c
+}
+
+func compareSites(a, b stream.Site) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Offset, b.Offset))
+}
+
+// report adds f, unless its cause has a finding or a directive accepts it.
+func (c *checker) report(key Cause, f Finding) { c.reportCopy(key, f, Evidence{}) }
+
+// reportCopy is report for a finding about a copy, which it adds to the cause's evidence.
+func (c *checker) reportCopy(key Cause, f Finding, e Evidence) {
+	if !c.Checks[f.Check] || !f.At.IsValid() {
+		return
+	}
+	key.check, f.Key, f.Wrapper = f.Check, key.what, cmp.Or(f.Wrapper, e.Blocker.Layer)
+	if c.isAccepted(f, e) {
+		c.accept(f.Check, key, e)
+		return
+	}
+	var below []*Settled
+	if f.At.Package != c.Package {
+		below = c.Below(key)
+	}
+	// A caller's view of a pinned copy adds nothing to the copy's own.
+	if own := c.settled[key]; own != nil && f.Check == Require {
+		below = append(below, own)
+	}
+	if e.Sighting != nil && slices.ContainsFunc(below, func(s *Settled) bool { return slices.Contains(s.accepted, e.At) }) {
+		return
+	}
+	if _, seen := c.byCause[key]; !seen {
+		if c.byCause[key] = nil; !slices.ContainsFunc(below, func(s *Settled) bool { return s.Reported }) {
+			c.byCause[key], c.settle(key).Reported = &f, true
+			c.findings = append(c.findings, &f)
+		}
+	}
+	if first := c.byCause[key]; first != nil && e.Sighting != nil {
+		first.addEvidence(e)
+	}
+}
+
+// accept records that a directive accepts a cause at one copy, so that no importer reports that.
+func (c *checker) accept(check Name, key Cause, e Evidence) {
+	key.check = check
+	if s := c.settle(key); e.Sighting != nil && !slices.Contains(s.accepted, e.At) {
+		s.accepted = append(s.accepted, e.At)
+	}
+}
+
+func (c *checker) settle(key Cause) *Settled {
+	if c.settled[key] == nil {
+		c.settled[key] = new(Settled)
+	}
+	return c.settled[key]
+}
+
+// loss returns what a copy loses, if that is worth a finding. It has no
+// blockers if a loop or a missing length is all that is wrong.
+func (c *checker) loss(s *stream.Sighting) *dispatch.Loss {
+	isMask := func(part *stream.Stream) bool {
+		return part.Layer != nil && part.Layer.Mask && (s.OwnBuffer || s.InTransfer || part.Made.Func == s.At.Func && c.isOnPurpose(s))
+	}
+	if s.Small() || s.Src.Find(isMask) != nil || s.Dst.Find(isMask) != nil {
+		return nil
+	}
+	asCopy := s.Copy
+	if s.Op == stream.Loop {
+		asCopy.Op = stream.IOCopy
+	}
+	loss := c.Go.Blame(asCopy)
+	if loss == nil {
+		if got := c.Go.Simulate(asCopy); s.Op == stream.Loop && got.Outcome == dispatch.Kernel {
+			return &dispatch.Loss{Syscalls: []string{got.Syscall}, Needed: s.Pump.Use.Needed()}
+		}
+		return nil
+	}
+	loss.Needed = loss.Needed || s.Pump.Use.Needed()
+	if loss.Chunked && !sendsFile(s) {
+		return nil
+	}
+	return loss
+}
+
+// isOnPurpose reports whether the function also copies between the same two ends bare, as before a second try or under a setting.
+func (c *checker) isOnPurpose(s *stream.Sighting) bool {
+	same := func(bare, hidden *stream.Stream) bool { return bare.Inner == nil && bare.Made == hidden.End().Made }
+	return slices.ContainsFunc(c.Sightings, func(other *stream.Sighting) bool {
+		return other.At.Package == s.At.Package && other.At.Func == s.At.Func && other.At != s.At && same(other.Src, s.Src) && same(other.Dst, s.Dst)
+	})
+}
+
+// isOpen reports whether what lies beneath a stream's wrappers is assumed.
+func isOpen(s *stream.Stream) bool {
+	return s.Find(func(s *stream.Stream) bool { return s.Open }) != nil
+}
+
+// doubts ranks a sighting by how much it takes for granted.
+func doubts(s *stream.Sighting) int {
+	n := 1000 * openEnds(s.Copy)
+	if s.Undecided {
+		n += 10_000
+	}
+	if message := s.Dst.HTTP(); message != nil && message.Length == stream.LengthMissing {
+		n += 100 // it has a fault of its own
+	}
+	if s.Src.Find(func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Std }) != nil {
+		n++ // likewise
+	}
+	return n + s.Src.Height + s.Dst.Height
+}
+
+func openEnds(c stream.Copy) (n int) {
+	for _, s := range []*stream.Stream{c.Src, c.Dst} {
+		if isOpen(s) {
+			n++
+		}
+	}
+	return n
+}
+
+// isCredible reports whether the end of s is proven, or open as a connection
+// or a ResponseWriter. Any other open end is as likely a buffer as a file.
+func isCredible(s *stream.Stream) bool {
+	end := s.End()
+	return !end.Open || end.IsConn
+}
+
+// isServed reports whether a copy involves a ResponseWriter, or the connection beneath one.
+func isServed(c stream.Copy) bool {
+	served := func(s *stream.Stream) bool { return s.Kind == stream.Response || s.Served }
+	return c.Dst.Find(served) != nil || c.Src.Find(served) != nil
+}

@@ -1,0 +1,46 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/dispatch"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+// isUpstream reports whether a dependency both puts on a layer and makes the copy, within one call.
+func isUpstream(s *stream.Sighting, layer *stream.Stream) bool {
+	if s.Module == "" || layer.Home == layer.Made && layer.Made.IsValid() {
+		return false
+	}
+	return !layer.Home.IsValid() || layer.Home == s.Home || !layer.PutOn.IsValid() && layer.Made.Package == s.At.Package
+}
+
+// upstream reports the call that hands a file to a dependency that then loses
+// the kernel path. The user can only go round it, so once in a package is enough.
+func (c *checker) upstream(s *stream.Sighting, loss *dispatch.Loss, why string, layer *stream.Stream) {
+	if !s.Handed || !s.Src.End().Kind.IsFile() && !slices.Equal(s.Src.End().Kinds, []stream.Kind{stream.File}) {
+		return
+	}
+	way := "open the file here and copy it to the bare destination"
+	if isServed(s.Copy) {
+		way = "serve these files with http.FileServer or http.ServeFile, on a writer that " + s.Module + " has not wrapped"
+	}
+	key := Cause{what: s.Module + " " + why}
+	if layer != nil {
+		key.what = s.Module + " " + layer.Name
+	}
+	c.reportCopy(key, Finding{
+		Check:   Upstream,
+		At:      s.Home,
+		Message: fmt.Sprintf("inside %s, %s, so %s", s.Callee.Display, why, consequence(s, loss)),
+		Advice:  way,
+	}, Evidence{s, loss, dispatch.Blocker{Layer: layer}})
+}
+
+// isInternal reports whether only the graph joins a dependency's copy and a wrapper that never leaves it.
+// A library with its own server has many such pairs, of which a program turns on few. An HTTP handler's are sure.
+func isInternal(s *stream.Sighting, layer *stream.Stream) bool {
+	return (layer.Internal || s.Src.Internal) && s.Module != "" && !isServed(s.Copy) && strings.HasPrefix(layer.Made.Package+"/", s.Module+"/")
+}

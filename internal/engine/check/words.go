@@ -1,0 +1,209 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/dispatch"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+// The phrases that messages are made of.
+
+const (
+	plaintext = " over plaintext HTTP/1"
+	noLength  = "no Content-Length is set"
+)
+
+// layerName names a wrapper, and the module that holds it if that is a dependency.
+func layerName(s *stream.Stream) string {
+	if s.Layer != nil && s.Layer.Module != "" {
+		return fmt.Sprintf("%s (in %s)", s.Name, s.Layer.Module)
+	}
+	return s.Name
+}
+
+func endName(s *stream.Stream) string {
+	if end := s.End(); end.Kind.IsSocket() || end.IsConn {
+		return "the connection"
+	}
+	return "the file"
+}
+
+// isLimited reports whether a limit lies over the source layer s, so that no one asks for its WriteTo.
+func isLimited(c stream.Copy, s *stream.Stream) bool {
+	first := c.Src.Find(func(part *stream.Stream) bool { return part == s || part.Kind == stream.Limit })
+	return first != s || c.Dst.Kind == stream.Request
+}
+
+// fault says what is wrong with a blocker.
+func fault(c stream.Copy, b dispatch.Blocker) string {
+	name, layer, method := layerName(b.Layer), b.Layer.Layer, b.Side.Transfer()
+	switch {
+	case layer == nil:
+		return name + " lies under a second limit"
+	case b.Side == stream.Source && isLimited(c, b.Layer):
+		return name + " hides " + endName(b.Layer)
+	case b.Side == stream.Destination && b.Layer.End().Kind == stream.Unix:
+		return name + " hides the Unix socket"
+	case layer.Transfer == nil:
+		return fmt.Sprintf("%s has no %s method", name, method)
+	case layer.Transfer.IfInner:
+		return fmt.Sprintf("%s has no %s method, as the value that it wraps has none", name, method)
+	case c.Op == stream.ReadFrom && b.Side == stream.Source:
+		return fmt.Sprintf("%s hides %s from ReadFrom", name, endName(b.Layer))
+	}
+	return fmt.Sprintf("the %s method of %s keeps the copy in user space", method, name)
+}
+
+// advice says in a clause how to mend a blocker by hand.
+func advice(c stream.Copy, b dispatch.Blocker) string {
+	layer, method := b.Layer.Layer, b.Side.Transfer()
+	switch {
+	case c.Op == stream.Loop: // which asks for no method
+		c.Op = stream.IOCopy
+		return "call io.Copy in place of the loop, and " + advice(c, b)
+	case c.Dst.Kind == stream.Request && b.Side == stream.Source:
+		return "make the file itself the body, after a Seek if need be, and let ContentLength bound it"
+	case c.Op == stream.ReadFrom && b.Side == stream.Source && layer != nil && layer.Advice == "":
+		return fmt.Sprintf("pass %s itself, or call io.Copy and give the wrapper a WriteTo", endName(b.Layer))
+	case layer == nil:
+		return "apply only the smaller limit, since the standard library unwraps just one"
+	case layer.Advice != "":
+		return layer.Advice
+	case b.Side == stream.Source && b.Layer.Find(func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Use == stream.Prefixes }) != nil:
+		return "send the buffered bytes first, then copy from the value that it wraps"
+	case b.Side == stream.Source && isLimited(c, b.Layer), b.Side == stream.Destination && b.Layer.End().Kind == stream.Unix:
+		way := fmt.Sprintf("pass %s itself, since a %s method would not help here", endName(b.Layer), method)
+		switch {
+		case layer.Use == stream.Forwards:
+			return way
+		case c.Dst.HTTP() != nil: // a file server returns no count
+			return way + ", and count the bytes at the ResponseWriter"
+		}
+		return way + ", and use the count that the copy returns"
+	case layer.Bounded:
+		return "use an *io.LimitedReader in its place"
+	case layer.Transfer != nil:
+		return "have that method give its argument to io.Copy unwrapped, or in one io.LimitReader"
+	case layer.Module != "" && b.Layer.HTTP() != nil:
+		return "send the file on the ResponseWriter that it wraps"
+	case layer.Module != "" && layer.Use == stream.Forwards:
+		return "pass the value that it wraps"
+	case layer.Module != "":
+		return "copy without it, a slice at a time if progress must show"
+	case layer.Use == stream.Rarely:
+		return fmt.Sprintf("add a %s that forwards %s", method, layer.Unless)
+	case layer.Use == stream.Sometimes:
+		return fmt.Sprintf("add a %s that forwards the copy whenever the bytes are not needed", method)
+	case layer.Effects.Notifies:
+		return fmt.Sprintf("add a %s that forwards the copy, a slice at a time if progress must show", method)
+	case layer.Use == stream.Forwards:
+		return fmt.Sprintf("add a %s that forwards the copy, or pass the value that it wraps", method)
+	}
+	return fmt.Sprintf("add a %s that forwards the copy and updates the fields that its %s does", method, b.Side.Basic())
+}
+
+// consequence names the copy and the call that it loses.
+func consequence(s *stream.Sighting, loss *dispatch.Loss) string {
+	return fmt.Sprintf("%s (%s) cannot use %s%s", s.Call, s.At, syscalls(loss), conditions(s.Copy))
+}
+
+func syscalls(loss *dispatch.Loss) string { return strings.Join(loss.Syscalls, " or ") }
+
+// conditions says what a finding takes for granted.
+func conditions(c stream.Copy) string {
+	text := ""
+	if c.Dst.HTTP() != nil || isServed(c) {
+		text = plaintext
+	}
+	if assumed := Assumption(c); assumed != "" {
+		text += ", if " + assumed
+	}
+	return text
+}
+
+// Assumption says what the open ends of a copy are taken to be, or returns "".
+func Assumption(c stream.Copy) string {
+	var all []string
+	for side, role := range []string{"source", "destination"} {
+		end := c.On(stream.Side(side)).End()
+		switch {
+		case end.Kind != stream.Open || end.Served:
+		case end.IsConn:
+			all = append(all, "the "+role+" is a plain socket")
+		case slices.Contains(end.Kinds, stream.TCP):
+			all = append(all, "the "+role+" is a socket or file")
+		case slices.Contains(end.Kinds, stream.Pipe) && !end.Made.IsValid():
+			all = append(all, end.Name+" is a file")
+		default:
+			all = append(all, "the "+role+" is a plain file")
+		}
+	}
+	return strings.Join(all, " and ")
+}
+
+// rarely says when a wrapper that sometimes needs the bytes does not.
+func rarely(s *stream.Stream) string {
+	if s.Layer == nil || s.Layer.Use != stream.Rarely {
+		return ""
+	}
+	return "; it only passes calls on " + s.Layer.Unless
+}
+
+// others names what else must be mended before the kernel path is back.
+func others(loss *dispatch.Loss, b dispatch.Blocker) string {
+	var names []string
+	for _, other := range loss.Blockers {
+		name := other.Layer.Name
+		switch {
+		case name == b.Layer.Name && other.Side != b.Side:
+			name = "the same type at the other end"
+		case name == b.Layer.Name:
+			name = "another " + name
+		}
+		if other != b && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	if loss.Chunked {
+		names = append(names, "the missing length")
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	if last := len(names) - 1; last > 1 {
+		names = []string{strings.Join(names[:last], ", "), names[last]}
+	}
+	return " (also blocked by " + strings.Join(names, " and ") + ")"
+}
+
+// blocker says why a layer is in the way, whether or not it is needed.
+func blocker(c stream.Copy, b dispatch.Blocker) string {
+	if dispatch.Needed(b.Side, b.Layer) {
+		return layerName(b.Layer) + " " + b.Layer.Layer.Why
+	}
+	return fault(c, b)
+}
+
+// Blockers says what stands between a copy and a kernel path.
+func Blockers(v dispatch.Version, c stream.Copy) []string {
+	var all []string
+	if c.Op == stream.Loop {
+		if c.Op = stream.IOCopy; v.Simulate(c).Outcome == dispatch.Kernel || v.Blame(c) != nil {
+			all = append(all, "a loop stands in for io.Copy")
+		}
+	}
+	loss := v.Blame(c)
+	if loss == nil {
+		return all
+	}
+	for _, b := range loss.Blockers {
+		all = append(all, blocker(c, b))
+	}
+	if loss.Chunked {
+		all = append(all, noLength)
+	}
+	return all
+}

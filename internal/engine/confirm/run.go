@@ -1,0 +1,176 @@
+package confirm
+
+import (
+	"slices"
+
+	"github.com/zcvet/zcvet/internal/engine/cond"
+	"github.com/zcvet/zcvet/internal/engine/graph"
+	"github.com/zcvet/zcvet/internal/engine/httpmodel"
+	"github.com/zcvet/zcvet/internal/engine/interp"
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/known"
+	"github.com/zcvet/zcvet/internal/engine/wrapper"
+)
+
+// A run is the work from one root. It implements [interp.Host].
+type run struct {
+	*slice
+	m         *interp.Machine
+	http      *httpmodel.Model
+	describer *wrapper.Describer
+	from      *ir.Func
+	limit     int
+	trial     bool
+	undecided bool // it replays a copy with the graph's answers
+}
+
+func (s *slice) newRun() *run {
+	m := interp.New(s.World)
+	r := &run{slice: s, m: m, http: httpmodel.New(m), describer: s.summaries.Describer(m), limit: max(0, min(runSteps, s.steps))}
+	m.Host, m.Helpers = r, &s.helpers
+	return r
+}
+
+func (r *run) run(from root, args []interp.Value) {
+	r.http.NewRequest(from.fn.Handler)
+	r.from, r.limit = from.fn, r.limit+stepsPerInstr*from.fn.Size()
+	r.within(func() {
+		for _, v := range r.m.Run(from.site, from.fn, args) {
+			r.m.Leave(v)
+		}
+	})
+	r.finish()
+	r.steps -= r.m.Steps
+	r.doubtful = r.doubtful || r.http.Guessed
+}
+
+// finish runs what the root has left behind: goroutines, closures, handlers and routers.
+func (r *run) finish() {
+	r.within(r.m.Resume)
+	for more := true; more; {
+		if o, ok := r.m.NextUncalled(); ok {
+			r.within(func() { r.m.Maybe(o.When, func() { r.callUncalled(o.Atom) }) })
+		} else {
+			r.within(func() { more = r.http.ServeNext() })
+		}
+	}
+}
+
+// within bounds the work between the calls of a run. The limit has grown with each route that the run has registered.
+func (r *run) within(work func()) {
+	if !r.m.Within(runSteps+r.limit, work) {
+		r.doubtful, r.abandoned = true, true
+	}
+}
+
+// callUncalled calls a closure or a handler as code outside the run would.
+func (r *run) callUncalled(a *interp.Atom) {
+	site := &interp.Site{Origin: interp.Origin{Via: a.Via}}
+	fn, bound := r.m.Body(a)
+	r.m.MarkCalled(a)
+	switch payload := a.Payload(); {
+	case r.http.IsRouter(a) || fn != nil && r.isRouting(fn):
+	case r.from.IsInit() && r.entered[fn] && !r.queued[rootKey{fn: fn}] && !r.m.IsExposed(a): // a default that no call has missed
+	case fn != nil && r.Leads(fn):
+		r.http.NewRequest(fn.Handler && !r.m.IsExposed(a))
+		args := r.openArgs(fn)
+		if r.Graph.HasCaller(fn) {
+			args, r.widened[fn] = make([]interp.Value, len(fn.Params)), !r.trial && r.m.Steps < r.limit
+		}
+		if payload.Kind == interp.Function {
+			a = payload
+		}
+		for _, v := range r.m.Branch(a.Value(), func(a *interp.Atom) []interp.Value {
+			if a.Kind == interp.Box {
+				return r.m.Invoke(site, a.Value(), known.ServeHTTP, args[bound:])
+			}
+			return r.m.Call(site, a.Value(), args[bound:])
+		}) {
+			r.m.Leave(v)
+		}
+	case payload.Kind == interp.Function && payload.Closure.Native != nil && a.Has(known.ServeHTTP):
+		r.http.NewRequest(!r.m.IsExposed(a))
+		r.http.ServeHTTP(site, a.Value(), r.writerOf(payload.Made), nil)
+	}
+}
+
+// writerOf returns the writers that the graph says a file server is given, by where it is made.
+func (r *run) writerOf(server ir.Place) interp.Value {
+	for _, c := range r.copies {
+		if c.At == server && !c.Dst.IsBlank() {
+			return interp.NewLazy(c.Dst).Value()
+		}
+	}
+	return r.m.OpenValue(known.ResponseWriter, interp.Origin{Made: server})
+}
+
+// openArgs returns the arguments that a caller out of sight passes to fn.
+func (r *run) openArgs(fn *ir.Func) []interp.Value {
+	args := make([]interp.Value, len(fn.Params))
+	for i, index := range fn.Params {
+		t := fn.Unit().Types[index]
+		likeliest, _ := known.Likeliest(t)
+		assumed := slices.ContainsFunc(r.Graph.Labels(r.Graph.Reg(fn, ir.Reg(1+i))), func(l *graph.Label) bool {
+			return l.Kind == graph.Assumed && l.At.Func == fn
+		})
+		switch {
+		case index == 0:
+		case i == 0 && known.RouterOf(fn.Unit().Path) != nil && !fn.Literal: // a router's own methods may meet any context
+		case fn.Transfer && !fn.Exported && i > 0: // only copies in sight call it
+			args[i] = interp.NewUnknown("it depends on the copy that calls this method, which is shown by itself").Value()
+		case likeliest != nil && !assumed && !r.trial:
+			args[i] = interp.NewUnknown("it is a parameter, and each caller in sight is shown by itself").Value()
+		default:
+			if args[i] = r.http.OpenContext(t); args[i] == nil {
+				args[i] = r.m.OpenValue(t, interp.Origin{Made: ir.Place{Func: fn, Span: fn.Span}})
+			}
+		}
+	}
+	return args
+}
+
+func (r *run) Follows(fn *ir.Func) bool { return r.Has(fn) }
+
+func (r *run) Admits(fn *ir.Func) bool {
+	if !r.entered[fn] {
+		credit := stepsPerInstr * fn.Size()
+		r.limit, r.steps = r.limit+credit, r.steps+credit
+	}
+	// Once the slice has taken twice its steps, a function that gets a run of its own is not run again for each caller.
+	admitted := r.m.Steps < r.limit && (r.steps > -sliceSteps || fn == r.from || !r.queued[rootKey{fn: fn}])
+	r.entered[fn] = r.entered[fn] || admitted
+	return admitted
+}
+
+func (r *run) Skipped(site *interp.Site, fn *ir.Func) {
+	switch {
+	case r.trial || r.m.Path == cond.Never:
+	case fn != nil:
+		r.widened[fn] = r.widened[fn] && r.entered[fn]
+		r.enqueue(fn, site)
+	case site.Instr == nil:
+		r.adrift = true
+	default:
+		// The graph has a route's handler as a callee of the call that serves it, not of the one that registers it.
+		f, _ := known.Lookup(site.Instr.Ref.Pkg, site.Instr.Ref.Name)
+		r.adrift = r.adrift || f.Model == known.Route || f.Model == known.Use || f.Model == known.Group || f.Model == known.Nest
+		r.enqueueTargets(nil, site.Instr, site)
+	}
+}
+
+func (r *run) Abandoned(site *interp.Site, fn *ir.Func) {
+	if r.Has(fn) && !r.trial {
+		r.doubtful, r.abandoned = true, true
+		r.enqueueTargets(fn, nil, site)
+	}
+}
+
+func (r *run) Model(site *interp.Site, ref ir.Ref, f known.Func, args []interp.Value) []interp.Value {
+	return r.http.Call(site, ref, f, args)
+}
+
+func (r *run) Method(site *interp.Site, a *interp.Atom, name string, args []interp.Value) ([]interp.Value, bool) {
+	return r.http.Method(site, a, name, args)
+}
+
+func (r *run) Opaque(site *interp.Site, args []interp.Value) { r.http.Opaque(site, args) }

@@ -1,0 +1,124 @@
+package confirm
+
+import (
+	"slices"
+
+	"github.com/zcvet/zcvet/internal/engine/graph"
+	"github.com/zcvet/zcvet/internal/engine/interp"
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+// A package's graph has the copies of all that it imports, and most copies never meet a file
+// and a socket. This file decides how much of a run each is worth, by the cheapest test first.
+
+// slice returns the slice of the copies in fn, or nil if this package has nothing to say of them.
+func (c *confirmer) slice(fn *ir.Func, copies []*graph.Copy) *graph.Slice {
+	mayPass := fn.Unit() != c.Own && !c.requires
+	scope := graph.Handling
+	switch {
+	case c.requires:
+		scope = graph.Whole
+	case mayPass && fn.Transfer:
+		return nil // it is judged with each copy that calls it
+	case !c.haveEnds(copies, c.Graph.Innermost):
+		if scope = graph.Nearby; mayPass {
+			return nil
+		} else if fn.Transfer && !c.Graph.HasCaller(fn) {
+			scope = graph.Alone
+		}
+	}
+	s := c.Graph.Slice(copies, scope)
+	switch units := s.Units(); {
+	case c.isDoneBelow(units), !units[c.Own] && !c.local(fn).IsValid():
+	case mayPass && len(units) > maxPackages && !s.PassesThrough(c.Own):
+		c.addTooWide(fn, copies)
+	case !mayPass || c.haveEnds(copies, c.Graph.Labels):
+		return s
+	}
+	return nil
+}
+
+// maxPackages bounds the slice of a copy whose streams this package never handles. In a wider one the graph
+// has merged nearly all the program's streams, and a run would only repeat its guesses.
+const maxPackages = 96
+
+var tooWide = &stream.Stream{Name: interp.PastBound("more than %d packages have a part in it", maxPackages), CutShort: true}
+
+// addTooWide lists copies as unknown, so that no narrower view of them passes for the whole.
+func (c *confirmer) addTooWide(fn *ir.Func, copies []*graph.Copy) {
+	local, home := c.local(fn).Site(), c.Graph.Nearest(fn, c.IsNear).Site()
+	for _, one := range copies {
+		s := &stream.Sighting{Copy: stream.Copy{Dst: tooWide, Src: tooWide}, Call: copyName(one.Instr), At: one.At.Site(), Local: local, Home: home}
+		if s.Module = c.ForeignModule(s.At.Package); s.Module == "" {
+			s.Home = s.At
+		}
+		if s.Call != "" && local.IsValid() {
+			c.Sightings = append(c.Sightings, s)
+		}
+	}
+}
+
+// local returns the place in this package that leads to fn, if it has one.
+func (c *confirmer) local(fn *ir.Func) ir.Place {
+	if at := c.Graph.Nearest(fn, func(u *ir.Unit) bool { return u == c.Own }); at.IsValid() {
+		return at
+	}
+	return c.wholePackage()
+}
+
+// wholePackage returns the place that stands for a command which leads to a copy only by what it imports.
+func (c *confirmer) wholePackage() ir.Place {
+	if main := c.Own.Func("main"); main != nil && c.Own.Name == "main" {
+		return ir.Place{Func: main, Span: main.Span}
+	}
+	return ir.Place{}
+}
+
+// haveEnds reports whether, on each side of one of the copies, one of the chosen labels may be a file or a socket, or lie over one.
+func (c *confirmer) haveEnds(copies []*graph.Copy, choose func(*graph.Node) []*graph.Label) bool {
+	hasEnd := func(n *graph.Node, side stream.Side) bool {
+		labels := slices.DeleteFunc(choose(n), func(l *graph.Label) bool { return l.Type == nil || !l.Type.IsStream() })
+		isEnd := func(l *graph.Label) bool {
+			return slices.ContainsFunc(c.summaries.Of(l, side), func(s *stream.Stream) bool { return s.End().Kind > stream.Memory })
+		}
+		// A bare end spares the work of looking into the wrappers.
+		return slices.ContainsFunc(labels, func(l *graph.Label) bool { return !l.IsWrapper() && isEnd(l) }) || slices.ContainsFunc(labels, isEnd)
+	}
+	return slices.ContainsFunc(copies, func(one *graph.Copy) bool {
+		return (one.Dst == nil || hasEnd(one.Dst, stream.Destination)) && hasEnd(one.Src, stream.Source)
+	})
+}
+
+// isDoneBelow reports whether one package of the module that this one imports sees all the units of a slice.
+func (c *confirmer) isDoneBelow(units map[*ir.Unit]bool) bool {
+	if units[c.Own] {
+		return false
+	}
+next:
+	for below := range units {
+		if below.Module != c.Own.Module {
+			continue
+		}
+		if c.imports[below] == nil {
+			c.imports[below] = map[string]bool{}
+			c.addImports(c.imports[below], below.Path)
+		}
+		for u := range units {
+			if !c.imports[below][u.Path] {
+				continue next
+			}
+		}
+		return true
+	}
+	return false
+}
+
+func (c *confirmer) addImports(set map[string]bool, path string) {
+	if header := c.Program.Header(path); header != nil && !set[path] {
+		set[path] = true
+		for _, imported := range header.Imports.List() {
+			c.addImports(set, imported)
+		}
+	}
+}

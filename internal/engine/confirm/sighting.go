@@ -1,0 +1,222 @@
+package confirm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/cond"
+	"github.com/zcvet/zcvet/internal/engine/interp"
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/known"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+	"github.com/zcvet/zcvet/internal/engine/wrapper"
+)
+
+// maxPairs is the number of pairs up to which each source is tried with each destination.
+// Past it, each stream is tried with the plainest few at the other end.
+const maxPairs, plainest = 64, 3
+
+// Copy records each pair of streams that can meet at one of the slice's copies.
+func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp.Value) {
+	defer r.http.Wrote(dst)
+	if site.Made.Func != r.fn {
+		return
+	}
+	sources, destinations := r.describe(src, stream.Source), r.describe(dst, stream.Destination)
+	many := len(sources)*len(destinations) > maxPairs
+	if many {
+		wrapper.SortPlainestFirst(sources)
+		wrapper.SortPlainestFirst(destinations)
+	}
+	common := r.sighting(site, name)
+	if common == nil {
+		return
+	}
+	// The graph merges the instances of a wrapper, and so cannot tell what is left when the program takes one off.
+	isGuess := func(v interp.Value, one wrapper.Description) bool {
+		return one.Supplied && one.Inner != nil && v.Any(func(a *interp.Atom) bool { return a.Unwrapped })
+	}
+	r.m.Aside(interp.MaxOptions*maxPairs*plainest, func() {
+		partners := make([]int, len(destinations))
+		for _, from := range sources {
+			met := 0
+			for j, to := range destinations {
+				when := r.m.Conds.And(from.When, to.When)
+				if when == cond.Never || many && met >= plainest && partners[j] >= plainest {
+					continue
+				}
+				met, partners[j] = met+1, partners[j]+1
+				for _, framed := range r.withLengths(to.Stream, when) {
+					s := *common
+					s.Undecided = s.Undecided || isGuess(src, from) || isGuess(dst, to) ||
+						to.Kind == stream.Wrapper && r.http.Undecided(when) ||
+						to.Kind == stream.Request && s.Module != "" && from.Supplied // an SDK sends all its requests from one place
+					s.Copy = stream.Copy{Op: op, Dst: framed, Src: from.Stream}
+					r.add(&s)
+				}
+			}
+		}
+	})
+}
+
+var manyCopies = &stream.Stream{Name: interp.PastBound("the copies of its function take more than %d steps", sliceSteps), CutShort: true}
+
+var keptEnd = &stream.Stream{Name: "a dependency keeps it in a package variable, where calls that zcvet does not follow may wrap it"}
+
+// describe returns what one end of a copy can be. A run that is far past its limit
+// admits no call, but may be in a function with thousands of copies.
+func (r *run) describe(v interp.Value, side stream.Side) []wrapper.Description {
+	if r.m.Steps > r.limit+sliceSteps {
+		r.doubtful = true
+		return []wrapper.Description{{Stream: manyCopies, When: r.m.Path}}
+	}
+	all := r.describer.Describe(v, side)
+	for _, one := range all {
+		if one.Find(func(s *stream.Stream) bool { return r.kept[s.Made] }) != nil {
+			return append(all, wrapper.Description{Stream: keptEnd, When: r.m.Path})
+		}
+	}
+	return all
+}
+
+// withLengths returns s once for each state that the length of its message can be in.
+func (r *run) withLengths(s *stream.Stream, when cond.Cond) (all []*stream.Stream) {
+	if s.HTTP() == nil {
+		return []*stream.Stream{s}
+	}
+	for _, length := range r.http.Lengths(when) {
+		all = append(all, s.Rebuild(func(was, now *stream.Stream) *stream.Stream {
+			if was == s.HTTP() {
+				now.Length = length
+			}
+			return now
+		}))
+	}
+	return all
+}
+
+// sighting returns all that is known of a copy but its streams, or nil if this package does not lead to it.
+func (r *run) sighting(site *interp.Site, name string) *stream.Sighting {
+	s := &stream.Sighting{
+		Call: name, At: site.Made.Site(),
+		Trial: r.trial, Undecided: r.undecided, InTransfer: r.m.InTransfer() || r.fn.Transfer,
+	}
+	s.OwnBuffer, s.Serves, s.Posts = site.Model == known.CopyBuffer, site.Model.Serves(), site.Model == known.Post
+	if in := site.Instr; in != nil && in.Op == ir.Pump {
+		s.Pump = stream.Layer{Use: stream.Use(in.N), Why: in.Ref.Name}
+	}
+	via := site.Trail()
+	if s.Local = s.At; site.Made.Unit() != r.Own {
+		s.Module = r.ForeignModule(s.At.Package)
+		if via == nil {
+			via = &interp.Trail{At: r.Graph.Nearest(r.fn, r.IsNear), Flags: ir.Handed}
+		}
+		s.Home, s.Handed = via.At.Site(), via.Flags&ir.Handed != 0
+		if fn := via.Callee; fn != nil {
+			s.Callee = stream.Func{Package: fn.Unit().Path, Name: fn.Name, Display: displayName(fn), Foreign: !r.IsNear(fn.Unit())}
+		} else {
+			s.Callee = stream.Func{Package: s.At.Package, Name: r.fn.Name, Display: displayName(r.fn), Foreign: s.Module != ""}
+		}
+		if via = via.In(r.Own); via == nil {
+			via = &interp.Trail{At: r.local(r.fn)}
+		}
+		if s.Local, via = via.At.Site(), via.Up; !s.Local.IsValid() {
+			s.Local = r.wholePackage().Site()
+		}
+		if !s.Local.IsValid() {
+			return nil
+		}
+	} else if site.Flags&ir.ArgSpans != 0 {
+		f, _ := known.Lookup(site.Instr.Ref.Pkg, site.Instr.Ref.Name)
+		arg := func(i int) stream.Site { return ir.Place{Func: r.fn, Span: site.Made.Span + 1 + int32(i)}.Site() }
+		s.Args[stream.Destination] = arg(0)
+		if i := f.SourceArg(); i > 0 {
+			s.Args[stream.Source] = arg(i)
+		}
+	}
+	if s.Module == "" {
+		s.Home = s.At
+	}
+	s.Callers = r.way(via)
+	for q := site.Required; q != nil; q = q.Up {
+		covered := stream.Requirement{Directive: q.Directive.Site()}
+		if blame := q.Blame.In(r.Own); blame != nil {
+			covered.Blame = blame.At.Site()
+		}
+		s.Required = append(s.Required, covered)
+	}
+	return s
+}
+
+// way returns the calls on a trail that are in the analysed package.
+func (c *confirmer) way(via *interp.Trail) *stream.Way {
+	if via = via.In(c.Own); via != nil && c.ways[via] == nil {
+		c.ways[via] = &stream.Way{At: via.At.Site(), Up: c.way(via.Up)}
+	}
+	return c.ways[via]
+}
+
+func (r *run) add(s *stream.Sighting) {
+	// Another package's copy is its own business, unless it has two real ends or gets a stream from here.
+	passed := func(part *stream.Stream) bool { return part.PutOn.IsValid() && part.PutOn != s.Local }
+	real := s.Src.End().Kind > stream.Memory && s.Dst.End().Kind > stream.Memory
+	if s.At != s.Local && len(s.Required) == 0 && !real && s.Src.Find(passed) == nil && s.Dst.Find(passed) == nil {
+		return
+	}
+	// Callers are part of the key, since a fix must see each way to the copy.
+	key := sightingKey{
+		at: s.At, local: s.Local, trial: s.Trial, undecided: s.Undecided,
+		required: fmt.Sprint(s.Required), src: fingerprint(s.Src), dst: fingerprint(s.Dst),
+	}
+	for i, call := 0, s.Callers; i < len(key.callers) && call != nil; i, call = i+1, call.Up {
+		key.callers[i] = call.At
+	}
+	if !r.seen[key] {
+		r.seen[key] = true
+		r.Sightings = append(r.Sightings, s)
+	}
+}
+
+type sightingKey struct {
+	at, local          stream.Site
+	callers            [3]stream.Site
+	trial, undecided   bool
+	required, src, dst string
+}
+
+// displayName returns a function's name as its callers know it: without a receiver that they cannot name.
+func displayName(fn *ir.Func) string {
+	name, _, _ := strings.Cut(fn.Name, "$")
+	if _, method, ok := strings.Cut(name, "."); ok && !fn.Exported && !fn.Literal {
+		return fn.Unit().Name + "'s " + method
+	}
+	return fn.Unit().Name + "." + name
+}
+
+// fingerprint tells streams apart.
+func fingerprint(s *stream.Stream) string {
+	var b strings.Builder
+	for ; s != nil; s = s.Inner {
+		fmt.Fprintf(&b, "%d %s %d %d %d %d %d %t %t %d;", s.Kind, s.Name, s.Made.Line, s.Made.Offset, s.PutOn.Source, s.PutOn.Offset, s.Kinds, s.Open, s.Small, s.Length)
+		if s.Layer != nil {
+			fmt.Fprint(&b, s.Layer.Use)
+		}
+	}
+	return b.String()
+}
+
+// dropServedByTLS drops what is assumed of a copy's ResponseWriter, if every server in sight that reaches it uses TLS.
+func (c *confirmer) dropServedByTLS() {
+	onlyTLS := map[stream.Site]bool{}
+	for _, s := range c.Sightings {
+		if w := s.Dst.HTTP(); w != nil && !w.Open {
+			was, seen := onlyTLS[s.At]
+			onlyTLS[s.At] = (was || !seen) && w.Inner.Kind == stream.Memory
+		}
+	}
+	c.Sightings = slices.DeleteFunc(c.Sightings, func(s *stream.Sighting) bool {
+		w := s.Dst.HTTP()
+		return w != nil && w.Open && onlyTLS[s.At]
+	})
+}

@@ -1,0 +1,254 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/known"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+// What lies out of sight is assumed only once all that is in sight has arrived,
+// so that a parameter which only ever gets a TLS connection is not taken for a socket.
+
+// assumptions are the places that may still need one.
+type assumptions struct {
+	unsetFields []*Label
+	opened      int // how many of Graph.order have been looked at
+	exposed     []*Proc
+	unresolved  []unresolved
+	defaults    []fallback
+	emptyFields []*Label
+	settled     []settledLoad
+	strayed     int // how many of those see the stray stores
+}
+
+type unresolved struct {
+	invocation
+	callee *Node
+}
+
+type fallback struct {
+	node *Node
+	fill func()
+}
+
+// ifEmpty calls fill if n has no label once the graph is solved.
+func (g *Graph) ifEmpty(n *Node, fill func()) {
+	if n != nil {
+		g.defaults = append(g.defaults, fallback{n, fill})
+	}
+}
+
+// assume makes the first kind of assumption that is due, and reports whether there was one.
+func (g *Graph) assume() bool {
+	switch {
+	case len(g.unsetFields) > 0:
+		for _, cell := range take(&g.unsetFields) {
+			g.reachSetters(cell.field)
+			g.emptyFields = append(g.emptyFields, cell)
+		}
+	case g.strayed < len(g.settled):
+		for ; g.strayed < len(g.settled); g.strayed++ {
+			g.addStrays(g.settled[g.strayed])
+		}
+	case g.opened < len(g.order) || len(g.exposed) > 0:
+		var open []*Proc
+		for ; g.opened < len(g.order); g.opened++ {
+			if p := g.order[g.opened]; len(p.callers) == 0 || p.Func.Exported && p.Func.Unit() == g.own {
+				open = append(open, p)
+			}
+		}
+		for _, p := range take(&g.exposed) {
+			if len(p.callers) == 0 || p.Func.Unit() == g.own {
+				open = append(open, p)
+			}
+		}
+		for _, p := range open {
+			g.open(p)
+		}
+	case len(g.emptyFields) > 0:
+		for _, cell := range take(&g.emptyFields) {
+			g.setOutOfSight(cell)
+		}
+	case len(g.unresolved) > 0:
+		for _, c := range take(&g.unresolved) {
+			g.callOutOfSight(c)
+		}
+	case len(g.defaults) > 0:
+		for _, d := range take(&g.defaults) {
+			if d.node.IsBlank() {
+				d.fill()
+			}
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+func take[T any](list *[]T) []T {
+	all := *list
+	*list = nil
+	return all
+}
+
+// reachSetters reaches the functions that store a stream in a field, if its struct may be made outside the graph:
+// nothing in it does that, or an importer passes one. A main package has no other code to make it.
+func (g *Graph) reachSetters(f *ir.Field) {
+	if f.Owner.Pkg == g.own.Path || f.Owner.Name == "" || !f.TypeOf().Streams || g.own.Name == "main" {
+		return
+	}
+	takes := func(fn *ir.Func) bool {
+		return fn.Exported && slices.ContainsFunc(fn.Params, func(t int32) bool { return g.own.Types[t].Streams && g.own.Types[t].Struct == f.Owner })
+	}
+	if len(g.allocs[f.Owner]) > 0 && !slices.ContainsFunc(g.own.Funcs, takes) {
+		return
+	}
+	unit := g.program.Unit(f.Owner.Pkg)
+	if unit == nil {
+		return
+	}
+	for _, declared := range unit.Fields {
+		if declared.Owner == f.Owner && declared.Name == f.Name {
+			for _, i := range declared.StoredBy {
+				if int(i) < len(unit.Funcs) {
+					g.reachWithCallers(unit.Funcs[i])
+				}
+			}
+		}
+	}
+}
+
+// reachWithCallers reaches fn, and the functions of the module's package that pass it a stream.
+// Else those few that happen to be reached would stand for all.
+func (g *Graph) reachWithCallers(fn *ir.Func) {
+	p := g.reach(fn)
+	if p.hasAllCallers || fn.Plain || !g.program.Header(fn.Unit().Path).IsNear(g.own.Module) {
+		return
+	}
+	p.hasAllCallers = true
+	for _, caller := range fn.Users() {
+		g.reachWithCallers(caller)
+	}
+}
+
+// setOutOfSight adds what another package may store in an exported field.
+func (g *Graph) setOutOfSight(cell *Label) {
+	switch f := cell.field; {
+	case !f.Exported || f.TypeOf().Class == ir.Struct:
+	case f.Owner.Pkg == g.own.Path && g.own.Name != "main" && f.Owner.Name != "" && cell.inside.IsBlank():
+		g.supply(cell.inside, f.TypeOf(), ir.Place{})
+	case g.own.Name != "main" && f.Owner.Pkg == g.own.Path || cell.inside.IsBlank():
+		g.flow(g.top, cell.inside)
+	}
+}
+
+// open lets code out of sight call p.
+func (g *Graph) open(p *Proc) {
+	fn := p.Func
+	if p.Open || fn.Transfer && !fn.Exported {
+		return // only copies in sight call that
+	}
+	p.Open = true
+	for i, t := range fn.Params {
+		g.supply(p.param(i), fn.Unit().Types[t], ir.Place{Func: fn, Span: fn.Span})
+	}
+	if fn.Unit() != g.own && !fn.Literal {
+		return
+	}
+	for i := range int(fn.Results) {
+		g.escape(p.result(i), ir.Place{}, true)
+	}
+}
+
+// supply adds to n what code out of sight may pass as a t.
+func (g *Graph) supply(n *Node, t *ir.Type, at ir.Place) {
+	if n == nil {
+		return
+	}
+	likeliest, kinds := known.Likeliest(t)
+	isConn := len(kinds) > 0 && !slices.ContainsFunc(kinds, stream.Kind.IsFile)
+	if likeliest != nil && (!isConn || n.IsBlank()) {
+		g.add(n, g.assumed(t, at))
+	} else if sole := g.SoleImplementation(t); sole != nil && n.IsBlank() {
+		g.add(n, g.newBox(Label{Kind: Box, Type: sole}))
+	} else {
+		g.flow(g.top, n)
+	}
+}
+
+func (g *Graph) assumed(t *ir.Type, at ir.Place) *Label {
+	likeliest, _ := known.Likeliest(t)
+	return g.newLabel(Label{Kind: Assumed, Type: likeliest, Static: t, At: at})
+}
+
+// SoleImplementation returns the one type that a package stores in its own interface, or nil.
+func (g *Graph) SoleImplementation(iface *ir.Type) (sole *ir.Type) {
+	if u := g.program.Unit(iface.Decl.Pkg); u != nil && iface.Class == ir.Interface {
+		for _, b := range u.Boxings {
+			if b.Interface == iface.Decl.Name {
+				if sole != nil {
+					return nil
+				}
+				sole = u.Types[b.Type]
+			}
+		}
+	}
+	return sole
+}
+
+// callOutOfSight completes a call that has no callee in sight.
+func (g *Graph) callOutOfSight(c unresolved) {
+	if !c.callee.IsBlank() {
+		return
+	}
+	if c.instr.Flags&ir.Dials != 0 {
+		g.add(c.result(0), g.assumed(known.Conn, c.at))
+	}
+	if c.callee.Len() == 0 {
+		g.apply(c.invocation, g.labels[topID])
+	}
+}
+
+// expose gives the arguments of c to code that is not followed. The standard library only uses them.
+func (g *Graph) expose(c invocation, keeps bool) {
+	for _, arg := range c.args {
+		if arg.Node != g.top {
+			g.escape(arg.Node, c.at, keeps)
+		}
+	}
+}
+
+// escape lets code out of sight call the functions and handlers of n, and with streams set copy its streams.
+func (g *Graph) escape(n *Node, at ir.Place, streams bool) {
+	if n == nil {
+		return
+	}
+	if streams && (at.Func == nil || at.Unit() == g.own) {
+		g.Escapes = append(g.Escapes, Escape{n, at})
+	}
+	g.each(n, func(l *Label) {
+		if l.exposed {
+			return
+		}
+		l.exposed = true
+		switch {
+		case l.Kind == Func:
+			if fn := ir.Lookup(g.program, l.Ref); fn != nil {
+				g.exposed = append(g.exposed, g.reach(fn))
+			}
+		case l.Kind == Box && l.Type.ID == known.HandlerFunc:
+			g.escape(l.inside, at, false)
+		case l.Kind == Box && !l.Type.Std:
+			for _, name := range known.ServingMethods {
+				if m := l.Type.Method(name); m != nil {
+					if p := g.madeAt(m.Ref(), l.At); p != nil {
+						g.flow(l.inside, p.param(0))
+						g.exposed = append(g.exposed, p)
+					}
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,277 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/known"
+)
+
+// A Call is a call instruction, and the functions that it may lead to.
+type Call struct {
+	in       *Proc
+	at       ir.Place
+	instr    *ir.Instr // nil in a fan
+	targets  []*Proc
+	supplied *Node             // what a model gets from a method that it calls: a file, or a connection
+	made     map[dispatch]bool // the calls on other values that it has led to
+}
+
+type dispatch struct {
+	callee  *Node
+	method  string
+	results *Node
+}
+
+// An invocation is a call with its operands, without the receiver. A promoted
+// method or a model leads to further ones, which the same Call answers for.
+type invocation struct {
+	*Call
+	method  string // "" calls the value itself
+	args    []Arg
+	results []*Node
+}
+
+func (c invocation) arg(i int) *Node {
+	if i < len(c.args) {
+		return c.args[i].Node
+	}
+	return nil
+}
+
+func (c invocation) result(i int) *Node {
+	if i < len(c.results) {
+		return c.results[i]
+	}
+	return nil
+}
+
+// with returns another call that c makes.
+func (c invocation) with(method string, result *Node, args ...*Node) invocation {
+	next := invocation{c.Call, method, make([]Arg, len(args)), []*Node{result}}
+	for i, n := range args {
+		next.args[i].Node = n
+	}
+	return next
+}
+
+func (b *builder) call(in *ir.Instr, at ir.Place) {
+	c := invocation{Call: &Call{in: b.proc, at: at, instr: in}, args: b.args(in.Args)}
+	b.calls[in], b.proc.calls = c.Call, append(b.proc.calls, c.Call)
+	for i := range ir.Reg(in.N) {
+		c.results = append(c.results, b.proc.reg(in.Dst+i))
+	}
+	switch in.Op {
+	case ir.Call:
+		b.static(c, in.Ref)
+		return
+	case ir.Opaque:
+		b.expose(c, in.Flags&ir.Std == 0)
+		return
+	case ir.Invoke:
+		c.method = in.Ref.Name
+	}
+	callee := c.arg(0)
+	c.args = c.args[1:]
+	switch c.method {
+	case "Read", "Write", "ReadAt", "WriteAt":
+		return
+	case "WriteTo":
+		b.addCopy(c, c.arg(0), callee)
+	case "ReadFrom":
+		b.addCopy(c, callee, c.arg(0))
+	case known.ContextValueMethod:
+		b.flow(b.context, c.result(0))
+	case known.RoundTrip.Method:
+		b.static(invocation{c.Call, "", append([]Arg{{Node: callee}}, c.args...), nil}, known.RoundTrip.Ref)
+	}
+	b.dispatch(c, callee)
+	b.unresolved = append(b.unresolved, unresolved{c, callee})
+}
+
+func (g *Graph) addCopy(c invocation, dst, src *Node) *Copy {
+	added := &Copy{At: c.at, Instr: c.instr, Dst: dst, Src: src}
+	if c.instr != nil {
+		g.Copies = append(g.Copies, added)
+	}
+	return added
+}
+
+// static calls a declared function. A receiver is the first of c.args.
+func (g *Graph) static(c invocation, ref ir.Ref) {
+	model, modelled := known.Lookup(ref.Pkg, ref.Name)
+	if router := known.RouterOf(ref.Pkg); router != nil && modelled {
+		// The graph follows a router's own code, from where a server would enter it.
+		if entry := ir.Lookup(g.program, ir.Ref{Pkg: ref.Pkg, Name: router.Entry}); entry != nil {
+			g.reach(entry)
+		}
+	} else if modelled {
+		g.model(c, ref, model)
+		return
+	}
+	if fn := ir.Lookup(g.program, ref); fn != nil {
+		g.bind(c, g.reach(fn), 0)
+		return
+	}
+	g.expose(c, g.program.Header(ref.Pkg) != nil)
+	for _, result := range c.results {
+		g.flow(g.top, result)
+	}
+}
+
+// bind passes the arguments to the parameters from first on, and the results back.
+func (g *Graph) bind(c invocation, p *Proc, first int) {
+	c.targets, p.callers = append(c.targets, p), append(p.callers, c.Call)
+	for i, arg := range c.args {
+		if arg.Node != nil {
+			g.flow(arg.Node, p.param(first+i))
+		}
+	}
+	for i, result := range c.results {
+		if result != nil {
+			g.flow(p.result(i), result)
+		}
+	}
+}
+
+// dispatch makes the call on each value of callee.
+func (g *Graph) dispatch(c invocation, callee *Node) {
+	g.batches(callee, func(labels []*Label) {
+		for len(labels) > 0 {
+			n := 1
+			for n < len(labels) && labels[n].id/fanWidth == labels[0].id/fanWidth {
+				n++
+			}
+			if n >= minFan {
+				g.bind(c, g.fan(c, labels[:n]), 0)
+			} else {
+				for _, l := range labels[:n] {
+					g.apply(c, l)
+				}
+			}
+			labels = labels[n:]
+		}
+	})
+}
+
+// forward is dispatch for a call that another leads to. Wrappers may form a cycle.
+func (g *Graph) forward(c invocation, callee *Node) {
+	key := dispatch{callee, c.method, c.result(0)}
+	if c.made[key] {
+		return
+	}
+	if c.made == nil {
+		c.made = map[dispatch]bool{}
+	}
+	c.made[key] = true
+	g.dispatch(c, callee)
+}
+
+// A fan is a Proc that stands for a group of callees. Where n calls may each go
+// to n handlers, as in a chain of optional middleware, they share their fans.
+type fanKey struct {
+	method        string
+	group         int
+	members       uint64
+	args, results int
+}
+
+const fanWidth, minFan = 64, 12
+
+func (g *Graph) fan(c invocation, labels []*Label) *Proc {
+	key := fanKey{c.method, labels[0].id / fanWidth, 0, len(c.args), len(c.results)}
+	for _, l := range labels {
+		key.members |= 1 << (l.id % fanWidth)
+	}
+	if g.fans[key] == nil {
+		p := new(Proc)
+		inner := invocation{Call: &Call{in: p}, method: c.method}
+		g.fans[key], p.calls = p, []*Call{inner.Call}
+		for i := range c.args {
+			inner.args = append(inner.args, Arg{Node: p.param(i)})
+		}
+		for i := range c.results {
+			inner.results = append(inner.results, p.result(i))
+		}
+		for _, l := range labels {
+			g.apply(inner, l)
+		}
+	}
+	return g.fans[key]
+}
+
+// apply makes the call on the values of one label.
+func (g *Graph) apply(c invocation, l *Label) {
+	switch {
+	case l.Kind == Top:
+		g.expose(c, true)
+		for _, result := range c.results {
+			g.flow(g.top, result)
+		}
+	case l.Kind == Func && (c.method == "" || c.method == known.ServeHTTP):
+		g.applyFunc(c, l)
+	case l.Kind != Box && g.applyModel(c, l):
+	case c.method == "" && l.Kind == Box:
+		g.forward(c, l.inside)
+	case l.Type != nil:
+		g.applyMethod(c, l)
+	}
+}
+
+func (g *Graph) applyFunc(c invocation, l *Label) {
+	switch c.method = ""; {
+	case l.Bound && l.Ref.Pkg == "":
+		c.method = l.Ref.Name
+		g.forward(c, l.Args[0].Node)
+		return
+	case l.Bound:
+		c.args = slices.Concat(l.Args, c.args)
+	}
+	g.static(c, l.Ref)
+}
+
+func (g *Graph) applyMethod(c invocation, l *Label) {
+	m := l.Type.Method(c.method)
+	if m == nil || known.CalledByCopy(c.method) && c.method != "WriteHeader" && l.Type.IsStream() {
+		return // a stream's WriteTo or ReadFrom is judged with the copy that calls it
+	}
+	if p := g.methods[methodKey{l, m}]; p != nil {
+		g.bind(c, p, 1)
+		return
+	}
+	receiver := Arg{Node: l.inside}
+	if l.Type.Std && (l.Kind != Box || l.Type.Class == ir.Pointer) {
+		receiver = Arg{Node: g.holding(l), Label: l}
+	}
+	if len(m.Path) > 0 {
+		field := l.Type.Unit().Fields[m.Path[len(m.Path)-1]]
+		cell := g.field(field)
+		if receiver = (Arg{Node: cell.inside}); field.TypeOf().Class == ir.Struct {
+			receiver.Node = g.holding(cell)
+		}
+	}
+	if m.Deref {
+		receiver.Node = g.loaded(receiver.Node)
+	}
+	if m.Owner.Name == "" {
+		g.forward(c, receiver.Node)
+		return
+	}
+	ref := m.Ref()
+	if fn := ir.Lookup(g.program, ref); fn != nil && !l.Type.Std {
+		if l.At.IsValid() {
+			g.madeAt(ref, l.At)
+		}
+		if _, modelled := known.Lookup(ref.Pkg, ref.Name); !modelled {
+			g.methods[methodKey{l, m}] = g.reach(fn)
+		}
+	}
+	c.args = append([]Arg{receiver}, c.args...)
+	g.static(c, ref)
+}
+
+// A methodKey is a method of one label. Its receiver is passed by the first call alone.
+type methodKey struct {
+	receiver *Label
+	method   *ir.Method
+}

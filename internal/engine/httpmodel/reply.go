@@ -1,0 +1,175 @@
+package httpmodel
+
+import (
+	"net/textproto"
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/cond"
+	"github.com/zcvet/zcvet/internal/engine/interp"
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/known"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+// A message is the state of a reply or an upload. Each condition gives the paths on which something has happened to it.
+type message struct {
+	sent    cond.Cond // the header is written
+	length  cond.Cond // Content-Length is set in time
+	unsure  cond.Cond // it may be, out of sight
+	encoded cond.Cond // Content-Encoding is set
+	chunked cond.Cond // Transfer-Encoding is set, which beats a length
+	since   int       // the machine's Weakenings when a length was first set
+}
+
+// note adds paths to one condition of the reply. A large handler would make these too costly to
+// work with, so a tangled one is widened, and the length is then unknown on its paths.
+func (h *Model) note(state *cond.Cond, paths cond.Cond) {
+	if *state = h.Conds.Or(*state, paths); !h.Conds.IsTangled(*state) {
+		return
+	}
+	r := &h.reply
+	*state = h.Conds.Hull(*state)
+	r.unsure = h.Conds.Hull(h.Conds.Or(r.unsure, *state))
+	if state == &r.length || state == &r.chunked {
+		r.length, r.chunked = cond.Never, cond.Never
+	}
+}
+
+// Lengths returns the states that the length of the message being sent can be in, on the paths when.
+func (h *Model) Lengths(when cond.Cond) (all []stream.Length) {
+	r := &h.reply
+	if h.upload != nil {
+		r = h.upload
+	}
+	set := h.Conds.AndNot(r.length, r.chunked)
+	unset := h.Conds.AndNot(when, set)
+	if h.Conds.Meet(when, set) {
+		all = append(all, stream.LengthSet)
+	}
+	switch {
+	case unset == cond.Never:
+	case h.Conds.Meet(unset, h.Conds.AndNot(r.unsure, r.chunked)), set != cond.Never && r.since != h.Weakenings:
+		all = append(all, stream.LengthUnknown)
+	default:
+		all = append(all, stream.LengthMissing)
+	}
+	return all
+}
+
+// isWriter reports whether a may be a ResponseWriter.
+func (h *Model) isWriter(a *interp.Atom) bool {
+	return a.Has("WriteHeader") || a.Kind == interp.Lazy && slices.ContainsFunc(a.Nodes, h.Graph.HoldsWriter)
+}
+
+// mayBeReply reports whether a may be the reply's writer, its header, or a method of one.
+func (h *Model) mayBeReply(a *interp.Atom) bool {
+	return a.Payload() == &h.header || a.Payload().Kind == interp.Function || h.isWriter(a)
+}
+
+// mayLeadToReply reports whether code that is given a may get at the reply.
+func (h *Model) mayLeadToReply(a *interp.Atom) bool {
+	return !h.atHand && (a.Kind > interp.Text && a.Kind != interp.Info || a.Given || a.Cell != nil) || h.mayBeReply(a)
+}
+
+func (h *Model) markSent() {
+	if h.Watcher == nil {
+		h.note(&h.reply.sent, h.Path)
+	}
+}
+
+// Wrote notes a write to v, which sends the header if v is a ResponseWriter.
+func (h *Model) Wrote(v interp.Value) {
+	if h.upload == nil && v.Any(h.isWriter) {
+		h.markSent()
+	}
+}
+
+// Method does what a method of a ResponseWriter or a transport does, and reports whether name is one.
+func (h *Model) Method(site *interp.Site, a *interp.Atom, name string, args []interp.Value) ([]interp.Value, bool) {
+	switch {
+	case name == known.RoundTrip.Method && len(args) == 1 && (a.Kind == interp.Unknown || a.Kind == interp.Box && a.Type.Std):
+		return h.CallRef(site, known.RoundTrip.Ref, a.Value(), args[0]), true
+	case name == "Header" && h.isWriter(a):
+		return []interp.Value{h.header.Value()}, true
+	case name == "Hijack" && h.isWriter(a):
+		return h.hijack(site, a), true
+	case name == "WriteHeader" && isInformational(interp.Nth(args, 0).Only()):
+	case (strings.HasPrefix(name, "Write") || strings.HasPrefix(name, "Flush")) && h.isWriter(a):
+		h.markSent()
+	default:
+		return nil, false
+	}
+	return nil, true
+}
+
+func isInformational(status *interp.Atom) bool {
+	return status != nil && status.N >= 100 && status.N < 200 && status.N != 101
+}
+
+func (h *Model) hijack(site *interp.Site, w *interp.Atom) []interp.Value {
+	var conn interp.Value
+	switch {
+	case w.Kind == interp.Lazy && site.Instr != nil && site.Instr.N > 0:
+		conn = interp.NewLazy(h.Graph.Reg(site.Made.Func, site.Instr.Dst)).Value()
+	case w.Kind == interp.Endpoint && !w.End.Assumed:
+		conn = w.End.Conn
+	default:
+		open := interp.NewOpenConn(site.Origin)
+		open.End.Served, conn = true, open.Value()
+	}
+	reader := h.NewStd(known.ConnReader, interp.Origin{}, interp.Parts{known.Inner: conn})
+	return []interp.Value{conn, h.ReadWriter(site.Origin, h.Wrap(known.BufReader, interp.Origin{}, reader), h.Wrap(known.BufWriter, site.Origin, conn))}
+}
+
+// Opaque notes what a call that is not followed may do to the header. The
+// standard library only writes to a writer. Other code may set the length.
+func (h *Model) Opaque(site *interp.Site, args []interp.Value) {
+	r, std := &h.reply, site.Flags&ir.Std != 0
+	mayHold := site.Instr == nil || site.Flags&ir.Joins != 0 || site.Instr.Op == ir.Call && site.Flags&ir.Handed != 0
+	for _, o := range slices.Concat(args...) {
+		holds := o.Atom == &h.header || !std && (h.isWriter(o.Atom) || mayHold && h.mayLeadToReply(o.Atom))
+		switch {
+		case holds && r.unsure != cond.Always:
+			h.note(&r.unsure, h.Conds.AndNot(h.Conds.And(h.Path, o.When), r.sent))
+		case !holds && std && (o.Kind == interp.Endpoint || o.Kind == interp.Lazy) && h.isWriter(o.Atom):
+			// It may or may not write, so a length that is set later may be in time.
+			h.note(&r.sent, h.Conds.And(h.Conds.And(h.Path, o.When), h.Conds.Fresh()))
+			h.note(&r.unsure, h.Conds.AndNot(h.Path, r.sent))
+		}
+	}
+}
+
+func (h *Model) setHeader(site *interp.Site, how known.Model, header, key, value interp.Value) {
+	r := &h.reply
+	h.Each(header, func(a *interp.Atom) {
+		own := a == &h.header
+		if !own && !a.IsUnknown() {
+			return
+		}
+		h.Each(key, func(key *interp.Atom) {
+			path, name := h.Conds.AndNot(h.Path, r.sent), key.Text
+			if how != known.IndexHeader {
+				name = textproto.CanonicalMIMEHeaderKey(name)
+			}
+			switch {
+			case how == known.DelHeader && name == "Content-Length" && own:
+				r.length = h.Conds.AndNot(r.length, path)
+			case how == known.DelHeader:
+			case name == "Transfer-Encoding" && own && value.Only() == h.Text("chunked"):
+				h.note(&r.chunked, path)
+			case !key.IsConstant() || name == "Transfer-Encoding" || strings.HasPrefix(name, "Trailer") || name == "Content-Length" && !own:
+				h.note(&r.unsure, path)
+			case name == "Content-Length":
+				if r.length == cond.Never {
+					r.since = h.Weakenings
+				}
+				if h.note(&r.length, path); site.Flags&ir.IfKnown != 0 {
+					r.unsure = cond.Always // the other paths have no length to give
+				}
+			case name == "Content-Encoding":
+				h.note(&r.encoded, path)
+			}
+		})
+	})
+}

@@ -1,0 +1,100 @@
+package httpmodel
+
+import (
+	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/cond"
+	"github.com/zcvet/zcvet/internal/engine/interp"
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/known"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+// send is a call that sends a request.
+func (h *Model) send(site *interp.Site, ref ir.Ref, f known.Func, args []interp.Value) {
+	site = site.Inner()
+	upload := func(url, body interp.Value, state message) {
+		if len(body) > 0 && !body.Any(func(a *interp.Atom) bool { return a != h.Zero }) {
+			return
+		}
+		conn := interp.Nth(args, 1)
+		if f.Model != known.WriteMessage {
+			conn = h.dial(site, ref, args[0], url)
+		} else if len(conn) == 0 {
+			return
+		}
+		state.unsure = h.Conds.Or(state.unsure, cond.Certain(conn.IsVague())) // an unknown transport may set the length
+		h.upload = &state
+		h.Copy(site, ref.Short(), stream.ReadFrom, interp.NewMessage(stream.Request, conn, site.Origin).Value(), body)
+		h.upload = nil
+	}
+	if f.Model == known.Post {
+		upload(args[f.Arg-2], args[f.Arg], message{})
+		return
+	}
+	h.Each(args[f.Arg], func(request *interp.Atom) {
+		if request.Kind != interp.Pointer {
+			return
+		}
+		var state message
+		length := h.Setting(request, "ContentLength")
+		state.length = h.Where(length, func(a *interp.Atom) cond.Cond { return cond.Certain(a.N > 0 || a.IsUnknown() && !a.IsHavocked()) })
+		// A trailer or an explicit encoding asks for chunks.
+		for _, v := range []interp.Value{length, h.Setting(request, "Trailer"), h.Setting(request, "TransferEncoding")} {
+			state.unsure = h.Conds.Or(state.unsure, h.Where(v, func(a *interp.Atom) cond.Cond { return cond.Certain(!a.IsConstant()) }))
+		}
+		// A length that some path sets is left out on the others for a reason.
+		state.unsure = h.Conds.Or(state.unsure, cond.Certain(h.Conds.Meet(h.Path, state.length)))
+		upload(h.Get(request, urlPart), h.Get(request, known.BodyField), state)
+	})
+}
+
+// dial returns the connection on which a client or a transport sends a request.
+func (h *Model) dial(site *interp.Site, method ir.Ref, receiver, url interp.Value) interp.Value {
+	plain := interp.NewEnd(stream.TCP, interp.Origin{}).Value()
+	starts := func(scheme string) bool {
+		return url.Any(func(a *interp.Atom) bool { return a.Kind == interp.Text && strings.HasPrefix(a.Text, scheme) })
+	}
+	switch {
+	case starts("https"):
+		return h.NewStd(known.TLSConn, interp.Origin{}, nil)
+	case h.namesHTTPS(site) && !starts("http:"):
+		return interp.NewUnknown("its URL is out of sight, and the package's own URLs use TLS").Value()
+	case known.Receiver(method) == "Client":
+		receiver = h.Map(receiver, func(client *interp.Atom) interp.Value { return h.Setting(client, "Transport") })
+	case known.Receiver(method) != "Transport":
+		receiver = h.Zero.Value()
+	}
+	return h.Map(receiver, func(transport *interp.Atom) interp.Value {
+		if transport == h.Zero {
+			transport = h.Standard(known.DefaultTransportVariable).Only()
+		}
+		if transport.Kind == interp.Box && !transport.Type.Std {
+			return interp.NewUnknown("the request goes through " + transport.Type.Name + ", which may change it").Value()
+		}
+		for _, field := range []string{"DialContext", "Dial"} {
+			if dialer := h.Setting(transport, field); dialer.Any(func(a *interp.Atom) bool { return a.Kind == interp.Function }) {
+				args, path := []interp.Value{nil, h.Text("tcp").Value(), nil}, h.Path
+				if field == "Dial" {
+					args = args[1:]
+				}
+				conn := interp.Nth(h.Machine.Call(site, dialer, args), 0)
+				if h.Path = path; len(conn) == 0 {
+					return h.Anything.Value()
+				}
+				return conn
+			}
+		}
+		return plain
+	})
+}
+
+// namesHTTPS reports whether a package on the way to a call has only URLs that use TLS.
+func (h *Model) namesHTTPS(site *interp.Site) bool {
+	for t := site.Via; t != nil; t = t.Up {
+		if t.At.Unit().NamesHTTPS {
+			return true
+		}
+	}
+	return site.Made.Func != nil && site.Made.Unit().NamesHTTPS
+}

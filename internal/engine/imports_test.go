@@ -1,0 +1,61 @@
+package engine_test
+
+import (
+	"go/build"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// TestImportDirections keeps syntax, types and SSA out of the packages that
+// work on plain data, and the Pass out of all but the wiring.
+func TestImportDirections(t *testing.T) {
+	// Beside these, each may import the standard library outside go/.
+	allowed := map[string]string{
+		"stream":    "",
+		"ir":        "stream",
+		"cond":      "",
+		"decl":      "go/*",
+		"dispatch":  "stream",
+		"known":     "ir stream",
+		"facts":     "ir",
+		"graph":     "container/intsets ir known stream",
+		"interp":    "cond graph ir known stream",
+		"wrapper":   "cond graph interp ir known stream",
+		"httpmodel": "cond graph interp ir known stream",
+		"confirm":   "cond graph httpmodel interp ir known stream wrapper",
+		"check":     "dispatch stream",
+		"directive": "go/*",
+		"shape":     "go/* ir known",
+		"load":      "go/* go/ssa directive ir known shape",
+		"lower":     "go/* go/ssa directive ir known load shape stream decl",
+		"misuse":    "go/* go/analysis go/ast/edge go/ast/inspector go/cfg go/types/typeutil check dispatch known stream",
+		"remedy":    "go/token check dispatch stream",
+		"edit":      "go/* go/analysis go/ast/astutil remedy stream",
+		"survey":    "go/* go/ast/edge go/ast/inspector go/types/typeutil edit remedy stream",
+	}
+	dirs, err := os.ReadDir(".")
+	require.NoError(t, err)
+	for _, dir := range dirs {
+		if !dir.IsDir() || dir.Name() == "testdata" {
+			continue
+		}
+		may, ok := allowed[dir.Name()]
+		require.True(t, ok, "say what package %s may import", dir.Name())
+		pkg, err := build.ImportDir(dir.Name(), 0)
+		require.NoError(t, err)
+		for _, path := range pkg.Imports {
+			name := strings.TrimPrefix(strings.TrimPrefix(path, "github.com/zcvet/zcvet/internal/engine/"), "golang.org/x/tools/")
+			if strings.HasPrefix(path, "go/") && !slices.Contains(strings.Fields(may), path) {
+				name = "go/*"
+			} else if !strings.Contains(path, ".") {
+				continue
+			}
+			assert.True(t, slices.Contains(strings.Fields(may), name), "%s imports %s", dir.Name(), path)
+		}
+	}
+}

@@ -1,0 +1,197 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/zcvet/zcvet/internal/engine/cond"
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/known"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+// An End is a file, a socket, or a message that is sent on one.
+type End struct {
+	Kind    stream.Kind
+	Kinds   []stream.Kind // for stream.Open
+	Name    string        // for stream.Open; for stream.Unknown, why it is
+	Served  bool          // it is the connection of a server
+	Regular bool          // it is a regular file, and only O_APPEND is in doubt
+	Conn    Value         // for a message
+	Assumed bool          // for a message: no server in sight has made it
+}
+
+// NewEnd returns a file or socket.
+func NewEnd(kind stream.Kind, at Origin) *Atom {
+	return &Atom{Kind: Endpoint, Type: known.TypeByID(known.TypeOf(kind)), End: &End{Kind: kind}, Origin: at}
+}
+
+func newOpenEnd(name string, at Origin, kinds ...stream.Kind) *Atom {
+	a := NewEnd(kinds[0], at)
+	a.End = &End{Kind: stream.Open, Kinds: kinds, Name: name}
+	return a
+}
+
+// NewOpenConn returns a net.Conn that is taken to be a plain socket.
+func NewOpenConn(at Origin) *Atom { return newOpenEnd("a net.Conn", at, stream.TCP, stream.Unix) }
+
+func (m *Machine) newFileOrPipe(name string, at Origin) Value {
+	return newOpenEnd(name, at, stream.File, stream.Pipe).Value()
+}
+
+// NewMessage returns a stream.Response or a stream.Request that is sent on conn.
+func NewMessage(kind stream.Kind, conn Value, at Origin) *Atom {
+	return &Atom{Kind: Endpoint, Type: known.TypeByID(known.Response), End: &End{Kind: kind, Conn: conn}, Origin: at}
+}
+
+// NewReply returns the writer that a server makes. accepted is what its listener returns, if it is given one.
+func (m *Machine) NewReply(server known.Model, accepted Value, at Origin) Value {
+	tcp := NewEnd(stream.TCP, at)
+	tcp.End.Served = true
+	conn := tcp.Value()
+	switch server {
+	case known.ServeTLS:
+		conn = m.NewStd(known.TLSConn, at, nil)
+	case known.ServeOn:
+		conn = m.Map(accepted, func(a *Atom) Value {
+			if a.Kind == Unknown {
+				return NewOpenConn(at).Value() // as good a guess as an open ResponseWriter is
+			}
+			return a.Value()
+		})
+	}
+	return NewMessage(stream.Response, conn, at).Value()
+}
+
+// OpenValue returns what a caller out of sight most likely passes as a t.
+func (m *Machine) OpenValue(t *ir.Type, at Origin) Value {
+	switch likeliest, kinds := known.Likeliest(t); {
+	case likeliest == nil:
+		return (&Atom{Type: t, Mystery: Mystery{Given: true, Why: "it is a parameter of type " + t.Name}}).Value()
+	case len(kinds) > 0:
+		name := "a value of type " + t.Name
+		if t.Name == "" {
+			name = "a stream"
+		}
+		a := newOpenEnd(name, at, kinds...)
+		a.Given = true
+		return a.Value()
+	case likeliest.ID == known.Response:
+		a := NewMessage(stream.Response, NewEnd(stream.TCP, Origin{}).Value(), at)
+		a.End.Assumed = true
+		return a.Value()
+	case likeliest.ID == known.TCPListener:
+		return m.BoxAtom(m.anyNetwork, likeliest, at).Value()
+	default:
+		return NewEnd(known.EndKind(t), at).Value()
+	}
+}
+
+// KindsHere returns what an open end can still be on the present paths.
+func (m *Machine) KindsHere(a *Atom) []stream.Kind {
+	return slices.DeleteFunc(slices.Clone(a.End.Kinds), func(kind stream.Kind) bool {
+		return a.facts != nil && !m.Conds.Meet(m.Path, m.pick(a, kind))
+	})
+}
+
+func (m *Machine) openFile(at Origin, path, appends Value, hasFlags bool) Value {
+	if path.Any(func(a *Atom) bool { return a.Kind == Text && known.IsDevice(a.Text) }) {
+		a := NewEnd(stream.File, at)
+		a.End = &End{Kind: stream.Unknown, Name: "it is a device or a kernel file, whose driver decides"}
+		return a.Value()
+	}
+	if !hasFlags {
+		return NewEnd(stream.File, at).Value()
+	}
+	return m.Map(appends, func(bit *Atom) Value {
+		switch bit.Kind {
+		case Zero:
+			return NewEnd(stream.File, at).Value()
+		case Integer:
+			return NewEnd(stream.AppendFile, at).Value()
+		}
+		a := newOpenEnd("a file with unknown flags", at, stream.File, stream.AppendFile)
+		a.End.Regular = true
+		return a.Value()
+	})
+}
+
+// connect returns a connection or a listener on a network.
+func (m *Machine) connect(at Origin, ref ir.Ref, network *Atom, listen bool) Value {
+	kind := stream.Open
+	if network.Kind == Text && !network.Inexact {
+		kind = known.Network(network.Text)
+	} else if known.ForTCP(ref) {
+		kind = stream.TCP
+	}
+	switch {
+	case kind == stream.Memory && listen:
+		return m.NewStd(known.PacketListener, at, nil)
+	case kind == stream.Memory:
+		return m.NewStd(known.PacketSocket, at, nil)
+	case !listen && kind == stream.Open:
+		return NewOpenConn(at).Value()
+	case !listen:
+		return NewEnd(kind, at).Value()
+	case kind == stream.Open:
+		return m.BoxAtom(m.anyNetwork, known.TypeByID(known.TCPListener), at).Value()
+	case kind == stream.Unix:
+		return m.NewStd(known.UnixListener, at, nil)
+	}
+	return m.NewStd(known.TCPListener, at, nil)
+}
+
+func (m *Machine) accept(at Origin, ref ir.Ref, listener *Atom) Value {
+	switch {
+	case listener.Kind == Box && listener.Type.ID == known.PacketListener:
+		return m.NewStd(known.PacketSocket, at, nil)
+	case known.ForUnix(ref):
+		return NewEnd(stream.Unix, at).Value()
+	case listener.Payload() == m.anyNetwork && !known.ForTCP(ref):
+		return NewOpenConn(at).Value()
+	}
+	return NewEnd(stream.TCP, at).Value()
+}
+
+func stat(file *Atom) Value {
+	if file.Kind != Endpoint && file.Kind != Lazy {
+		return nil
+	}
+	return (&Atom{Kind: Info, Inner: file}).Value()
+}
+
+// stdMethod does what a method of a file, or of its FileInfo, does. It reports whether name is one.
+func (m *Machine) stdMethod(site *Site, a *Atom, name string) ([]Value, bool) {
+	var result Value
+	switch {
+	case name == "Stat" && (a.Kind == Endpoint || a.Kind == Lazy):
+		result = stat(a)
+	case name == "Size" && (a.Kind == Info || a.IsUnknown()):
+		result = (&Atom{Mystery: Mystery{role: fileSize}}).Value()
+	case name == "Mode" && a.Kind == Info:
+		result = a.Value()
+	case name == "IsDir" && (a.Kind == Info || a.IsUnknown()):
+		result = m.Boolean(m.isIrregular(a))
+	case name == "Open" && a.Kind == Unknown && a.Given && a.Type != nil && a.Type.Std:
+		result = m.OpenValue(known.FSFile, site.Origin)
+	case a.Kind == Endpoint || a.Kind == Info || name == known.ContextValueMethod && a.IsUnknown():
+	default:
+		return nil, false
+	}
+	return []Value{result}, true
+}
+
+// isIrregular returns the condition under which the file that a describes is a folder or a device.
+func (m *Machine) isIrregular(a *Atom) cond.Cond {
+	if a.Kind != Info {
+		return m.Conds.Fresh()
+	}
+	return m.answer(a.Inner, comparison{irregular, m.Zero})
+}
+
+const irregular = "is no regular file"
+
+// IsFolder reports whether the program has found that file is no regular one, on all the present paths.
+func (m *Machine) IsFolder(file *Atom) bool {
+	c, tested := m.answers[asked{file, comparison{irregular, m.Zero}}]
+	return tested && m.Conds.Implies(m.Path, c)
+}

@@ -1,0 +1,169 @@
+package interp
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/cond"
+	"github.com/zcvet/zcvet/internal/engine/ir"
+)
+
+// Run calls fn. The graph answers for each argument that is nil, and for what a literal has captured.
+func (m *Machine) Run(site *Site, fn *ir.Func, args []Value) []Value {
+	return m.enter(site, fn, nil, args)
+}
+
+func (m *Machine) newFrame(site *Site, fn *ir.Func) *frame {
+	f := &frame{fn: fn, caller: m.top, trail: m.TrailInto(site, fn), required: site.Required, born: m.clock}
+	if f.caller != nil {
+		f.depth = f.caller.depth + 1
+	}
+	if fn.Require != 0 {
+		f.required = &Requirement{ir.Place{Func: fn, Span: fn.Require}, f.trail, f.required}
+	}
+	f.regs = make([]Value, fn.Regs+fn.Results)
+	f.results, f.steps = f.regs[fn.Regs:], frameSteps+stepsPerInstr*fn.Size()
+	return f
+}
+
+// enter runs a function's summary.
+func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []Value {
+	if m.Watcher != nil {
+		m.Watcher.Enter(fn)
+	}
+	if len(fn.Blocks) == 0 {
+		return nil
+	}
+	identity := closure
+	if a := Nth(args, 0).Only(); a != nil && a.Payload().Kind == Pointer && strings.Contains(fn.Name, ".") && !fn.Literal {
+		identity = a.Payload()
+	}
+	helping := m.helping
+	defer func() {
+		if helping == nil && m.helping != nil {
+			m.Helpers.charge(fn, helperSteps-*m.helping)
+		}
+		m.helping = helping
+	}()
+	if !m.admit(fn, identity, args) {
+		return m.skip(site, fn, args)
+	}
+	if closure != nil {
+		m.MarkCalled(closure)
+	}
+	if !m.entered[fn] {
+		m.entered[fn], m.history = true, append(m.history, fn)
+	}
+
+	f := m.newFrame(site, fn)
+	if f.identity = identity; m.helping != nil && m.Watcher == nil {
+		f.steps = helperSteps + 2*fn.Size()
+	}
+	for i := range len(fn.Params) + int(fn.Free) {
+		v := Nth(args, i)
+		if free := i - len(fn.Params); free >= 0 {
+			if v = nil; closure != nil {
+				v = Nth(closure.Closure.captured, free)
+			}
+		}
+		if len(v) == 0 {
+			v = new(Atom).Value() // it needs an identity of its own
+		}
+		f.regs[1+i] = m.widen(v, fn, ir.Reg(1+i))
+	}
+	f.arrivals = make([]arrival, len(fn.Blocks))
+	f.arrivals[0].path = m.Path
+
+	start, path, weakenings := m.clock, m.Path, m.Weakenings
+	finished := m.guarded(f, func() { m.blocks(f, 0, int32(len(fn.Blocks))) })
+	if m.top, m.Path = f.caller, f.returns; !finished {
+		m.Path = path
+		if m.Weakenings++; m.Watcher == nil {
+			m.Host.Abandoned(site, fn)
+		}
+		return m.skip(site, fn, args)
+	}
+	if f.returns == cond.Never && f.mayFail {
+		m.Path = path // it ends only by failing, as a server's loop does
+	}
+	if m.Weakenings > weakenings {
+		m.Path = m.Conds.And(m.Path, m.Conds.Project(path, m.typeTests())) // the callee could not see these
+	}
+	if m.Conds.IsTangled(m.Path) {
+		m.Path = path
+		m.Weakenings++
+	}
+	results := make([]Value, len(f.results))
+	for i, sum := range f.results {
+		results[i] = m.simplified(m.settle(sum))
+		// In its own package, a wrapper is put on where its constructor is called.
+		if a := results[i].Only(); a != nil && fn.Construct && site.Made.Unit() == m.Own && fn.Unit() == m.Own &&
+			a.Payload().Kind == Pointer && a.Payload().Cell.born > start && (a.Kind != Box || !a.Type.Std) {
+			a.Shown, a.Payload().Shown = site.Made, site.Made
+		}
+	}
+	return results
+}
+
+// admit decides whether to run a call of fn, and whose steps it takes.
+func (m *Machine) admit(fn *ir.Func, identity *Atom, args []Value) bool {
+	active := 0
+	for caller := m.top; caller != nil; caller = caller.caller {
+		// In a chain of like wrappers or handlers, each has a receiver of its own that was there before.
+		if caller.fn == fn && (identity == caller.identity || identity != nil && identity.Cell != nil && identity.Cell.born > caller.born) {
+			active++
+		}
+	}
+	switch {
+	case active >= maxRecursion || m.top != nil && m.top.depth >= maxDepth:
+		return false
+	case m.Watcher != nil:
+		return *m.helping > 0
+	case m.Host.Follows(fn):
+		m.helping = nil
+		return m.Host.Admits(fn)
+	case m.Helpers.heavy[fn] || !m.mayHelp(fn, args):
+		return false
+	case m.helping == nil && m.Helpers.steps >= allHelpersSteps && !fn.Streams:
+		return false
+	case m.helping == nil:
+		m.helping = new(helperSteps)
+	}
+	return *m.helping > 0
+}
+
+func (h *Helpers) charge(fn *ir.Func, steps int) {
+	if h.steps += steps; steps >= helperSteps && !fn.Streams {
+		if h.heavy == nil {
+			h.heavy = map[*ir.Func]bool{}
+		}
+		h.heavy[fn] = true
+	}
+}
+
+// mayHelp reports whether a function outside the slice may tell the run something:
+// it returns a value, or is given one that the run keeps track of.
+func (m *Machine) mayHelp(fn *ir.Func, args []Value) bool {
+	if fn.Results > 0 && (fn.Streams || m.IsNear(fn.Unit()) || len(fn.Params) == 0) || fn.Literal {
+		return true
+	}
+	return slices.ContainsFunc(args, func(v Value) bool {
+		return v.Any(func(a *Atom) bool {
+			return isReference(a) && (a.Kind != Lazy || fn.Streams) || a.Given && m.IsNear(fn.Unit())
+		})
+	})
+}
+
+// skip stands in for a call that is not run. The graph will answer for its results.
+func (m *Machine) skip(site *Site, fn *ir.Func, args []Value) []Value {
+	if m.Watcher != nil {
+		m.Watcher.Skim(fn, args)
+		return nil
+	}
+	if m.Host.Follows(fn) {
+		m.Host.Skipped(site, fn)
+		clear(m.entered) // it may call any of them again
+	}
+	m.passOver(site, args)
+	return nil
+}

@@ -1,0 +1,339 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/zcvet/zcvet/internal/engine/cond"
+	"github.com/zcvet/zcvet/internal/engine/ir"
+)
+
+// A frame is one call of a function. All of its paths are run together: each
+// block is visited once, under the condition that it is reached.
+type frame struct {
+	fn       *ir.Func
+	identity *Atom // its closure or receiver, to tell recursion from a chain of like handlers
+	caller   *frame
+	depth    int
+	born     int // on the clock
+	trail    *Trail
+	required *Requirement
+	guard    string // of the block that is running
+
+	regs     []Value
+	arrivals []arrival // by block
+	defers   []deferred
+	results  []Value
+	returns  cond.Cond
+	mayFail  bool // it has passed over a branch that returns an error
+
+	progress int // counts the steps through a slice of known length
+	skipped  int // counts the blocks that no path has reached
+	steps    int // that are left for its own instructions
+	loopState
+}
+
+// A loopState says how far the innermost loop of a frame has got.
+type loopState struct {
+	repeating bool      // it is in a later round
+	leaving   int32     // if it is in its last round: the index after its last block
+	mark      cond.Mark // when this round began
+}
+
+// An arrival is what the edges taken so far bring to a block.
+type arrival struct {
+	path  cond.Cond
+	moves []ir.Move
+	phis  []Value
+}
+
+type deferred struct {
+	path cond.Cond
+	in   *ir.Instr
+	args []Value
+}
+
+func (f *frame) typ(in *ir.Instr) *ir.Type { return f.fn.Unit().Types[in.Type] }
+
+func (f *frame) origin(in *ir.Instr) Origin {
+	return Origin{Made: ir.Place{Func: f.fn, Span: in.Span}, Via: f.trail}
+}
+
+// blocks runs the blocks in [from, to).
+func (m *Machine) blocks(f *frame, from, to int32) {
+	for i := from; i < to; i++ {
+		if end := f.fn.Blocks[i].LoopEnd; end > 0 {
+			m.loop(f, i, end)
+			i = end - 1
+		} else {
+			m.block(f, i)
+		}
+	}
+}
+
+// loop unrolls a loop while it steps through known values. Otherwise it runs a
+// second round if that may see other streams, more while they spread to other variables, and then one that only looks for the exit.
+func (m *Machine) loop(f *frame, head, end int32) {
+	outer, budget, general := f.loopState, f.steps, false
+	isEntered := slices.ContainsFunc(f.arrivals[head:end], func(a arrival) bool { return a.path != cond.Never }) // a goto may skip the head
+	if !isEntered {
+		return
+	}
+	var given spread
+	for round, spare := 0, 1; round == 0 || f.arrivals[head].path != cond.Never; round++ {
+		entered, progress, skipped := f.arrivals[head], f.progress, f.skipped
+		start, oldest := m.clock, m.oldestStore
+		m.oldestStore, f.mark = start+1, m.Conds.Mark()
+		writes := m.recording(func() {
+			m.block(f, head)
+			m.blocks(f, head+1, end)
+		})
+		stored := m.oldestStore <= start
+		m.oldestStore = min(oldest, m.oldestStore)
+
+		back := &f.arrivals[head]
+		isNew := func(i int) func(*Atom) bool {
+			return func(a *Atom) bool { return !Nth(entered.phis, i).Any(func(b *Atom) bool { return a == b }) }
+		}
+		carried, spreads := false, given.addWrites(writes)
+		for i, v := range back.phis {
+			spreads = given.add(back.moves[i].Dst, Nth(entered.phis, i), v) || spreads
+			carried = carried || v.Any(func(a *Atom) bool { return isReference(a) && isNew(i)(a) })
+		}
+		more := round < maxRounds && (m.helping == nil || *m.helping > 0) && f.steps > budget/2
+		switch f.repeating = true; {
+		case f.leaving == end || back.path == cond.Never:
+			*back = arrival{}
+		case more && (f.progress != progress || carried && back.path == entered.path):
+		case more && (carried || stored) && spare > 0:
+			spare--
+		case more && spreads:
+		default:
+			// Counters and flags may have any value by the last round. If they have ruled out a branch so far, one comes before it.
+			again := m.forgetCounters(writes) && more
+			for i, v := range back.phis {
+				traced := f.fn.Traced[back.moves[i].Dst]
+				counts := v.Any(func(a *Atom) bool { return a.Kind == Integer && a.N != 1 })
+				cleared := !traced && v.Any(func(a *Atom) bool { return a == m.Zero && isNew(i)(a) })
+				decides := more && !general && f.skipped != skipped && !traced && v.Any(func(a *Atom) bool { return a.IsConstant() && isNew(i)(a) })
+				if counts || cleared || decides || !more && traced && (spreads || v.Any(isNew(i))) {
+					back.phis[i] = nil
+				}
+				again = again || decides
+			}
+			if general = true; !again {
+				f.leaving = end
+			}
+		}
+	}
+	f.loopState = outer
+}
+
+func (m *Machine) block(f *frame, index int32) {
+	arrived := f.arrivals[index]
+	if arrived.path == cond.Never {
+		f.skipped++
+		return
+	}
+	if f.arrivals[index], m.Path = (arrival{}), arrived.path; m.Conds.IsTangled(m.Path) {
+		if weak := m.weakened(m.Path); weak != m.Path {
+			m.Path = m.Conds.And(weak, m.Conds.Fresh())
+			m.Weakenings++
+		}
+	}
+	for i, move := range arrived.moves {
+		m.assign(f, move.Dst, m.settle(arrived.phis[i]), true)
+	}
+	b, mark := &f.fn.Blocks[index], m.Conds.Mark()
+	f.guard = b.Guard
+	for i := range b.Instrs {
+		m.Spend()
+		if m.instr(f, &b.Instrs[i]); m.Path == cond.Never {
+			return
+		}
+	}
+	switch len(b.Edges) {
+	case 1:
+		m.jump(f, &b.Edges[0], m.Path)
+	case 2:
+		yes, no := m.Conds.Split(m.Path, m.test(f, b, mark))
+		m.jump(f, &b.Edges[0], yes)
+		m.jump(f, &b.Edges[1], no)
+	}
+}
+
+// test returns the condition on which a block takes its first edge. mark is where the block began.
+func (m *Machine) test(f *frame, b *ir.Block, mark cond.Mark) cond.Cond {
+	test := m.Truth(m.operand(f, b.Cond))
+	if m.Conds.Depth(test) > maxTestDepth {
+		if test = m.Conds.Given(test, m.Path); m.Conds.Depth(test) > maxTestDepth {
+			test = m.Conds.Fresh()
+		}
+	}
+	// In a last round every path takes the first exit that it may, so that none is lost.
+	if first, second := b.Edges[0].To >= f.leaving, b.Edges[1].To >= f.leaving; first != second && m.Conds.IsLiteralAfter(test, f.mark) {
+		return cond.Certain(first)
+	}
+	if f.fn.Detailed && m.Watcher != nil && !m.Hopeful {
+		return test
+	}
+	// Errors are taken not to happen. On a long path, so are other early returns.
+	shunned := ir.Fails
+	if m.Conds.Depth(m.Path) > maxPathDepth {
+		shunned = ir.Returns
+	}
+	if first, second := b.Edges[0].Exit, b.Edges[1].Exit; max(first, second) >= shunned && m.Conds.IsLiteralAfter(test, mark) && !slices.Contains(m.typeTests(), test) {
+		f.mayFail = true
+		return cond.Certain(second > first)
+	}
+	return test
+}
+
+func (m *Machine) jump(f *frame, edge *ir.Edge, path cond.Cond) {
+	if path == cond.Never {
+		return
+	}
+	to := &f.arrivals[edge.To]
+	if to.path == cond.Never && len(edge.Moves) > 0 {
+		to.moves, to.phis = edge.Moves, make([]Value, len(edge.Moves))
+	}
+	to.path = m.Conds.Or(to.path, path)
+	for i, move := range edge.Moves {
+		to.phis[i] = m.Add(to.phis[i], path, m.operand(f, move.Src))
+	}
+}
+
+// assign sets a register. Paths that left a loop in an earlier round keep what it held then.
+func (m *Machine) assign(f *frame, dst ir.Reg, v Value, outlives bool) {
+	if outlives && f.repeating && f.regs[dst] != nil {
+		v = m.Choose(m.Path, v, f.regs[dst])
+	}
+	f.regs[dst] = m.widen(v, f.fn, dst)
+}
+
+func (m *Machine) operand(f *frame, reg ir.Reg) Value {
+	if reg >= 0 {
+		return f.regs[reg]
+	}
+	c := &f.fn.Consts[^reg]
+	if c.Kind == ir.Global {
+		return m.global(f.fn.Unit().Fields[c.Int]).Address.Value()
+	}
+	return m.constant(c)
+}
+
+func (m *Machine) operands(f *frame, in *ir.Instr) []Value {
+	args := make([]Value, len(in.Args))
+	for i, reg := range in.Args {
+		args[i] = m.operand(f, reg)
+	}
+	return args
+}
+
+func (m *Machine) instr(f *frame, in *ir.Instr) {
+	arg := func(i int) Value { return m.operand(f, in.Args[i]) }
+	set := func(i int, v Value) { m.assign(f, in.Dst+ir.Reg(i), v, in.Flags&ir.Outlives != 0) }
+	switch in.Op {
+	case ir.Fresh:
+		a := NewUnknown("")
+		if in.N != 0 {
+			a.role = constructed
+		}
+		set(0, a.Value())
+	case ir.Alloc:
+		set(0, m.newCell(m.Zero.Value(), f.origin(in)).Address.Value())
+	case ir.Make:
+		set(0, m.makeContainer(arg(0)))
+	case ir.FieldOf:
+		set(0, m.fieldOf(arg(0), f.fn.Unit().Fields[in.N]))
+	case ir.Elem:
+		set(0, m.elem(f, in, arg(0), arg(1)))
+	case ir.Load:
+		set(0, m.deref(arg(0), func(c *Cell) Value { return m.read(c, f.fn, in) }))
+	case ir.Store:
+		m.Each(arg(0), func(a *Atom) {
+			if c := m.Target(a); c != nil {
+				// A field that the program has cleared stays so.
+				c.private = c.private || arg(1).Only() == m.Zero && c.content.Only() != m.Zero && c.path == m.Path
+				m.write(c, arg(1))
+				if m.changeArray(c.Parent, nil); c.widened && arg(1).Any(isReference) {
+					delete(m.entered, f.fn) // so the graph supplies this store to the cells that it was meant for
+					m.Yield()
+				}
+			}
+		})
+	case ir.Slice:
+		set(0, m.slice(in, arg(0), arg(1), arg(2)))
+	case ir.Append:
+		set(0, m.append(arg(0), arg(1)))
+	case ir.CopyElems:
+		m.copyElements(arg(0), arg(1))
+	case ir.Len:
+		set(0, m.length(arg(0)))
+	case ir.Binary:
+		set(0, m.binary(in.Ref.Name, arg(0), arg(1), f.leaving != 0))
+	case ir.Not:
+		set(0, m.Boolean(m.Conds.Not(m.Truth(arg(0)))))
+	case ir.Box:
+		set(0, m.boxInstr(f, in, arg(0)))
+	case ir.Assert:
+		v, holds := m.assert(f, arg(0), f.typ(in))
+		set(0, v)
+		if in.Flags&ir.Checked != 0 {
+			set(1, m.Boolean(holds))
+		}
+	case ir.Closure:
+		set(0, m.newClosure(&Closure{Ref: in.Ref, captured: m.operands(f, in)}, f.origin(in)))
+	case ir.Bind:
+		set(0, m.newClosure(&Closure{Ref: in.Ref, receiver: arg(0), bound: true}, f.origin(in)))
+	case ir.Call, ir.Dynamic, ir.Invoke, ir.Opaque:
+		results := m.callInstr(f, in)
+		for i := range int(in.N) {
+			set(i, Nth(results, i))
+		}
+	case ir.Pump:
+		m.callInstr(f, in)
+	case ir.Defers:
+		m.runDefers(f)
+	case ir.Return:
+		f.returns = m.Conds.Or(f.returns, m.Path)
+		for i := range in.Args {
+			f.results[i] = m.Add(f.results[i], m.Path, arg(i))
+		}
+	case ir.Forget:
+		m.forget(arg(0))
+	case ir.Overwrite:
+		m.overwrite(arg(0), in.N != 0)
+	default:
+		if m.Watcher != nil {
+			m.Watcher.Observe(in, m.operands(f, in))
+		} else if in.Op == ir.Wait {
+			m.starved = true
+		}
+	}
+}
+
+func (m *Machine) fieldOf(v Value, field *ir.Field) Value {
+	return m.derived(v, func(a *Atom) Value {
+		if c := m.Target(a); c != nil {
+			return m.part(c, field.Name, field).Address.Value()
+		}
+		if a.Payload() == m.Zero {
+			return m.Zero.Value()
+		}
+		return nil
+	})
+}
+
+// deref loads through a pointer. A nil one gives nil, so that a path that
+// would panic adds nothing to the result.
+func (m *Machine) deref(v Value, load func(*Cell) Value) Value {
+	return m.derived(v, func(a *Atom) Value {
+		if c := m.Target(a); c != nil {
+			return load(c)
+		}
+		if a.Payload() == m.Zero {
+			return m.Zero.Value()
+		}
+		return nil
+	})
+}

@@ -1,0 +1,156 @@
+package interp
+
+import (
+	"github.com/zcvet/zcvet/internal/engine/cond"
+	"github.com/zcvet/zcvet/internal/engine/graph"
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/known"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+func (m *Machine) boxInstr(f *frame, in *ir.Instr, v Value) Value {
+	if in.Type == 0 {
+		return m.InMemory("the result of "+in.Ref.Short(), f.origin(in))
+	}
+	v = m.box(v, f.typ(in), f.origin(in))
+	if m.OnBox != nil && m.Watcher == nil {
+		m.OnBox(f.fn, in, v)
+	}
+	return v
+}
+
+// box returns v as an interface that holds a t.
+func (m *Machine) box(v Value, t *ir.Type, at Origin) Value {
+	return m.derived(v, func(a *Atom) Value {
+		if a.Kind == Box && (a.Type.ID == t.ID || a.Type.ID == known.PacketSocket || a.Type.ID == known.PacketListener) || a.Kind != Box && m.Watcher != nil && m.Watcher.IsHole(a) {
+			return a.Value()
+		}
+		a = a.Payload()
+		kind := known.EndKind(t)
+		switch {
+		case a.Kind == Zero && t.Class == ir.Pointer:
+			return a.Value()
+		case a.Kind == Lazy && m.holds(a, t):
+			return a.Value()
+		case a.Kind == Endpoint && a.End.Kind == stream.Open && kind.IsSocket():
+			return NewEnd(kind, a.Origin).Value()
+		case a.Kind == Endpoint:
+			return a.Value()
+		case kind != stream.Unknown:
+			return NewEnd(kind, at).Value()
+		}
+		return m.BoxAtom(a, t, at).Value()
+	})
+}
+
+// holds reports whether a lazy atom has labels for streams of type t, which know more than the type does.
+func (m *Machine) holds(a *Atom, t *ir.Type) bool {
+	for i := 0; t.IsStream() && i < len(a.Nodes); i++ {
+		for _, l := range m.Graph.Labels(a.Nodes[i]) {
+			if l.Type != nil && l.Type.ID == t.ID && l.Kind != graph.Assumed {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// BoxAtom returns a as an interface that holds a t.
+func (m *Machine) BoxAtom(a *Atom, t *ir.Type, at Origin) *Atom {
+	for _, b := range a.boxes {
+		if b.Type.ID == t.ID && b.Type.Listed == t.Listed {
+			return b
+		}
+	}
+	b := &Atom{Kind: Box, Type: t, Inner: a, Origin: at}
+	if a.Made.IsValid() {
+		b.Origin = a.Origin
+	} else if allocs := m.Graph.Allocs(t); a.IsUnknown() && len(allocs) > 0 && t.IsStream() {
+		b.Origin = Origin{Made: allocs[0]} // it was made outside the run
+	}
+	if !a.IsConstant() && !a.shared && (a.Kind != Function || a.Made.IsValid()) {
+		a.boxes = append(a.boxes, b)
+	}
+	if b.Has(known.ServeHTTP) && !a.IsUnknown() {
+		m.leaveForLater(b)
+	}
+	return b
+}
+
+// NewStd returns a value of a type in known.Types, with the given parts.
+func (m *Machine) NewStd(id string, at Origin, parts Parts) Value {
+	return m.BoxAtom(&m.NewObject(at, parts).Address, known.TypeByID(id), at).Value()
+}
+
+// InMemory returns a stream of an unknown type that is no file or socket.
+func (m *Machine) InMemory(name string, at Origin) Value {
+	return (&Atom{Kind: Box, Type: &ir.Type{ID: name, Name: name, Std: true}, Inner: m.Anything, Origin: at}).Value()
+}
+
+// assert returns v as a t, and the condition under which it is one.
+func (m *Machine) assert(f *frame, v Value, t *ir.Type) (Value, cond.Cond) {
+	answers := map[*Atom]cond.Cond{}
+	result := m.Map(v, func(a *Atom) Value {
+		as, c := m.assertAtom(a, t)
+		if m.Watcher != nil {
+			as, c = m.Watcher.Assert(a, t, as, c)
+		} else if c != cond.Always && (a.Kind == Box || a.Kind == Lazy) && (t.Method("ReadFrom") != nil || t.Method("WriteTo") != nil) {
+			a.Refused = f.fn.Unit().Path
+		}
+		answers[a] = c
+		return m.Choose(c, as, m.Zero.Value())
+	})
+	// The answer is not tied to the present path, which may be widened later.
+	holds := m.Where(v, func(a *Atom) cond.Cond { return answers[a] })
+	if m.Conds.Implies(m.Path, holds) {
+		holds = cond.Always
+	}
+	return result, holds
+}
+
+func (m *Machine) assertAtom(a *Atom, t *ir.Type) (Value, cond.Cond) {
+	same := func() cond.Cond { return m.answer(a, comparison{t.ID, m.Zero}) }
+	switch {
+	case a.Kind == Zero:
+		return nil, cond.Never
+	case a.Kind == Lazy && (t.Class == ir.Interface || t.IsStream() || t.Streams && t.Class != ir.Signature):
+		return a.Value(), m.assertLazy(a, t)
+	case a.Kind == Lazy:
+		return nil, m.assertLazy(a, t)
+	case a.Kind == Endpoint && a.End.Kind == stream.Open:
+		return m.assertOpen(a, t)
+	case a.Kind == Box && a.Type.ID == known.NopCloser && t.Method("WriteTo") != nil && a.Type.Satisfies(t):
+		return a.Value(), m.Where(m.Get(a, known.Inner), func(inner *Atom) cond.Cond {
+			_, c := m.assertAtom(inner, known.WriterTo)
+			return c
+		})
+	case (a.Kind == Box || a.Kind == Endpoint) && (a.Type.Listed || t.Class != ir.Interface && a.Type.ID != ""):
+		return a.Value(), cond.Certain(a.Type.Satisfies(t))
+	case t.Class == ir.Interface && t.ID == "" && a.Kind != Box:
+		return a.Value(), m.Conds.Fresh()
+	case a.Kind == Box || t.Class == ir.Interface || a.Kind == Unknown && !a.shared:
+		return a.Value(), same()
+	}
+	return nil, same()
+}
+
+func (m *Machine) assertOpen(a *Atom, t *ir.Type) (Value, cond.Cond) {
+	c := cond.Never
+	for _, kind := range a.End.Kinds {
+		if known.TypeByID(known.TypeOf(kind)).Satisfies(t) {
+			c = m.Conds.Or(c, m.pick(a, kind))
+		}
+	}
+	switch {
+	case t.ID == a.Type.ID && t.ID == known.File && !a.Given:
+		return a.Value(), cond.Always
+	case c != cond.Never && t.Class != ir.Interface:
+		return NewEnd(known.EndKind(t), a.Origin).Value(), c
+	case c != cond.Never:
+		return a.Value(), c
+	}
+	// The caller may have passed any other type, too.
+	other := NewUnknown("")
+	other.Given = a.Given && t.Class != ir.Interface
+	return other.Value(), m.pick(a, t.ID+t.Name)
+}

@@ -1,0 +1,128 @@
+package interp
+
+import (
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/known"
+)
+
+// A Trail is a stack of calls in the analysed module, innermost first.
+type Trail struct {
+	At     ir.Place
+	Callee *ir.Func // nil for a model
+	Flags  ir.Flags
+	Up     *Trail
+}
+
+// In returns the innermost call of the trail that unit makes, or nil.
+func (t *Trail) In(unit *ir.Unit) *Trail {
+	for t != nil && t.At.Unit() != unit {
+		t = t.Up
+	}
+	return t
+}
+
+// An Origin says where something happens: the place itself, and how the analysed module got there.
+type Origin struct {
+	Made  ir.Place
+	Via   *Trail
+	Shown ir.Place // if valid, the call of a constructor that stands for Made
+}
+
+// Local returns the place in the analysed package that answers for o.
+func (w *World) Local(o Origin) ir.Place {
+	switch {
+	case o.Shown.IsValid():
+		return o.Shown
+	case o.Made.IsValid() && o.Made.Unit() == w.Own:
+		return o.Made
+	case o.Via.In(w.Own) != nil:
+		return o.Via.In(w.Own).At
+	}
+	return ir.Place{}
+}
+
+// Home returns the place in the analysed module that makes a value, or calls the dependency that does.
+func (w *World) Home(o Origin) ir.Place {
+	switch {
+	case o.Made.IsValid() && w.IsNear(o.Made.Unit()):
+		return o.Made
+	case o.Via != nil:
+		return o.Via.At
+	case o.Made.IsValid():
+		return w.Graph.Nearest(o.Made.Func, w.IsNear)
+	}
+	return ir.Place{}
+}
+
+// IsNear reports whether a unit belongs to the analysed module.
+func (w *World) IsNear(u *ir.Unit) bool {
+	return u == w.Own || u != nil && w.Program.Header(u.Path).IsNear(w.Own.Module)
+}
+
+// ForeignModule returns the module of a package, unless that is the analysed one.
+func (w *World) ForeignModule(pkg string) string {
+	if header := w.Program.Header(pkg); header != nil && pkg != w.Own.Path && !header.IsNear(w.Own.Module) {
+		return header.Module
+	}
+	return ""
+}
+
+// A Site is the context of one call.
+type Site struct {
+	Origin
+	Instr    *ir.Instr   // that leads to the call, if any does
+	Model    known.Model // of the callee, once that is known
+	Flags    ir.Flags
+	Required *Requirement
+	credit   *Trail // if set, it answers for a callee in another package
+}
+
+// A Requirement is a stack of the //zcvet:require directives in force.
+type Requirement struct {
+	Directive ir.Place
+	Blame     *Trail
+	Up        *Requirement
+}
+
+// Inner returns the site of a call that a model makes, whose arguments are not those in the source.
+func (s *Site) Inner() *Site {
+	c := *s
+	c.Flags &^= ir.ArgSpans
+	return &c
+}
+
+// Trail returns the calls that answer for what happens at s.
+func (s *Site) Trail() *Trail {
+	if s.credit != nil && !s.Made.IsValid() {
+		return s.credit
+	}
+	return s.Via
+}
+
+// credited returns the site of a call to a. If another package made a for this
+// one, the call that asked for it answers for what it does.
+func (m *Machine) credited(s *Site, a *Atom) *Site {
+	c := s.Inner()
+	asked := a.Via
+	for asked != nil && asked.At.Unit() == a.Made.Unit() {
+		asked = asked.Up
+	}
+	if asked != nil {
+		c.credit = asked
+	} else if a.Kind == Box && a.Made.IsValid() && a.Type.Decl.Pkg != a.Made.Unit().Path && m.IsNear(a.Made.Unit()) {
+		c.credit = &Trail{At: a.Made, Flags: ir.Handed | ir.Joins, Up: a.Via}
+	}
+	return c
+}
+
+// TrailInto returns the trail of a call of fn at s.
+func (w *World) TrailInto(s *Site, fn *ir.Func) *Trail {
+	calledHere := s.Made.IsValid() && w.IsNear(s.Made.Unit())
+	switch {
+	case s.credit != nil && fn.Unit() != s.credit.At.Unit() && (!calledHere || s.Made.Unit() != s.credit.At.Unit() || !fn.Literal || fn.Handler):
+		return s.credit
+	case calledHere:
+		return &Trail{s.Made, fn, s.Flags, s.Via}
+	}
+	return s.Via
+}

@@ -1,0 +1,88 @@
+package known
+
+import (
+	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/ir"
+)
+
+// The methods of standard interfaces that models know.
+const (
+	ServeHTTP          = "ServeHTTP"
+	ContextValueMethod = "Value"
+)
+
+// RoundTrip is the method of an http.RoundTripper, and the function that it is unless another is in sight.
+var RoundTrip = struct {
+	Method string
+	Ref    ir.Ref
+}{"RoundTrip", ir.Ref{Pkg: "net/http", Name: "Transport.RoundTrip"}}
+
+// ServingMethods are those that a server calls on what it is given.
+var ServingMethods = []string{ServeHTTP, "Accept", "Open"}
+
+// CalledByCopy reports whether a copy may call a stream's method of this name.
+func CalledByCopy(method string) bool {
+	switch method {
+	case "Read", "Write", "ReadAt", "WriteAt", "ReadFrom", "WriteTo", "SyscallConn", "WriteHeader":
+		return true
+	}
+	return false
+}
+
+// Receiver returns the name of the type that a method belongs to.
+func Receiver(method ir.Ref) string {
+	name, _, _ := strings.Cut(method.Name, ".")
+	return name
+}
+
+// ForUnix reports whether a function of package net deals only in Unix sockets.
+func ForUnix(fn ir.Ref) bool { return strings.Contains(fn.Name, "Unix") }
+
+// ForTCP reports whether a function of package net deals only in TCP connections.
+func ForTCP(fn ir.Ref) bool { return strings.HasSuffix(fn.Name, "TCP") }
+
+// The interfaces that models assume a value of, or test for.
+var (
+	Conn           = iface("net", "Conn", connMethods)
+	ResponseWriter = iface("net/http", "ResponseWriter", "Header Write WriteHeader")
+	FSFile         = iface("io/fs", "File", "Close Read Stat")
+	WriterTo       = iface("io", "WriterTo", "WriteTo")
+)
+
+func iface(pkg, name, methods string) *ir.Type {
+	ref := ir.Ref{Pkg: pkg, Name: name}
+	t := &ir.Type{ID: pkg + "." + name, Name: ref.Short(), Decl: ref, Class: ir.Interface, Std: true, Carries: true, Streams: true, Listed: true}
+	for name := range strings.FieldsSeq(methods) {
+		t.Methods = append(t.Methods, ir.Method{Name: name})
+	}
+	return t
+}
+
+// A Question is a test of the request that is being served. Summaries have it as a call with the model Ask.
+type Question int
+
+// The questions.
+const (
+	MethodIs Question = iota
+	PathIs
+	PathStarts
+	PathTest // any other test of the path
+)
+
+// Ref returns the function that stands for q.
+func (q Question) Ref() ir.Ref {
+	return ir.Ref{Pkg: "net/http", Name: [...]string{"method?", "path?", "prefix?", "test?"}[q]}
+}
+
+// HeaderIndex stands for an assignment to a key of an http.Header.
+var HeaderIndex = ir.Ref{Pkg: "net/http", Name: "Header.index?"}
+
+// OpenInFS is the Open method of what http.FS returns.
+var OpenInFS = ir.Ref{Pkg: "net/http", Name: "ioFS.Open"}
+
+// HasPrefix is strings.HasPrefix.
+var HasPrefix = ir.Ref{Pkg: "strings", Name: "HasPrefix"}
+
+// ChecksContext reports whether a function that waits does so by looking at a context.
+func ChecksContext(fn ir.Ref) bool { return fn.Pkg == "context" }

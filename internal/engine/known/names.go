@@ -1,0 +1,69 @@
+package known
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/ir"
+)
+
+// The types and functions that summaries are made around.
+var (
+	ReaderType  = ir.Ref{Pkg: "io", Name: "Reader"}
+	WriterType  = ir.Ref{Pkg: "io", Name: "Writer"}
+	LimitType   = ir.Ref{Pkg: "io", Name: "LimitedReader"}
+	RawConnType = ir.Ref{Pkg: "syscall", Name: "RawConn"}
+	HeaderType  = ir.Ref{Pkg: "net/http", Name: "Header"}
+	RequestType = ir.Ref{Pkg: "net/http", Name: "Request"}
+	SocketBase  = ir.Ref{Pkg: "net", Name: "conn"} // what the socket types embed
+
+	ErrorsIs = ir.Ref{Pkg: "errors", Name: "Is"}
+)
+
+// IsNoStream reports whether the interfaces of a standard package only look like streams.
+func IsNoStream(pkg string) bool { return strings.HasPrefix(pkg, "hash") || pkg == "fmt" }
+
+// MakesError reports whether a function is one that returns a new error, in any package of that name.
+func MakesError(pkgName, name string) bool { return name == "Errorf" || pkgName == "errors" }
+
+// IsAtomic reports whether a function belongs to sync/atomic.
+func IsAtomic(fn ir.Ref) bool { return fn.Pkg == "sync/atomic" }
+
+// IsOnce reports whether fn calls its argument only the first time that its receiver is asked to.
+func IsOnce(fn ir.Ref) bool { return fn.Pkg == "sync" && fn.Name == "Once.Do" }
+
+// CallsAtOnce reports whether a standard function is done with its callback when it returns.
+func CallsAtOnce(fn ir.Ref) bool {
+	return slices.Contains([]string{"bytes", "io/fs", "maps", "path/filepath", "slices", "sort", "strings"}, fn.Pkg) && !strings.HasSuffix(fn.Name, "Seq")
+}
+
+// Overwrites reports whether a standard function may replace the streams behind a pointer, slice or map that it is given.
+func Overwrites(fn ir.Ref) bool {
+	return slices.ContainsFunc(overwriters[fn.Pkg], func(prefix string) bool { return strings.HasPrefix(fn.Name, prefix) })
+}
+
+var overwriters = map[string][]string{
+	"errors":  {"As"},
+	"maps":    {"Copy", "Insert"},
+	"reflect": {"ValueOf"},
+	"slices":  {"Compact", "Delete", "Insert", "Replace", "Reverse", "Sort"},
+	"sort":    {"Slice"},
+}
+
+// IsMetric reports whether a standard function publishes the numbers that it is given.
+func IsMetric(fn ir.Ref) bool { return fn.Pkg == "expvar" }
+
+// WaitReason says, for people, how a function that may wait does so.
+func WaitReason(fn ir.Ref) string {
+	switch {
+	case ChecksContext(fn):
+		return "checks a context"
+	case strings.HasSuffix(fn.Name, "Deadline"):
+		return "sets a deadline"
+	case fn == ir.Ref{Pkg: "time", Name: "Sleep"}:
+		return "sleeps"
+	case fn == ir.Ref{Pkg: "time", Name: "Timer.Reset"}:
+		return "resets a timer"
+	}
+	return "may wait in " + fn.Name
+}

@@ -1,0 +1,83 @@
+package lower
+
+import (
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/known"
+	"github.com/zcvet/zcvet/internal/engine/shape"
+)
+
+// The elements of slices, maps and channels.
+
+func elemOf(t types.Type) types.Type {
+	if ptr, ok := t.Underlying().(*types.Pointer); ok {
+		t = ptr.Elem()
+	}
+	if container, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
+		return container.Elem()
+	}
+	return nil
+}
+
+// elem computes the address of an element, if the container is of interest.
+func (f *function) elem(v, container, key ssa.Value) *draft {
+	elem := elemOf(container.Type())
+	if f.reg(container) == 0 || elem == nil || !f.Shapes.Carries(elem) && (!shape.IsAny(elem) || isSlice(container.Type())) {
+		return nil
+	}
+	d := f.compute(v, ir.Elem, f.reg(container), f.reg(key))
+	d.typ = elem
+	return d
+}
+
+func (f *function) element(v, container, key ssa.Value) {
+	if d := f.elem(nil, container, key); d != nil {
+		f.compute(v, ir.Load, d.Dst)
+	} else if _, tuple := v.Type().(*types.Tuple); !tuple {
+		f.opaque(v)
+	}
+}
+
+func (f *function) insert(container, key, value ssa.Value) {
+	if shape.Is(container.Type(), known.HeaderType) {
+		f.emit(ir.Call, always, f.reg(container), f.reg(key), 0).Ref = known.HeaderIndex
+	} else if d := f.elem(nil, container, key); d != nil {
+		d.Flags |= ir.Storing
+		f.change(ir.Store, container, d.Dst, f.passed(value))
+	}
+}
+
+// isCutShort reports whether a slice may end before its array does, so that append writes into that.
+func isCutShort(slice ssa.Value, seen map[ssa.Value]bool) bool {
+	switch v := slice.(type) {
+	case *ssa.Slice:
+		return v.High != nil && v.Max == nil
+	case *ssa.Phi:
+		again := seen[v]
+		seen[v] = true
+		return !again && slices.ContainsFunc(v.Edges, func(edge ssa.Value) bool { return isCutShort(edge, seen) })
+	}
+	return false
+}
+
+func (f *function) selectStmt(v *ssa.Select) {
+	for _, state := range v.States {
+		if state.Dir == types.RecvOnly {
+			f.wait("waits on a channel")
+		} else {
+			f.insert(state.Chan, nil, state.Send)
+			f.noteSend(state.Chan)
+		}
+	}
+}
+
+// isSlice reports whether t is a slice, or points to an array. With elements of type any, it holds the arguments of a log.
+func isSlice(t types.Type) bool {
+	class := classOf(t)
+	_, slice := t.Underlying().(*types.Slice)
+	return slice || class == ir.Pointer
+}

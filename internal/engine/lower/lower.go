@@ -1,0 +1,256 @@
+// Package lower turns the SSA of a package into its summary. Each function is
+// translated instruction by instruction, and then pruned to what can affect a copy. Of
+//
+//	start := time.Now()
+//	if verbose { log.Print("sending") }
+//	io.Copy(&meter{w: conn}, f)
+//	log.Print(time.Since(start))
+//
+// what is left is an Alloc, a store to its field, a Box for each operand and the
+// Call. So code that has no part in a copy costs the later stages nothing.
+package lower
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/zcvet/zcvet/internal/engine/decl"
+	"github.com/zcvet/zcvet/internal/engine/directive"
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/known"
+	"github.com/zcvet/zcvet/internal/engine/load"
+	"github.com/zcvet/zcvet/internal/engine/shape"
+)
+
+// Package returns the summary of the selected functions, or nil if it would be empty.
+func Package(sel *load.Selection) (*ir.Unit, []*load.Fault) {
+	funcs, faults := sel.Build()
+	u := newUnit(sel)
+	u.Ignores = load.Ignores(sel.Fset, sel.Files, sel.Directives)
+	if len(funcs) == 0 && !slices.ContainsFunc(u.Ignores, func(i ir.Ignore) bool { return len(i.Types) > 0 }) {
+		return nil, faults
+	}
+	u.NamesHTTPS = sel.OnlyHTTPS()
+	for _, file := range sel.Files {
+		u.Sizes = append(u.Sizes, int32(file.FileEnd-file.FileStart))
+	}
+	f := &function{unit: u, regs: map[ssa.Value]ir.Reg{}, bytes: map[ssa.Value]bool{}}
+	for _, fn := range funcs {
+		u.spans.enter(sel, fn.Decl)
+		if f.decl = "init"; fn.Decl != nil {
+			f.decl = decl.Name(fn.Decl.Node.(*ast.FuncDecl))
+		}
+		if fault := load.Guard(fn.SSA.Pos(), func() { f.lowerAll(fn.SSA, fn.Decl != nil && fn.Decl.Detailed) }); fault != nil {
+			faults = append(faults, fault)
+		}
+	}
+	u.Link()
+	specialize(u.Unit)
+	return u.Unit, faults
+}
+
+// A function is the state of lowering one function. It is reused, to spare allocations.
+type function struct {
+	*unit
+	ssa      *ssa.Function
+	decl     string
+	detailed bool
+	exported bool
+
+	regs   map[ssa.Value]ir.Reg
+	next   ir.Reg
+	traced []bool // by register
+	consts []constant
+	bytes  map[ssa.Value]bool // the values that may be a caller's byte slice, or its variable
+	drafts []draft
+	args   []ir.Reg // backs the drafts' operands
+	layout layout
+	pumps  map[ssa.Instruction]*pump
+	block  int32
+	pos    token.Pos
+}
+
+// A draft is an instruction that may yet be pruned. Its type, field and span
+// are entered in the unit's tables only if it stays.
+type draft struct {
+	ir.Instr
+	keep  keep
+	base  ir.Reg // for ifUsed
+	block int32
+	from  ssa.Value // what it computes, if anything
+	typ   types.Type
+	pos   token.Pos
+}
+
+// A keep says when a draft stays.
+type keep uint8
+
+const (
+	ifNeeded keep = iota // its result is needed
+	ifUsed               // the variable that it changes is needed
+	always
+)
+
+func (f *function) lowerAll(fn *ssa.Function, detailed bool) {
+	f.lower(fn, detailed)
+	for _, literal := range fn.AnonFuncs {
+		f.lowerAll(literal, detailed)
+	}
+}
+
+func (f *function) lower(fn *ssa.Function, detailed bool) {
+	clear(f.regs)
+	clear(f.bytes)
+	f.ssa, f.detailed, f.next = fn, detailed, 1
+	f.consts, f.drafts, f.args, f.traced = f.consts[:0], f.drafts[:0], f.args[:0], append(f.traced[:0], false)
+
+	out := f.header()
+	f.exported = out.Exported
+	for _, p := range fn.Params {
+		f.define(p, 1)
+	}
+	for _, v := range fn.FreeVars {
+		f.define(v, 1)
+	}
+	f.layout.arrange(fn)
+	f.traceBytes()
+	f.findPumps()
+	for _, b := range f.layout.order {
+		for _, instr := range b.Instrs {
+			if phi, ok := instr.(*ssa.Phi); ok && f.follows(phi) {
+				f.define(phi, 1)
+			}
+		}
+	}
+	for i, b := range f.layout.order {
+		f.block = int32(i)
+		for _, instr := range b.Instrs {
+			if instr.Pos().IsValid() {
+				f.pos = instr.Pos()
+			}
+			f.translate(instr)
+		}
+	}
+	f.finish(out)
+	f.Funcs = append(f.Funcs, out)
+}
+
+func (f *function) header() *ir.Func {
+	fn, sig := f.ssa, f.ssa.Signature
+	_, isLoopBody := fn.Syntax().(*ast.RangeStmt)
+	out := &ir.Func{
+		Name:     f.refOf(fn).Name,
+		Decl:     f.decl,
+		Span:     f.spans.add(f.unit, fn.Pos(), fn.Pos()),
+		Free:     int32(len(fn.FreeVars)),
+		Results:  int32(sig.Results().Len()),
+		Literal:  fn.Parent() != nil,
+		LoopBody: isLoopBody,
+		Detailed: f.detailed,
+		Plain:    !f.Shapes.Carries(sig),
+		Streams:  f.Shapes.Streams(sig) || f.Shapes.Carries(sig.Results()) || sig.Recv() != nil && f.Shapes.Streams(sig.Recv().Type()),
+	}
+	takesStream, writer, request := false, false, false
+	for i, p := range fn.Params {
+		t := p.Type()
+		out.Params = append(out.Params, f.carrying(t))
+		if i > 0 || sig.Recv() == nil {
+			takesStream = takesStream || f.Shapes.Streams(t)
+			writer = writer || shape.Is(t, known.ResponseWriter.Decl)
+			request = request || shape.Is(t, known.RequestType)
+			out.Handler = out.Handler || f.Shapes.IsContext(t) && sig.Params().Len() == 1
+		}
+	}
+	out.Handler = out.Handler || writer && request && sig.Params().Len() == 2
+	if obj, ok := fn.Object().(*types.Func); ok {
+		out.Exported = obj.Exported() && f.Selection.Types.Name() != "main" &&
+			(sig.Recv() == nil || shape.Named(sig.Recv().Type()).Obj().Exported())
+		out.Transfer = (obj.Name() == "ReadFrom" || obj.Name() == "WriteTo") && shape.IsIO(obj)
+		if out.Transfer {
+			out.Params[0] = f.typeIndex(sig.Recv().Type(), true)
+		}
+		out.Construct = takesStream && len(fn.Blocks) == 1 && sig.Recv() == nil
+	}
+	for _, p := range f.Directives {
+		if _, isFunc := p.Node.(*ast.FuncDecl); isFunc && p.Kind == directive.Require && p.Node == fn.Syntax() {
+			out.Require = f.spans.add(f.unit, p.Pos, p.End)
+		}
+	}
+	return out
+}
+
+// refOf names a function. A literal is named after the function around it.
+func (f *function) refOf(fn *ssa.Function) ir.Ref {
+	if origin := fn.Origin(); origin != nil {
+		fn = origin
+	}
+	if parent := fn.Parent(); parent != nil {
+		ref := f.refOf(parent)
+		ref.Name += fn.Name()[strings.LastIndexByte(fn.Name(), '$'):]
+		return ref
+	}
+	obj, ok := fn.Object().(*types.Func)
+	if !ok || obj.Name() == "init" && obj.Signature().Recv() == nil {
+		return ir.Ref{Pkg: f.Path, Name: fn.Name()}
+	}
+	return f.callee(obj).ref
+}
+
+// follows reports whether the analysis has any use for a value.
+func (f *function) follows(v ssa.Value) bool {
+	t := v.Type()
+	if shape.IsError(t) {
+		return false
+	}
+	if shape.IsBytes(t) {
+		return f.bytes[v]
+	}
+	basic, ok := t.Underlying().(*types.Basic)
+	return !ok || basic.Info()&(types.IsBoolean|types.IsInteger|types.IsString) != 0
+}
+
+// define gives v the next n registers.
+func (f *function) define(v ssa.Value, n int) ir.Reg {
+	r := f.next
+	f.next += ir.Reg(n)
+	if v == nil { // an address or a box
+		f.traced = append(f.traced, true)
+		return r
+	}
+	f.regs[v] = r
+	tuple, _ := v.Type().(*types.Tuple)
+	for i := range n {
+		t := v.Type()
+		if tuple != nil {
+			t = tuple.At(min(i, tuple.Len()-1)).Type()
+			if _, next := v.(*ssa.Next); next {
+				t = tuple.At(2).Type()
+			}
+		}
+		f.traced = append(f.traced, (i == 0 || tuple != nil) && f.Shapes.Traced(t))
+	}
+	return r
+}
+
+// emit adds a draft. The pointer is good until the next call.
+func (f *function) emit(op ir.Op, k keep, args ...ir.Reg) *draft {
+	start := len(f.args)
+	f.args = append(f.args, args...)
+	f.drafts = append(f.drafts, draft{
+		Instr: ir.Instr{Op: op, Args: slices.Clip(f.args[start:])},
+		keep:  k, block: f.block, pos: f.pos,
+	})
+	return &f.drafts[len(f.drafts)-1]
+}
+
+// compute adds a draft with one result, which is v unless that is nil.
+func (f *function) compute(v ssa.Value, op ir.Op, args ...ir.Reg) *draft {
+	d := f.emit(op, ifNeeded, args...)
+	d.Dst, d.from = f.define(v, 1), v
+	return d
+}

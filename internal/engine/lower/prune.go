@@ -1,0 +1,140 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/zcvet/zcvet/internal/engine/ir"
+)
+
+// prune marks each draft that stays as kept always, and returns the blocks
+// without the branches that make no difference.
+func (p *pruner) prune(blocks []ir.Block) []ir.Block {
+	p.leadsTo = make([]int32, len(blocks))
+	for i, b := range p.layout.order {
+		// Even if it is idle, the way out of a loop with a second entry may lead past its head.
+		p.looping[i] = len(p.layout.of(b).entries) > 0
+		p.pinned[i] = p.looping[i]
+	}
+	for p.changed = true; p.changed; {
+		p.changed = false
+		p.pass(blocks)
+	}
+	return p.compact(blocks)
+}
+
+func (p *pruner) need(r ir.Reg) {
+	if r > 0 && !p.needed[r] {
+		p.needed[r], p.changed = true, true
+	}
+}
+
+func (p *pruner) isNeeded(m ir.Move) bool { return p.needed[m.Dst] }
+
+// nowhere is where a jump back to the head of an idle loop leads.
+const nowhere = -1
+
+// pass goes backwards through the function once. For each block it works out
+// leadsTo: the block itself, or a later one if nothing happens on the way there.
+func (p *pruner) pass(blocks []ir.Block) {
+	next, bareReturn := len(p.drafts)-1, int32(nowhere)
+	for i := int32(len(blocks)) - 1; i >= 0; i-- {
+		b := &blocks[i]
+		busy, to, forks := p.pinned[i], int32(nowhere), false
+		for _, e := range b.Edges {
+			for _, m := range e.Moves {
+				if p.isNeeded(m) {
+					p.need(m.Src)
+					p.changed = p.changed || !p.pinned[e.To]
+					busy, forks, p.pinned[e.To] = true, true, true
+				}
+			}
+			if target := p.target(i, e); target != nowhere {
+				forks = forks || to != nowhere && to != target
+				to = target
+			}
+		}
+		if forks {
+			p.need(b.Cond)
+		}
+		returns := false
+		for ; next >= 0 && p.drafts[next].block == i; next-- {
+			d := &p.drafts[next]
+			if d.keep == ifUsed && p.needed[d.base] || d.keep == ifNeeded && slices.Contains(p.needed[d.Dst:d.Dst+results(d)], true) {
+				d.keep = always
+			}
+			if d.keep == always {
+				busy, returns = busy || hasEffect(d), returns || d.Op == ir.Return
+				for _, arg := range d.Args {
+					p.need(arg)
+				}
+			}
+		}
+		switch p.leadsTo[i] = i; {
+		case returns && !busy && i > 0:
+			if bareReturn == nowhere {
+				bareReturn = i
+			}
+			p.leadsTo[i] = bareReturn
+		case len(b.Edges) > 0 && !busy && !forks && i > 0 && (b.LoopEnd == 0 || to != nowhere):
+			p.leadsTo[i] = to
+		default:
+			// A loop with anything in it must be run as a loop.
+			for head := p.layout.loopOf(p.layout.order[i]); head != nil; head = p.layout.of(head).loop {
+				if at := p.layout.of(head).position; !p.looping[at] {
+					p.looping[at], p.pinned[at], p.changed = true, true, true
+				}
+			}
+		}
+	}
+}
+
+// target returns the first block of any consequence that an edge from block i leads to.
+func (p *pruner) target(i int32, e ir.Edge) int32 {
+	switch {
+	case e.To > i:
+		return p.leadsTo[e.To]
+	case p.looping[e.To]:
+		return e.To
+	}
+	return nowhere
+}
+
+// compact drops the blocks that only lead to others, and moves the drafts along.
+func (p *pruner) compact(blocks []ir.Block) []ir.Block {
+	index := make([]int32, len(blocks)+1) // how many blocks before each one stay
+	edges := 0
+	for i := range blocks {
+		if index[i+1] = index[i]; p.leadsTo[i] == int32(i) {
+			index[i+1]++
+			edges += len(blocks[i].Edges)
+		}
+	}
+	out, all := make([]ir.Block, 0, index[len(blocks)]), make([]ir.Edge, 0, edges)
+	for i, b := range blocks {
+		if p.leadsTo[i] != int32(i) {
+			continue
+		}
+		start := len(all)
+		for _, e := range b.Edges {
+			if e.To = p.target(int32(i), e); e.To != nowhere {
+				e.To, e.Moves = index[e.To], slices.DeleteFunc(e.Moves, func(m ir.Move) bool { return !p.isNeeded(m) })
+				all = append(all, e)
+			}
+		}
+		if both := all[start:]; len(both) == 2 && both[0].To == both[1].To && len(both[0].Moves) == 0 {
+			all = all[:start+1]
+		}
+		if b.Edges, b.LoopEnd = slices.Clip(all[start:]), index[b.LoopEnd]; len(b.Edges) < 2 {
+			b.Cond = 0
+		}
+		out = append(out, b)
+	}
+	for i := range p.drafts {
+		if d := &p.drafts[i]; p.leadsTo[d.block] == d.block {
+			d.block = index[d.block]
+		} else {
+			d.keep = ifNeeded
+		}
+	}
+	return out
+}

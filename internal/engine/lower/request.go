@@ -1,0 +1,87 @@
+package lower
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/known"
+	"github.com/zcvet/zcvet/internal/engine/shape"
+)
+
+// Middleware may wrap only some requests. Its tests are kept, so that each route can answer them.
+
+// askEqual lowers v if it compares the request's path or method with a constant.
+func (f *function) askEqual(v *ssa.BinOp) bool {
+	x, y := v.X, v.Y
+	if isConst(x) {
+		x, y = y, x
+	}
+	if v.Op != token.EQL && v.Op != token.NEQ || !isConst(y) {
+		return false
+	}
+	var holds ir.Reg
+	switch {
+	case isRequestMethod(x):
+		holds = f.ask(v, known.MethodIs, y)
+	case isRequestPath(x):
+		holds = f.ask(v, known.PathIs, y)
+	default:
+		return false
+	}
+	if v.Op == token.NEQ {
+		f.compute(v, ir.Not, holds)
+	}
+	return true
+}
+
+// askPath lowers a call if it tests the request's path.
+func (f *function) askPath(instr ssa.CallInstruction, c *callee) bool {
+	v, ok := instr.(*ssa.Call)
+	if !ok || v.Type() != types.Typ[types.Bool] || !slices.ContainsFunc(v.Call.Args, isRequestPath) {
+		return false
+	}
+	if c.ref == known.HasPrefix && isConst(v.Call.Args[1]) {
+		f.ask(v, known.PathStarts, v.Call.Args[1])
+	} else {
+		f.ask(v, known.PathTest, nil)
+	}
+	return true
+}
+
+func (f *function) ask(v ssa.Value, question known.Question, text ssa.Value) ir.Reg {
+	d := f.compute(v, ir.Call, f.reg(text))
+	d.N, d.Ref, d.pos = 1, question.Ref(), token.NoPos
+	return d.Dst
+}
+
+func isConst(v ssa.Value) bool {
+	_, ok := v.(*ssa.Const)
+	return ok
+}
+
+func isRequestMethod(v ssa.Value) bool {
+	request, name := loadedField(v)
+	return name == "Method" && isRequest(request)
+}
+
+func isRequestPath(v ssa.Value) bool {
+	url, name := loadedField(v)
+	request, _ := loadedField(url)
+	return name == "Path" && request != nil && isRequest(request)
+}
+
+// loadedField returns the x and the name of x.name.
+func loadedField(v ssa.Value) (x ssa.Value, name string) {
+	if load, ok := v.(*ssa.UnOp); ok {
+		if field, ok := load.X.(*ssa.FieldAddr); ok {
+			return field.X, variableName(field)
+		}
+	}
+	return nil, ""
+}
+
+func isRequest(v ssa.Value) bool { return shape.Is(v.Type(), known.RequestType) }

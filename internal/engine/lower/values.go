@@ -1,0 +1,435 @@
+package lower
+
+import (
+	goconstant "go/constant"
+	"go/token"
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/known"
+	"github.com/zcvet/zcvet/internal/engine/shape"
+)
+
+// A constant is an operand whose entry in the unit's tables waits until it is needed.
+type constant struct {
+	ir.Const
+	global *types.Var
+}
+
+func (f *function) constant(c constant) ir.Reg {
+	f.consts = append(f.consts, c)
+	return ^ir.Reg(len(f.consts) - 1)
+}
+
+func (f *function) integer(n int64) ir.Reg {
+	return f.constant(constant{Const: ir.Const{Kind: ir.Int, Int: n}})
+}
+
+// reg returns the operand that stands for v.
+func (f *function) reg(v ssa.Value) ir.Reg {
+	switch v := v.(type) {
+	case *ssa.Const:
+		return f.literal(v)
+	case *ssa.Function:
+		ref := f.refOf(v)
+		if obj, ok := v.Object().(*types.Func); ok && shape.IsAbstract(obj) {
+			return 0
+		}
+		return f.constant(constant{Const: ir.Const{Kind: ir.Function, Ref: ref}})
+	case *ssa.Global:
+		if obj, ok := v.Object().(*types.Var); ok {
+			return f.constant(constant{ir.Const{Kind: ir.Global}, obj})
+		}
+	}
+	return f.regs[v]
+}
+
+func (f *function) literal(v *ssa.Const) ir.Reg {
+	var c ir.Const
+	switch {
+	case shape.IsError(v.Type()):
+		return 0
+	case v.Value == nil:
+	case v.Value.Kind() == goconstant.Bool:
+		if c.Kind = ir.Bool; goconstant.BoolVal(v.Value) {
+			c.Int = 1
+		}
+	case v.Value.Kind() == goconstant.String:
+		const maxText = 64 // enough for a network, a header key or the start of a path
+		if c.Kind, c.Text = ir.String, goconstant.StringVal(v.Value); len(c.Text) > maxText {
+			return 0
+		}
+	case v.Value.Kind() == goconstant.Int:
+		n, exact := goconstant.Int64Val(v.Value)
+		if c.Kind, c.Int = ir.Int, n; !exact {
+			return 0
+		}
+	default:
+		return 0
+	}
+	return f.constant(constant{Const: c})
+}
+
+// boxed returns v with its type attached, as an interface would hold it.
+// Everything that takes a value apart sees through a box.
+func (f *function) boxed(v ssa.Value) ir.Reg {
+	if types.IsInterface(v.Type()) {
+		return f.reg(v)
+	}
+	d := f.compute(nil, ir.Box, f.reg(v))
+	d.typ = v.Type()
+	if _, computed := v.(ssa.Instruction); computed && v.Pos().IsValid() {
+		d.pos = v.Pos()
+	}
+	return d.Dst
+}
+
+// passed returns v for a place whose type may be a type parameter.
+func (f *function) passed(v ssa.Value) ir.Reg {
+	if class := classOf(v.Type()); (class == ir.Struct || class == ir.Pointer) && f.Shapes.Streams(v.Type()) {
+		return f.boxed(v)
+	}
+	return f.reg(v)
+}
+
+// opaque defines v as a value that is not followed. It gets an identity if two uses may have to agree.
+func (f *function) opaque(v ssa.Value) {
+	if isConstructed(v) {
+		f.compute(v, ir.Fresh).N = 1
+	} else if refs := v.Referrers(); refs != nil && (len(*refs) > 1 || f.Shapes.Traced(v.Type())) && f.follows(v) {
+		f.compute(v, ir.Fresh)
+	}
+}
+
+func (f *function) translate(instr ssa.Instruction) {
+	f.noteBytes(instr)
+	switch v := instr.(type) {
+	case ssa.CallInstruction:
+		f.call(v)
+	case *ssa.Store:
+		f.store(v)
+	case *ssa.MapUpdate:
+		f.insert(v.Map, v.Key, v.Value)
+	case *ssa.Send:
+		f.insert(v.Chan, nil, v.X)
+		f.noteSend(v.Chan)
+	case *ssa.Select:
+		f.selectStmt(v)
+	case *ssa.RunDefers:
+		f.emit(ir.Defers, always)
+	case *ssa.Return:
+		regs := make([]ir.Reg, 0, 4)
+		for _, result := range v.Results {
+			if f.exported { // a caller out of sight may put it in an interface
+				regs = append(regs, f.passed(result))
+			} else {
+				regs = append(regs, f.reg(result))
+			}
+		}
+		f.emit(ir.Return, always, regs...)
+	case *ssa.Phi:
+	case *ssa.MakeInterface:
+		f.makeInterface(v)
+	case *ssa.Extract:
+		f.extract(v)
+	case *ssa.UnOp:
+		f.unary(v)
+	case ssa.Value:
+		if f.follows(v) {
+			f.value(v)
+		}
+	}
+}
+
+func (f *function) value(v ssa.Value) {
+	switch v := v.(type) {
+	case *ssa.Alloc:
+		if f.compute(v, ir.Alloc); !f.Shapes.Carries(v.Type()) {
+			f.drafts[len(f.drafts)-1].pos = token.NoPos
+		}
+	case *ssa.MakeSlice:
+		f.compute(v, ir.Make, f.reg(v.Len))
+	case *ssa.MakeMap, *ssa.MakeChan:
+		f.compute(v, ir.Make, 0)
+	case *ssa.FieldAddr:
+		f.fieldAddr(v, v.X, v.Field)
+	case *ssa.Field:
+		if addr := f.fieldAddr(nil, v.X, v.Field); addr != 0 {
+			f.compute(v, ir.Load, addr)
+		}
+	case *ssa.IndexAddr:
+		if d := f.elem(v, v.X, v.Index); d != nil && isStoredTo(v) {
+			d.Flags |= ir.Storing
+		}
+	case *ssa.Index:
+		f.element(v, v.X, v.Index)
+	case *ssa.Lookup:
+		f.element(v, v.X, v.Index)
+	case *ssa.Range:
+		f.regs[v] = f.reg(v.X)
+	case *ssa.Next:
+		if over, ok := v.Iter.(*ssa.Range); ok {
+			f.element(v, over.X, nil)
+		}
+	case *ssa.Slice:
+		f.slice(v)
+	case *ssa.BinOp:
+		if f.askEqual(v) {
+			return
+		}
+		if x, y := f.reg(v.X), f.reg(v.Y); x != 0 && y != 0 || v.Op == token.ADD && x < 0 {
+			f.compute(v, ir.Binary, x, y).Ref.Name = v.Op.String()
+		} else {
+			f.opaque(v)
+		}
+	case *ssa.ChangeInterface:
+		f.regs[v] = f.reg(v.X)
+	case *ssa.ChangeType:
+		f.regs[v] = f.reg(v.X)
+	case *ssa.SliceToArrayPointer:
+		f.regs[v] = f.reg(v.X)
+	case *ssa.Convert:
+		if isInteger(v.Type()) && isInteger(v.X.Type()) {
+			f.regs[v] = f.reg(v.X)
+		} else if f.Shapes.Carries(v.Type()) { // from an unsafe.Pointer
+			f.compute(v, ir.Fresh)
+		}
+	case *ssa.TypeAssert:
+		f.assert(v)
+	case *ssa.MakeClosure:
+		f.closure(v)
+	default:
+		f.opaque(v)
+	}
+}
+
+func (f *function) makeInterface(v *ssa.MakeInterface) {
+	if isHeader(v.X) { // it is followed no further, so any code may set a length in it
+		f.emit(ir.Opaque, always, f.reg(v.X)).Flags |= ir.Std
+	}
+	// The graph follows no call of such an interface, so it must know which methods may be called, and on what.
+	holder := shape.Named(v.X.Type())
+	hidden := !f.Shapes.Traced(v.Type()) && holder != nil && holder.Obj().Pkg() == f.Selection.Types && f.Shapes.Carries(holder)
+	if !f.follows(v) && !hidden {
+		return
+	}
+	box := f.boxed(v.X)
+	if !types.IsInterface(v.X.Type()) {
+		d := &f.drafts[len(f.drafts)-1]
+		if d.from = v; d.pos != v.X.Pos() && len(*v.Referrers()) > 0 && (*v.Referrers())[0].Pos().IsValid() {
+			d.pos = (*v.Referrers())[0].Pos() // a conversion has no position, but its use has
+		}
+		if hidden {
+			d.keep = always
+		}
+	}
+	if f.follows(v) {
+		f.regs[v] = box
+		f.noteBoxing(v)
+	}
+}
+
+func isInteger(t types.Type) bool {
+	b, ok := t.Underlying().(*types.Basic)
+	return ok && b.Info()&types.IsInteger != 0
+}
+
+func isStoredTo(addr ssa.Value) bool {
+	for _, use := range *addr.Referrers() {
+		if store, ok := use.(*ssa.Store); ok && store.Addr == addr {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *function) unary(v *ssa.UnOp) {
+	if v.Op == token.ARROW {
+		f.wait("waits on a channel")
+	}
+	if global, ok := v.X.(*ssa.Global); ok {
+		if on, fixed := f.Switch(global.Object()); fixed {
+			f.regs[v] = f.literal(ssa.NewConst(goconstant.MakeBool(on), v.Type()))
+			return
+		}
+	}
+	x := f.reg(v.X)
+	switch {
+	case !f.follows(v):
+	case v.Op == token.ARROW:
+		f.element(v, v.X, nil)
+	case v.Op == token.MUL && x != 0:
+		f.compute(v, ir.Load, x)
+	case v.Op == token.NOT && x != 0:
+		f.compute(v, ir.Not, x)
+	case v.Op == token.MUL && f.Shapes.Carries(v.Type()):
+		f.compute(v, ir.Fresh)
+	default:
+		f.opaque(v)
+	}
+}
+
+// extract picks a result from consecutive registers. Of the other tuples, only the element is followed.
+func (f *function) extract(v *ssa.Extract) {
+	tuple, index := f.regs[v.Tuple], v.Index
+	if !f.follows(v) {
+		return
+	}
+	switch t := v.Tuple.(type) {
+	case *ssa.Lookup, *ssa.UnOp:
+		if index != 0 {
+			tuple = 0
+		}
+	case *ssa.Next:
+		if index -= 2; index != 0 {
+			tuple = 0
+		}
+	case *ssa.Select:
+		received := 1
+		for _, state := range t.States {
+			if state.Dir == types.RecvOnly {
+				if received++; received == index {
+					f.element(v, state.Chan, nil)
+					return
+				}
+			}
+		}
+	case *ssa.Call:
+		if tuple == 0 {
+			f.opaqueResult(v, t)
+			return
+		}
+	}
+	if tuple == 0 {
+		f.opaque(v)
+		return
+	}
+	f.regs[v] = tuple + ir.Reg(index)
+}
+
+// fieldAddr returns the address of a field, or 0 if it is of no interest.
+func (f *function) fieldAddr(v, x ssa.Value, index int) ir.Reg {
+	s := structOf(x.Type())
+	if s == nil {
+		return 0
+	}
+	field := s.Field(index)
+	if f.Shapes.IsStd(field.Pkg()) {
+		if field.Embedded() && !field.Exported() && v != nil {
+			f.regs[v] = f.reg(x) // the receiver of a method that *net.TCPConn promotes
+			return 0
+		}
+		if !known.FollowedField(field.Name()) && !f.Shapes.Carries(field.Type()) {
+			return 0
+		}
+	}
+	if f.reg(x) == 0 && !f.Shapes.Carries(field.Type()) && !f.Shapes.Traced(field.Type()) {
+		return 0
+	}
+	d := f.compute(v, ir.FieldOf, f.reg(x))
+	f.traced[d.Dst] = f.Shapes.Traced(field.Type())
+	d.N, d.typ = int32(index), x.Type()
+	return d.Dst
+}
+
+func (f *function) store(v *ssa.Store) {
+	f.noteStore(v)
+	addr := f.reg(v.Addr)
+	if addr == 0 || shape.IsError(v.Val.Type()) {
+		return
+	}
+	if _, global := v.Addr.(*ssa.Global); global && !f.Shapes.Carries(v.Val.Type()) && !f.Shapes.Traced(v.Val.Type()) {
+		return
+	}
+	f.change(ir.Store, v.Addr, addr, f.passed(v.Val)).from = v.Addr
+}
+
+// change emits an instruction that writes through addr. It is dropped if that
+// is a variable of this function which nothing of interest reads.
+func (f *function) change(op ir.Op, addr ssa.Value, args ...ir.Reg) *draft {
+	d := f.emit(op, always, args...)
+	if root := rootOf(addr); isLocal(root) {
+		d.keep, d.base = ifUsed, f.reg(root)
+	} else {
+		d.Flags |= ir.Late
+	}
+	return d
+}
+
+// rootOf returns the value that an address is computed from.
+func rootOf(addr ssa.Value) ssa.Value {
+	for {
+		switch v := addr.(type) {
+		case *ssa.FieldAddr:
+			addr = v.X
+		case *ssa.IndexAddr:
+			addr = v.X
+		case *ssa.Slice:
+			addr = v.X
+		default:
+			return addr
+		}
+	}
+}
+
+func isLocal(root ssa.Value) bool {
+	switch root.(type) {
+	case *ssa.Alloc, *ssa.MakeSlice, *ssa.MakeMap, *ssa.MakeChan:
+		return true
+	}
+	return false
+}
+
+func (f *function) slice(v *ssa.Slice) {
+	if elem := elemOf(v.Type()); !f.bytes[v] && (elem == nil || !f.Shapes.Carries(elem)) {
+		f.opaque(v)
+		return
+	}
+	low := f.integer(0)
+	if v.Low != nil {
+		low = f.reg(v.Low)
+	}
+	d := f.compute(v, ir.Slice, f.reg(v.X), low, f.reg(v.High))
+	d.N = -1
+	if ptr, ok := v.X.Type().Underlying().(*types.Pointer); ok {
+		if array, ok := ptr.Elem().Underlying().(*types.Array); ok {
+			d.N = int32(array.Len())
+		}
+	}
+	if v.High != nil {
+		d.Flags |= ir.Trims
+	}
+}
+
+func (f *function) assert(v *ssa.TypeAssert) {
+	if _, param := v.AssertedType.(*types.TypeParam); param || shape.IsError(v.AssertedType) || shape.IsError(v.X.Type()) {
+		return
+	}
+	d := f.emit(ir.Assert, ifNeeded, f.reg(v.X))
+	d.Dst, d.from, d.typ = f.define(v, 2), v, v.AssertedType
+	if v.CommaOk {
+		d.Flags |= ir.Checked
+	}
+}
+
+func (f *function) closure(v *ssa.MakeClosure) {
+	fn := v.Fn.(*ssa.Function)
+	if method, bound := fn.Object().(*types.Func); bound && fn.Parent() == nil {
+		ref := f.callee(method).ref
+		if shape.IsAbstract(method) || shape.IsIO(method) {
+			f.compute(v, ir.Bind, f.boxed(v.Bindings[0])).Ref = ir.Ref{Name: methodName(method)}
+		} else {
+			f.compute(v, ir.Bind, f.reg(v.Bindings[0])).Ref = ref
+		}
+		return
+	}
+	regs := make([]ir.Reg, 0, 8)
+	for _, binding := range v.Bindings {
+		regs = append(regs, f.reg(binding))
+	}
+	d := f.compute(v, ir.Closure, regs...)
+	// It may be called by code out of sight, with the streams that it has captured.
+	d.Ref, d.keep, d.pos = f.refOf(fn), always, fn.Pos()
+}

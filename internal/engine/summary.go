@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"reflect"
+	"slices"
+	"sync"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/zcvet/zcvet/internal/engine/directive"
+	"github.com/zcvet/zcvet/internal/engine/facts"
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/load"
+	"github.com/zcvet/zcvet/internal/engine/lower"
+	"github.com/zcvet/zcvet/internal/engine/shape"
+)
+
+// summarizer is the part of the analysis that runs on every dependency. No
+// option affects it, so all instances share it.
+var summarizer = &analysis.Analyzer{
+	Name:       "zcvetsummary",
+	Doc:        "summarize what each function does with streams, for zcvet",
+	FactTypes:  []analysis.Fact{new(facts.Fact)},
+	ResultType: reflect.TypeFor[*summary](),
+	Run: func(pass *analysis.Pass) (any, error) {
+		if err := checkFormat(pass); err != nil {
+			return nil, err
+		}
+		return summarize(pass), nil
+	},
+}
+
+// A summary is the summarizer's result. The work is done when it is first asked for.
+type summary struct {
+	program    *facts.Program
+	directives func() []directive.Placed
+	lower      func() (*ir.Unit, []*load.Fault) // the unit is nil if nothing in the package can affect a copy
+}
+
+// summarize returns nil for a package of the standard library.
+func summarize(pass *analysis.Pass) *summary {
+	module := ""
+	if pass.Module != nil {
+		module = pass.Module.Path
+	}
+	if isStd(pass) {
+		// The standard library is modelled, not analysed. Only it knows its own version,
+		// which the packages that streams come from pass on. Every fact costs each importer.
+		if version := pass.Pkg.GoVersion(); version != "" && slices.Contains([]string{"io", "net", "net/http", "os"}, pass.Pkg.Path()) {
+			pass.ExportPackageFact(&facts.Fact{Format: facts.Format, Toolchain: version})
+		}
+		return nil
+	}
+
+	// A driver may take the pass apart once it has run.
+	pkg := &load.Package{Fset: pass.Fset, Files: pass.Files, Types: pass.Pkg, Info: pass.TypesInfo, Module: module}
+	var imported []*facts.Fact
+	for _, dep := range pkg.Imports() {
+		if fact := new(facts.Fact); pass.ImportPackageFact(dep, fact) {
+			imported = append(imported, fact)
+		}
+	}
+	deps := facts.Merge(imported)
+	header := ir.Header{Module: module, Local: len(pass.Files) > 0}
+	for _, f := range pass.Files {
+		// Those that cgo adds lie in the build cache, and say nothing of the package's place.
+		header.Local = header.Local && facts.IsLocal(pass.Fset.Position(f.Package).Filename)
+		header.Size += int(f.FileEnd - f.FileStart)
+	}
+	pkg.Deps, pkg.Sealed = deps, !header.Local && (pass.Module == nil || pass.Module.Version != "")
+	selection := sync.OnceValue(func() *load.Selection {
+		pkg.Shapes, pkg.Directives = shape.NewClassifier(pkg.Types, pkg), directive.Scan(pkg.Fset, pkg.Files)
+		return load.Select(pkg)
+	})
+	s := &summary{
+		directives: func() []directive.Placed { return selection().Directives },
+		lower:      sync.OnceValues(func() (*ir.Unit, []*load.Fault) { return lower.Package(selection()) }),
+	}
+	s.program = deps.With(pkg.Types.Path(), header, func() *ir.Index { return selection().Index() }, func() *ir.Unit {
+		unit, _ := s.lower()
+		return unit
+	})
+	pass.ExportPackageFact(&facts.Fact{Format: facts.Format, Toolchain: s.program.Toolchain, Packages: s.program.Packages})
+	return s
+}

@@ -1,0 +1,250 @@
+// Package wrapper says what a value is as one end of a copy: which wrappers lie
+// over which file or socket, and what each does with the bytes.
+//
+// A wrapper's name plays no part. Its Read or Write is run on a slice that stands
+// for the caller's bytes, under a probe that notes where they go. Of
+//
+//	func (c *counter) Read(p []byte) (int, error) {
+//		n, err := c.r.Read(p)
+//		c.n += n
+//		return n, err
+//	}
+//
+// the probe sees that the bytes come from c.r, untouched, and that a variable is
+// added to: a layer over c.r whose Use is Counts. Its WriteTo, ReadFrom and
+// SyscallConn are run too, with holes for the argument and for the streams beneath.
+//
+// A wrapper that the value graph supplies is worked out once, by running the
+// function that makes it, and kept as plain data in [Summaries].
+package wrapper
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/cond"
+	"github.com/zcvet/zcvet/internal/engine/graph"
+	"github.com/zcvet/zcvet/internal/engine/interp"
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/known"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+// The bounds.
+const (
+	maxLayers     = 12     // of wrappers on one end
+	maxSupplied   = 6      // of those that the graph supplies
+	maxStacks     = 48     // that the graph supplies for one value
+	maxWrappers   = 192    // that are looked into for those stacks
+	maxTests      = 6      // type assertions in one WriteTo or ReadFrom
+	steps         = 40_000 // for describing one value
+	maxBirthCalls = 32     // of the functions that make one wrapper
+	probeSteps    = 60     // what running one method counts as
+	layerSteps    = 10     // what putting a wrapper over one stream does
+)
+
+var (
+	layersWhy   = interp.PastBound("it has more than %d wrappers", maxLayers)
+	suppliedWhy = interp.PastBound("it has more than %d wrappers that are made in separate places", maxSupplied)
+	stacksWhy   = interp.PastBound("it can be more than %d stacks of wrappers", maxStacks)
+	stepsWhy    = interp.PastBound("describing it takes more than %d steps", steps)
+	testsWhy    = interp.PastBound("has more than %d type assertions or %d copies", maxTests, interp.MaxOptions)
+)
+
+// A Description is a stream, and the paths on which a value is that stream.
+type Description struct {
+	*stream.Stream
+	When cond.Cond
+	// Supplied says that the graph has supplied its end.
+	Supplied bool
+
+	label *graph.Label   // that it comes from, in a summary
+	atoms []*interp.Atom // behind each of its parts, from the end outwards; a lazy one stands for several
+}
+
+// A Describer describes the values of one run.
+type Describer struct {
+	*interp.Machine
+	summaries *Summaries
+	inRun     bool           // its machine runs a copy's slice, and not a wrapper's maker
+	depth     int            // how many more wrappers the graph may supply
+	bounded   bool           // that was too few
+	wrappers  []*interp.Atom // those being described
+	probe     *probe
+	overlong  []*interp.Atom // describing one ran out of steps, and so would describing what holds it
+}
+
+// blind is the depth at which the graph supplies nothing, not even an end.
+const blind = -1
+
+// Describer returns a Describer for the values of m.
+func (s *Summaries) Describer(m *interp.Machine) *Describer {
+	d := s.describer(m, maxSupplied)
+	d.inRun = true
+	return d
+}
+
+func (s *Summaries) describer(m *interp.Machine, depth int) *Describer {
+	return &Describer{Machine: m, summaries: s, depth: depth}
+}
+
+// Describe returns the streams that v can be on one side of a copy, on the present paths.
+func (d *Describer) Describe(v interp.Value, side stream.Side) (all []Description) {
+	if !d.Aside(steps, func() { all = d.describe(v, side) }) {
+		if a := v.Only(); a != nil && a.Kind == interp.Box {
+			d.overlong = append(d.overlong, a)
+		}
+		d.wrappers, d.probe = nil, nil
+		return []Description{{Stream: tooLong, When: d.Path}}
+	}
+	return all
+}
+
+func (d *Describer) describe(v interp.Value, side stream.Side) (all []Description) {
+	if v.Any(func(a *interp.Atom) bool { return slices.Contains(d.overlong, a) }) {
+		d.GiveUp()
+	}
+	d.Each(v, func(a *interp.Atom) { all = append(all, d.atom(a, side)...) })
+	return cover(all)
+}
+
+func (d *Describer) atom(a *interp.Atom, side stream.Side) []Description {
+	d.Spend()
+	leaf := func(s *stream.Stream) []Description {
+		d.place(s, a)
+		return []Description{{Stream: s, When: d.Path, atoms: []*interp.Atom{a}}}
+	}
+	for p := d.probe; p != nil; p = p.outer {
+		if hole := p.holes[a]; hole != nil {
+			return []Description{{Stream: hole, When: d.Path, atoms: []*interp.Atom{a}}}
+		}
+	}
+	switch {
+	case a.Kind == interp.Zero || slices.Contains(d.wrappers, a) || d.IsFolder(a):
+		return nil
+	case a.Kind == interp.Lazy:
+		return d.supplied(a, side)
+	case a.Kind == interp.Endpoint && a.End.Conn != nil:
+		return d.message(a)
+	case a.Kind == interp.Endpoint:
+		s := d.end(a, side)
+		s.Small = s.Kind == stream.File && side == stream.Source && d.Conds.Implies(d.Path, d.SmallFile)
+		return leaf(s)
+	case a.Kind != interp.Box:
+		return leaf(unknown(a))
+	case (a.Has("Readdir") || a.Has("ReadDir")) && d.IsAtRoot(a):
+		return leaf(&stream.Stream{Name: `it is opened for the path "/", and so is most likely a folder`})
+	case len(d.wrappers) >= maxLayers:
+		return leaf(&stream.Stream{Name: layersWhy, CutShort: true})
+	}
+
+	d.wrappers = append(d.wrappers, a)
+	defer func() { d.wrappers = d.wrappers[:max(0, len(d.wrappers)-1)] }()
+	k := known.Types[a.Type.ID]
+	switch m := a.Type.Method(side.Basic()); {
+	case a.Type.ID == known.LimitedReader || k != nil && k.Layer != nil:
+		return d.std(a, k, side)
+	case a.Type.Std && (m == nil || len(m.Path) == 0):
+		return leaf(&stream.Stream{Kind: stream.Memory, Name: d.typeName(a.Type), Type: a.Type.ID, Masked: !a.Has(side.Transfer())})
+	case !a.Type.Listed:
+		return leaf(&stream.Stream{Name: "the methods of " + d.typeName(a.Type) + " are out of sight"})
+	}
+	if own := d.summaries.ownEnd(a.Type, side); own != nil {
+		s := *own
+		d.place(&s, a)
+		return []Description{{Stream: &s, When: d.Path, atoms: []*interp.Atom{d.Anything, a}[1-s.Height:]}}
+	}
+	return d.declared(a, side)
+}
+
+func unknown(a *interp.Atom) *stream.Stream {
+	if a.Why == "" {
+		return &stream.Stream{Name: "it comes from code that zcvet does not follow"}
+	}
+	return &stream.Stream{Name: a.Why, CutShort: a.CutShort, Dynamic: a.Dynamic}
+}
+
+// supplied describes the labels of a lazy atom.
+func (d *Describer) supplied(a *interp.Atom, side stream.Side) (all []Description) {
+	atoms := []*interp.Atom{a}
+	if d.depth == blind {
+		return []Description{{Stream: unknown(a), When: d.Path, atoms: atoms}}
+	}
+	c := d.choiceOf(a, side)
+	found := d.summaries.among(c, d.depth)
+	d.bounded = d.bounded || found.bounded
+	for _, one := range found.streams {
+		if when := d.Conds.And(d.Path, d.Is(a, one.label)); when != cond.Never {
+			all = append(all, Description{Stream: one.Stream, When: when, Supplied: true, atoms: atoms})
+		}
+	}
+	if slices.ContainsFunc(c.labels, func(l *graph.Label) bool { return l.Kind == graph.Top }) {
+		all = append(all, Description{Stream: unknown(a), When: d.Path, atoms: atoms})
+	}
+	return all
+}
+
+// place sets where s, which is a, is made.
+func (d *Describer) place(s *stream.Stream, a *interp.Atom) {
+	s.Made, s.PutOn = a.Made.Site(), d.Local(a.Origin).Site()
+	if s.Kind >= stream.Limit {
+		s.Home = d.summaries.home(a.Origin).Site()
+		s.Guessed = a.Made.IsValid() && !d.IsNear(a.Made.Unit()) && (a.Via == nil || !d.inRun)
+	}
+}
+
+// typeName returns a type's name as the package that makes it would write it.
+func (d *Describer) typeName(t *ir.Type) string {
+	if t.Decl.Pkg == d.Own.Path {
+		return strings.Replace(t.Name, d.Own.Name+".", "", 1)
+	}
+	if k := known.Types[t.ID]; k != nil {
+		return k.Name
+	}
+	if dir, name := path.Split(t.Decl.Pkg); !t.Std && dir != "" && known.IsStdName(name) {
+		return strings.Replace(t.Name, name+".", path.Base(dir)+"/"+name+".", 1) // not the standard package of that name
+	}
+	return t.Name
+}
+
+func (d *Describer) end(a *interp.Atom, side stream.Side) *stream.Stream {
+	e := a.End
+	switch {
+	case e.Kind == stream.Unknown:
+		return &stream.Stream{Name: e.Name}
+	case e.Regular && side == stream.Source:
+		return &stream.Stream{Kind: stream.File, Name: a.Type.Name}
+	case e.Kind != stream.Open:
+		return &stream.Stream{Kind: e.Kind, Name: a.Type.Name, Served: e.Served}
+	}
+	s := &stream.Stream{Kind: stream.Open, Name: e.Name, Open: true, Given: a.Given, Served: e.Served, Kinds: d.KindsHere(a)}
+	s.IsConn = !slices.ContainsFunc(e.Kinds, stream.Kind.IsFile)
+	if len(s.Kinds) == 0 || s.Kinds[0] != e.Kinds[0] {
+		return &stream.Stream{Name: "a type assertion has ruled out what it most likely is"}
+	}
+	return s
+}
+
+// message describes a response or the body of a request. Its length is for the copy to fill in.
+func (d *Describer) message(a *interp.Atom) (all []Description) {
+	name := a.Type.Name
+	if a.End.Kind == stream.Request {
+		name = "the request"
+	}
+	for _, conn := range d.describe(a.End.Conn, stream.Destination) {
+		if conn.Find(func(s *stream.Stream) bool { return s.Type == known.TLSConn }) != nil {
+			conn.Stream, conn.atoms = &stream.Stream{Kind: stream.Memory, Name: "a TLS connection", Masked: true, Served: true}, conn.atoms[:1]
+		}
+		all = append(all, d.over(conn, a, &stream.Stream{Kind: a.End.Kind, Name: name, Open: a.End.Assumed}))
+	}
+	return all
+}
+
+// over returns the description of the layer s, which is a, over inner.
+func (d *Describer) over(inner Description, a *interp.Atom, s *stream.Stream) Description {
+	d.SpendMany(layerSteps)
+	s.Inner, s.Height, s.Type = inner.Stream, inner.Height+1, a.Type.ID
+	d.place(s, a)
+	return Description{Stream: s, When: inner.When, Supplied: inner.Supplied, atoms: append(slices.Clip(inner.atoms), a)}
+}

@@ -1,0 +1,133 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"go/types"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/zcvet/zcvet/internal/host/goenv"
+)
+
+// A Query names packages as a command line does.
+type Query struct {
+	Dir      string // where the go command runs; empty for the working folder
+	Patterns []string
+	Tags     string // comma-separated build tags
+}
+
+// A Graph is what the go command knows of some packages and their
+// dependencies: names, files and imports. Test files are left out, since zcvet
+// reports nothing in them.
+type Graph struct {
+	Unmatched []string // the patterns that matched no package
+
+	query Query
+	env   goenv.Env
+	roots []*packages.Package
+	all   []*packages.Package // dependencies first
+}
+
+// List runs the go command.
+func List(ctx context.Context, q Query, files Overlay) (*Graph, error) {
+	env, err := goenv.Read(ctx, q.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := goenv.Self().CanRead(env.GOVERSION); err != nil {
+		return nil, err
+	}
+	cfg := &packages.Config{
+		Mode:    packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
+		Context: ctx,
+		Dir:     q.Dir,
+		Overlay: files,
+	}
+	// Only cgo makes the compiled files differ, and asking for them doubles the go command's time.
+	cgo := env.CGO_ENABLED != "0"
+	if cgo {
+		cfg.Mode |= packages.NeedCompiledGoFiles
+	}
+	if q.Tags != "" {
+		cfg.BuildFlags = []string{"-tags=" + strings.Join(strings.Fields(q.Tags), ",")}
+	}
+	roots, err := packages.Load(cfg, q.Patterns...)
+	if err != nil {
+		if _, stderr, ok := strings.Cut(err.Error(), ": stderr: "); ok {
+			err = errors.New(stderr) // the go command's own words are enough
+		}
+		return nil, err
+	}
+	if len(roots) == 0 {
+		return nil, fmt.Errorf("%s matched no packages", strings.Join(q.Patterns, " "))
+	}
+	g := &Graph{query: q, env: env, roots: roots}
+	if len(q.Patterns) > 1 {
+		g.Unmatched = unmatched(cfg, q.Patterns)
+	}
+	for p := range packages.Postorder(roots) {
+		if !cgo {
+			p.CompiledGoFiles = p.GoFiles
+		}
+		p.TypesSizes = types.SizesFor("gc", env.GOARCH)
+		g.all = append(g.all, p)
+	}
+	return g, nil
+}
+
+// unmatched returns the patterns that the go command warns of, which
+// packages.Load keeps to itself. Only a wildcard can match nothing.
+func unmatched(cfg *packages.Config, patterns []string) []string {
+	wild := slices.DeleteFunc(slices.Clone(patterns), func(p string) bool { return !strings.Contains(p, "...") })
+	if len(wild) == 0 {
+		return nil
+	}
+	cmd := exec.CommandContext(cfg.Context, "go", slices.Concat([]string{"list", "-e", "-find", "-json=Name"}, cfg.BuildFlags, []string{"--"}, wild)...)
+	var stderr strings.Builder
+	cmd.Dir, cmd.Stderr = cfg.Dir, &stderr
+	_ = cmd.Run() // the load has reported any error
+	var found []string
+	for _, m := range noMatch.FindAllStringSubmatch(stderr.String(), -1) {
+		if pattern, err := strconv.Unquote(m[1]); err == nil {
+			found = append(found, pattern)
+		}
+	}
+	return found
+}
+
+var noMatch = regexp.MustCompile(`(?m)^go: warning: (".*") matched no packages`)
+
+// goVersion returns the language version to check p with. For the standard
+// library that is the toolchain's, which is how the analyzer learns it.
+func (g *Graph) goVersion(p *packages.Package) string {
+	if p.Module != nil && p.Module.GoVersion != "" {
+		return "go" + p.Module.GoVersion
+	}
+	return goenv.Language(g.env.GOVERSION)
+}
+
+// An origin says whose code a package is.
+type origin int
+
+const (
+	own        origin = iota // the user edits it
+	dependency               // another module's
+	std
+)
+
+func (g *Graph) origin(p *packages.Package) origin {
+	switch m := p.Module; {
+	case m == nil && g.env.InToolchain(p.Dir):
+		return std
+	case m == nil, m.Main:
+		return own
+	}
+	return dependency
+}

@@ -1,0 +1,213 @@
+package driver
+
+import (
+	"cmp"
+	"go/token"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/zcvet/zcvet/internal/engine"
+)
+
+// An Outcome is what one analysis found. It must not be changed.
+type Outcome struct {
+	Findings []Finding // each once, by position
+	Copies   []Copy    // by position
+	Unheeded []Finding // the ignores that no named package needs; see [engine.Result]
+	Errors   []Error   // why some packages were not analysed
+	Packages []Package // those that were named or have errors, dependencies first
+}
+
+// A Package is a package that a query named, or a dependency with errors.
+type Package struct {
+	ID       string
+	Analysed bool     // neither it nor a dependency has errors
+	Files    []string // its Go files
+}
+
+// A Finding is a diagnostic.
+type Finding struct {
+	Span
+	Shown   Shown
+	Package string // the ID of the package that reports it, which may not hold its file
+	Check   string
+	Message string
+	URL     string
+	Path    []Step // from the wrapper to the copy
+	Fix     *Fix   // nil if there is none
+	Subject engine.Subject
+
+	Unsafe   *Fix            // as in [Repair]
+	Refusal  *engine.Refusal // why it has neither fix
+	Index    int             // among the findings of its package
+	Involves []string        // the packages that a fix concerns; empty if its check has none
+}
+
+// A Step is a place that a finding refers to.
+type Step struct {
+	Span
+	Shown   Shown
+	Message string
+}
+
+// A Fix is edits that mend a finding.
+type Fix struct {
+	Message string
+	Risk    string // what it may change; empty if it is safe
+	Edits   []Edit
+}
+
+// An Edit replaces a span, which may be empty.
+type Edit struct {
+	Span
+	Shown Shown // its offsets are those of the span
+	Text  string
+}
+
+// A Copy is an [engine.Copy] with its range resolved.
+type Copy struct {
+	Span
+	Call    string
+	Verdict engine.Verdict
+	Cases   []engine.Case
+}
+
+// An Error is a reason that a package was not analysed.
+type Error struct {
+	Position string // file:line:column, a prefix of that, or empty
+	Message  string
+	Internal bool // not a mistake in the source that a compiler would report
+}
+
+func (e Error) Error() string {
+	if e.Position == "" || e.Position == "-" {
+		return e.Message
+	}
+	return e.Position + ": " + e.Message
+}
+
+// A Span is the text of a file from Start up to End.
+type Span struct {
+	File       string // absolute
+	Start, End Point
+}
+
+// Shown is a span as go vet shows it, which follows every //line comment.
+type Shown struct{ Start, End token.Position }
+
+// A Point is a line and a column in bytes, both counted from 1.
+type Point struct{ Line, Column int }
+
+// Compare orders points as they come in a file.
+func (p Point) Compare(q Point) int {
+	return cmp.Or(cmp.Compare(p.Line, q.Line), cmp.Compare(p.Column, q.Column))
+}
+
+// Overlaps reports whether two spans share any text, or touch.
+func (s Span) Overlaps(t Span) bool {
+	return s.File == t.File && s.Start.Compare(t.End) <= 0 && t.Start.Compare(s.End) <= 0
+}
+
+func (s Span) compare(t Span) int {
+	return cmp.Or(cmp.Compare(s.File, t.File), s.Start.Compare(t.Start), s.End.Compare(t.End))
+}
+
+// A result is what the analyzer found in one package, as the cache keeps it.
+type result struct {
+	Findings []Finding
+	Copies   []Copy
+	Unheeded []Finding
+	Heeded   []token.Position
+	Matters  bool // see [engine.Result.Matters]
+
+	packed []byte // if it matters: what fixes are planned from, which is stored apart
+}
+
+// collect joins the results of the units, which come dependencies first.
+func collect(units []*unit) *Outcome {
+	o := new(Outcome)
+	analysed, heeded := map[*unit]bool{}, map[token.Position]bool{}
+	for _, u := range units {
+		ok := len(u.errors) == 0
+		for _, imported := range u.imports {
+			ok = ok && analysed[imported]
+		}
+		analysed[u] = ok
+		if u.named || len(u.errors) > 0 {
+			o.Packages = append(o.Packages, Package{u.meta.ID, ok, u.meta.GoFiles})
+		}
+		if u.named && ok {
+			o.Findings = append(o.Findings, u.result.Findings...)
+			o.Copies = append(o.Copies, u.result.Copies...)
+			o.Unheeded = append(o.Unheeded, u.result.Unheeded...)
+			for _, at := range u.result.Heeded {
+				heeded[at] = true
+			}
+		}
+		o.Errors = append(o.Errors, u.errors...)
+	}
+	o.Unheeded = slices.DeleteFunc(o.Unheeded, func(f Finding) bool {
+		return heeded[token.Position{Filename: f.Shown.Start.Filename, Line: f.Shown.Start.Line}]
+	})
+	o.Findings = distinct(o.Findings)
+	order := func(a, b Finding) int {
+		return cmp.Or(a.compare(b.Span), cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
+	}
+	slices.SortStableFunc(o.Findings, order)
+	o.Findings = slices.CompactFunc(o.Findings, func(a, b Finding) bool { return order(a, b) == 0 })
+	slices.SortStableFunc(o.Copies, func(a, b Copy) int { return a.compare(b.Span) })
+	return o
+}
+
+// distinct drops repeats. Several packages may meet the same
+// wrapper, each at a copy of its own. One of them speaks for all: one that has a
+// fix if possible, and else the first.
+func distinct(all []Finding) []Finding {
+	type cause struct {
+		file       string
+		at         Point
+		check, key string
+	}
+	causeOf := func(f Finding) cause { return cause{f.File, f.Start, f.Check, f.Subject.Key} }
+	chosen := map[cause]Finding{}
+	copies := map[cause][]token.Position{}
+	for _, f := range all {
+		copies[causeOf(f)] = append(copies[causeOf(f)], f.Subject.Copies...)
+		if old, ok := chosen[causeOf(f)]; !ok || old.Fix == nil && f.Fix != nil {
+			chosen[causeOf(f)] = f
+		}
+	}
+	for i, f := range all {
+		all[i].Subject.Copies = copies[causeOf(f)]
+	}
+	return slices.DeleteFunc(all, func(f Finding) bool { return chosen[causeOf(f)].Package != f.Package })
+}
+
+func (r *run) finding(d analysis.Diagnostic) Finding {
+	f := Finding{
+		Span: r.span(d.Pos, d.End), Shown: r.shown(d.Pos, d.End),
+		Package: r.meta.ID, Check: d.Category, Message: d.Message, URL: d.URL,
+	}
+	for _, related := range d.Related {
+		f.Path = append(f.Path, Step{r.span(related.Pos, related.End), r.shown(related.Pos, related.End), related.Message})
+	}
+	if len(d.SuggestedFixes) > 0 {
+		f.Fix = newFix(r.fset, &d.SuggestedFixes[0])
+	}
+	return f
+}
+
+// span resolves a range to the text that the user edits. It follows //line
+// comments only out of files that are not the package's own: those that cgo
+// wrote, and those that the analyzer adds to stand for another package's.
+func (r *run) span(pos, end token.Pos) Span {
+	f := r.fset.File(pos)
+	adjust := f != nil && !slices.Contains(r.meta.GoFiles, f.Name())
+	from, to := r.fset.PositionFor(pos, adjust), r.fset.PositionFor(max(pos, end), adjust)
+	return Span{from.Filename, Point{from.Line, max(from.Column, 1)}, Point{to.Line, max(to.Column, 1)}}
+}
+
+func (r *run) shown(pos, end token.Pos) Shown {
+	return Shown{r.fset.Position(pos), r.fset.Position(max(pos, end))}
+}

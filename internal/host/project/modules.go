@@ -1,0 +1,112 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/host/baseline"
+	"github.com/zcvet/zcvet/internal/host/driver"
+)
+
+// A module is the part of one module that a run analysed.
+type module struct {
+	root  string
+	first string // the ID of one of its packages
+	dirs  map[string]bool
+}
+
+func modulesOf(o *driver.Outcome) []*module {
+	byRoot := map[string]*module{}
+	for _, p := range o.Packages {
+		if !p.Analysed || len(p.Files) == 0 {
+			continue
+		}
+		dir := filepath.Dir(p.Files[0])
+		root := ModuleRoot(dir)
+		if byRoot[root] == nil {
+			byRoot[root] = &module{root, p.ID, map[string]bool{}}
+		}
+		byRoot[root].dirs[dir] = true
+	}
+	var all []*module
+	for _, root := range slices.Sorted(maps.Keys(byRoot)) {
+		all = append(all, byRoot[root])
+	}
+	return all
+}
+
+// isWhole reports whether every package of m was analysed. A finding in one
+// package may come from the analysis of another, so no smaller run shows that it is gone.
+func (m *module) isWhole(ctx context.Context) (bool, error) {
+	dirs, err := goList(ctx, m.root, "-find", "-f={{if or .GoFiles .CgoFiles}}{{.Dir}}{{end}}", "./...")
+	return !slices.ContainsFunc(dirs, func(dir string) bool { return !m.dirs[dir] }), err
+}
+
+// unmatched returns the entries of b that a run shows to accept nothing.
+func (p *Project) unmatched(ctx context.Context, m *module, o *driver.Outcome, b baseline.Baseline) (baseline.Baseline, error) {
+	left := maps.Clone(b)
+	maps.DeleteFunc(left, func(e baseline.Entry, _ int) bool { return p.isOff(e.Check) })
+	for _, f := range o.Findings {
+		if root, e := Identify(f); root == m.root {
+			delete(left, e)
+		}
+	}
+	if len(left) == 0 {
+		return nil, nil
+	}
+	if whole, err := m.isWhole(ctx); !whole || err != nil {
+		return nil, err
+	}
+	return left, nil
+}
+
+func (p *Project) isOff(check string) bool {
+	list := p.analyzer.Flags.Lookup("checks")
+	return list == nil || !engine.Options{Checks: list.Value.String()}.Runs(check)
+}
+
+// An Update is what [Project.Accept] did to the baseline of one module.
+type Update struct {
+	Path                    string
+	Entries, Added, Removed int
+}
+
+// Accept writes the findings of o into the baselines of their modules.
+func (p *Project) Accept(ctx context.Context, o *driver.Outcome) ([]Update, error) {
+	var updates []Update
+	for _, m := range modulesOf(o) {
+		if m.root == "" {
+			return updates, errors.New("a baseline lies at the root of a module, and these packages are in none")
+		}
+		b, err := baseline.Read(m.root)
+		if err != nil {
+			return updates, err
+		}
+		kept := *o
+		kept.Findings = slices.DeleteFunc(slices.Clone(o.Findings), func(f driver.Finding) bool {
+			return p.Settings.Excludes(f.File) || f.Check == "internal" || f.Check == staleCheck
+		})
+		gone, err := p.unmatched(ctx, m, &kept, b)
+		if err != nil {
+			return updates, err
+		}
+		for e := range gone {
+			delete(b, e)
+		}
+		before := len(b)
+		for _, f := range kept.Findings {
+			if root, e := Identify(f); root == m.root {
+				b[e] = 0
+			}
+		}
+		if err := b.Write(m.root); err != nil {
+			return updates, err
+		}
+		updates = append(updates, Update{filepath.Join(m.root, baseline.FileName), len(b), len(b) - before, len(gone)})
+	}
+	return updates, nil
+}
