@@ -33,7 +33,7 @@ func BrokenLast(c *net.TCPConn)  { f, _ := os.Open("big"); io.Copy(c, plain{f}) 
 	broken := []string{"BrokenFirst", "BrokenLast"}
 	check := func(t *testing.T, found []finding, place string) {
 		require.Equal(t, []string{"BrokenFirst internal", "Sound hidden"}, brief(found))
-		assert.Regexp(t, `^internal error in zcvet \(.+, in `+place+`/\w+\.go:\d+\).*Please send`, found[0].Message)
+		assert.Regexp(t, `^internal error in zcvet \(.+, in `+place+`/\w+\.go:\d+\).*please send`, found[0].inFull())
 	}
 
 	t.Run("in a run", func(t *testing.T) {

@@ -27,8 +27,7 @@ type Repair struct {
 	Risk    string                 // what Unsafe may change
 	Fix     *analysis.SuggestedFix // the one of those that the options ask for, or nil
 	Refusal *Refusal
-
-	message string // the finding's, with the advice that suits the repair
+	Advice  string // what to do by hand, as a clause
 }
 
 // A Refusal says why a finding has no fix.
@@ -69,11 +68,11 @@ func (r *Result) Repair(d analysis.Diagnostic) Repair {
 	return Repair{Refusal: newRefusal(remedy.OtherCheck.Refuse())}
 }
 
-func (r *repairs) add(pos token.Pos, repair Repair, f *check.Finding) {
+func (r *repairs) add(d analysis.Diagnostic, repair Repair, f *check.Finding) {
 	if r.planned == nil {
 		r.planned, r.findings = map[findingKey]Repair{}, map[findingKey]*check.Finding{}
 	}
-	key := findingKey{pos, repair.message}
+	key := findingKey{d.Pos, d.Message}
 	if r.planned[key] = repair; f != nil && remedy.Unplanned(f) == nil {
 		r.findings[key] = f
 	}
@@ -98,13 +97,12 @@ func (s *source) addFindings(result *Result, findings []*check.Finding, version 
 	if fault := load.Guard(token.NoPos, func() { planned = r.plan(in, findings, true) }); fault != nil {
 		faults = append(faults, fault)
 		for _, f := range findings {
-			planned = append(planned, r.repair(&remedy.Plan{Finding: f, Refusal: remedy.OtherCheck.Refuse()}, nil, nil, false))
+			planned = append(planned, r.repair(&remedy.Plan{Finding: f, Refusal: remedy.OtherCheck.Refuse()}, nil, nil))
 		}
 	}
 	for i, f := range findings {
-		d := s.diagnostic(f, planned[i].Fix)
-		d.Message = planned[i].message
-		r.add(d.Pos, planned[i], f)
+		d := s.diagnostic(f, planned[i])
+		r.add(d, planned[i], f)
 		result.Findings = append(result.Findings, d)
 	}
 	return faults
@@ -125,36 +123,24 @@ func (r *repairs) plan(in survey.Input, findings []*check.Finding, confined bool
 	unsafe := edit.LayOut(program, plans, confined)
 	all := make([]Repair, len(plans))
 	for i, pl := range plans {
-		all[i] = r.repair(pl, safe[i], unsafe[i], confined)
+		all[i] = r.repair(pl, safe[i], unsafe[i])
 	}
 	return all
 }
 
-func (r *repairs) repair(pl *remedy.Plan, safe, unsafe *analysis.SuggestedFix, confined bool) Repair {
+func (r *repairs) repair(pl *remedy.Plan, safe, unsafe *analysis.SuggestedFix) Repair {
 	if safe == nil && unsafe != nil && pl.Risks == 0 {
 		pl.Risks = remedy.Partial
 	}
-	repair := Repair{Safe: safe, Unsafe: unsafe, Risk: pl.Risks.String(), Fix: safe}
+	repair := Repair{Safe: safe, Unsafe: unsafe, Risk: pl.Risks.String(), Fix: safe, Advice: pl.Finding.Advice}
 	if repair.Risk != "" {
 		unsafe.Message += " (unsafe: " + repair.Risk + ")"
 	}
 	if r.unsafe {
 		repair.Fix = unsafe
 	}
-	clauses := []string{pl.Finding.Message, pl.Finding.Advice}
-	switch {
-	case repair.Fix != nil:
-		clauses = clauses[:1]
-	case unsafe != nil:
-		first, _, _ := strings.Cut(repair.Risk, "; ")
-		clauses = append(clauses, strings.TrimSuffix("-unsafe-fixes can mend it, but "+first, ", but "))
-	default:
-		clauses[1], repair.Refusal = pl.Refusal.Advice(pl.Finding.Advice), newRefusal(pl.Refusal)
+	if repair.Fix == nil && unsafe == nil {
+		repair.Advice, repair.Refusal = pl.Refusal.Advice(pl.Finding.Advice), newRefusal(pl.Refusal)
 	}
-	inInternal := strings.Contains(pl.Finding.At.Package+"/", "/internal/")
-	if confined && repair.Fix == nil && (pl.Risks == remedy.Embedded && inInternal || unsafe == nil && pl.Refusal.Reason == remedy.Elsewhere) {
-		clauses = append(clauses, "zcvet -fix sees the whole module, and may mend it")
-	}
-	repair.message = strings.Join(slices.DeleteFunc(clauses, func(s string) bool { return s == "" }), "; ")
 	return repair
 }

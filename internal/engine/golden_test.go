@@ -11,12 +11,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/go/packages"
 
 	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/lab/vetjson"
 )
 
@@ -26,8 +28,8 @@ var goldenModules = map[string]struct {
 }{"programs": {goldenDir, goldenPackages}, "app": {appDir, appPackages}, "routers": {routersDir, routerPackages}}
 
 // TestGolden holds the findings to the "// want" comments, which are matched
-// against "CATEGORY: MESSAGE". It then demands the same of go vet, which
-// delivers fewer facts.
+// against "CATEGORY: MESSAGE; REMARK; ...". It then demands the same of go vet,
+// which delivers fewer facts.
 func TestGolden(t *testing.T) {
 	for name, module := range goldenModules {
 		t.Run(name, func(t *testing.T) {
@@ -73,7 +75,8 @@ func assertWanted(t *testing.T, pkgs []*packages.Package, found []finding) {
 		}
 	}
 	for _, f := range found {
-		line, text := fmt.Sprintf("%s:%d", f.at.Filename, f.at.Line), f.Category+": "+f.Message
+		assert.LessOrEqual(t, utf8.RuneCountInString(f.Message), check.MaxMessage, f.Message)
+		line, text := fmt.Sprintf("%s:%d", f.at.Filename, f.at.Line), f.Category+": "+f.inFull()
 		if i := slices.IndexFunc(wanted[line], func(want string) bool { return regexp.MustCompile(want).MatchString(text) }); i >= 0 {
 			wanted[line] = slices.Delete(wanted[line], i, i+1)
 		} else {

@@ -19,6 +19,8 @@ import (
 	"golang.org/x/tools/go/analysis/checker"
 	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/txtar"
+
+	"github.com/zcvet/zcvet/internal/engine"
 )
 
 const (
@@ -88,9 +90,20 @@ type finding struct {
 	text string // the source in its range
 }
 
+// inFull returns the message, and the remarks that stand at the same place.
+func (f finding) inFull() string {
+	text := f.Message
+	for _, note := range f.Related {
+		if note.Pos == f.Pos && note.End == f.End {
+			text += "; " + strings.TrimPrefix(note.Message, engine.AdvicePrefix)
+		}
+	}
+	return text
+}
+
 // String returns all that a user sees of f, except for related places.
 func (f finding) String() string {
-	s := fmt.Sprintf("%s: %s: %s", f.at, f.Category, f.Message)
+	s := fmt.Sprintf("%s: %s: %s", f.at, f.Category, f.inFull())
 	for _, fix := range f.SuggestedFixes {
 		for _, edit := range fix.TextEdits {
 			s += fmt.Sprintf("\n%s: %q", fix.Message, edit.NewText)

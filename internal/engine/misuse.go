@@ -38,16 +38,14 @@ func (s *source) addMisuse(result *Result, config check.Config, sightings []*str
 		if s.ignores.At(f.Check, s.site(f.At.Pos(), f.At.End())) {
 			continue
 		}
-		d := analysis.Diagnostic{Pos: f.At.Pos(), End: f.At.End(), Category: string(f.Check), URL: f.Check.URL(), Message: f.Message, Related: f.Related}
+		d := analysis.Diagnostic{Pos: f.At.Pos(), End: f.At.End(), Category: string(f.Check), URL: f.Check.URL(), Message: check.Fit(f.Message), Related: f.Related}
 		plan := &remedy.Plan{Finding: &check.Finding{Message: f.Message, Advice: f.Advice}, Refusal: remedy.OtherCheck.Refuse()}
 		if f.Fix != nil {
 			plan.Risks = remedy.Corrects
 		}
-		repair := result.repairs.repair(plan, nil, f.Fix, false)
-		if d.Message = repair.message; repair.Fix != nil {
-			d.SuggestedFixes = []analysis.SuggestedFix{*repair.Fix}
-		}
-		result.repairs.add(d.Pos, repair, nil)
+		repair := result.repairs.repair(plan, nil, f.Fix)
+		attach(&d, repair)
+		result.repairs.add(d, repair, nil)
 		result.Findings = append(result.Findings, d)
 	}
 	for _, c := range calls {

@@ -27,6 +27,9 @@ type Subject struct {
 	Func    string           // the declaration around the finding, such as "(*Server).get"
 	Copies  []token.Position // each copy that it spoils, as in [Case.At]
 
+	// Reads and Writes say whether Wrapper is at fault as a source, and as a destination.
+	Reads, Writes bool
+
 	// Key is opaque. Two packages report the same cause if their findings have the same place, check and Key.
 	Key string
 }

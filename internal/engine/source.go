@@ -86,20 +86,37 @@ func (s *source) site(pos, end token.Pos) stream.Site {
 	}
 }
 
-// diagnostic returns a finding as the driver wants it. Without a fix, it says what to do by hand.
-func (s *source) diagnostic(f *check.Finding, fix *analysis.SuggestedFix) analysis.Diagnostic {
+// diagnostic returns a finding as the driver wants it.
+func (s *source) diagnostic(f *check.Finding, repair Repair) analysis.Diagnostic {
 	d := analysis.Diagnostic{Category: string(f.Check), URL: f.Check.URL(), Message: f.Message}
 	d.Pos, d.End = s.span(f.At)
-	if fix != nil {
-		d.SuggestedFixes = []analysis.SuggestedFix{*fix}
-	} else if f.Advice != "" {
-		d.Message += "; " + f.Advice
-	}
 	for _, note := range f.Related {
 		pos, end := s.span(note.At)
 		d.Related = append(d.Related, analysis.RelatedInformation{Pos: pos, End: end, Message: note.Message})
 	}
+	for _, text := range f.Remarks {
+		remark(&d, text)
+	}
+	attach(&d, repair)
 	return d
+}
+
+// attach gives a diagnostic its fix or, if it has none, says what to do by hand.
+func attach(d *analysis.Diagnostic, repair Repair) {
+	switch {
+	case repair.Fix != nil:
+		d.SuggestedFixes = []analysis.SuggestedFix{*repair.Fix}
+	case repair.Advice != "":
+		remark(d, AdvicePrefix+repair.Advice)
+	}
+}
+
+// AdvicePrefix starts the related information that holds a finding's [Repair.Advice].
+const AdvicePrefix = "advice: "
+
+// remark adds what a short message has no room for, as related information at the diagnostic's own place.
+func remark(d *analysis.Diagnostic, text string) {
+	d.Related = append(d.Related, analysis.RelatedInformation{Pos: d.Pos, End: d.End, Message: text})
 }
 
 // faultCategory is the category of the diagnostic that reports a bug in zcvet.
@@ -118,13 +135,12 @@ func (s *source) firstFault(faults []*load.Fault, confirming []confirm.Fault) *a
 		return nil
 	}
 	f := faults[0]
-	d := &analysis.Diagnostic{Pos: f.Pos, Category: faultCategory, Message: fmt.Sprintf(
-		"internal error in zcvet (%v, in %s); the rest of the package was analysed. Please send this message, "+
-			"the function's source and the output of zcvet -version to https://github.com/zcvet/zcvet/issues",
-		f.Value, panicked(f.Stack))}
+	d := &analysis.Diagnostic{Pos: f.Pos, Category: faultCategory, Message: check.Fit(fmt.Sprintf(
+		"internal error in zcvet (%v, in %s); the rest of the package was analysed", f.Value, panicked(f.Stack)))}
 	if !d.Pos.IsValid() {
 		d.Pos = s.pass.Files[0].Package
 	}
+	remark(d, "please send this message, the function's source and the output of zcvet -version to https://github.com/zcvet/zcvet/issues")
 	return d
 }
 

@@ -37,6 +37,7 @@ func (s *source) subjects(diagnostics []analysis.Diagnostic, from origins) []Sub
 			continue
 		}
 		all[i].Func, all[i].Key = f.At.Func, f.Key
+		all[i].Reads, all[i].Writes = f.Directions&check.Reading != 0, f.Directions&check.Writing != 0
 		if f.Wrapper != nil {
 			all[i].Wrapper = typeName(f.Wrapper)
 		}

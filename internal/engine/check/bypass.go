@@ -32,9 +32,12 @@ func (c *checker) bypass(s *stream.Sighting) {
 		c.reportCopy(key, Finding{
 			Check: Bypass,
 			At:    at,
-			Message: fmt.Sprintf("%s (%s) uses %s of %s and goes round its %s, so %s",
-				s.Call, s.At, how, layerName(w), skip.Side.Basic(), undone),
-			Advice: bypassAdvice(skip),
+			Message: compose(func(words wording) string {
+				return fmt.Sprintf("%s (%s) uses %s of %s and goes round its %s, so %s",
+					s.Call, s.At, how, words.layerName(w), skip.Side.Basic(), undone)
+			}),
+			Advice:     bypassAdvice(skip),
+			Directions: direction(skip.Side),
 		}, Evidence{Sighting: s, Blocker: dispatch.Blocker{Side: skip.Side, Layer: w}})
 	}
 }

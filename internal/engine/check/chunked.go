@@ -15,21 +15,18 @@ func (c *checker) chunked(s *stream.Sighting, loss *dispatch.Loss) {
 	if !loss.Chunked || loss.Needed || s.Module != "" && !s.Handed {
 		return
 	}
-	f := Finding{
-		Check:   Chunked,
-		At:      s.Home,
-		Message: "the reply has no Content-Length when it starts and is chunked, so " + consequence(s, loss),
-		Advice:  "set Content-Length before the first Write or WriteHeader, or use http.ServeContent",
-	}
+	why := "the reply has no Content-Length when it starts"
+	f := Finding{Check: Chunked, At: s.Home, Advice: "set Content-Length before the first Write or WriteHeader, or use http.ServeContent"}
 	if s.Serves {
 		f.Advice = "set Content-Length yourself, since a file server leaves it out under a Content-Encoding"
 	}
 	if s.Dst.Kind == stream.Request {
-		f.Message = "the request has no ContentLength and is chunked, so " + consequence(s, loss)
+		why = "the request has no ContentLength"
 		f.Advice = "set that field from the file's size; a Content-Length header is ignored"
 		if s.Posts {
 			f.Advice = "make the request with http.NewRequest, and set that field from the file's size"
 		}
 	}
+	f.Message = compose(func(w wording) string { return why + " and is chunked, so " + w.consequence(s, loss) })
 	c.reportCopy(Cause{at: s.Home}, f, Evidence{Sighting: s, Loss: loss})
 }

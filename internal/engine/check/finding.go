@@ -9,15 +9,42 @@ import (
 type Finding struct {
 	Check   Name
 	At      stream.Site
-	Message string // stands alone
-	Advice  string // a clause on what to do by hand, for when there is no fix
+	Message string   // stands alone, in at most [MaxMessage] characters
+	Remarks []string // what else there is to say about this place
+	Advice  string   // a clause on what to do by hand, for when there is no fix
 	Related []Note
 	Wrapper *stream.Stream // the layer at fault, if one is
 	Key     string         // tells apart the causes of one check at one place, in every package that sees them
 
-	// Evidence holds each copy that the cause spoils, for Hidden and Loop.
+	// Directions says on which sides of its copies the wrapper is at fault.
+	Directions Directions
+
+	// Evidence holds each copy that the cause spoils, in both directions.
 	// The message is about the first.
 	Evidence []Evidence
+}
+
+// Directions is a set of the sides of a copy.
+type Directions uint8
+
+// The directions.
+const (
+	Reading Directions = 1 << stream.Source
+	Writing Directions = 1 << stream.Destination
+)
+
+func direction(side stream.Side) Directions { return 1 << side }
+
+// addDirection adds what another finding says about the same wrapper, if that is about its other side.
+func (f *Finding) addDirection(other Finding) {
+	if other.Directions&^f.Directions == 0 {
+		return
+	}
+	f.Directions |= other.Directions
+	f.Remarks = append(f.Remarks, "in the other direction, "+other.Message)
+	if other.Advice != f.Advice {
+		f.Advice += "; in the other direction, " + other.Advice
+	}
 }
 
 // A Note points to a place on the way from the wrapper to the copy.

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"fmt"
 	"path"
 	"slices"
 
@@ -19,23 +18,41 @@ func (c *checker) hidden(s *stream.Sighting, loss *dispatch.Loss) {
 			continue
 		}
 		if isUpstream(s, b.Layer) {
-			c.upstream(s, loss, fault(s.Copy, b), b.Layer)
+			c.upstream(s, loss, func(w wording) string { return w.fault(s.Copy, b) }, b.Layer)
 			continue
 		}
 		key, at := locate(s, b)
 		c.reportCopy(key, Finding{
-			Check:   Hidden,
-			At:      at,
-			Message: fmt.Sprintf("%s, so %s%s%s", fault(s.Copy, b), consequence(s, loss), rarely(b.Layer), others(loss, b)),
-			Advice:  advice(s.Copy, b),
+			Check:      Hidden,
+			At:         at,
+			Message:    compose(func(w wording) string { return w.fault(s.Copy, b) + ", so " + w.consequence(s, loss) }),
+			Remarks:    slices.Concat(rarely(b.Layer), others(loss, b)),
+			Advice:     advice(s.Copy, b),
+			Directions: direction(b.Side),
 		}, Evidence{s, loss, b})
+	}
+}
+
+// nameBothMethods rewords the finding of a wrapper that lacks a method on each side.
+func (f *Finding) nameBothMethods() {
+	var lacking Directions
+	for _, e := range f.Evidence {
+		if lacksMethod(e.Copy, e.Blocker) {
+			lacking |= direction(e.Blocker.Side)
+		}
+	}
+	first := f.Evidence[0]
+	if lacking == Reading|Writing && lacksMethod(first.Copy, first.Blocker) {
+		f.Message = compose(func(w wording) string {
+			return w.layerName(first.Blocker.Layer) + " has no ReadFrom or WriteTo method, so " + w.consequence(first.Sighting, first.Loss)
+		})
 	}
 }
 
 // locate returns a blocker's cause and where to report it: where the module makes the
 // wrapper or calls the dependency that does, or else where it meets the copy.
 func locate(s *stream.Sighting, b dispatch.Blocker) (Cause, stream.Site) {
-	key := Cause{at: b.Layer.Home, what: b.Layer.Type + " " + b.Side.Basic()}
+	key := Cause{at: b.Layer.Home, what: b.Layer.Type}
 	switch {
 	case key.at.IsValid():
 		return key, key.at

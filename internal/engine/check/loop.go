@@ -19,7 +19,7 @@ func (c *checker) loop(s *stream.Sighting, loss *dispatch.Loss) {
 		return
 	}
 	if s.Module != "" {
-		c.upstream(s, loss, "a loop of Read and Write calls stands in for io.Copy", nil)
+		c.upstream(s, loss, func(wording) string { return "a loop of Read and Write calls stands in for io.Copy" }, nil)
 		return
 	}
 	does, advice := "does only what io.Copy does", "call io.Copy, and check what the loop does at io.EOF and on each error"
@@ -30,9 +30,11 @@ func (c *checker) loop(s *stream.Sighting, loss *dispatch.Loss) {
 		does, advice = "only copies, and "+s.Pump.Why, "call io.Copy when it is not set"
 	}
 	c.reportCopy(Cause{at: s.At}, Finding{
-		Check:   Loop,
-		At:      s.At,
-		Message: fmt.Sprintf("this loop %s, but cannot use %s%s", does, syscalls(loss), conditions(s.Copy)),
-		Advice:  advice,
+		Check: Loop,
+		At:    s.At,
+		Message: compose(func(w wording) string {
+			return fmt.Sprintf("this loop %s, but cannot use %s%s", does, syscalls(loss), w.conditions(s.Copy))
+		}),
+		Advice: advice,
 	}, Evidence{Sighting: s, Loss: loss})
 }

@@ -14,9 +14,11 @@ func (c *checker) needed(s *stream.Sighting, loss *dispatch.Loss) {
 	}
 	if s.Pump.Use.Needed() && s.Module == "" && (isCredible(s.Src) || isCredible(s.Dst)) {
 		c.reportCopy(Cause{at: s.At}, Finding{
-			Check:   Needed,
-			At:      s.At,
-			Message: fmt.Sprintf("this loop %s and may be needed, but cannot use %s%s", s.Pump.Why, syscalls(loss), conditions(s.Copy)),
+			Check: Needed,
+			At:    s.At,
+			Message: compose(func(w wording) string {
+				return fmt.Sprintf("this loop %s and may be needed, but cannot use %s%s", s.Pump.Why, syscalls(loss), w.conditions(s.Copy))
+			}),
 		}, Evidence{Sighting: s, Loss: loss})
 	}
 	for _, b := range loss.Blockers {
@@ -25,9 +27,12 @@ func (c *checker) needed(s *stream.Sighting, loss *dispatch.Loss) {
 		}
 		key, at := locate(s, b)
 		c.reportCopy(key, Finding{
-			Check:   Needed,
-			At:      at,
-			Message: fmt.Sprintf("%s %s and may be needed, but with it %s", layerName(b.Layer), b.Layer.Layer.Why, consequence(s, loss)),
+			Check: Needed,
+			At:    at,
+			Message: compose(func(w wording) string {
+				return w.blocker(s.Copy, b) + " and may be needed, but with it " + w.consequence(s, loss)
+			}),
+			Directions: direction(b.Side),
 		}, Evidence{s, loss, b})
 	}
 }
@@ -58,9 +63,11 @@ func (c *checker) appended(s *stream.Sighting) {
 	}
 	loss := &dispatch.Loss{Syscalls: []string{got.Syscall}}
 	c.reportCopy(Cause{at: at, what: "O_APPEND"}, Finding{
-		Check:   Needed,
-		At:      at,
-		Message: "the file is opened with O_APPEND, which may be needed, but with it " + consequence(s, loss),
-		Advice:  "if nothing else writes to the file, drop the flag and seek to the end",
+		Check: Needed,
+		At:    at,
+		Message: compose(func(w wording) string {
+			return "the file is opened with O_APPEND, which may be needed, but with it " + w.consequence(s, loss)
+		}),
+		Advice: "if nothing else writes to the file, drop the flag and seek to the end",
 	}, Evidence{Sighting: s, Loss: loss})
 }

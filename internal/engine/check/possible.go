@@ -17,18 +17,26 @@ func (c *checker) possible() {
 			continue
 		}
 		for _, b := range loss.Blockers {
-			key := Cause{check: Hidden, at: b.Layer.Home, what: b.Layer.Type + " " + b.Side.Basic()}
+			key := Cause{check: Hidden, at: b.Layer.Home, what: b.Layer.Type}
 			if _, proven := c.byCause[key]; proven || b.Layer.Home.Package != c.Package || c.hasBetterVariant(e.Side, b.Layer) {
 				continue
 			}
-			message := fmt.Sprintf("%s, so %s could not use %s", fault(imagined.Copy, b), imagined.phrase, syscalls(loss))
+			lost := fmt.Sprintf("%s could not use %s", imagined.phrase, syscalls(loss))
 			if isServed(imagined.Copy) {
-				message += plaintext
+				lost += plaintext
 			}
 			if end := e.Stream.End(); end.Kind == stream.File && end.Open {
-				message += ", if it wraps a file on disk"
+				lost += ", if it wraps a file on disk"
 			}
-			f := Finding{Check: Possible, At: b.Layer.Home, Message: message + rarely(b.Layer), Advice: advice(imagined.Copy, b), Wrapper: b.Layer}
+			f := Finding{
+				Check:      Possible,
+				At:         b.Layer.Home,
+				Message:    compose(func(w wording) string { return w.fault(imagined.Copy, b) + ", so " + lost }),
+				Remarks:    rarely(b.Layer),
+				Advice:     advice(imagined.Copy, b),
+				Wrapper:    b.Layer,
+				Directions: direction(b.Side),
+			}
 			if e.At.Package == c.Package && e.At.Line != f.At.Line {
 				f.Related = []Note{{e.At, "it leaves for code out of sight here"}}
 			}
@@ -55,10 +63,11 @@ func (c *checker) undecided(s *stream.Sighting) {
 			continue
 		}
 		c.reportCopy(key, Finding{
-			Check:   Possible,
-			At:      at,
-			Message: fmt.Sprintf("%s, so if it gets there, %s", fault(s.Copy, b), consequence(s, loss)),
-			Advice:  advice(s.Copy, b),
+			Check:      Possible,
+			At:         at,
+			Message:    compose(func(w wording) string { return w.fault(s.Copy, b) + ", so if it gets there, " + w.consequence(s, loss) }),
+			Directions: direction(b.Side),
+			Advice:     advice(s.Copy, b),
 		}, Evidence{s, loss, b})
 	}
 }

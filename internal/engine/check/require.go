@@ -154,7 +154,7 @@ func (c *checker) failures(s *stream.Sighting, directive, entry stream.Site, got
 		if !dispatch.Needed(b.Side, b.Layer) {
 			way = advice(s.Copy, b)
 		}
-		add(at, owner, b.Layer.Type+b.Side.Basic(), slow+blocker(s.Copy, b), way, b)
+		add(at, owner, b.Layer.Type+b.Side.Basic(), slow+briefly.blocker(s.Copy, b), way, b)
 	}
 	if loss.Chunked {
 		add(s.Home, s.Home, "length", slow+noLength, "", dispatch.Blocker{})

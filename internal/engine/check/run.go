@@ -53,9 +53,13 @@ func (c Cause) Package() string { return c.at.Package }
 
 // Settled is what one package has made of a cause.
 type Settled struct {
-	Reported bool
-	accepted []stream.Site // the copies for which a directive accepts it
+	Reported   bool
+	directions Directions    // in which it is reported
+	accepted   []stream.Site // the copies for which a directive accepts it
 }
+
+// covers reports whether f has nothing to add. Only its own finding can give a fix the other direction.
+func (s *Settled) covers(f Finding) bool { return s.Reported && f.Directions&^s.directions == 0 }
 
 // Causes returns what a package has findings about, or would have but for its directives.
 func Causes(config Config, in Input) map[Cause]*Settled {
@@ -98,6 +102,12 @@ func run(config Config, in *Input) *checker {
 			c.findings = append(c.findings, &Finding{Check: Directive, At: note.At, Message: note.Message})
 		}
 	}
+	for _, f := range c.findings {
+		if f.Check == Hidden {
+			f.nameBothMethods()
+		}
+		f.Message = Fit(f.Message)
+	}
 	slices.SortStableFunc(c.findings, func(a, b *Finding) int {
 		return cmp.Or(compareSites(a.At, b.At), cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
 	})
@@ -132,13 +142,21 @@ func (c *checker) reportCopy(key Cause, f Finding, e Evidence) {
 	if e.Sighting != nil && slices.ContainsFunc(below, func(s *Settled) bool { return slices.Contains(s.accepted, e.At) }) {
 		return
 	}
-	if _, seen := c.byCause[key]; !seen {
-		if c.byCause[key] = nil; !slices.ContainsFunc(below, func(s *Settled) bool { return s.Reported }) {
-			c.byCause[key], c.settle(key).Reported = &f, true
-			c.findings = append(c.findings, &f)
-		}
+	first := c.byCause[key]
+	switch {
+	case first != nil:
+		first.addDirection(f)
+	case slices.ContainsFunc(below, func(s *Settled) bool { return s.covers(f) }):
+		c.byCause[key] = nil // proven, though reported elsewhere
+		return
+	default:
+		first = &f
+		c.byCause[key] = first
+		c.findings = append(c.findings, first)
 	}
-	if first := c.byCause[key]; first != nil && e.Sighting != nil {
+	settled := c.settle(key)
+	settled.Reported, settled.directions = true, first.Directions
+	if e.Sighting != nil {
 		first.addEvidence(e)
 	}
 }

@@ -19,7 +19,7 @@ func isUpstream(s *stream.Sighting, layer *stream.Stream) bool {
 
 // upstream reports the call that hands a file to a dependency that then loses
 // the kernel path. The user can only go round it, so once in a package is enough.
-func (c *checker) upstream(s *stream.Sighting, loss *dispatch.Loss, why string, layer *stream.Stream) {
+func (c *checker) upstream(s *stream.Sighting, loss *dispatch.Loss, why func(wording) string, layer *stream.Stream) {
 	if !s.Handed || !s.Src.End().Kind.IsFile() && !slices.Equal(s.Src.End().Kinds, []stream.Kind{stream.File}) {
 		return
 	}
@@ -27,15 +27,17 @@ func (c *checker) upstream(s *stream.Sighting, loss *dispatch.Loss, why string, 
 	if isServed(s.Copy) {
 		way = "serve these files with http.FileServer or http.ServeFile, on a writer that " + s.Module + " has not wrapped"
 	}
-	key := Cause{what: s.Module + " " + why}
+	key := Cause{what: s.Module + " " + why(inFull)}
 	if layer != nil {
 		key.what = s.Module + " " + layer.Name
 	}
 	c.reportCopy(key, Finding{
-		Check:   Upstream,
-		At:      s.Home,
-		Message: fmt.Sprintf("inside %s, %s, so %s", s.Callee.Display, why, consequence(s, loss)),
-		Advice:  way,
+		Check: Upstream,
+		At:    s.Home,
+		Message: compose(func(w wording) string {
+			return fmt.Sprintf("inside %s, %s, so %s", s.Callee.Display, why(w), w.consequence(s, loss))
+		}),
+		Advice: way,
 	}, Evidence{s, loss, dispatch.Blocker{Layer: layer}})
 }
 

@@ -17,8 +17,12 @@ const (
 )
 
 // layerName names a wrapper, and the module that holds it if that is a dependency.
-func layerName(s *stream.Stream) string {
-	if s.Layer != nil && s.Layer.Module != "" {
+func (w wording) layerName(s *stream.Stream) string {
+	const longestBrief = 60 // the name of an anonymous struct lists its fields
+	switch {
+	case w == briefly:
+		return elide(s.Name, longestBrief)
+	case s.Layer != nil && s.Layer.Module != "":
 		return fmt.Sprintf("%s (in %s)", s.Name, s.Layer.Module)
 	}
 	return s.Name
@@ -37,17 +41,33 @@ func isLimited(c stream.Copy, s *stream.Stream) bool {
 	return first != s || c.Dst.Kind == stream.Request
 }
 
+func overUnixSocket(b dispatch.Blocker) bool {
+	return b.Side == stream.Destination && b.Layer.End().Kind == stream.Unix
+}
+
+// isAsked reports whether the copy would look for a blocker's WriteTo or ReadFrom.
+func isAsked(c stream.Copy, b dispatch.Blocker) bool {
+	if b.Side == stream.Source {
+		return !isLimited(c, b.Layer)
+	}
+	return !overUnixSocket(b)
+}
+
+func lacksMethod(c stream.Copy, b dispatch.Blocker) bool {
+	return b.Layer.Layer != nil && b.Layer.Layer.Transfer == nil && isAsked(c, b)
+}
+
 // fault says what is wrong with a blocker.
-func fault(c stream.Copy, b dispatch.Blocker) string {
-	name, layer, method := layerName(b.Layer), b.Layer.Layer, b.Side.Transfer()
+func (w wording) fault(c stream.Copy, b dispatch.Blocker) string {
+	name, layer, method := w.layerName(b.Layer), b.Layer.Layer, b.Side.Transfer()
 	switch {
 	case layer == nil:
 		return name + " lies under a second limit"
-	case b.Side == stream.Source && isLimited(c, b.Layer):
-		return name + " hides " + endName(b.Layer)
-	case b.Side == stream.Destination && b.Layer.End().Kind == stream.Unix:
+	case overUnixSocket(b):
 		return name + " hides the Unix socket"
-	case layer.Transfer == nil:
+	case !isAsked(c, b):
+		return name + " hides " + endName(b.Layer)
+	case layer.Transfer == nil, layer.Transfer.IfInner && w == briefly:
 		return fmt.Sprintf("%s has no %s method", name, method)
 	case layer.Transfer.IfInner:
 		return fmt.Sprintf("%s has no %s method, as the value that it wraps has none", name, method)
@@ -64,6 +84,10 @@ func advice(c stream.Copy, b dispatch.Blocker) string {
 	case c.Op == stream.Loop: // which asks for no method
 		c.Op = stream.IOCopy
 		return "call io.Copy in place of the loop, and " + advice(c, b)
+	case layer != nil && layer.Bounded && !layer.Std:
+		// Whether its reads add up to one run of bytes is not known: they may follow a table of blocks.
+		return "if it gives one unbroken range of " + endName(b.Layer) + " and nothing else reads that, go to the start of the range " +
+			"and put one io.LimitReader in its place; otherwise it is needed, so accept it with //zcvet:ignore"
 	case c.Dst.Kind == stream.Request && b.Side == stream.Source:
 		return "make the file itself the body, after a Seek if need be, and let ContentLength bound it"
 	case c.Op == stream.ReadFrom && b.Side == stream.Source && layer != nil && layer.Advice == "":
@@ -74,7 +98,7 @@ func advice(c stream.Copy, b dispatch.Blocker) string {
 		return layer.Advice
 	case b.Side == stream.Source && b.Layer.Find(func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Use == stream.Prefixes }) != nil:
 		return "send the buffered bytes first, then copy from the value that it wraps"
-	case b.Side == stream.Source && isLimited(c, b.Layer), b.Side == stream.Destination && b.Layer.End().Kind == stream.Unix:
+	case !isAsked(c, b):
 		way := fmt.Sprintf("pass %s itself, since a %s method would not help here", endName(b.Layer), method)
 		switch {
 		case layer.Use == stream.Forwards:
@@ -83,8 +107,6 @@ func advice(c stream.Copy, b dispatch.Blocker) string {
 			return way + ", and count the bytes at the ResponseWriter"
 		}
 		return way + ", and use the count that the copy returns"
-	case layer.Bounded:
-		return "use an *io.LimitedReader in its place"
 	case layer.Transfer != nil:
 		return "have that method give its argument to io.Copy unwrapped, or in one io.LimitReader"
 	case layer.Module != "" && b.Layer.HTTP() != nil:
@@ -106,22 +128,26 @@ func advice(c stream.Copy, b dispatch.Blocker) string {
 }
 
 // consequence names the copy and the call that it loses.
-func consequence(s *stream.Sighting, loss *dispatch.Loss) string {
-	return fmt.Sprintf("%s (%s) cannot use %s%s", s.Call, s.At, syscalls(loss), conditions(s.Copy))
+func (w wording) consequence(s *stream.Sighting, loss *dispatch.Loss) string {
+	return fmt.Sprintf("%s (%s) cannot use %s%s", s.Call, s.At, syscalls(loss), w.conditions(s.Copy))
 }
 
 func syscalls(loss *dispatch.Loss) string { return strings.Join(loss.Syscalls, " or ") }
 
 // conditions says what a finding takes for granted.
-func conditions(c stream.Copy) string {
+func (w wording) conditions(c stream.Copy) string {
 	text := ""
 	if c.Dst.HTTP() != nil || isServed(c) {
 		text = plaintext
 	}
-	if assumed := Assumption(c); assumed != "" {
-		text += ", if " + assumed
+	switch assumed := Assumption(c); {
+	case assumed == "":
+		return text
+	case w == briefly:
+		return text + ", if its ends allow it"
+	default:
+		return text + ", if " + assumed
 	}
-	return text
 }
 
 // Assumption says what the open ends of a copy are taken to be, or returns "".
@@ -145,15 +171,15 @@ func Assumption(c stream.Copy) string {
 }
 
 // rarely says when a wrapper that sometimes needs the bytes does not.
-func rarely(s *stream.Stream) string {
+func rarely(s *stream.Stream) []string {
 	if s.Layer == nil || s.Layer.Use != stream.Rarely {
-		return ""
+		return nil
 	}
-	return "; it only passes calls on " + s.Layer.Unless
+	return []string{"it only passes calls on " + s.Layer.Unless}
 }
 
 // others names what else must be mended before the kernel path is back.
-func others(loss *dispatch.Loss, b dispatch.Blocker) string {
+func others(loss *dispatch.Loss, b dispatch.Blocker) []string {
 	var names []string
 	for _, other := range loss.Blockers {
 		name := other.Layer.Name
@@ -171,20 +197,20 @@ func others(loss *dispatch.Loss, b dispatch.Blocker) string {
 		names = append(names, "the missing length")
 	}
 	if len(names) == 0 {
-		return ""
+		return nil
 	}
 	if last := len(names) - 1; last > 1 {
 		names = []string{strings.Join(names[:last], ", "), names[last]}
 	}
-	return " (also blocked by " + strings.Join(names, " and ") + ")"
+	return []string{"the copy is also blocked by " + strings.Join(names, " and ")}
 }
 
 // blocker says why a layer is in the way, whether or not it is needed.
-func blocker(c stream.Copy, b dispatch.Blocker) string {
+func (w wording) blocker(c stream.Copy, b dispatch.Blocker) string {
 	if dispatch.Needed(b.Side, b.Layer) {
-		return layerName(b.Layer) + " " + b.Layer.Layer.Why
+		return w.layerName(b.Layer) + " " + b.Layer.Layer.Why
 	}
-	return fault(c, b)
+	return w.fault(c, b)
 }
 
 // Blockers says what stands between a copy and a kernel path.
@@ -200,7 +226,7 @@ func Blockers(v dispatch.Version, c stream.Copy) []string {
 		return all
 	}
 	for _, b := range loss.Blockers {
-		all = append(all, blocker(c, b))
+		all = append(all, inFull.blocker(c, b))
 	}
 	if loss.Chunked {
 		all = append(all, noLength)

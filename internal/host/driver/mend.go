@@ -31,6 +31,7 @@ type Repair struct {
 	Fix     *Fix // the one that the options ask for, or nil
 	Unsafe  *Fix // the one that -unsafe-fixes would give in its place, if that has a risk
 	Refusal *engine.Refusal
+	Advice  string
 }
 
 // Mend returns findings of the last call of Analyze, each with the repair that the whole module allows.
@@ -83,7 +84,8 @@ func (d *Driver) mend(ctx context.Context, findings []*Finding) error {
 	}
 	d.mendedKey, d.mended = k, repairs
 	for i, repair := range repairs {
-		findings[i].Fix, findings[i].Unsafe, findings[i].Refusal = repair.Fix, repair.Unsafe, repair.Refusal
+		f := findings[i]
+		f.Fix, f.Unsafe, f.Refusal, f.Advice = repair.Fix, repair.Unsafe, repair.Refusal, repair.Advice
 	}
 	return nil
 }
@@ -245,7 +247,7 @@ func (find importFunc) Import(path string) (*types.Package, error) {
 }
 
 func newRepair(fset *token.FileSet, r engine.Repair) Repair {
-	repair := Repair{Fix: newFix(fset, r.Fix), Refusal: r.Refusal}
+	repair := Repair{Fix: newFix(fset, r.Fix), Refusal: r.Refusal, Advice: r.Advice}
 	if r.Risk != "" && r.Fix == r.Unsafe && repair.Fix != nil {
 		repair.Fix.Risk = r.Risk
 	} else if r.Risk != "" {

@@ -34,14 +34,20 @@ type Finding struct {
 	Check   string
 	Message string
 	URL     string
-	Path    []Step // from the wrapper to the copy
+	Path    []Step // from the wrapper to the copy, and then the remarks, which stand at the finding itself
 	Fix     *Fix   // nil if there is none
 	Subject engine.Subject
 
 	Unsafe   *Fix            // as in [Repair]
 	Refusal  *engine.Refusal // why it has neither fix
+	Advice   string          // what to do by hand
 	Index    int             // among the findings of its package
 	Involves []string        // the packages that a fix concerns; empty if its check has none
+}
+
+// Way returns the steps that lead from a finding to its copies, without its remarks.
+func (f Finding) Way() []Step {
+	return slices.DeleteFunc(slices.Clone(f.Path), func(s Step) bool { return s.Span == f.Span })
 }
 
 // A Step is a place that a finding refers to.
@@ -171,15 +177,19 @@ func distinct(all []Finding) []Finding {
 	}
 	causeOf := func(f Finding) cause { return cause{f.File, f.Start, f.Check, f.Subject.Key} }
 	chosen := map[cause]Finding{}
-	copies := map[cause][]token.Position{}
+	subjects := map[cause]engine.Subject{}
 	for _, f := range all {
-		copies[causeOf(f)] = append(copies[causeOf(f)], f.Subject.Copies...)
+		joined, own := subjects[causeOf(f)], f.Subject
+		own.Copies = append(joined.Copies, own.Copies...)
+		own.Reads, own.Writes = own.Reads || joined.Reads, own.Writes || joined.Writes
+		subjects[causeOf(f)] = own
 		if old, ok := chosen[causeOf(f)]; !ok || old.Fix == nil && f.Fix != nil {
 			chosen[causeOf(f)] = f
 		}
 	}
 	for i, f := range all {
-		all[i].Subject.Copies = copies[causeOf(f)]
+		joined, own := subjects[causeOf(f)], &all[i].Subject
+		own.Copies, own.Reads, own.Writes = joined.Copies, joined.Reads, joined.Writes
 	}
 	return slices.DeleteFunc(all, func(f Finding) bool { return chosen[causeOf(f)].Package != f.Package })
 }

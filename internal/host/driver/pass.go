@@ -41,7 +41,8 @@ func (r *run) makeResult() {
 		res.Matters = result.Matters()
 		for i, diag := range result.Findings {
 			f, repair := &res.Findings[i], newRepair(r.fset, result.Repair(diag))
-			f.Fix, f.Unsafe, f.Refusal, f.Index, f.Involves = repair.Fix, repair.Unsafe, repair.Refusal, i, result.Involves(diag)
+			f.Fix, f.Unsafe, f.Refusal, f.Advice = repair.Fix, repair.Unsafe, repair.Refusal, repair.Advice
+			f.Index, f.Involves = i, result.Involves(diag)
 		}
 		for i, subject := range result.Subjects {
 			res.Findings[i].Subject = subject

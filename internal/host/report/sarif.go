@@ -138,6 +138,9 @@ func writeSARIF(w io.Writer, v display.View, o *driver.Outcome) error {
 		for name, hash := range hashes {
 			seen[hash]++
 			hashes[name] = fmt.Sprintf("%s:%d", hash, seen[hash])
+			if s := o.Findings[i].Subject; s.Reads && s.Writes {
+				seen[hash]++ // in zcvet/v1, each direction takes a number
+			}
 		}
 		run.Results[i].Fingerprints = hashes
 	}
@@ -160,12 +163,13 @@ func result(v display.View, f driver.Finding) sarifResult {
 		l.ID, l.Message = i+1, message(step.Message)
 		r.Related = append(r.Related, l)
 	}
-	if len(f.Path) > 0 {
+	if way := f.Way(); len(way) > 0 {
 		start := location(v, f.Span)
 		start.Message = message("the finding")
 		steps := []sarifStep{{start}}
-		for _, l := range r.Related {
-			l.ID = 0 // an id must be unique in its result
+		for _, step := range way {
+			l := location(v, step.Span)
+			l.Message = message(step.Message)
 			steps = append(steps, sarifStep{l})
 		}
 		r.CodeFlows = make([]sarifCodeFlow, 1)

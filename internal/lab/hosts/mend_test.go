@@ -22,7 +22,7 @@ func (s shell) hasReadFrom(file string) bool {
 
 func TestFixAcrossTheModule(t *testing.T) {
 	sh := spreadOut(t)
-	assert.Contains(t, sh.expect(3, zcvet(t), ".").stderr, "zcvet -fix sees the whole module")
+	assert.Contains(t, sh.expect(3, zcvet(t), ".").stderr, "web.metered has no ReadFrom")
 	assert.Equal(t, "zcvet: 1 finding mended, 1 left; -unsafe-fixes would mend 1 of those\n", sh.expect(0, zcvet(t), "-fix", ".").stderr)
 	assert.True(t, sh.hasReadFrom("web.go"))
 	assert.False(t, sh.hasReadFrom("meter.go"))

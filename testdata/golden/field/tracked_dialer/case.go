@@ -35,7 +35,7 @@ func dial(addr string) (*tracked, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &tracked{Conn: c}, nil // want `hidden: \*tracked has no ReadFrom.*splice` `hidden: \*tracked has no WriteTo.*splice`
+	return &tracked{Conn: c}, nil // want `hidden: \*tracked has no ReadFrom or WriteTo.*splice`
 }
 
 func Run(e rig.Env) error {

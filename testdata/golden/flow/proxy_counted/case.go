@@ -56,7 +56,7 @@ func Run(e rig.Env) error {
 	}
 	defer backend.Close()
 
-	client := &countedConn{Conn: conn} // want `hidden: \*countedConn has no ReadFrom.*splice` `hidden: \*countedConn has no WriteTo.*splice`
+	client := &countedConn{Conn: conn} // want `hidden: \*countedConn has no ReadFrom or WriteTo.*splice`
 	done := make(chan error)
 	go relay(backend, client, done)
 	go relay(client, backend, done)
