@@ -17,7 +17,8 @@ func TestImportDirections(t *testing.T) {
 	// Beside these, each may import the standard library outside go/.
 	allowed := map[string]string{
 		"stream":    "",
-		"ir":        "stream",
+		"owner":     "go/analysis",
+		"ir":        "owner stream",
 		"cond":      "",
 		"decl":      "go/*",
 		"dispatch":  "stream",

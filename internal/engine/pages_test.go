@@ -51,6 +51,7 @@ func exampleModule(t *testing.T, pages []page, runnable bool) rig.Module {
 	require.NoError(t, err)
 	files := map[string][]byte{
 		"go.mod":        []byte("module example.com/app\ngo 1.22\nrequire example.com/assets v0.0.0\nreplace example.com/assets => ./assets\n"),
+		"assets/.git":   nil, // another checkout, and so someone else's code
 		"assets/go.mod": []byte("module example.com/assets\ngo 1.22\n"),
 	}
 	for _, p := range pages {

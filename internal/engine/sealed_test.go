@@ -120,7 +120,7 @@ func TestSealedDependencies(t *testing.T) {
 		}
 		return found
 	}
-	want := checks("dep", "replace example.com/dep => ./dep\n")
+	want := checks("dep", "replace example.com/dep => ./dep\n-- dep/.git --\n")
 	assert.NotContains(t, want, "m/clean")
 	assert.NotContains(t, want, "m/aside")
 	assert.Contains(t, want["m/plugin"], "hidden")

@@ -97,6 +97,7 @@ module m
 go 1.22
 require example.com/sdk v1.0.0
 replace example.com/sdk => ./sdk
+-- sdk/.git --
 -- sdk/go.mod --
 module example.com/sdk
 -- sdk/sdk.go --
@@ -154,6 +155,7 @@ replace example.com/snoop => ./snoop
 package p
 import ("net/http"; "example.com/snoop")
 func Serve(w http.ResponseWriter, r *http.Request) { http.ServeFile(snoop.Wrap(w), r, "big") }
+-- snoop/.git --
 -- snoop/go.mod --
 module example.com/snoop
 go 1.26

@@ -1,8 +1,12 @@
 package engine
 
 import (
+	"go/ast"
+	"go/token"
+	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
@@ -12,6 +16,7 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/load"
 	"github.com/zcvet/zcvet/internal/engine/lower"
+	"github.com/zcvet/zcvet/internal/engine/owner"
 	"github.com/zcvet/zcvet/internal/engine/shape"
 )
 
@@ -39,10 +44,6 @@ type summary struct {
 
 // summarize returns nil for a package of the standard library.
 func summarize(pass *analysis.Pass) *summary {
-	module := ""
-	if pass.Module != nil {
-		module = pass.Module.Path
-	}
 	if isStd(pass) {
 		// The standard library is modelled, not analysed. Only it knows its own version,
 		// which the packages that streams come from pass on. Every fact costs each importer.
@@ -53,7 +54,7 @@ func summarize(pass *analysis.Pass) *summary {
 	}
 
 	// A driver may take the pass apart once it has run.
-	pkg := &load.Package{Fset: pass.Fset, Files: pass.Files, Types: pass.Pkg, Info: pass.TypesInfo, Module: module}
+	pkg := &load.Package{Fset: pass.Fset, Files: pass.Files, Types: pass.Pkg, Info: pass.TypesInfo, Header: header(pass)}
 	var imported []*facts.Fact
 	for _, dep := range pkg.Imports() {
 		if fact := new(facts.Fact); pass.ImportPackageFact(dep, fact) {
@@ -61,13 +62,7 @@ func summarize(pass *analysis.Pass) *summary {
 		}
 	}
 	deps := facts.Merge(imported)
-	header := ir.Header{Module: module, Local: len(pass.Files) > 0}
-	for _, f := range pass.Files {
-		// Those that cgo adds lie in the build cache, and say nothing of the package's place.
-		header.Local = header.Local && facts.IsLocal(pass.Fset.Position(f.Package).Filename)
-		header.Size += int(f.FileEnd - f.FileStart)
-	}
-	pkg.Deps, pkg.Sealed = deps, !header.Local && (pass.Module == nil || pass.Module.Version != "")
+	pkg.Deps, pkg.Sealed = deps, !pkg.Header.Home.Editable
 	selection := sync.OnceValue(func() *load.Selection {
 		pkg.Shapes, pkg.Directives = shape.NewClassifier(pkg.Types, pkg), directive.Scan(pkg.Fset, pkg.Files)
 		return load.Select(pkg)
@@ -76,10 +71,43 @@ func summarize(pass *analysis.Pass) *summary {
 		directives: func() []directive.Placed { return selection().Directives },
 		lower:      sync.OnceValues(func() (*ir.Unit, []*load.Fault) { return lower.Package(selection()) }),
 	}
-	s.program = deps.With(pkg.Types.Path(), header, func() *ir.Index { return selection().Index() }, func() *ir.Unit {
+	s.program = deps.With(pkg.Types.Path(), pkg.Header, func() *ir.Index { return selection().Index() }, func() *ir.Unit {
 		unit, _ := s.lower()
 		return unit
 	})
 	pass.ExportPackageFact(&facts.Fact{Format: facts.Format, Toolchain: s.program.Toolchain, Packages: s.program.Packages})
 	return s
+}
+
+func header(pass *analysis.Pass) (h ir.Header) {
+	if pass.Module != nil {
+		h.Module = pass.Module.Path
+	}
+	source := ""
+	for _, f := range pass.Files {
+		h.Size += int(f.FileEnd - f.FileStart)
+		if source == "" {
+			source = sourceFile(pass.Fset, f)
+		}
+	}
+	h.Home = owner.Of(pass.Module, source)
+	return h
+}
+
+// sourceFile returns the name of the file that the user edits to change f, or "" if there is none.
+// cgo's output lies in the build cache. What it translates has a //line comment, and what it adds has none.
+func sourceFile(fset *token.FileSet, f *ast.File) string {
+	name := fset.PositionFor(f.Package, false).Filename
+	if isCgoOutput(name) {
+		name = fset.Position(f.Package).Filename
+	}
+	if isCgoOutput(name) {
+		return ""
+	}
+	return name
+}
+
+func isCgoOutput(name string) bool {
+	base := filepath.Base(name)
+	return filepath.Ext(base) != ".go" || strings.HasPrefix(base, "_cgo_") || strings.HasSuffix(base, ".cgo1.go")
 }

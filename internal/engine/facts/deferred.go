@@ -28,14 +28,13 @@ func (f *Fact) Parts() map[string]func() ([]byte, error) {
 }
 
 // Defer makes f the fact of a package that has not been read, from the facts of
-// its imports. file is any one of its files, and size the length of them all. On
-// the first use of a part, load must return its encoding.
-func (f *Fact) Defer(path, module, file string, size int, imports []any, load func(part string) []byte) {
+// its imports. On the first use of a part, load must return its encoding.
+func (f *Fact) Defer(path string, h ir.Header, imports []any, load func(part string) []byte) {
 	imported := make([]*Fact, len(imports))
 	for i, fact := range imports {
 		imported[i] = fact.(*Fact)
 	}
-	p := Merge(imported).With(path, ir.Header{Module: module, Local: IsLocal(file), Size: size}, nil, nil)
+	p := Merge(imported).With(path, h, nil, nil)
 	for name, part := range p.own.parts() {
 		part.from(func() []byte { return load(name) })
 	}

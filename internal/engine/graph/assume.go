@@ -124,7 +124,7 @@ func (g *Graph) reachSetters(f *ir.Field) {
 // Else those few that happen to be reached would stand for all.
 func (g *Graph) reachWithCallers(fn *ir.Func) {
 	p := g.reach(fn)
-	if p.hasAllCallers || fn.Plain || !g.program.Header(fn.Unit().Path).IsNear(g.own.Module) {
+	if p.hasAllCallers || fn.Plain || !g.program.Header(fn.Unit().Path).IsNear(g.header) {
 		return
 	}
 	p.hasAllCallers = true

@@ -210,7 +210,7 @@ func (n *Node) dependOn(other *Node) {
 // no call in the graph would: those that a copy calls, and those that take no stream.
 func (g *Graph) newBox(made Label) *Label {
 	t := made.Type
-	near := g.program.Header(t.Decl.Pkg).IsNear(g.own.Module)
+	near := g.program.Header(t.Decl.Pkg).IsNear(g.header)
 	for i := range t.Methods {
 		m := &t.Methods[i]
 		if m.Owner.Name == "" || t.Std {

@@ -32,6 +32,7 @@ type Graph struct {
 
 	program ir.Program
 	own     *ir.Unit
+	header  *ir.Header // of own
 	solver
 
 	procs     map[*ir.Func]*Proc
@@ -88,7 +89,7 @@ type Escape struct {
 // Solve returns the graph that has every function of unit as a root.
 func Solve(program ir.Program, unit *ir.Unit) *Graph {
 	g := &Graph{
-		program: program, own: unit,
+		program: program, own: unit, header: program.Header(unit.Path),
 		procs: map[*ir.Func]*Proc{}, units: map[*ir.Unit]bool{}, calls: map[*ir.Instr]*Call{},
 		funcs: map[ir.Ref]*Label{}, fields: map[fieldKey]*Label{}, owners: map[ir.Ref][]*Label{},
 		allocs: map[ir.Ref][]ir.Place{}, fans: map[fanKey]*Proc{}, opens: map[ir.Place]*Node{},
@@ -152,7 +153,7 @@ func (g *Graph) initialize(path string, seen map[string]bool) {
 	if !header.IsVast() && g.program.Index(path).Registers {
 		g.reachInit(g.program.Unit(path))
 	}
-	if header.IsNear(g.own.Module) {
+	if header.IsNear(g.header) {
 		for _, imported := range header.Imports.List() {
 			g.initialize(imported, seen)
 		}
@@ -190,7 +191,7 @@ func (g *Graph) heldLabels() *intsets.Sparse {
 	if g.held == nil {
 		g.held = new(intsets.Sparse)
 		for _, p := range g.order {
-			if u := p.Func.Unit(); u == g.own || g.program.Header(u.Path).IsNear(g.own.Module) {
+			if u := p.Func.Unit(); u == g.own || g.program.Header(u.Path).IsNear(g.header) {
 				for _, n := range p.regs {
 					if n != nil {
 						g.held.UnionWith(&n.labels)

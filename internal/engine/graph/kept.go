@@ -35,7 +35,7 @@ func (g *Graph) markKept() {
 	seen := map[ir.Ref]bool{}
 	var markFields func(owner ir.Ref)
 	markFields = func(owner ir.Ref) {
-		if header := g.program.Header(owner.Pkg); seen[owner] || header == nil || header.IsNear(g.own.Module) {
+		if header := g.program.Header(owner.Pkg); seen[owner] || header == nil || header.IsNear(g.header) {
 			return
 		}
 		seen[owner] = true

@@ -54,14 +54,14 @@ func (w *World) Home(o Origin) ir.Place {
 	return ir.Place{}
 }
 
-// IsNear reports whether a unit belongs to the analysed module.
+// IsNear reports whether a unit is the user's own code.
 func (w *World) IsNear(u *ir.Unit) bool {
-	return u == w.Own || u != nil && w.Program.Header(u.Path).IsNear(w.Own.Module)
+	return u == w.Own || u != nil && w.Program.Header(u.Path).IsNear(w.Program.Header(w.Own.Path))
 }
 
-// ForeignModule returns the module of a package, unless that is the analysed one.
+// ForeignModule returns the module of a package, unless that is the user's own.
 func (w *World) ForeignModule(pkg string) string {
-	if header := w.Program.Header(pkg); header != nil && pkg != w.Own.Path && !header.IsNear(w.Own.Module) {
+	if header := w.Program.Header(pkg); header != nil && pkg != w.Own.Path && !header.IsNear(w.Program.Header(w.Own.Path)) {
 		return header.Module
 	}
 	return ""

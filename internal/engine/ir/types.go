@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/zcvet/zcvet/internal/engine/owner"
 )
 
 // A Type is what the analysis needs to know of a Go type.
@@ -150,7 +152,7 @@ type Index struct {
 // A Header is what is known of a package without reading its functions.
 type Header struct {
 	Module  string
-	Local   bool  // its files are neither in the module cache nor vendored
+	Home    owner.Home
 	Size    int   // of its source, in bytes
 	Imports Paths // outside the standard library
 }
@@ -169,13 +171,11 @@ func (p Paths) List() []string { return strings.Fields(string(p)) }
 
 // IsVast reports whether the package is another module's, and too large to read unless a
 // stream goes there. Nearly all such are the generated clients of cloud services.
-func (x *Header) IsVast() bool { return x != nil && !x.Local && x.Size > 2<<20 }
+func (x *Header) IsVast() bool { return x != nil && !x.Home.Editable && x.Size > 2<<20 }
 
-// IsNear reports whether the package belongs to a module, or to one in the same
-// repository: their paths nest, and the files are the user's to edit.
-func (x *Header) IsNear(module string) bool {
-	nests := func(a, b string) bool { return strings.HasPrefix(a, b+"/") }
-	return x != nil && (x.Module == module || x.Local && (nests(x.Module, module) || nests(module, x.Module)))
+// IsNear reports whether the package is the own code of a user who analyses the package with the header own.
+func (x *Header) IsNear(own *Header) bool {
+	return x != nil && (x.Module == own.Module || own.Home.SharedWith(x.Home))
 }
 
 // Has reports whether a list of an Index holds name.

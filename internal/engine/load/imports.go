@@ -21,4 +21,4 @@ func (p *Package) IndexOf(path string) *ir.Index {
 func (p *Package) IsSummarised(path string) bool { return p.Deps.Header(path) != nil }
 
 // IsNear reports whether an imported package is followed as closely as this one.
-func (p *Package) IsNear(path string) bool { return !p.Sealed && p.Deps.Header(path).IsNear(p.Module) }
+func (p *Package) IsNear(path string) bool { return !p.Sealed && p.Deps.Header(path).IsNear(&p.Header) }

@@ -22,7 +22,7 @@ type Package struct {
 	Files      []*ast.File
 	Types      *types.Package
 	Info       *types.Info
-	Module     string
+	Header     ir.Header
 	Deps       ir.Program
 	Sealed     bool // see [Package.Asks]
 	Shapes     *shape.Classifier

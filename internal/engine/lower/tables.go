@@ -30,7 +30,7 @@ type typeKey struct {
 func newUnit(sel *load.Selection) *unit {
 	return &unit{
 		Unit: &ir.Unit{
-			Path: sel.Types.Path(), Name: sel.Types.Name(), Module: sel.Module,
+			Path: sel.Types.Path(), Name: sel.Types.Name(), Module: sel.Header.Module,
 			Types: []*ir.Type{{}}, Spans: []ir.Span{{}},
 		},
 		Selection: sel,

@@ -39,6 +39,7 @@ module m
 go 1.22
 require example.com/dep v0.0.0
 replace example.com/dep => ./dep
+-- dep/.git --
 -- dep/go.mod --
 module example.com/dep
 go 1.22

@@ -2,7 +2,6 @@ package driver
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/gob"
 	"go/types"
 	"maps"
@@ -11,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
+
+	"github.com/zcvet/zcvet/internal/engine/ir"
 )
 
 // A deferrable is a fact that can be passed on before its package is read. It
@@ -18,7 +19,7 @@ import (
 // part, which is made as soon as an importer asks for the fact.
 type deferrable interface {
 	Parts() map[string]func() ([]byte, error)
-	Defer(path, module, file string, size int, imports []any, load func(part string) []byte)
+	Defer(path string, h ir.Header, imports []any, load func(part string) []byte)
 	Std(toolchain string)
 }
 
@@ -71,7 +72,7 @@ func (d *Driver) newFact(u *unit, kind reflect.Type) analysis.Fact {
 			imports = append(imports, d.fact(u.imports[path], kind))
 		}
 		load := func(part string) []byte { return d.part(u, partEntry(kind, part)) }
-		lazy.Defer(u.meta.PkgPath, module(u.meta).Path, cmp.Or(u.meta.GoFiles...), int(d.size(u)), imports, load)
+		lazy.Defer(u.meta.PkgPath, ir.Header{Module: module(u.meta).Path, Home: u.home, Size: int(d.size(u))}, imports, load)
 	case u.origin == std:
 		return nil
 	default:

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/zcvet/zcvet/internal/engine/owner"
 	"github.com/zcvet/zcvet/internal/host/goenv"
 )
 
@@ -33,6 +34,9 @@ type Graph struct {
 	env   goenv.Env
 	roots []*packages.Package
 	all   []*packages.Package // dependencies first
+
+	homes map[*packages.Package]owner.Home
+	mains []owner.Home // of the main modules
 }
 
 // List runs the go command.
@@ -79,6 +83,7 @@ func List(ctx context.Context, q Query, files Overlay) (*Graph, error) {
 		p.TypesSizes = types.SizesFor("gc", env.GOARCH)
 		g.all = append(g.all, p)
 	}
+	g.findHomes()
 	return g, nil
 }
 
@@ -111,23 +116,4 @@ func (g *Graph) goVersion(p *packages.Package) string {
 		return "go" + p.Module.GoVersion
 	}
 	return goenv.Language(g.env.GOVERSION)
-}
-
-// An origin says whose code a package is.
-type origin int
-
-const (
-	own        origin = iota // the user edits it
-	dependency               // another module's
-	std
-)
-
-func (g *Graph) origin(p *packages.Package) origin {
-	switch m := p.Module; {
-	case m == nil && g.env.InToolchain(p.Dir):
-		return std
-	case m == nil, m.Main:
-		return own
-	}
-	return dependency
 }

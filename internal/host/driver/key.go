@@ -25,9 +25,10 @@ type key [sha256.Size]byte
 
 func (d *Driver) hash(u *unit, g *Graph, inputs []string) key {
 	h := sha256.New()
-	p := u.meta
+	p, m := u.meta, *module(u.meta)
+	m.Replace = nil // an address; the files' names and the home cover what it says
 	fmt.Fprintf(h, "%q %q %q %q %q %d %v %q\n", g.env.GOVERSION, u.goVersion, p.ID, p.PkgPath, p.Name, u.origin, p.TypesSizes, p.Errors)
-	fmt.Fprintf(h, "%#v %q %q %q\n", *module(p), p.GoFiles, p.CompiledGoFiles, p.OtherFiles)
+	fmt.Fprintf(h, "%#v %#v %q %q %q\n", m, u.home, p.GoFiles, p.CompiledGoFiles, p.OtherFiles)
 	for _, path := range inputs {
 		fmt.Fprintf(h, "%q %x\n", path, d.digests[path].sum)
 	}

@@ -13,12 +13,15 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/packages"
+
+	"github.com/zcvet/zcvet/internal/engine/owner"
 )
 
 // A unit is one version of one package.
 type unit struct {
 	key       key
 	origin    origin
+	home      owner.Home
 	goVersion string
 	imports   map[string]*unit
 

@@ -16,6 +16,7 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/load"
 	"github.com/zcvet/zcvet/internal/engine/lower"
+	"github.com/zcvet/zcvet/internal/engine/owner"
 	"github.com/zcvet/zcvet/internal/engine/shape"
 )
 
@@ -43,7 +44,7 @@ func Check(t *testing.T, decls string) *load.Package {
 	}
 	pkg, err := (&types.Config{Importer: imported}).Check("example.com/p", fset, []*ast.File{file}, info)
 	require.NoError(t, err)
-	return &load.Package{Fset: fset, Files: []*ast.File{file}, Types: pkg, Info: info, Module: pkg.Path()}
+	return &load.Package{Fset: fset, Files: []*ast.File{file}, Types: pkg, Info: info, Header: ir.Header{Module: pkg.Path(), Home: owner.Home{Editable: true, Tree: pkg.Path()}}}
 }
 
 // Unit returns the summary of the package that Check makes.
@@ -58,5 +59,5 @@ func Unit(t *testing.T, decls string) (ir.Program, *ir.Unit) {
 	unit, faults := lower.Package(selection)
 	require.Empty(t, faults)
 	require.NotNil(t, unit)
-	return deps.With(input.Types.Path(), ir.Header{Module: selection.Module, Local: true}, selection.Index, func() *ir.Unit { return unit }), unit
+	return deps.With(input.Types.Path(), selection.Header, selection.Index, func() *ir.Unit { return unit }), unit
 }
