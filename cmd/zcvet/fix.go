@@ -7,14 +7,16 @@ import (
 	"go/format"
 	"go/parser"
 	"go/token"
+	"io"
 	"maps"
-	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/zcvet/zcvet/internal/host/display"
 	"github.com/zcvet/zcvet/internal/host/driver"
+	"github.com/zcvet/zcvet/internal/host/rewrite"
 )
 
 // mended returns an outcome with the repairs that the whole module allows.
@@ -25,10 +27,11 @@ func mended(d *driver.Driver, o *driver.Outcome) (*driver.Outcome, error) {
 	return &wide, err
 }
 
-// fix applies the fixes that do not conflict, or prints them as a diff. It
-// changes no file unless the packages, as reload gives them, still type-check.
-func (c console) fix(outcome *driver.Outcome, diff bool, reload func(driver.Overlay) (*driver.Outcome, error)) error {
-	p := patch{before: map[string][]byte{}, edits: map[string][]udiff.Edit{}}
+// fix applies the fixes that do not conflict, or prints them as a diff. d has analysed q,
+// and found the outcome. No file is changed unless the packages still type-check.
+func (c console) fix(d *driver.Driver, q driver.Query, outcome *driver.Outcome, diff bool) error {
+	reload := func(files driver.Overlay) (*driver.Outcome, error) { return c.load(d, q, files) }
+	p := patch{source: d.Source, before: map[string][]byte{}, edits: map[string][]udiff.Edit{}}
 	applied, offered, unsafe := 0, 0, 0
 	for _, f := range outcome.Findings {
 		if f.Fix == nil {
@@ -38,9 +41,9 @@ func (c console) fix(outcome *driver.Outcome, diff bool, reload func(driver.Over
 			continue
 		}
 		if err := p.read(f.Fix); err != nil {
-			return err
+			return fmt.Errorf("no file was changed: %w", err)
 		}
-		if p.touchesGenerated(f.Fix) {
+		if p.touchesGenerated(f.Fix) || c.touchesExcluded(f.Fix) {
 			continue
 		}
 		if offered++; p.merge(f.Fix) {
@@ -51,21 +54,20 @@ func (c console) fix(outcome *driver.Outcome, diff bool, reload func(driver.Over
 	if err == nil && len(after) > 0 {
 		err = checkFixed(outcome, after, reload)
 	}
-	if err == nil && !diff {
-		err = checkWritable(after)
-	}
 	if err != nil {
 		return err
 	}
+	var changes []rewrite.Change
 	for _, file := range slices.Sorted(maps.Keys(after)) {
-		if diff {
-			_, err = fmt.Fprint(c.out, udiff.Unified(file+" (old)", file+" (new)", string(p.before[file]), string(after[file])))
-		} else {
-			err = os.WriteFile(file, after[file], 0o644)
-		}
-		if err != nil {
-			return err
-		}
+		changes = append(changes, rewrite.Change{Path: file, Old: p.before[file], New: after[file]})
+	}
+	if diff {
+		err = writeDiff(c.out, changes)
+	} else {
+		err = rewrite.Apply(changes...)
+	}
+	if err != nil {
+		return err
 	}
 	mended := "mended"
 	if diff {
@@ -98,21 +100,28 @@ func checkFixed(before *driver.Outcome, files driver.Overlay, reload func(driver
 	return nil
 }
 
-// checkWritable keeps a fix that spans files from being made in part.
-func checkWritable(files driver.Overlay) error {
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		f, err := os.OpenFile(name, os.O_WRONLY, 0)
-		if err != nil {
-			return fmt.Errorf("no file was changed: %w", err)
+func writeDiff(w io.Writer, changes []rewrite.Change) error {
+	for _, c := range changes {
+		name := display.Safe(c.Path)
+		old := name + " (old)"
+		if c.Old == nil {
+			old = "/dev/null"
 		}
-		f.Close()
+		if _, err := io.WriteString(w, udiff.Unified(old, name+" (new)", string(c.Old), string(c.New))); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
+func (c console) touchesExcluded(fix *driver.Fix) bool {
+	return c.project != nil && slices.ContainsFunc(fix.Edits, func(e driver.Edit) bool { return c.project.Settings.Excludes(e.File) })
+}
+
 // A patch is the merged edits of some fixes, by file.
 type patch struct {
-	before map[string][]byte
+	source func(path string) ([]byte, error)
+	before map[string][]byte // nil for a new file
 	edits  map[string][]udiff.Edit
 }
 
@@ -120,7 +129,7 @@ type patch struct {
 func (p patch) read(fix *driver.Fix) (err error) {
 	for _, e := range fix.Edits {
 		if p.before[e.File] == nil {
-			if p.before[e.File], err = os.ReadFile(e.File); err != nil {
+			if p.before[e.File], err = p.source(e.File); err != nil {
 				return err
 			}
 		}
@@ -130,6 +139,9 @@ func (p patch) read(fix *driver.Fix) (err error) {
 
 func (p patch) touchesGenerated(fix *driver.Fix) bool {
 	return slices.ContainsFunc(fix.Edits, func(e driver.Edit) bool {
+		if p.before[e.File] == nil {
+			return false
+		}
 		f, err := parser.ParseFile(token.NewFileSet(), e.File, p.before[e.File], parser.PackageClauseOnly|parser.ParseComments)
 		return err == nil && ast.IsGenerated(f)
 	})
@@ -158,7 +170,7 @@ func (p patch) apply() (driver.Overlay, error) {
 	after := driver.Overlay{}
 	for file, edits := range p.edits {
 		text, err := udiff.ApplyBytes(p.before[file], edits)
-		if err == nil {
+		if err == nil && filepath.Ext(file) == ".go" {
 			text, err = format.Source(text)
 		}
 		if err != nil {

@@ -66,7 +66,7 @@ func runPlain(args []string, c console) int {
 	code := exitClean
 	switch {
 	case o.fix:
-		err = c.fix(outcome, o.diff, func(files driver.Overlay) (*driver.Outcome, error) { return c.load(d, q, files) })
+		err = c.fix(d, q, outcome, o.diff)
 	case o.json:
 		err = vetfmt.JSON(c.out, a.Name, outcome)
 	case len(outcome.Findings) > 0:

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/host/rewrite"
 )
 
 // FileName is the name of the file, at a module's root.
@@ -134,12 +135,10 @@ func (b Baseline) Write(root string) error {
 	}
 	text = append(text, "\n  ]\n}\n"...)
 
-	// A full disk or a killed run must not cost the old one.
 	name := filepath.Join(root, FileName)
-	draft := fmt.Sprintf("%s.%d", name, os.Getpid())
-	defer os.Remove(draft)
-	if err := os.WriteFile(draft, text, 0o666); err != nil {
+	old, err := rewrite.Read(name)
+	if err != nil {
 		return err
 	}
-	return os.Rename(draft, name)
+	return rewrite.Apply(rewrite.Change{Path: name, Old: old, New: text})
 }

@@ -40,6 +40,7 @@ type Driver struct {
 	cache    *store
 	units    map[key]*unit
 	digests  map[string]digest // by path
+	analysed map[string]digest // the digests as of the last call of Analyze
 
 	// The last answer of Mend.
 	mendedKey key
@@ -73,6 +74,7 @@ func (d *Driver) Analyze(ctx context.Context, files Overlay, graphs ...*Graph) (
 	}
 	d.files, d.graphs, d.options = files, graphs, flagValues(d.analyzer)
 	units := d.plan(graphs)
+	d.analysed = d.digests
 	d.schedule(ctx, d.jobs(units, func(u *unit) (result, imports bool) { return u.named && !d.loadResult(u), false }))
 	d.cache.trim()
 	if err := ctx.Err(); err != nil {
@@ -90,7 +92,7 @@ func (d *Driver) plan(graphs []*Graph) []*unit {
 	for _, g := range graphs {
 		unitOf := map[*packages.Package]*unit{}
 		for _, p := range g.all {
-			u := &unit{meta: p, origin: g.origin(p), goVersion: g.goVersion(p), imports: map[string]*unit{}}
+			u := &unit{meta: p, origin: g.origin(p), home: g.homes[p], goVersion: g.goVersion(p), imports: map[string]*unit{}}
 			for path, imported := range p.Imports {
 				u.imports[path] = unitOf[imported]
 			}
@@ -108,6 +110,9 @@ func (d *Driver) plan(graphs []*Graph) []*unit {
 				order = append(order, u)
 			}
 			unitOf[p] = live[u.key]
+			if u.origin == own {
+				d.folders = append(d.folders, cmp.Or(module(p).Dir, p.Dir))
+			}
 		}
 		for _, p := range g.roots {
 			unitOf[p].named = true

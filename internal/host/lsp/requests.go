@@ -8,7 +8,6 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 
 	"github.com/zcvet/zcvet/internal/host/display"
 	"github.com/zcvet/zcvet/internal/host/driver"
@@ -38,12 +37,10 @@ func (s *server) CodeAction(ctx context.Context, p *protocol.CodeActionParams) (
 	}
 	for _, f := range s.mended(snap, onLines) {
 		for _, fix := range fixesOf(f) {
-			changes := map[uri.URI][]protocol.TextEdit{}
-			for _, e := range fix.Edits {
-				u := snap.docs.uri(e.File)
-				changes[u] = append(changes[u], protocol.TextEdit{Range: c.toRange(e.Span), NewText: e.Text})
+			edit := c.workspaceEdit(fix)
+			if edit.DocumentChanges != nil && !s.creates {
+				continue
 			}
-			edit := &protocol.WorkspaceEdit{Changes: changes}
 			if !s.literals {
 				argument, err := protocol.Marshal(edit)
 				if err != nil {

@@ -37,6 +37,7 @@ type server struct {
 	markdown bool // the editor shows it on hover
 	literals bool // the editor takes a code action with its edit, and not only a command
 	watches  bool // the editor can report changes on disk
+	creates  bool // the editor can create a file as part of an edit
 
 	workspace *workspace
 	analysing sync.Mutex // held while it is in use
@@ -68,6 +69,7 @@ func (s *server) Initialize(_ context.Context, p *protocol.InitializeParams) (*p
 	if c := p.Capabilities.TextDocument; c != nil && c.CodeAction != nil {
 		s.literals = c.CodeAction.CodeActionLiteralSupport.CodeActionKind.ValueSet != nil
 	}
+	s.creates = canCreateFiles(p.Capabilities.Workspace)
 	var actions protocol.CodeActionProvider = protocol.Boolean(true)
 	if s.literals {
 		actions = &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}}
