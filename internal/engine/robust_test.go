@@ -175,7 +175,7 @@ func F() {
 		"go.work": {
 			"$mod\n-- p.go --\n" + user + "-- go.work --\ngo 1.23\nuse .\nuse ./lib\n" +
 				"-- lib/go.mod --\nmodule example.com/lib\n-- lib/lib.go --\n" + library,
-			".", []string{"GOWORK=", "GOPROXY=off"}, "p.go:2 hidden lib.Wrap(src)",
+			".", []string{"GOWORK=", "GOPROXY=off"}, "lib.go:3 hidden plain{r}",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
