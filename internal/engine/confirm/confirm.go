@@ -47,6 +47,7 @@ type confirmer struct {
 	*interp.World
 	Result
 	summaries *wrapper.Summaries
+	framing   *graph.Framing
 	seen      map[sightingKey]bool
 	ways      map[*interp.Trail]*stream.Way
 	requires  bool                         // the package has a //zcvet:require
@@ -59,6 +60,7 @@ func newConfirmer(program ir.Program, unit *ir.Unit) *confirmer {
 	c.seen, c.ways = map[sightingKey]bool{}, map[*interp.Trail]*stream.Way{}
 	c.Through, c.summaries = map[string]bool{}, wrapper.NewSummaries(c.World)
 	c.guard(nil, func() { c.Graph = graph.Solve(program, unit) })
+	c.framing = &graph.Framing{Graph: c.Graph}
 	return c
 }
 
@@ -86,7 +88,7 @@ func Package(program ir.Program, unit *ir.Unit) *Result {
 	for _, fn := range order {
 		c.guard(fn, func() { c.confirm(fn, groups[fn]) })
 	}
-	c.dropServedByTLS()
+	c.dropRuledOut()
 	for _, fn := range unit.Funcs {
 		if fn.Transfer {
 			c.guard(fn, func() { c.describeReceiver(fn) })

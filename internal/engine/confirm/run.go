@@ -26,13 +26,13 @@ type run struct {
 
 func (s *slice) newRun() *run {
 	m := interp.New(s.World)
-	r := &run{slice: s, m: m, http: httpmodel.New(m), describer: s.summaries.Describer(m), limit: max(0, min(runSteps, s.steps))}
+	r := &run{slice: s, m: m, http: httpmodel.New(m, s.framing), describer: s.summaries.Describer(m), limit: max(0, min(runSteps, s.steps))}
 	m.Host, m.Helpers = r, &s.helpers
 	return r
 }
 
 func (r *run) run(from root, args []interp.Value) {
-	r.http.NewRequest(from.fn.Handler)
+	r.http.NewRequest(r.framing.ArrivesUnframed(from.fn))
 	r.from, r.limit = from.fn, r.limit+stepsPerInstr*from.fn.Size()
 	r.within(func() {
 		for _, v := range r.m.Run(from.site, from.fn, args) {
@@ -72,7 +72,7 @@ func (r *run) callUncalled(a *interp.Atom) {
 	case r.http.IsRouter(a) || fn != nil && r.isRouting(fn):
 	case r.from.IsInit() && r.entered[fn] && !r.queued[rootKey{fn: fn}] && !r.m.IsExposed(a): // a default that no call has missed
 	case fn != nil && r.Leads(fn):
-		r.http.NewRequest(fn.Handler && !r.m.IsExposed(a))
+		r.http.NewRequest(r.framing.ArrivesUnframed(fn) && !r.m.IsExposed(a))
 		args := r.openArgs(fn)
 		if r.Graph.HasCaller(fn) {
 			args, r.widened[fn] = make([]interp.Value, len(fn.Params)), !r.trial && r.m.Steps < r.limit

@@ -206,17 +206,19 @@ func fingerprint(s *stream.Stream) string {
 	return b.String()
 }
 
-// dropServedByTLS drops what is assumed of a copy's ResponseWriter, if every server in sight that reaches it uses TLS.
-func (c *confirmer) dropServedByTLS() {
-	onlyTLS := map[stream.Site]bool{}
+// dropRuledOut drops what is assumed of a copy's ResponseWriter, if every server in sight
+// that reaches it rules out the kernel by its connections, as TLS and a rate limit do.
+func (c *confirmer) dropRuledOut() {
+	isNeeded := func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Use.Needed() }
+	ruledOut := map[stream.Site]bool{}
 	for _, s := range c.Sightings {
 		if w := s.Dst.HTTP(); w != nil && !w.Open {
-			was, seen := onlyTLS[s.At]
-			onlyTLS[s.At] = (was || !seen) && w.Inner.Kind == stream.Memory
+			was, seen := ruledOut[s.At]
+			ruledOut[s.At] = (was || !seen) && (w.End().Kind == stream.Memory || w.Find(isNeeded) != nil)
 		}
 	}
 	c.Sightings = slices.DeleteFunc(c.Sightings, func(s *stream.Sighting) bool {
 		w := s.Dst.HTTP()
-		return w != nil && w.Open && onlyTLS[s.At]
+		return w != nil && w.Open && ruledOut[s.At]
 	})
 }

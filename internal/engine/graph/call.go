@@ -76,17 +76,26 @@ func (b *builder) call(in *ir.Instr, at ir.Place) {
 	switch c.method {
 	case "Read", "Write", "ReadAt", "WriteAt":
 		return
-	case "WriteTo":
-		b.addCopy(c, c.arg(0), callee)
-	case "ReadFrom":
-		b.addCopy(c, callee, c.arg(0))
 	case known.ContextValueMethod:
 		b.flow(b.context, c.result(0))
-	case known.RoundTrip.Method:
-		b.static(invocation{c.Call, "", append([]Arg{{Node: callee}}, c.args...), nil}, known.RoundTrip.Ref)
 	}
+	b.addMethodCopy(c, callee)
 	b.dispatch(c, callee)
 	b.unresolved = append(b.unresolved, unresolved{c, callee})
+}
+
+// addMethodCopy adds the copy that a method of an interface makes, if the standard library's method of that name makes one.
+func (g *Graph) addMethodCopy(c invocation, receiver *Node) {
+	sender, sends := known.Senders[c.method]
+	switch {
+	case len(c.args) != 1:
+	case c.method == "WriteTo":
+		g.addCopy(c, c.arg(0), receiver)
+	case c.method == "ReadFrom":
+		g.addCopy(c, receiver, c.arg(0))
+	case sends:
+		g.static(invocation{c.Call, "", append([]Arg{{Node: receiver}}, c.args...), nil}, sender)
+	}
 }
 
 func (g *Graph) addCopy(c invocation, dst, src *Node) *Copy {
@@ -222,6 +231,7 @@ func (g *Graph) applyFunc(c invocation, l *Label) {
 	switch c.method = ""; {
 	case l.Bound && l.Ref.Pkg == "":
 		c.method = l.Ref.Name
+		g.addMethodCopy(c, l.Args[0].Node)
 		g.forward(c, l.Args[0].Node)
 		return
 	case l.Bound:

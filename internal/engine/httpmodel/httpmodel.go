@@ -13,6 +13,7 @@ package httpmodel
 
 import (
 	"github.com/zcvet/zcvet/internal/engine/cond"
+	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/interp"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
@@ -23,6 +24,7 @@ import (
 type Model struct {
 	*interp.Machine
 	request
+	framing *graph.Framing
 	header  interp.Atom // stands for the reply's header
 	routers []*router   // those with a route that no request has been through
 	upload  *message    // while a request is being sent
@@ -41,8 +43,8 @@ type request struct {
 }
 
 // New returns the model for a run.
-func New(m *interp.Machine) *Model {
-	h := &Model{Machine: m, header: interp.Atom{Kind: interp.Token}}
+func New(m *interp.Machine, framing *graph.Framing) *Model {
+	h := &Model{Machine: m, framing: framing, header: interp.Atom{Kind: interp.Token}}
 	m.OnStore = func(v interp.Value) { h.atHand = h.atHand && !v.Any(h.mayBeReply) }
 	return h
 }
@@ -193,8 +195,7 @@ func (h *Model) serveFrom(site *interp.Site, name string, w, files interp.Value)
 // serveContent sets the length, unless the content is encoded, and copies under a limit.
 func (h *Model) serveContent(site *interp.Site, name string, w, content interp.Value) {
 	r, path := &h.reply, h.Path
-	h.note(&r.length, h.Conds.AndNot(h.Conds.AndNot(path, r.sent), r.encoded))
-	h.note(&r.unsure, h.Conds.AndNot(path, r.encoded))
+	h.setLength(h.Conds.AndNot(path, r.encoded))
 	for _, q := range h.questions {
 		if q.kind == known.MethodIs && q.text == "HEAD" {
 			h.Path = h.Conds.AndNot(h.Path, q.holds) // that reply has no body

@@ -21,6 +21,7 @@ type pattern struct {
 	path      string // how their paths start
 	exact     bool   // and end
 	wild      bool   // a wildcard follows path
+	segments  int    // if not 0: how many segments of a path follow it, with the one that it ends in
 	unknown   bool   // path says nothing
 	mounts    bool   // the router's own patterns behind it are relative to it
 }
@@ -54,6 +55,10 @@ func parsePattern(fn ir.Ref, f known.Func, args []interp.Value) pattern {
 	path, whole := strings.CutSuffix(path, "{$}")
 	p.path, p.wild, p.exact = path, a.Inexact, !a.Inexact && !p.mounts && (whole || router != nil || !strings.HasSuffix(path, "/"))
 	if wildcard := strings.IndexAny(path, "{:*"); wildcard >= 0 {
+		// A wildcard such as {name} takes one segment. Those with a colon, a star or dots may take more.
+		if rest := path[wildcard:]; p.exact && !strings.ContainsAny(rest, ":*.") {
+			p.segments = 1 + strings.Count(rest, "/")
+		}
 		p.path, p.exact, p.wild = path[:wildcard], false, true
 	}
 	return p
@@ -76,7 +81,11 @@ func (at position) resolve(p pattern, rt *router) pattern {
 }
 
 func (p pattern) matches(path string) bool {
-	return p.path == path || !p.exact && strings.HasPrefix(path, p.path)
+	rest, starts := strings.CutPrefix(path, p.path)
+	if p.exact || !starts {
+		return p.path == path
+	}
+	return p.segments == 0 || strings.Count(rest, "/") < p.segments
 }
 
 // A question is a test that the code has made of the request, and the paths on which it holds.

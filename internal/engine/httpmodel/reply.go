@@ -15,6 +15,7 @@ import (
 // A message is the state of a reply or an upload. Each condition gives the paths on which something has happened to it.
 type message struct {
 	sent    cond.Cond // the header is written
+	begun   cond.Cond // it may be
 	length  cond.Cond // Content-Length is set in time
 	unsure  cond.Cond // it may be, out of sight
 	encoded cond.Cond // Content-Encoding is set
@@ -22,18 +23,41 @@ type message struct {
 	since   int       // the machine's Weakenings when a length was first set
 }
 
-// note adds paths to one condition of the reply. A large handler would make these too costly to
-// work with, so a tangled one is widened, and the length is then unknown on its paths.
+// note adds paths to one condition of the reply. A large handler would make these too costly to work with,
+// so a tangled one is widened. What was sure is then in doubt: whether the header is written, or else the length.
 func (h *Model) note(state *cond.Cond, paths cond.Cond) {
 	if *state = h.Conds.Or(*state, paths); !h.Conds.IsTangled(*state) {
 		return
 	}
 	r := &h.reply
 	*state = h.Conds.Hull(*state)
-	r.unsure = h.Conds.Hull(h.Conds.Or(r.unsure, *state))
-	if state == &r.length || state == &r.chunked {
-		r.length, r.chunked = cond.Never, cond.Never
+	switch state {
+	case &r.sent, &r.begun:
+		r.sent, r.begun = cond.Never, h.Conds.Hull(h.Conds.Or(r.begun, r.sent))
+		return
+	case &r.length, &r.chunked:
+		defer func() { r.length, r.chunked = cond.Never, cond.Never }()
 	}
+	r.unsure = h.Conds.Hull(h.Conds.Or(r.unsure, *state))
+}
+
+// setLength notes that a length is set on some paths. It is known to be too late only if it is on all of them. In
+//
+//	if err := admit(w, r); err != nil { return }
+//	w.Header().Set("Content-Length", n)
+//
+// a run does not see that the paths on which admit has written are those that return.
+func (h *Model) setLength(paths cond.Cond) {
+	r := &h.reply
+	if h.Conds.Implies(paths, r.sent) {
+		return
+	}
+	if r.length == cond.Never {
+		r.since = h.Weakenings
+	}
+	written := h.Conds.Or(r.sent, r.begun)
+	h.note(&r.unsure, h.Conds.And(paths, written))
+	h.note(&r.length, h.Conds.AndNot(paths, written))
 }
 
 // Lengths returns the states that the length of the message being sent can be in, on the paths when.
@@ -87,14 +111,20 @@ func (h *Model) Wrote(v interp.Value) {
 
 // Method does what a method of a ResponseWriter or a transport does, and reports whether name is one.
 func (h *Model) Method(site *interp.Site, a *interp.Atom, name string, args []interp.Value) ([]interp.Value, bool) {
+	sender, sends := known.Senders[name]
+	mayBeStd := a.Kind == interp.Unknown || a.Kind == interp.Box && a.Type.Std
 	switch {
-	case name == known.RoundTrip.Method && len(args) == 1 && (a.Kind == interp.Unknown || a.Kind == interp.Box && a.Type.Std):
-		return h.CallRef(site, known.RoundTrip.Ref, a.Value(), args[0]), true
+	case sends && mayBeStd && len(args) == 1:
+		return h.CallRef(site, sender, a.Value(), args[0]), true
 	case name == "Header" && h.isWriter(a):
 		return []interp.Value{h.header.Value()}, true
 	case name == "Hijack" && h.isWriter(a):
 		return h.hijack(site, a), true
 	case name == "WriteHeader" && isInformational(interp.Nth(args, 0).Only()):
+	case name == "WriteHeader" && a.Kind == interp.Lazy && h.isWriter(a):
+		if h.Watcher == nil { // a wrapper may keep the status until the first Write, as gin's does
+			h.note(&h.reply.begun, h.Path)
+		}
 	case (strings.HasPrefix(name, "Write") || strings.HasPrefix(name, "Flush")) && h.isWriter(a):
 		h.markSent()
 	default:
@@ -122,20 +152,21 @@ func (h *Model) hijack(site *interp.Site, w *interp.Atom) []interp.Value {
 	return []interp.Value{conn, h.ReadWriter(site.Origin, h.Wrap(known.BufReader, interp.Origin{}, reader), h.Wrap(known.BufWriter, site.Origin, conn))}
 }
 
-// Opaque notes what a call that is not followed may do to the header. The
-// standard library only writes to a writer. Other code may set the length.
+// Opaque notes what a call that is not followed may do to the header. It may write
+// to a writer that it is given. Only if it reaches code that sets a length may it do that.
 func (h *Model) Opaque(site *interp.Site, args []interp.Value) {
-	r, std := &h.reply, site.Flags&ir.Std != 0
+	r := &h.reply
 	mayHold := site.Instr == nil || site.Flags&ir.Joins != 0 || site.Instr.Op == ir.Call && site.Flags&ir.Handed != 0
+	mayFrame := func() bool { return site.Flags&ir.Std == 0 && h.framing.MaySetLength(site.Instr) }
 	for _, o := range slices.Concat(args...) {
-		holds := o.Atom == &h.header || !std && (h.isWriter(o.Atom) || mayHold && h.mayLeadToReply(o.Atom))
+		isWriter := h.isWriter(o.Atom)
+		isGiven := isWriter || mayHold && h.mayLeadToReply(o.Atom)
 		switch {
-		case holds && r.unsure != cond.Always:
+		case r.unsure == cond.Always:
+		case o.Atom == &h.header, isGiven && mayFrame():
 			h.note(&r.unsure, h.Conds.AndNot(h.Conds.And(h.Path, o.When), r.sent))
-		case !holds && std && (o.Kind == interp.Endpoint || o.Kind == interp.Lazy) && h.isWriter(o.Atom):
-			// It may or may not write, so a length that is set later may be in time.
-			h.note(&r.sent, h.Conds.And(h.Conds.And(h.Path, o.When), h.Conds.Fresh()))
-			h.note(&r.unsure, h.Conds.AndNot(h.Path, r.sent))
+		case isWriter:
+			h.note(&r.begun, h.Conds.And(h.Path, o.When))
 		}
 	}
 }
@@ -161,10 +192,7 @@ func (h *Model) setHeader(site *interp.Site, how known.Model, header, key, value
 			case !key.IsConstant() || name == "Transfer-Encoding" || strings.HasPrefix(name, "Trailer") || name == "Content-Length" && !own:
 				h.note(&r.unsure, path)
 			case name == "Content-Length":
-				if r.length == cond.Never {
-					r.since = h.Weakenings
-				}
-				if h.note(&r.length, path); site.Flags&ir.IfKnown != 0 {
+				if h.setLength(h.Path); site.Flags&ir.IfKnown != 0 {
 					r.unsure = cond.Always // the other paths have no length to give
 				}
 			case name == "Content-Encoding":

@@ -15,6 +15,7 @@ type router struct {
 	pkg        string
 	known      *known.Router // nil for an http.ServeMux
 	middleware []registered
+	early      int // how many of those run first, whenever the others were added
 	routes     []route
 	parent     *router
 	latest     *router // for chained middleware, which covers only the routes added after it
@@ -150,11 +151,7 @@ func (h *Model) routerCall(site *interp.Site, ref ir.Ref, f known.Func, args []i
 		case known.Routing:
 			h.route(rt, interp.Nth(args, 1), interp.Nth(args, 2))
 		case known.Use:
-			if added := h.register(at, rest); rt.chained() || f.Type == known.LaterRoutes {
-				rt.latest = h.group(rt, at, everything, added)
-			} else {
-				rt.middleware = append(rt.middleware, added...)
-			}
+			h.use(rt, at, f, h.register(at, rest))
 		case known.Route:
 			handlers := h.register(at, rest)
 			if len(handlers) == 0 {
@@ -179,6 +176,19 @@ func (h *Model) routerCall(site *interp.Site, ref ir.Ref, f known.Func, args []i
 		}
 		return []interp.Value{h.routerValue(a, ref, site.Origin)}
 	})
+}
+
+// use adds middleware to rt.
+func (h *Model) use(rt *router, site *interp.Site, f known.Func, added []registered) {
+	switch {
+	case rt.chained() || f.Type == known.LaterRoutes:
+		rt.latest = h.group(rt, site, everything, added)
+	case f.Type == known.Early:
+		rt.middleware = slices.Insert(rt.middleware, rt.early, added...)
+		rt.early += len(added)
+	default:
+		rt.middleware = append(rt.middleware, added...)
+	}
 }
 
 // subrouter returns a value that stands for a group.

@@ -179,6 +179,16 @@ func (m *Machine) callLazy(site *Site, a *Atom, method string, args []Value) []V
 		}
 		return m.unresolved(site, a, method, args)
 	}
+	if suppliers := m.suppliers(site, a, method); suppliers != nil {
+		m.Yield() // an earlier call here may have gone to one of the others
+		return m.Branch(suppliers, func(a *Atom) []Value {
+			results := call(a)
+			if a.final { // the graph's answer would only bring back what the other callees return to other calls
+				return slices.Repeat([]Value{a.Value()}, int(site.Instr.N))
+			}
+			return results
+		})
+	}
 	// A literal is left to its maker, who knows what it has captured.
 	whole := true
 	callees := m.expand(a, func(l *graph.Label) bool {
@@ -199,6 +209,30 @@ func (m *Machine) callLazy(site *Site, a *Atom, method string, args []Value) []V
 	}
 	m.passOver(site, args)
 	return nil
+}
+
+// suppliers returns the callees of a call on a lazy value, if they are few and all return a stream, or something
+// that holds one. The graph gives all calls of a function one result, so in
+//
+//	io.Copy(out, meter.Watch(body))
+//	io.Copy(hash, meter.Watch(file))
+//
+// only a run of Watch shows that the file never gets to out.
+func (m *Machine) suppliers(site *Site, a *Atom, method string) Value {
+	if site.Instr == nil || site.Instr.N == 0 || site.Model != 0 {
+		return nil
+	}
+	all := true
+	callees := m.expand(a, func(l *graph.Label) bool {
+		fn, _ := m.calleeOf(l, method)
+		supplies := fn != nil && fn.Streams && !fn.Literal && !m.Host.Leads(fn)
+		all = all && (supplies || l.Kind == graph.Top)
+		return all
+	})
+	if !all || len(callees) > maxSuppliers {
+		return nil
+	}
+	return callees
 }
 
 // A promotion is a call, in one frame, that a lazy value gets as the embedded field of another.

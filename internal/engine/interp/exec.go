@@ -17,7 +17,8 @@ type frame struct {
 	born     int // on the clock
 	trail    *Trail
 	required *Requirement
-	guard    string // of the block that is running
+	guard    string   // of the block that is running
+	on       []string // the guards that have held on every path, and so are no settings that may be off
 
 	regs     []Value
 	arrivals []arrival // by block
@@ -144,7 +145,9 @@ func (m *Machine) block(f *frame, index int32) {
 		m.assign(f, move.Dst, m.settle(arrived.phis[i]), true)
 	}
 	b, mark := &f.fn.Blocks[index], m.Conds.Mark()
-	f.guard = b.Guard
+	if f.guard = b.Guard; slices.Contains(f.on, b.Guard) {
+		f.guard = ""
+	}
 	for i := range b.Instrs {
 		m.Spend()
 		if m.instr(f, &b.Instrs[i]); m.Path == cond.Never {
@@ -158,6 +161,18 @@ func (m *Machine) block(f *frame, index int32) {
 		yes, no := m.Conds.Split(m.Path, m.test(f, b, mark))
 		m.jump(f, &b.Edges[0], yes)
 		m.jump(f, &b.Edges[1], no)
+		if no == cond.Never {
+			f.passGuard(b, b.Edges[0])
+		} else if yes == cond.Never {
+			f.passGuard(b, b.Edges[1])
+		}
+	}
+}
+
+// passGuard notes that every path takes an edge from b, which may be the way past a guard.
+func (f *frame) passGuard(b *ir.Block, edge ir.Edge) {
+	if guard := f.fn.Blocks[edge.To].Guard; guard != "" && guard != b.Guard {
+		f.on = append(f.on, guard)
 	}
 }
 

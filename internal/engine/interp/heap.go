@@ -138,8 +138,6 @@ func (m *Machine) unseenPart(field *ir.Field, of *Atom) Value {
 		return nil
 	case field.Std && field.Name == known.BodyField:
 		return m.NewStd(known.Body, Origin{}, nil)
-	case field.Std && field.Name == known.ProtoField:
-		return m.Integer(1).Value()
 	}
 	part := &Atom{Mystery: Mystery{Why: "the field " + field.Name + " is set out of sight", CutShort: of.CutShort, Given: of.Given && !field.Std, Unwrapped: of.Unwrapped}}
 	if of.CutShort {
@@ -218,6 +216,9 @@ func (m *Machine) clone(c *Cell) *Cell {
 
 // read is the load of an instruction. It brings c up to date with what may have happened outside the run.
 func (m *Machine) read(c *Cell, fn *ir.Func, in *ir.Instr) Value {
+	if c.Field != nil && c.Field.Std && c.Field.Name == known.ProtoField {
+		return m.Integer(1).Value() // no other version has a kernel path to lose
+	}
 	traced := fn.Traced[in.Dst]
 	m.initialize(c)
 	if c.epoch != m.epoch && !c.changed && (traced || c.Field != nil && c.Field.TypeOf().Class == ir.Pointer) {
@@ -280,7 +281,9 @@ func (m *Machine) store(c *Cell, v Value) {
 	case c.isScalar() && m.Watcher == nil && (v.IsVague() || c.content.IsVague()) && !v.Any(isReference):
 		c.content = havoc() // to keep each case apart would cost much, and tell nothing
 	default:
-		c.content = m.Choose(m.Path, v, c.content)
+		if c.content = m.Choose(m.Path, v, c.content); c.content.Only() == m.tooMany {
+			c.content = m.Choose(m.Path, v, c.content) // only the older values are lost
+		}
 	}
 	for p := c.Parent; p != nil && !p.changed; p = p.Parent {
 		m.remember(p)
@@ -312,11 +315,14 @@ func (m *Machine) global(field *ir.Field) *Cell {
 	return c
 }
 
-// initialize runs the initializer that alone sets c, if c is a package variable that holds a
-// function. The graph could say which function that is, but not what it has captured.
+// initialize runs the initializer that alone sets c, if c is a package variable that holds a function or an
+// interface. The graph could say which function or type that is, but not what this one value has captured or holds.
 func (m *Machine) initialize(c *Cell) {
 	f := c.Field
-	if f == nil || f.TypeOf().Class != ir.Signature || m.globals[ir.Ref{Pkg: f.Owner.Pkg, Name: f.Name}] != c || !c.content.Any(needsAnswer) {
+	if f == nil || f.TypeOf().Class != ir.Signature && f.TypeOf().Class != ir.Interface {
+		return
+	}
+	if m.globals[ir.Ref{Pkg: f.Owner.Pkg, Name: f.Name}] != c || !c.content.Any(needsAnswer) {
 		return
 	}
 	stores := m.Graph.Stores(f)
@@ -327,6 +333,10 @@ func (m *Machine) initialize(c *Cell) {
 	m.Path, m.initializing = cond.Always, true
 	defer func() { m.Path, m.initializing, m.uncalled = path, false, m.uncalled[:uncalled] }()
 	m.Run(new(Site), stores[0].Func, nil)
+	for _, o := range c.content { // any code may have used it since
+		m.Age(o.Atom)
+	}
+	m.Yield()
 }
 
 // variable returns what a package variable holds before the run stores to it.

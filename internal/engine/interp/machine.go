@@ -37,6 +37,7 @@ const (
 	maxDepth     = 64 // of calls
 	maxRecursion = 3  // of one function
 	maxTargets   = 8  // of a call whose callee the graph supplies
+	maxSuppliers = 4  // of such a call, if it is run only for its result
 	maxPathDepth = 12 // of the branches on a path, after which early returns are passed over
 	maxTestDepth = 10 // of the branches that one test is tied to, after which it is tied to none
 	maxTypeTests = 16 // of the latest type assertions, to which it stays tied even so

@@ -34,6 +34,7 @@ func (r *Router) TakesAnyMethod(name string) bool {
 const (
 	Fallback    = "fallback" // Route: it takes what no other route does
 	LaterRoutes = "later"    // Use: it covers only the routes that are added after it
+	Early       = "early"    // Use: it runs before the other middleware, whenever that was added
 )
 
 // A Style is the way in which middleware runs.
@@ -93,9 +94,10 @@ var routers = map[string]*Router{
 		Echo.Any Echo.RouteNotFound Group.GET Group.HEAD Group.POST Group.PUT Group.PATCH Group.DELETE
 		Group.OPTIONS Group.CONNECT Group.TRACE Group.Any Group.RouteNotFound`: {Route, 2, ""},
 		"Echo.Add Echo.Match Group.Add Group.Match": {Route, 3, ""},
-		"Echo.Use Echo.Pre":                         {Use, 1, ""},
-		"Group.Use":                                 {Use, 1, LaterRoutes},
-		"Echo.Group Echo.Host Group.Group":          {Group, 2, ""},
-		"Echo.ServeHTTP":                            {Model: Routing},
+		"Echo.Use":                         {Use, 1, ""},
+		"Echo.Pre":                         {Use, 1, Early},
+		"Group.Use":                        {Use, 1, LaterRoutes},
+		"Echo.Group Echo.Host Group.Group": {Group, 2, ""},
+		"Echo.ServeHTTP":                   {Model: Routing},
 	})},
 }

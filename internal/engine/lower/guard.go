@@ -1,6 +1,7 @@
 package lower
 
 import (
+	goconstant "go/constant"
 	"go/token"
 	"go/types"
 	"iter"
@@ -18,7 +19,7 @@ import (
 
 // guardOf returns the name of a setting that must not be zero for b to run, or "".
 func guardOf(b *ssa.BasicBlock) string {
-	for v := range nonZero(b) {
+	for v := range nonZero(b, false) {
 		if name := settingName(v); name != "" {
 			return name
 		}
@@ -27,7 +28,8 @@ func guardOf(b *ssa.BasicBlock) string {
 }
 
 // nonZero yields the values that were compared with a constant on the way to b, and found to be set.
-func nonZero(b *ssa.BasicBlock) iter.Seq[ssa.Value] {
+// With orNegative, a value also counts if it was only found not to be negative, as a size that is known is.
+func nonZero(b *ssa.BasicBlock, orNegative bool) iter.Seq[ssa.Value] {
 	return func(yield func(ssa.Value) bool) {
 		const maxDepth = 32 // keeps a long function linear
 		for depth := 0; b.Idom() != nil && depth < maxDepth; b, depth = b.Idom(), depth+1 {
@@ -41,11 +43,27 @@ func nonZero(b *ssa.BasicBlock) iter.Seq[ssa.Value] {
 				continue
 			}
 			set := test.Op == token.NEQ || test.Op == token.GTR || test.Op == token.GEQ
+			if passesAtZero(test) == (above.Succs[0] == b) && !orNegative {
+				continue
+			}
 			if set == (above.Succs[0] == b) && !yield(test.X) {
 				return
 			}
 		}
 	}
+}
+
+// passesAtZero reports whether a comparison with a constant holds of the zero value.
+func passesAtZero(test *ssa.BinOp) bool {
+	bound := test.Y.(*ssa.Const).Value
+	if bound == nil {
+		return test.Op == token.EQL
+	}
+	switch test.Op {
+	case token.EQL, token.NEQ, token.LSS, token.LEQ, token.GTR, token.GEQ:
+		return goconstant.Compare(goconstant.MakeInt64(0), test.Op, bound)
+	}
+	return false
 }
 
 func isZeroOrLess(v ssa.Value) bool {
@@ -93,7 +111,7 @@ func testsSize(b *ssa.BasicBlock) bool {
 			}
 		}
 	}
-	for v := range nonZero(b) {
+	for v := range nonZero(b, true) {
 		if isInteger(v.Type()) && !isLength(v) {
 			return true
 		}
@@ -111,12 +129,18 @@ func isBuiltin(call *ssa.Call, names ...string) bool {
 	return ok && slices.Contains(names, builtin.Name())
 }
 
-// isConstructed reports whether v is what a constructor returns, and so is not nil.
+// isConstructed reports whether v is what a constructor returns, and so is not nil, or a number as text, and so is not empty.
 func isConstructed(v ssa.Value) bool {
 	call, ok := v.(*ssa.Call)
-	if !ok || classOf(v.Type()) != ir.Pointer && classOf(v.Type()) != ir.Interface {
+	if !ok {
 		return false
 	}
 	fn := calledFunc(call.Common())
-	return fn != nil && known.SoundsLikeConstructor(fn.Name())
+	if fn == nil {
+		return false
+	}
+	if class := classOf(v.Type()); class == ir.Pointer || class == ir.Interface {
+		return known.SoundsLikeConstructor(fn.Name())
+	}
+	return fn.Pkg() != nil && known.FormatsNumber(shape.RefOf(fn))
 }

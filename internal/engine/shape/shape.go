@@ -115,11 +115,13 @@ func (c *Classifier) Carries(t types.Type) bool {
 		return c.holders.ask(t, func() bool { return c.namedCarries(t) })
 	case *types.Interface:
 		for i := range t.NumMethods() {
-			if sig := t.Method(i).Signature(); c.Streams(sig) || c.Carries(sig) {
+			if m := t.Method(i); c.Streams(m.Signature()) || c.Carries(m.Signature()) || known.StartsServer(m.Name()) {
 				return true
 			}
 		}
 		return c.Streams(t)
+	case *types.Signature:
+		return answersRequest(t) || anyPart(t, c.Carries)
 	case *types.Struct:
 		return anyField(t, func(f *types.Var) bool { return c.Carries(f.Type()) })
 	case *types.TypeParam:
@@ -267,6 +269,19 @@ func anyPart(t types.Type, match func(types.Type) bool) bool {
 		}
 	}
 	return false
+}
+
+// answersRequest reports whether sig is that of an action which returns what a framework is to send, be it a file.
+func answersRequest(sig *types.Signature) bool {
+	isRequest := func(t types.Type) bool { return Is(t, known.RequestType) }
+	return sig.Results().Len() > 0 && IsAny(sig.Results().At(0).Type()) && anyPart(sig.Params(), isRequest)
+}
+
+// Sends reports whether m is a method of an interface that an *http.Client or an *http.Transport may stand behind.
+func Sends(m *types.Func) bool {
+	_, named := known.Senders[m.Name()]
+	params := m.Signature().Params()
+	return named && IsAbstract(m) && params.Len() == 1 && Is(params.At(0).Type(), known.RequestType)
 }
 
 // TestsRequest reports whether sig is that of a predicate on an HTTP request.
