@@ -12,6 +12,10 @@ type (
 	Copy = engine.Copy
 	// A Case is one source meeting one destination at a Copy.
 	Case = engine.Case
+	// An Obstacle is one thing that stands between a Case and a kernel path.
+	Obstacle = engine.Obstacle
+	// A Stage is where in a copy an Obstacle lies.
+	Stage = engine.Stage
 	// A Part is a wrapper, or the end beneath the wrappers.
 	Part = engine.Part
 	// A Role is the sort of a Part.
@@ -32,6 +36,14 @@ const (
 	RoleMemory  = engine.RoleMemory // an end that is no file or stream socket
 	RoleOpen    = engine.RoleOpen   // an end whose kind is assumed
 	RoleUnknown = engine.RoleUnknown
+)
+
+// The stages, in the order in which the bytes meet them.
+const (
+	StageSource      = engine.StageSource
+	StageLoop        = engine.StageLoop
+	StageDestination = engine.StageDestination
+	StageLength      = engine.StageLength
 )
 
 // The verdicts.

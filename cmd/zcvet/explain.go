@@ -27,13 +27,15 @@ var fileLine = regexp.MustCompile(`^(.+\.go):(\d+)(?::\d+)?:?$`)
 func runExplain(args []string, c console) int {
 	a := engine.New(engine.Options{})
 	flags, tags := analysisFlags("explain", a)
+	all := flags.Bool("all", false, "show every pair of ends that can meet at a copy, and not each outcome once")
 	if code, ok := c.parse(flags, args, explainUsage); !ok {
 		return code
 	}
 	if _, err := configure(a, flags); err != nil {
 		return c.fail(err)
 	}
-	q, write := driver.Query{Patterns: flags.Args(), Tags: *tags}, explain.Write
+	detail := explain.Detail(*all)
+	q, write := driver.Query{Patterns: flags.Args(), Tags: *tags}, detail.Write
 	if m := fileLine.FindStringSubmatch(flags.Arg(0)); m != nil {
 		line, err := strconv.Atoi(m[2])
 		if err != nil {
@@ -50,7 +52,7 @@ func runExplain(args []string, c console) int {
 			}
 		}
 		write = func(w io.Writer, v display.View, o *driver.Outcome) error {
-			return explain.WriteLine(w, v, o, m[1], line)
+			return detail.WriteLine(w, v, o, m[1], line)
 		}
 	}
 	if _, ok := c.analyze(a, q, write); !ok {

@@ -66,10 +66,28 @@ func newCase(version dispatch.Version, s *stream.Sighting) Case {
 		out.Doubt = OutOfSight
 	}
 	if got.Outcome == dispatch.UserSpace {
-		out.Blockers = check.Blockers(version, c)
-		if loss := version.Blame(c); loss != nil {
-			out.Lost = loss.Syscalls
+		var obstacles []check.Obstacle
+		obstacles, out.Lost = check.Obstacles(version, s)
+		for _, o := range obstacles {
+			obstacle := newObstacle(o)
+			out.Obstacles, out.Blockers = append(out.Obstacles, obstacle), append(out.Blockers, obstacle.String())
 		}
+	}
+	return out
+}
+
+func newObstacle(o check.Obstacle) Obstacle {
+	out := Obstacle{Check: string(o.Check), Position: position(o.At), Owner: o.Owner, Problem: o.Problem, Advice: o.Advice}
+	switch layer := o.Blocker.Layer; {
+	case o.Check == check.Chunked:
+		out.Stage = StageLength
+	case layer == nil:
+		out.Stage = StageLoop
+	case o.Blocker.Side == stream.Source:
+		out.Stage, out.Wrapper = StageSource, typeName(layer)
+	default:
+		out.Stage, out.Wrapper = StageDestination, typeName(layer)
+		out.OverReply = layer.HTTP() != nil && layer.HTTP().Kind == stream.Response
 	}
 	return out
 }

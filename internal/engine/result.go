@@ -60,7 +60,40 @@ type Case struct {
 	At      token.Position // where that is called, which may be in another package
 	Package string         // the import path of the package whose analysis found it
 	Lost    []string       // the system calls that it could use without its Blockers
+
+	Obstacles []Obstacle // each of Blockers, as data
 }
+
+// An Obstacle is one thing that stands between a case and a kernel path, whether or not it is reported.
+type Obstacle struct {
+	Check    string         // the check that is about it: "hidden", "needed", "loop" or "chunked"
+	Position token.Position // where that would report it
+	Stage    Stage
+	Wrapper  string // as in [Part.Type]; empty for a loop or a missing length
+	Owner    string // the dependency whose code it is; empty for the user's own
+	Problem  string // what is wrong, as a clause
+	Advice   string // what to do by hand, as a clause
+
+	OverReply bool // it wraps an http.ResponseWriter
+}
+
+func (o Obstacle) String() string {
+	if o.Owner == "" {
+		return o.Problem
+	}
+	return o.Problem + " (in " + o.Owner + ")"
+}
+
+// A Stage is where in a copy an Obstacle lies.
+type Stage int
+
+// The stages, in the order in which the bytes meet them.
+const (
+	StageSource Stage = iota
+	StageLoop
+	StageDestination
+	StageLength
+)
 
 // A Part is a wrapper, or the end beneath the wrappers.
 type Part struct {

@@ -16,17 +16,25 @@ func (c *checker) chunked(s *stream.Sighting, loss *dispatch.Loss) {
 		return
 	}
 	why := "the reply has no Content-Length when it starts"
-	f := Finding{Check: Chunked, At: s.Home, Advice: "set Content-Length before the first Write or WriteHeader, or use http.ServeContent"}
-	if s.Serves {
-		f.Advice = "set Content-Length yourself, since a file server leaves it out under a Content-Encoding"
-	}
 	if s.Dst.Kind == stream.Request {
 		why = "the request has no ContentLength"
-		f.Advice = "set that field from the file's size; a Content-Length header is ignored"
-		if s.Posts {
-			f.Advice = "make the request with http.NewRequest, and set that field from the file's size"
-		}
 	}
-	f.Message = compose(func(w wording) string { return why + " and is chunked, so " + w.consequence(s, loss) })
-	c.reportCopy(Cause{at: s.Home}, f, Evidence{Sighting: s, Loss: loss})
+	c.reportCopy(Cause{at: s.Home}, Finding{
+		Check:   Chunked,
+		At:      s.Home,
+		Message: compose(func(w wording) string { return why + " and is chunked, so " + w.consequence(s, loss) }),
+		Advice:  lengthAdvice(s),
+	}, Evidence{Sighting: s, Loss: loss})
+}
+
+func lengthAdvice(s *stream.Sighting) string {
+	switch {
+	case s.Posts:
+		return "make the request with http.NewRequest, and set its ContentLength from the file's size"
+	case s.Dst.Kind == stream.Request:
+		return "set that field from the file's size; a Content-Length header is ignored"
+	case s.Serves:
+		return "set Content-Length yourself, since a file server leaves it out under a Content-Encoding"
+	}
+	return "set Content-Length before the first Write or WriteHeader, or use http.ServeContent"
 }

@@ -110,7 +110,7 @@ func advice(c stream.Copy, b dispatch.Blocker) string {
 	case layer.Transfer != nil:
 		return "have that method give its argument to io.Copy unwrapped, or in one io.LimitReader"
 	case layer.Module != "" && b.Layer.HTTP() != nil:
-		return "send the file on the ResponseWriter that it wraps"
+		return "route the download round it, by serving those requests with a handler that it does not wrap"
 	case layer.Module != "" && layer.Use == stream.Forwards:
 		return "pass the value that it wraps"
 	case layer.Module != "":
@@ -211,25 +211,4 @@ func (w wording) blocker(c stream.Copy, b dispatch.Blocker) string {
 		return w.layerName(b.Layer) + " " + b.Layer.Layer.Why
 	}
 	return w.fault(c, b)
-}
-
-// Blockers says what stands between a copy and a kernel path.
-func Blockers(v dispatch.Version, c stream.Copy) []string {
-	var all []string
-	if c.Op == stream.Loop {
-		if c.Op = stream.IOCopy; v.Simulate(c).Outcome == dispatch.Kernel || v.Blame(c) != nil {
-			all = append(all, "a loop stands in for io.Copy")
-		}
-	}
-	loss := v.Blame(c)
-	if loss == nil {
-		return all
-	}
-	for _, b := range loss.Blockers {
-		all = append(all, inFull.blocker(c, b))
-	}
-	if loss.Chunked {
-		all = append(all, noLength)
-	}
-	return all
 }

@@ -55,6 +55,11 @@ func (v View) Position(s driver.Span) string {
 	return fmt.Sprintf("%s:%d:%d", v.Path(s.File), s.Start.Line, s.Start.Column)
 }
 
+// Line returns a line of source without its indent. It is not yet safe.
+func (v View) Line(file string, number int) string {
+	return strings.Join(strings.Fields(v.Texts.Line(file, number)), " ")
+}
+
 // Excerpt returns two lines: the first line of s, and a mark under s.
 func (v View) Excerpt(s driver.Span, style Style) string {
 	line := v.Texts.Line(s.File, s.Start.Line)

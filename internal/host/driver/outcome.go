@@ -37,6 +37,7 @@ type Finding struct {
 	Path    []Step // from the wrapper to the copy, and then the remarks, which stand at the finding itself
 	Fix     *Fix   // nil if there is none
 	Subject engine.Subject
+	Share   string // its share of a CPU profile, in words, which also ends Message, if findings are ranked by one
 
 	Unsafe   *Fix            // as in [Repair]
 	Refusal  *engine.Refusal // why it has neither fix

@@ -30,12 +30,21 @@ var styles = map[engine.Verdict]display.Style{
 	engine.Unknown:   display.Bold,
 }
 
+// A Detail is how much is told of each copy.
+type Detail bool
+
+// The details.
+const (
+	Outcomes  Detail = false // each distinct outcome once
+	EveryCase Detail = true
+)
+
 // Write explains every copy of o.
-func Write(out io.Writer, v display.View, o *driver.Outcome) error {
-	return write(out, v, o, Gather(o))
+func (d Detail) Write(out io.Writer, v display.View, o *driver.Outcome) error {
+	return d.write(out, v, o, Gather(o))
 }
 
-func write(out io.Writer, v display.View, o *driver.Outcome, copies []driver.Copy) error {
+func (d Detail) write(out io.Writer, v display.View, o *driver.Outcome, copies []driver.Copy) error {
 	w := bufio.NewWriter(out)
 	if len(copies) > 0 {
 		fmt.Fprint(w, primer, "\n")
@@ -45,20 +54,26 @@ func write(out io.Writer, v display.View, o *driver.Outcome, copies []driver.Cop
 		counts[tally(c)]++
 		fmt.Fprintf(w, "%s: %s\n", v.Paint(display.Bold, v.Position(c.Span)), headline(v, c))
 		fmt.Fprint(w, v.Excerpt(c.Span, styles[c.Verdict]))
-		writeCases(w, v, c)
+		if d == EveryCase {
+			writeCases(w, v, c)
+		} else {
+			writeOutcomes(w, v, c)
+		}
+		var findings []string
 		for _, f := range o.Findings {
 			if Concerns(f, c) {
-				field(w, "  ", "finding", display.Safe(fmt.Sprintf("%s: %s (%s)", v.Position(f.Span), f.Message, f.Check)))
-				if repair := display.Repair(f); repair != "" {
-					field(w, "  ", "fix", repair)
-				}
+				findings = append(findings, display.Safe(fmt.Sprintf("%s: %s (%s)", v.Position(f.Span), f.Message, f.Check)))
 			}
 		}
+		field(w, "  ", "findings", d.shorten(findings)...)
 		fmt.Fprintln(w)
 	}
 	if len(copies) > 0 {
 		fmt.Fprintf(w, "%s: %d kernel, %d user space, %d mixed, %d unknown\n", display.Count(len(copies), "copy", "copies"),
 			counts[engine.Kernel], counts[engine.UserSpace], counts[mixed], counts[engine.Unknown])
+		if len(o.Findings) > 0 {
+			fmt.Fprintln(w, "zcvet report has a plan for each copy with a finding.")
+		}
 	} else if len(o.Errors) == 0 {
 		fmt.Fprintln(w, "No copies: nothing here calls io.Copy, or a function that leads to one.")
 	}
@@ -79,7 +94,7 @@ func tally(c driver.Copy) engine.Verdict {
 func Copy(v display.View, c driver.Copy) string {
 	var b strings.Builder
 	fmt.Fprintln(&b, headline(v, c))
-	writeCases(&b, v, c)
+	writeOutcomes(&b, v, c)
 	return b.String()
 }
 
@@ -113,6 +128,15 @@ func verdict(v display.View, k engine.Case) string {
 	return v.Paint(styles[k.Verdict], text)
 }
 
+// shorten cuts a list that would fill the screen.
+func (d Detail) shorten(lines []string) []string {
+	const most = 8
+	if d == EveryCase || len(lines) <= most {
+		return lines
+	}
+	return append(lines[:most-1:most-1], fmt.Sprintf("and %d more", len(lines)-most+1))
+}
+
 func writeCases(w io.Writer, v display.View, c driver.Copy) {
 	for i, k := range c.Cases {
 		indent := "  "
@@ -120,30 +144,74 @@ func writeCases(w io.Writer, v display.View, c driver.Copy) {
 			fmt.Fprintf(w, "  case %d of %d\n", i+1, len(c.Cases))
 			indent = "    "
 		}
-		field(w, indent, "source", parts(v, c.File, k.Source)...)
-		field(w, indent, "destination", parts(v, c.File, k.Destination)...)
-		if k.Assumption != "" {
-			field(w, indent, "assumption", display.Safe(k.Assumption))
-		}
-		var steps []string
-		for n, step := range k.Steps {
-			steps = append(steps, fmt.Sprintf("%d. %s", n+1, display.Safe(step)))
-		}
-		field(w, indent, "steps", steps...)
-		outcome := verdict(v, k)
-		if k.Reason != "" {
-			outcome += ": " + display.Safe(k.Reason)
-		}
-		field(w, indent, "verdict", outcome)
-		var blockers []string
-		for _, b := range k.Blockers {
-			blockers = append(blockers, display.Safe(b))
-		}
-		field(w, indent, "blocked by", blockers...)
-		if k.Small && k.Verdict == engine.UserSpace {
-			field(w, indent, "note", "it moves under 64 KiB, too little to report")
-		}
+		writeCase(w, v, c.File, indent, k, k.Blockers)
 	}
+}
+
+// writeOutcomes tells the first outcomes by an example each, and the rest by their verdicts.
+func writeOutcomes(w io.Writer, v display.View, c driver.Copy) {
+	const mostExamples, mostOutcomes = 2, 6
+	if len(c.Cases) <= 1 {
+		writeCases(w, v, c)
+		return
+	}
+	const indent = "    "
+	all, isWhole := outcomes(c.Cases), true
+	for i, o := range all[:min(len(all), mostOutcomes)] {
+		example := o.cases[0]
+		fmt.Fprintf(w, "  outcome %d of %d, in %s\n", i+1, len(all), display.Count(len(o.cases), "case", "cases"))
+		if i == 0 || i < mostExamples && o.kind <= inKernel {
+			writeCase(w, v, c.File, indent, example, Outcomes.shorten(o.blockers(false)))
+			isWhole = isWhole && len(o.cases) == 1
+			continue
+		}
+		isWhole = false
+		if o.kind == inDoubt {
+			field(w, indent, "verdict", reasoned(v, example))
+			continue
+		}
+		field(w, indent, "source", display.Safe(end(example.Source).Description))
+		field(w, indent, "destination", display.Safe(end(example.Destination).Description))
+		field(w, indent, "verdict", verdict(v, example))
+		field(w, indent, "blocked by", safe(Outcomes.shorten(o.blockers(o.kind == needsBytes)))...)
+	}
+	if !isWhole {
+		fmt.Fprintf(w, "  zcvet explain -all shows each of the %d cases.\n", len(c.Cases))
+	}
+}
+
+func writeCase(w io.Writer, v display.View, file, indent string, k engine.Case, blockers []string) {
+	field(w, indent, "source", parts(v, file, k.Source)...)
+	field(w, indent, "destination", parts(v, file, k.Destination)...)
+	if k.Assumption != "" {
+		field(w, indent, "assumption", display.Safe(k.Assumption))
+	}
+	var steps []string
+	for n, step := range k.Steps {
+		steps = append(steps, fmt.Sprintf("%d. %s", n+1, display.Safe(step)))
+	}
+	field(w, indent, "steps", steps...)
+	field(w, indent, "verdict", reasoned(v, k))
+	field(w, indent, "blocked by", safe(blockers)...)
+	if k.Small && k.Verdict == engine.UserSpace {
+		field(w, indent, "note", "it moves under 64 KiB, too little to report")
+	}
+}
+
+// reasoned returns a verdict with its reason.
+func reasoned(v display.View, k engine.Case) string {
+	if k.Reason == "" {
+		return verdict(v, k)
+	}
+	return verdict(v, k) + ": " + display.Safe(k.Reason)
+}
+
+func safe(lines []string) []string {
+	var all []string
+	for _, line := range lines {
+		all = append(all, display.Safe(line))
+	}
+	return all
 }
 
 // parts describes one end, from its outermost wrapper inwards.

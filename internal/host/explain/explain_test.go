@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"fmt"
 	"go/token"
 	"path/filepath"
 	"strings"
@@ -38,7 +39,7 @@ func TestWrite(t *testing.T) {
 	}
 	var out strings.Builder
 	view := display.View{Dir: dir, Texts: driver.NewTexts(driver.Overlay{file: []byte("\nio.Copy(w, r)\nio.Copy(a, b)")})}
-	require.NoError(t, Write(&out, view, outcome))
+	require.NoError(t, EveryCase.Write(&out, view, outcome))
 	assert.Equal(t, primer+`
 a.go:2:1: io.Copy: kernel (sendfile) or user space
      2 | io.Copy(w, r)
@@ -57,7 +58,7 @@ a.go:2:1: io.Copy: kernel (sendfile) or user space
     verdict:     user space: no method
     blocked by:  *counter
     note:        it moves under 64 KiB, too little to report
-  finding:     a.go:1:1: it hides (hidden)
+  findings:    a.go:1:1: it hides (hidden)
 
 a.go:3:1: io.Copy: unknown
      3 | io.Copy(a, b)
@@ -65,13 +66,37 @@ a.go:3:1: io.Copy: unknown
   verdict:     unknown: out of sight
 
 2 copies: 0 kernel, 0 user space, 1 mixed, 1 unknown
+zcvet report has a plan for each copy with a finding.
 `, out.String())
 }
 
 func TestNoCopiesIsSaidOnlyOfCodeThatCompiles(t *testing.T) {
 	var out strings.Builder
-	require.NoError(t, Write(&out, display.View{}, &driver.Outcome{Errors: []driver.Error{{Message: "broken"}}}))
+	require.NoError(t, EveryCase.Write(&out, display.View{}, &driver.Outcome{Errors: []driver.Error{{Message: "broken"}}}))
 	assert.Empty(t, out.String())
-	require.NoError(t, Write(&out, display.View{}, &driver.Outcome{}))
+	require.NoError(t, EveryCase.Write(&out, display.View{}, &driver.Outcome{}))
 	assert.Contains(t, out.String(), "No copies")
+}
+
+func TestEachOutcomeIsToldOnce(t *testing.T) {
+	c := driver.Copy{Call: "io.Copy", Cases: []engine.Case{{Verdict: engine.Kernel, Syscall: "sendfile"}}}
+	for i := range 300 {
+		variant := engine.Obstacle{Check: "hidden", Problem: fmt.Sprint("variant", i%3, " hides it")}
+		c.Cases = append(c.Cases,
+			engine.Case{Verdict: engine.UserSpace, Lost: []string{"sendfile"}, Steps: []string{fmt.Sprint(i)}, Obstacles: []engine.Obstacle{variant}},
+			engine.Case{Verdict: engine.Unknown, Reason: "out of sight"})
+	}
+	assert.Equal(t, `io.Copy: kernel (sendfile) or user space or unknown
+  outcome 1 of 3, in 300 cases
+    steps:       1. 0
+    verdict:     user space
+    blocked by:  variant0 hides it
+                 variant1 hides it
+                 variant2 hides it
+  outcome 2 of 3, in 1 case
+    verdict:     kernel (sendfile)
+  outcome 3 of 3, in 300 cases
+    verdict:     unknown: out of sight
+  zcvet explain -all shows each of the 601 cases.
+`, Copy(display.View{}, c))
 }

@@ -113,7 +113,7 @@ func sideRefines(a, b []engine.Part) bool {
 
 // WriteLine explains the copies on one line, or else those that a finding there
 // is about. The file's name may be only the end of its path, as in a message.
-func WriteLine(out io.Writer, v display.View, o *driver.Outcome, name string, line int) error {
+func (d Detail) WriteLine(out io.Writer, v display.View, o *driver.Outcome, name string, line int) error {
 	file, err := resolve(v, o, name)
 	if err != nil {
 		return err
@@ -131,7 +131,7 @@ func WriteLine(out io.Writer, v display.View, o *driver.Outcome, name string, li
 		})
 	}
 	if len(copies) > 0 || len(o.Errors) > 0 {
-		return write(out, v, o, copies)
+		return d.write(out, v, o, copies)
 	}
 	var lines []string
 	for _, c := range all {

@@ -159,10 +159,11 @@ func (r *Report) Rank(o *driver.Outcome) *driver.Outcome {
 	for _, i := range order {
 		f := o.Findings[i]
 		if cpu[i] == 0 {
-			f.Message += " [not in the profile]"
+			f.Share = "[not in the profile]"
 		} else {
-			f.Message += fmt.Sprintf(" [%.1f%% of the profile]", 100*r.share(cpu[i]))
+			f.Share = fmt.Sprintf("[%.1f%% of the profile]", 100*r.share(cpu[i]))
 		}
+		f.Message += " " + f.Share
 		ranked.Findings = append(ranked.Findings, f)
 	}
 	return &ranked

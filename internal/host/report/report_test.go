@@ -44,11 +44,11 @@ func TestText(t *testing.T) {
 	assert.Equal(t, `a/b.go:1:14: wrap hides f (hidden)
      1 | io.Copy(é, wrap{f})
        |            ^^^^^^^
-  path: a/b.go:1:2: copied here
-  fix:  Unwrap f
-  see:  https://example.com/hidden
+  path:    a/b.go:1:2: copied here
+  -fix:    Unwrap f
+  see:     https://example.com/hidden
 
-1 finding; zcvet -fix can mend 1
+1 finding; zcvet -fix mends 1.
 `, write(t, Text, v, only(f)))
 	assert.Empty(t, write(t, Text, v, only()))
 }

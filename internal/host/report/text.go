@@ -4,39 +4,188 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/zcvet/zcvet/internal/engine"
 	"github.com/zcvet/zcvet/internal/host/display"
 	"github.com/zcvet/zcvet/internal/host/driver"
+	"github.com/zcvet/zcvet/internal/host/plan"
 )
 
+// A page is a report in text, as far as it is written.
+type page struct {
+	*bufio.Writer
+	display.View
+	told   map[plan.StepID]string // the number under which each step was given in full
+	detour bool                   // some step refers to the recipe for going round middleware
+}
+
+// writeText writes a plan for each copy that has lost the kernel path, and then the other findings.
 func writeText(out io.Writer, v display.View, o *driver.Outcome) error {
-	w := bufio.NewWriter(out)
-	fixes := 0
-	for _, f := range o.Findings {
-		fmt.Fprintf(w, "%s: %s (%s)\n", v.Paint(display.Bold, v.Position(f.Span)), display.Safe(f.Message), v.Paint(display.Yellow, f.Check))
-		fmt.Fprint(w, v.Excerpt(f.Span, display.Yellow))
-		label := "path:"
-		for _, step := range f.Path {
-			fmt.Fprintf(w, "  %-5s %s\n", label, display.Safe(v.Position(step.Span)+": "+step.Message))
-			label = ""
-		}
-		if f.Fix != nil {
-			fmt.Fprintf(w, "  fix:  %s\n", v.Paint(display.Green, display.Repair(f)))
-			fixes++
-		} else if f.Unsafe != nil || f.Refusal != nil {
-			fmt.Fprintf(w, "  fix:  %s\n", display.Repair(f))
-		}
-		if f.URL != "" {
-			fmt.Fprintf(w, "  see:  %s\n", v.Paint(display.Faint, f.URL))
-		}
-		fmt.Fprintln(w)
+	p := &page{Writer: bufio.NewWriter(out), View: v, told: map[plan.StepID]string{}}
+	plans, others := plan.Make(o)
+	for i, each := range plans {
+		p.plan(i+1, each)
 	}
-	if n := len(o.Findings); n > 0 {
-		fmt.Fprint(w, display.Count(n, "finding", "findings"))
-		if fixes > 0 {
-			fmt.Fprintf(w, "; zcvet -fix can mend %d", fixes)
-		}
-		fmt.Fprintln(w)
+	if p.detour {
+		fmt.Fprintf(p, "%s\n%s\n", v.Paint(display.Bold, detourTitle), detour)
 	}
-	return w.Flush()
+	if len(plans) > 0 && len(others) > 0 {
+		fmt.Fprintf(p, "%s\n\n", v.Paint(display.Bold, "Other findings"))
+	}
+	for _, f := range others {
+		p.finding(f)
+	}
+	if len(o.Findings) > 0 {
+		fmt.Fprintf(p, "%s.\n", display.Tally(o.Findings))
+	}
+	if len(plans) > 0 {
+		fmt.Fprintln(p, "After each change, run this again. zcvet explain FILE:LINE shows what becomes of one copy.")
+	}
+	return p.Flush()
+}
+
+var headlines = map[plan.Effort]string{
+	plan.Fix:       "zcvet -fix does it all",
+	plan.UnsafeFix: "zcvet -fix -unsafe-fixes does it all, for you to review",
+	plan.ByHand:    "it is all in your code, and some is by hand",
+	plan.GoRound:   "a dependency is in the way",
+	plan.Needed:    "something may need the bytes",
+}
+
+func (p *page) plan(number int, pl *plan.Plan) {
+	const mostCopies = 5
+	fmt.Fprintf(p, "%s\n\n", p.Paint(display.Bold, fmt.Sprintf("Plan %d: %s", number, headlines[pl.Effort])))
+	for _, c := range pl.Copies[:min(len(pl.Copies), mostCopies)] {
+		claim := fmt.Sprintf("%s could use %s", c.Call, strings.Join(c.Lost, " or "))
+		if c.Assumption != "" {
+			claim += ", if " + c.Assumption
+		}
+		fmt.Fprintf(p, "%s: %s\n", p.Paint(display.Bold, p.Position(c.Span)), display.Safe(claim))
+		p.field("", "", p.Line(c.File, c.Start.Line))
+	}
+	if more := len(pl.Copies) - mostCopies; more > 0 {
+		fmt.Fprintf(p, "and %s\n", display.Count(more, "more copy", "more copies"))
+	}
+	label := func(i int) string { return strconv.Itoa(number) + "." + strconv.Itoa(i+1) }
+	for i, s := range pl.Steps {
+		p.step(label(i), s)
+	}
+	if len(pl.Gate) > 0 && len(pl.Gate) < len(pl.Steps) {
+		var labels []string
+		for _, i := range pl.Gate {
+			labels = append(labels, label(i))
+		}
+		fmt.Fprintf(p, "  Start with %s: until then, mending your own code gains nothing here.\n", strings.Join(labels, " and "))
+	}
+	fmt.Fprintln(p)
+}
+
+func (p *page) step(label string, s plan.Step) {
+	title := problem(s)
+	if s.Sometimes {
+		title += ", on some paths"
+	}
+	if earlier, ok := p.told[s.ID]; ok {
+		fmt.Fprintf(p, "  %s %s: see %s\n", label, display.Safe(title), earlier)
+		return
+	}
+	p.told[s.ID] = label
+	if len(s.Findings) > 0 {
+		f := s.Findings[0]
+		title = strings.TrimSpace(fmt.Sprintf("%s (%s) %s", title, f.Check, f.Share))
+	}
+	fmt.Fprintf(p, "  %s %s\n", label, p.Paint(display.Yellow, title))
+
+	const indent = "      "
+	o := s.Obstacles[0]
+	place := fmt.Sprintf("%s:%d:%d", p.Path(o.Position.Filename), o.Position.Line, o.Position.Column)
+	switch {
+	case !o.Position.IsValid():
+	case o.Owner != "":
+		p.field(indent, "whose:", o.Owner+", which you bring in at "+place)
+	default:
+		p.field(indent, "whose:", "yours, at "+place)
+	}
+	p.field(indent, "code:", p.Line(o.Position.Filename, o.Position.Line))
+	p.remedy(indent, s)
+}
+
+// problem says what is wrong at a step. Of the wrappers that one call to a dependency puts on, the plainest speaks for all.
+func problem(s plan.Step) string {
+	for _, f := range s.Findings {
+		if f.Check == "hidden" && f.Subject.Reads && f.Subject.Writes {
+			claim, _, _ := strings.Cut(f.Message, ", so ")
+			return claim
+		}
+	}
+	rank := func(o engine.Obstacle) int {
+		const last = 1000
+		if o.Check == "needed" {
+			return last + len(o.Problem)
+		}
+		return len(o.Problem)
+	}
+	return slices.MinFunc(s.Obstacles, func(a, b engine.Obstacle) int { return rank(a) - rank(b) }).Problem
+}
+
+// remedy says who takes a step, and how.
+func (p *page) remedy(indent string, s plan.Step) {
+	o, effort := s.Obstacles[0], s.Effort()
+	switch {
+	case effort == plan.GoRound && o.OverReply:
+		p.detour = true
+		p.field(indent, "by hand:", `route the download round it: see "`+detourTitle+`" below`)
+	case effort == plan.Needed:
+		p.field(indent, "by hand:", "do without it if you can; a copy that goes through it stays in user space")
+	case len(s.Findings) == 0:
+		p.field(indent, "by hand:", o.Advice)
+		p.field(indent, "no fix:", "it has no finding here: it is accepted, unproven, or in a package that was not named")
+	default:
+		// The one that asks the most.
+		i := slices.IndexFunc(s.Findings, func(f driver.Finding) bool { return f.Fix == nil })
+		p.repair(indent, s.Findings[max(i, 0)])
+	}
+}
+
+func (p *page) repair(indent string, f driver.Finding) {
+	switch {
+	case f.Fix != nil && f.Fix.Risk == "":
+		p.field(indent, "-fix:", f.Fix.Message)
+	case f.Fix != nil:
+		p.field(indent, "-unsafe-fixes:", f.Fix.Message)
+	case f.Unsafe != nil:
+		p.field(indent, "-unsafe-fixes:", f.Unsafe.Message)
+	default:
+		p.field(indent, "by hand:", f.Advice)
+		if f.Refusal != nil {
+			p.field(indent, "no fix:", f.Refusal.Why)
+			p.field(indent, "see:", f.Refusal.URL)
+		}
+	}
+}
+
+// finding writes a finding that is in no plan.
+func (p *page) finding(f driver.Finding) {
+	const indent = "  "
+	fmt.Fprintf(p, "%s: %s (%s)\n", p.Paint(display.Bold, p.Position(f.Span)), display.Safe(f.Message), p.Paint(display.Yellow, f.Check))
+	fmt.Fprint(p, p.Excerpt(f.Span, display.Yellow))
+	label := "path:"
+	for _, step := range f.Way() {
+		p.field(indent, label, p.Position(step.Span)+": "+step.Message)
+		label = ""
+	}
+	f.Refusal = nil // the check's own page says more
+	p.repair(indent, f)
+	p.field(indent, "see:", f.URL)
+	fmt.Fprintln(p)
+}
+
+// field writes a text in a column beside its label, unless it is empty.
+func (p *page) field(indent, label, text string) {
+	if text != "" {
+		fmt.Fprintf(p, "%s%-8s %s\n", indent, label, display.Safe(text))
+	}
 }

@@ -31,7 +31,7 @@ func TestExitCodesAndFlags(t *testing.T) {
 	sh := lossy(t)
 	assert.Contains(t, sh.expect(3, zcvet(t), ".").stderr, "sendfile")
 	assert.Contains(t, sh.expect(1, "go", "vet", "-vettool="+zcvet(t), ".").stderr, "sendfile")
-	assert.Regexp(t, `^send.go:\d+:\d+: .*sendfile`, sh.expect(3, zcvet(t), "report").stdout)
+	assert.Regexp(t, `(?m)^send.go:\d+:\d+: .*sendfile`, sh.expect(3, zcvet(t), "report").stdout)
 	assert.Regexp(t, `^(::warning file=send.go,.*\n){2}$`, sh.expect(3, zcvet(t), "report", "-format=github", ".", "./...").stdout)
 	assert.Empty(t, sh.expect(0, zcvet(t), "report", "-checks=loop").stdout)
 

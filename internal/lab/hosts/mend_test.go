@@ -26,7 +26,7 @@ func TestFixAcrossTheModule(t *testing.T) {
 	assert.Equal(t, "zcvet: 1 finding mended, 1 left; -unsafe-fixes would mend 1 of those\n", sh.expect(0, zcvet(t), "-fix", ".").stderr)
 	assert.True(t, sh.hasReadFrom("web.go"))
 	assert.False(t, sh.hasReadFrom("meter.go"))
-	assert.Contains(t, sh.expect(3, zcvet(t), "report", ".").stdout, "fix:  with -unsafe-fixes: Add a ReadFrom method to metered (unsafe: counts")
+	assert.Contains(t, sh.expect(3, zcvet(t), "report", ".").stdout, "-unsafe-fixes: Add a ReadFrom method to metered (unsafe: counts")
 	sh.expect(0, zcvet(t), "-fix", "-unsafe-fixes", ".")
 	sh.expect(0, zcvet(t), "./...")
 }
@@ -48,11 +48,9 @@ func (w Writer) Write(p []byte) (int, error) { return w.Recorder.Write(bytes.ToU
 `)
 	sh.expect(0, zcvet(t), "-fix", "-unsafe-fixes", ".")
 	assert.False(t, sh.hasReadFrom("web.go"))
-	for command, code := range map[string]int{"report": 3, "explain": 0} {
-		out := sh.expect(code, zcvet(t), command, ".").stdout
-		assert.Contains(t, out, "none, since Writer would inherit the method")
-		assert.Contains(t, out, "docs/fixes.md#a-forwarding-method")
-	}
+	report := sh.expect(3, zcvet(t), "report", ".").stdout
+	assert.Contains(t, report, "no fix:  Writer would inherit the method")
+	assert.Contains(t, report, "docs/fixes.md#a-forwarding-method")
 
 	e, hovers := startServer(t, zcvet(t)), ""
 	for _, name := range []string{"main.go", "internal/web/web.go"} {

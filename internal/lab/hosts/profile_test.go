@@ -41,7 +41,7 @@ func TestProfile(t *testing.T) {
 	assert.Regexp(t, `(?s)^ 50.0%   2.00s  send.go:\d+: io.Copy could use sendfile\n.*finding:.*fix:`,
 		sh.expect(3, zcvet(t), "profile", "cpu.pprof", ".").stdout)
 	assert.Contains(t, sh.expect(3, zcvet(t), "profile", "-format=json", "cpu.pprof").stdout, `"file": "/build/send.go"`)
-	assert.Regexp(t, `(?s)^send.go[^\n]*\[50.0% of the profile\].*\[not in the profile\]`,
+	assert.Regexp(t, `(?s)\n  1.1 [^\n]*\[50.0% of the profile\].*\[not in the profile\]`,
 		sh.expect(3, zcvet(t), "report", "-profile=cpu.pprof").stdout)
 
 	noSource := sh.expect(1, zcvet(t), "profile", "cpu.pprof", "./missing")

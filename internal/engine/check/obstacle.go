@@ -1,0 +1,65 @@
+package check
+
+import (
+	"github.com/zcvet/zcvet/internal/engine/dispatch"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+// An Obstacle is one thing that stands between a copy and a kernel path, whether or not it is reported.
+type Obstacle struct {
+	Check   Name             // the one that is about it: Hidden, Needed, Loop or Chunked
+	Blocker dispatch.Blocker // zero for a loop or a missing length
+	At      stream.Site      // where that check would report it
+	Owner   string           // the dependency whose code it is, if any
+	Problem string
+	Advice  string
+}
+
+// Obstacles returns all that keeps a copy in user space, from its source to
+// its destination, and the system calls that it could use without them.
+func Obstacles(v dispatch.Version, s *stream.Sighting) (all []Obstacle, lost []string) {
+	c := s.Copy
+	if c.Op == stream.Loop {
+		c.Op = stream.IOCopy
+	}
+	loss := v.Blame(c)
+	if s.Op == stream.Loop {
+		if got := v.Simulate(c); got.Outcome == dispatch.Kernel {
+			loss = &dispatch.Loss{Syscalls: []string{got.Syscall}}
+		}
+		all = append(all, loopObstacle(s))
+	}
+	if loss == nil {
+		return nil, nil
+	}
+	for _, b := range loss.Blockers {
+		o := Obstacle{Check: Needed, Blocker: b, Owner: ownerOf(b.Layer), Problem: briefly.blocker(c, b)}
+		if _, o.At = locate(s, b); !dispatch.Needed(b.Side, b.Layer) {
+			o.Check, o.Advice = Hidden, advice(c, b)
+		}
+		all = append(all, o)
+	}
+	if loss.Chunked {
+		all = append(all, Obstacle{Check: Chunked, At: s.Home, Owner: s.Module, Problem: noLength, Advice: lengthAdvice(s)})
+	}
+	return all, loss.Syscalls
+}
+
+func loopObstacle(s *stream.Sighting) Obstacle {
+	o := Obstacle{Check: Loop, At: s.Home, Owner: s.Module, Problem: "a loop stands in for io.Copy"}
+	if s.Pump.Use.Needed() {
+		o.Check, o.Problem = Needed, "the loop "+s.Pump.Why
+	}
+	return o
+}
+
+// ownerOf returns the dependency that declares a layer, or that puts on one of the standard library's.
+func ownerOf(s *stream.Stream) string {
+	switch {
+	case s.Layer != nil && !s.Layer.Std:
+		return s.Layer.Module
+	case s.Made.IsValid() && s.Made != s.Home:
+		return s.Made.Package
+	}
+	return ""
+}
