@@ -14,6 +14,7 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/directive"
 	"github.com/zcvet/zcvet/internal/engine/dispatch"
 	"github.com/zcvet/zcvet/internal/engine/load"
+	"github.com/zcvet/zcvet/internal/engine/shape"
 )
 
 // Analyzer runs the default checks.
@@ -53,7 +54,7 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 		return nil, err
 	}
 	result := new(Result)
-	if s == nil {
+	if s == nil || shape.IsZeroCopy(pass.Pkg) { // its copies are judged where it is called
 		return result, nil
 	}
 	defer takeTurn()()

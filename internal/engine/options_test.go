@@ -17,15 +17,15 @@ import (
 
 func TestOptions(t *testing.T) {
 	const (
-		proven   = "Proven hidden"
-		open     = "Open hidden"
-		loop     = "Loop loop"
-		served   = "Served hidden"
-		chunked  = "Chunked chunked"
-		hashed   = "Hashed needed"
-		deadline = "Deadline needed"
-		escapes  = "Middleware possible"
-		oldGo    = "Forwarded hidden"
+		proven  = "Proven hidden"
+		open    = "Open hidden"
+		loop    = "Loop loop"
+		served  = "Served hidden"
+		chunked = "Chunked chunked"
+		hashed  = "Hashed needed"
+		paced   = "Paced needed"
+		escapes = "Middleware possible"
+		oldGo   = "Forwarded hidden"
 	)
 	pkgs := under(t, appPackages, "options")
 	for _, test := range []struct {
@@ -34,11 +34,11 @@ func TestOptions(t *testing.T) {
 		want  []string
 	}{
 		{want: []string{proven, open, loop, served, chunked}},
-		{engine.Options{Checks: "all"}, []string{"-checks=all"}, []string{proven, open, loop, served, chunked, hashed, deadline, escapes}},
-		{engine.Options{Checks: "needed"}, []string{"-checks=needed"}, []string{hashed, deadline}},
+		{engine.Options{Checks: "all"}, []string{"-checks=all"}, []string{proven, open, loop, served, chunked, hashed, paced, escapes}},
+		{engine.Options{Checks: "needed"}, []string{"-checks=needed"}, []string{hashed, paced}},
 		{engine.Options{Checks: "possible"}, []string{"-checks=possible"}, []string{escapes}},
 		{engine.Options{Checks: "-hidden"}, []string{"-checks=-hidden"}, []string{loop, chunked}},
-		{engine.Options{Checks: "loop,needed"}, []string{"-checks", "loop,needed"}, []string{loop, hashed, deadline}},
+		{engine.Options{Checks: "loop,needed"}, []string{"-checks", "loop,needed"}, []string{loop, hashed, paced}},
 		{engine.Options{Checks: "-all"}, []string{"-checks=-all"}, nil},
 		{engine.Options{Go: "1.24"}, []string{"-go=1.24"}, []string{proven, open, loop, served, oldGo}}, // a length would not help Chunked
 		{engine.Options{Go: "1.25"}, []string{"-go=1.25"}, []string{proven, open, loop, served, chunked}},
@@ -60,7 +60,7 @@ func TestOptionalChecksSayWhy(t *testing.T) {
 	found := analyze(t, engine.New(engine.Options{Checks: "needed,possible"}), under(t, appPackages, "options"))
 	want := map[string]string{
 		"Hashed":     `^io.TeeReader .*may be needed.*sendfile`,
-		"Deadline":   `^patient sets a deadline.*may be needed.*sendfile`,
+		"Paced":      `^patient sleeps.*may be needed.*sendfile`,
 		"Middleware": `^\*recorder has no ReadFrom.*could not use sendfile`,
 	}
 	require.ElementsMatch(t, slices.Collect(maps.Keys(want)), each(found, func(f finding) string { return f.fn }))
@@ -102,7 +102,7 @@ func TestInstancesAreIndependent(t *testing.T) {
 		got[action.Analyzer] = brief(findingsOf(t, []*checker.Action{action}))
 	}
 	assert.Equal(t, []string{"Loop loop"}, got[loops])
-	assert.Equal(t, []string{"Hashed needed", "Deadline needed"}, got[needed])
+	assert.Equal(t, []string{"Hashed needed", "Paced needed"}, got[needed])
 	assert.Contains(t, got[engine.Analyzer], "Proven hidden")
 	assert.NotContains(t, got[engine.Analyzer], "Hashed needed")
 }

@@ -17,6 +17,7 @@ func (c *checker) bypass(s *stream.Sighting) {
 	for _, side := range []stream.Side{stream.Source, stream.Destination} {
 		for part := s.On(side); part != nil; part = part.Inner {
 			c.faultyMethod(side, part)
+			c.faultyOptIn(side, part)
 		}
 	}
 	for _, skip := range c.Go.Simulate(s.Copy).Skips {
@@ -80,6 +81,9 @@ func skipped(skip dispatch.Skip) string {
 	if layer.Std {
 		return ""
 	}
+	if skip.Name == skip.Side.OptIn() {
+		return skippedByOptIn(skip)
+	}
 	counts, latches := missing(layer.Effects.Counts, does.Counts), missing(layer.Effects.Latches, does.Latches)
 	idle := len(does.Counts)+len(does.Latches) == 0 && !does.Notifies
 	if isDeclared(skip) {
@@ -107,7 +111,7 @@ func skipped(skip dispatch.Skip) string {
 	case isDeclared(skip):
 	case skip.Past != nil && idle:
 		return "the bytes never pass through the " + skip.Past.Name + " beneath it"
-	case layer.Use == stream.Needs || layer.Use == stream.Controls || layer.Use == stream.Sometimes || layer.Use == stream.Rarely:
+	case layer.Use == stream.Renews || stream.Rarely <= layer.Use && layer.Use <= stream.Needs:
 		return "it never " + strings.Replace(layer.Why, "may wait", "waits", 1)
 	case layer.Use == stream.Prefixes && idle && !slices.ContainsFunc(skip.Method.Branches, isBuffered):
 		return "the bytes that it has buffered are left out"

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/zcvet/zcvet/internal/engine/dispatch"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
@@ -22,6 +24,15 @@ type Finding struct {
 	// Evidence holds each copy that the cause spoils, in both directions.
 	// The message is about the first.
 	Evidence []Evidence
+}
+
+// OnlyRenews reports whether f blames a wrapper or loop that renews a deadline or asks a context.
+// Whatever accepts the check needed there accepts f too, since users have stored it under that name.
+func (f *Finding) OnlyRenews() bool {
+	if f.Check == Loop {
+		return slices.ContainsFunc(f.Evidence, func(e Evidence) bool { return e.Pump.Use == stream.Renews })
+	}
+	return f.Check == Hidden && f.Wrapper != nil && f.Wrapper.Layer != nil && f.Wrapper.Layer.Renews
 }
 
 // Directions is a set of the sides of a copy.

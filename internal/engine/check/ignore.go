@@ -18,6 +18,14 @@ const AnyCheck Name = ""
 // It asks every place even after a yes, since that is how a directive is known to be in use.
 func (c *checker) isAccepted(f Finding, e Evidence) bool {
 	accepted := false
+	if e.Sighting != nil {
+		f.Evidence = []Evidence{e}
+	}
+	if f.OnlyRenews() {
+		asNeeded := f
+		asNeeded.Check = Needed
+		accepted = c.isAccepted(asNeeded, e)
+	}
 	at := func(check Name, sites ...stream.Site) {
 		for _, site := range sites {
 			accepted = site.IsValid() && c.Ignores.At(check, site) || accepted

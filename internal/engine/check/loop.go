@@ -25,7 +25,9 @@ func (c *checker) loop(s *stream.Sighting, loss *dispatch.Loss) {
 	does, advice := "does only what io.Copy does", "call io.Copy, and check what the loop does at io.EOF and on each error"
 	switch s.Pump.Use {
 	case stream.Counts:
-		does, advice = "only copies and keeps count", "call io.Copy and take its count, or io.CopyN in slices if the count must be live"
+		does, advice = "only copies and keeps count", "call io.Copy and take its count or, if that must be live, end the body with zerocopy.Move"
+	case stream.Renews:
+		does, advice = "only copies, and "+s.Pump.Why, "end its body with a call of zerocopy.Move"
 	case stream.Rarely:
 		does, advice = "only copies, and "+s.Pump.Why, "call io.Copy when it is not set"
 	}

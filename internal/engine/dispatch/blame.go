@@ -67,6 +67,9 @@ func Needed(side stream.Side, s *stream.Stream) bool {
 	if l == nil {
 		return false
 	}
+	if l.OptIn != nil {
+		return false // its author has said when it can do without them
+	}
 	if l.Use == stream.Controls && side == stream.Destination && l.Transfer != nil && !l.Transfer.Promoted {
 		// A ReadFrom that forwards shows that the author can do without each Write.
 		return !slices.ContainsFunc(l.Transfer.Branches, func(b stream.Branch) bool {
@@ -82,14 +85,24 @@ func Needed(side stream.Side, s *stream.Stream) bool {
 func removable(c stream.Copy) []Blocker {
 	var layers []Blocker
 	limited := c.Dst.Kind == stream.Request // the transport adds the limit
-	for _, side := range []stream.Side{stream.Source, stream.Destination} {
+	for _, side := range sides {
 		for s := c.On(side); s.Inner != nil; s = s.Inner {
 			if s.Kind == stream.Limit && !limited {
 				limited = true
-			} else if s.Kind == stream.Limit || s.Kind == stream.Wrapper {
+			} else if s.Kind == stream.Limit || s.Kind == stream.Wrapper && !startsZeroCopy(s) {
 				layers = append(layers, Blocker{side, s})
 			}
 		}
+	}
+	if UsesZeroCopy(c) {
+		// A wrapper that has opted in is not to blame for one that has not.
+		rank := func(b Blocker) int {
+			if isOptedIn(b.Layer) {
+				return 0
+			}
+			return 1
+		}
+		slices.SortStableFunc(layers, func(a, b Blocker) int { return rank(a) - rank(b) })
 	}
 	return layers
 }

@@ -116,6 +116,10 @@ func (s *simulation) run(c stream.Copy) Verdict {
 		return s.transfer(stream.Source, c)
 	case stream.Loop:
 		return userSpace("a loop of Read and Write calls moves the bytes")
+	case stream.ZeroCopy:
+		return s.zeroCopy(c)
+	case stream.Move:
+		return s.move(c)
 	}
 	return s.copy(c.Dst, c.Src)
 }

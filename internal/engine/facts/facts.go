@@ -8,16 +8,14 @@ package facts
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/zcvet/zcvet/internal/engine/ir"
 )
 
 // Format is the version of facts. Raise it when their layout or meaning changes.
-const Format = 7
+const Format = 8
 
 // A Fact is what a package passes to its importers. It never changes.
 type Fact struct {
@@ -73,12 +71,6 @@ func (p *Program) With(path string, h ir.Header, index func() *ir.Index, unit fu
 	h.Imports = ir.NewPaths(p.direct)
 	own := &Package{Path: path, Header: h, Index: &lazy[ir.Index]{make: index}, Unit: &lazy[ir.Unit]{make: unit}}
 	return &Program{Fact: Fact{Format, p.Toolchain, append(slices.Clip(p.Packages), own)}, imported: p.imported, own: own}
-}
-
-// IsLocal reports whether a file is neither in the module cache nor vendored.
-func IsLocal(file string) bool {
-	file = filepath.ToSlash(file)
-	return file != "" && !strings.Contains(file, "@v") && !strings.Contains(file, "/vendor/")
 }
 
 func (p *Program) lookup(path string) *Package {

@@ -24,9 +24,9 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 	one := func(v Value) []Value { return []Value{v} }
 	switch f.Model {
 	case known.Copy, known.CopyBuffer:
-		m.Copy(site, ref.Short(), stream.IOCopy, Nth(args, 0), Nth(args, 1))
+		m.Copy(site, ref.Short(), known.CopyOp(ref), Nth(args, 0), Nth(args, 1))
 	case known.CopyN:
-		m.Copy(site, ref.Short(), stream.IOCopy, Nth(args, 0), m.ImplicitLimit(Nth(args, 1), Nth(args, 2)))
+		m.Copy(site, ref.Short(), known.CopyOp(ref), Nth(args, 0), m.ImplicitLimit(Nth(args, 1), Nth(args, 2)))
 	case known.ReadFull:
 		m.Invoke(site, Nth(args, 0), "Read", []Value{Nth(args, 1)})
 

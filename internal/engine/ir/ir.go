@@ -174,7 +174,7 @@ const (
 	Count               // adds to the variable Ref
 	Latch               // sets the variable Ref to a constant
 	Notify              // changes some other state
-	Wait                // blocks, for the reason Ref.Name
+	Wait                // may hold up a copy, for the reason Ref.Name; N is the stream.Use of that
 )
 
 // Flags qualify an instruction.
@@ -200,6 +200,7 @@ const (
 	Cancels                    // Wait: it checks a context
 	IfKnown                    // it runs only if some size is not zero or negative
 	Unread                     // Count, Latch: no code reads the variable
+	Tally                      // Count: it adds a constant
 )
 
 // IsCall reports whether the operation is a call whose results are followed.

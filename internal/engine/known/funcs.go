@@ -171,7 +171,8 @@ var funcs = map[string]map[string]Func{
 		"NopCloser": {Wrap, 0, NopCloser},
 		"TempFile":  {OpenFile, 0, ""},
 	}),
-	"io/fs": {"Sub": {Model: Identity}, "FileMode.IsDir": {Model: IsDir}, "FileMode.IsRegular": {Model: IsRegular}},
+	ZeroCopy: zeroCopyFuncs,
+	"io/fs":  {"Sub": {Model: Identity}, "FileMode.IsDir": {Model: IsDir}, "FileMode.IsRegular": {Model: IsRegular}},
 	"bufio": table(map[string]Func{
 		"NewReader NewReaderSize":   {Wrap, 0, BufReader},
 		"NewWriter NewWriterSize":   {Wrap, 0, BufWriter},

@@ -75,7 +75,7 @@ func TestFunctionsExist(t *testing.T) {
 		Route: "http.",
 	}
 	for path, table := range funcs {
-		assert.True(t, IsStd(path), path)
+		assert.True(t, IsStd(path) || path == ZeroCopy, path)
 		for name, f := range table {
 			if strings.Contains(name, "?") {
 				continue

@@ -27,7 +27,7 @@ func CalledByCopy(method string) bool {
 	case "Read", "Write", "ReadAt", "WriteAt", "ReadFrom", "WriteTo", "SyscallConn", "WriteHeader":
 		return true
 	}
-	return false
+	return IsOptIn(method)
 }
 
 // Receiver returns the name of the type that a method belongs to.

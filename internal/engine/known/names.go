@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
 // The types and functions that summaries are made around.
@@ -53,6 +54,17 @@ var overwriters = map[string][]string{
 // IsMetric reports whether a standard function publishes the numbers that it is given.
 func IsMetric(fn ir.Ref) bool { return fn.Pkg == "expvar" }
 
+// WaitUse says what a call of a function that may wait asks of a copy.
+func WaitUse(fn ir.Ref) stream.Use {
+	_, method, _ := strings.Cut(fn.Name, ".")
+	if ChecksContext(fn) || SetsDeadline(method) || fn == resetTimer {
+		return stream.Renews
+	}
+	return stream.Controls
+}
+
+var resetTimer = ir.Ref{Pkg: "time", Name: "Timer.Reset"}
+
 // WaitReason says, for people, how a function that may wait does so.
 func WaitReason(fn ir.Ref) string {
 	switch {
@@ -62,7 +74,7 @@ func WaitReason(fn ir.Ref) string {
 		return "sets a deadline"
 	case fn == ir.Ref{Pkg: "time", Name: "Sleep"}:
 		return "sleeps"
-	case fn == ir.Ref{Pkg: "time", Name: "Timer.Reset"}:
+	case fn == resetTimer:
 		return "resets a timer"
 	}
 	return "may wait in " + fn.Name

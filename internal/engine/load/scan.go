@@ -66,7 +66,7 @@ func (s *scanner) decl(i int32) {
 		if hasAny(sig.Results()) {
 			s.found |= returnsAny
 		}
-		d.Detailed = shape.IsIO(d.Func) || sig.Recv() != nil && d.Func.Name() == "WriteHeader"
+		d.Detailed = shape.IsIO(d.Func) || sig.Recv() != nil && (d.Func.Name() == "WriteHeader" || known.IsOptIn(d.Func.Name()))
 		d.Built = s.Shapes.Streams(sig.Results())
 		if shape.TestsRequest(sig) {
 			s.found |= passesHolder

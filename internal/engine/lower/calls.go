@@ -11,6 +11,7 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/shape"
+	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
 func (f *function) call(instr ssa.CallInstruction) {
@@ -158,7 +159,7 @@ func (f *function) modelled(instr ssa.CallInstruction, c *callee) {
 	if c.model.Model == known.SetHeader && testsSize(instr.Block()) {
 		d.Flags |= ir.IfKnown
 	}
-	if c.model.Model.Copies() && c.std {
+	if c.model.Model.Copies() && (c.std || c.ref.Pkg == known.ZeroCopy) {
 		d.Flags |= ir.ArgSpans
 	}
 }
@@ -329,12 +330,20 @@ func (f *function) builtin(instr ssa.CallInstruction, name string) {
 	}
 }
 
-func (f *function) wait(why string) { f.emit(ir.Wait, always).Ref.Name = why }
+// wait records that the function may hold up a copy.
+func (f *function) wait(why string) { f.waitAs(stream.Controls, why) }
+
+func (f *function) waitAs(use stream.Use, why string) *draft {
+	d := f.emit(ir.Wait, always)
+	d.N, d.Ref.Name = int32(use), why
+	return d
+}
 
 // waitIn records a call of a function that waits.
 func (f *function) waitIn(callee ir.Ref) {
-	if f.wait(known.WaitReason(callee)); known.ChecksContext(callee) {
-		f.drafts[len(f.drafts)-1].Flags |= ir.Cancels
+	d := f.waitAs(known.WaitUse(callee), known.WaitReason(callee))
+	if known.ChecksContext(callee) {
+		d.Flags |= ir.Cancels
 	}
 }
 

@@ -100,6 +100,16 @@ func (f *function) noteStore(store *ssa.Store) {
 	if change.Ref.Name = name; op != ir.Notify && f.isUnread(store.Addr) {
 		change.Flags |= ir.Unread
 	}
+	if op == ir.Count {
+		markTally(change, sum.Y)
+	}
+}
+
+// markTally notes whether a count moves by a constant.
+func markTally(count *draft, step ssa.Value) {
+	if _, constant := step.(*ssa.Const); constant {
+		count.Flags |= ir.Tally
+	}
 }
 
 func (f *function) isUnread(addr ssa.Value) bool {
@@ -121,7 +131,9 @@ func (f *function) noteAtomic(c *callee, args []ssa.Value) bool {
 	switch name := variableName(args[0]); {
 	case strings.Contains(c.ref.Name, "Load"):
 	case strings.Contains(c.ref.Name, "Add"):
-		f.emit(ir.Count, always).Ref.Name = name
+		count := f.emit(ir.Count, always)
+		count.Ref.Name = name
+		markTally(count, args[len(args)-1])
 	case constant:
 		f.emit(ir.Latch, always).Ref.Name = name
 	default:
@@ -146,6 +158,9 @@ func (f *function) isCount(v ssa.Value) bool {
 	switch v := v.(type) {
 	case *ssa.Convert:
 		return f.isCount(v.X)
+	case *ssa.Parameter: // of the function that an opt-in method returns
+		method := v.Parent().Parent()
+		return method != nil && known.IsOptIn(method.Name())
 	case *ssa.Extract:
 		call, ok := v.Tuple.(*ssa.Call)
 		return ok && v.Index == 0 && isInteger(v.Type()) && slices.ContainsFunc(call.Call.Args, f.isBytes)

@@ -31,6 +31,9 @@ func (f *function) findPumps() {
 	for i, head := range slices.Backward(f.layout.order) { // inner loops first
 		if p := f.layout.of(head); p.isHead {
 			loop := f.layout.order[i:p.loopEnd]
+			if callsMove(loop) {
+				continue // that call stands for the loop
+			}
 			if read, write := readAndWrite(loop); write != nil && f.pumps[write] == nil && f.layout.loopOf(read.Block()) == head {
 				if f.pumps == nil {
 					f.pumps = map[ssa.Instruction]*pump{}
@@ -39,6 +42,19 @@ func (f *function) findPumps() {
 			}
 		}
 	}
+}
+
+// callsMove reports whether a loop leaves its bulk to zerocopy.Move.
+func callsMove(loop []*ssa.BasicBlock) bool {
+	for _, b := range loop {
+		for _, instr := range b.Instrs {
+			call, ok := instr.(*ssa.Call)
+			if ok && calledFunc(call.Common()) != nil && known.CopyOp(shape.RefOf(calledFunc(call.Common()))) == stream.Move {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // readAndWrite returns a loop's first Read and the Write of what that read, or nils.
@@ -71,13 +87,14 @@ func (f *function) judgePump(loop []*ssa.BasicBlock, read, write *ssa.Call) *pum
 		return sameVariable(v, unboxed(receiverOf(read))) || sameVariable(v, unboxed(receiverOf(write)))
 	}
 	for _, b := range loop {
-		waits := func(why string) {
-			if guard := guardOf(b); guard != "" {
+		waitsAs := func(use stream.Use, why string) {
+			if guard := guardOf(b); guard != "" && use == stream.Controls {
 				p.raise(stream.Rarely, why+" if "+guard+" is set")
 			} else {
-				p.raise(stream.Controls, why)
+				p.raise(use, why)
 			}
 		}
+		waits := func(why string) { waitsAs(stream.Controls, why) }
 		for _, instr := range b.Instrs {
 			var operands [8]*ssa.Value
 			uses := func(match func(ssa.Value) bool) bool {
@@ -98,8 +115,11 @@ func (f *function) judgePump(loop []*ssa.BasicBlock, read, write *ssa.Call) *pum
 					waits("waits on a channel")
 				}
 			case *ssa.Select:
-				if p.raise(stream.Counts, ""); slices.ContainsFunc(v.States, func(s *ssa.SelectState) bool { return s.Dir == types.RecvOnly }) {
-					waits("waits on a channel")
+				p.raise(stream.Counts, "")
+				for _, state := range v.States {
+					if state.Dir == types.RecvOnly {
+						waitsAs(receiving(v, state))
+					}
 				}
 			case *ssa.Send:
 				if p.raise(stream.Counts, ""); isToken(v.Chan) {
@@ -121,7 +141,7 @@ func (f *function) judgePump(loop []*ssa.BasicBlock, read, write *ssa.Call) *pum
 					p.raise(stream.Needs, "reads or changes the bytes")
 				case fn != nil && f.callee(fn).model.Model == known.Exit:
 				case fn != nil && f.MayWait(fn, f.callee(fn).ref):
-					waits(known.WaitReason(f.callee(fn).ref))
+					waitsAs(known.WaitUse(f.callee(fn).ref), known.WaitReason(f.callee(fn).ref))
 				case fn != nil && known.SoundsLikeWaiting(fn.Name()):
 					waits("may wait in " + fn.Name())
 				case fn != nil && (fn.Name() == "Flush" || fn.Name() == "Sync"):
@@ -203,7 +223,8 @@ func isAbout(v ssa.Value, read, write *ssa.Call, depth int) bool {
 	case *ssa.Const:
 		return v.Value == nil || v.Value.String() == "0"
 	case *ssa.Extract:
-		return v.Tuple == read || v.Tuple == write
+		poll, isSelect := v.Tuple.(*ssa.Select) // which is judged by itself
+		return v.Tuple == read || v.Tuple == write || isSelect && !poll.Blocking
 	case *ssa.BinOp:
 		return depth < maxDepth && isAbout(v.X, read, write, depth+1) && isAbout(v.Y, read, write, depth+1)
 	case *ssa.UnOp:

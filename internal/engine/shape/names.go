@@ -81,7 +81,23 @@ func RefOf(fn *types.Func) ir.Ref {
 			ref.Name = named.Obj().Name() + "." + ref.Name
 		}
 	}
+	if _, modelled := known.Lookup(known.ZeroCopy, ref.Name); modelled && IsZeroCopy(fn.Pkg()) {
+		ref.Pkg = known.ZeroCopy
+	}
 	return ref
+}
+
+// IsZeroCopy reports whether pkg is package zerocopy, or a module's own copy of it.
+func IsZeroCopy(pkg *types.Package) bool {
+	if pkg == nil || pkg.Name() != "zerocopy" {
+		return false
+	}
+	source := pkg.Scope().Lookup("Source")
+	if source == nil {
+		return false
+	}
+	method, _, _ := types.LookupFieldOrMethod(source.Type(), false, nil, "ZeroCopySource")
+	return method != nil
 }
 
 // IsAbstract reports whether fn is the method of an interface.

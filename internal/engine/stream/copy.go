@@ -21,6 +21,8 @@ const (
 	ReadFrom           // Dst.ReadFrom(Src)
 	WriteTo            // Src.WriteTo(Dst)
 	Loop               // Read and Write calls in a loop
+	ZeroCopy           // zerocopy.Copy, and all that builds on it
+	Move               // a loop that calls zerocopy.Move
 )
 
 // Between returns the io.Copy that has own on the given side, and other on the other.

@@ -11,11 +11,12 @@ type Layer struct {
 	Std      bool   // it belongs to the standard library
 
 	Use     Use
-	Why     string  // for Rarely and beyond: what it does, as in "sets a deadline"
+	Why     string  // for Renews, Rarely and beyond: what it does, as in "sets a deadline"
 	Unless  string  // for Rarely: when it does not, as in "after its first call"
 	Effects Effects // of its Read or Write
 	Advice  string  // for a standard layer: how to do without it
 
+	Renews     bool // it has the use of that name, whatever else it does
 	Cancels    bool // it checks a context at each call
 	Bounded    bool // it passes on only a part of its source, as a limit does
 	Mask       bool // it has no state, and only hides methods
@@ -25,6 +26,7 @@ type Layer struct {
 
 	Transfer    *Method // its WriteTo as a source, its ReadFrom as a destination
 	SyscallConn *Method
+	OptIn       *Method // its ZeroCopySource as a source, its ZeroCopyDestination as a destination
 }
 
 // A Use is what a wrapper's Read or Write does with the bytes. Each one asks
@@ -35,10 +37,11 @@ type Use uint8
 const (
 	Forwards  Use = iota // only passes the call on
 	Counts               // uses the count, or latches on first use
+	Renews               // renews a deadline or a timer, or asks whether to stop; now and then will do
 	Prefixes             // serves buffered bytes, then forwards
 	Rarely               // needs the bytes, or waits, only at first or under a setting that may be off
 	Sometimes            // needs the bytes on some branches only
-	Controls             // sleeps, waits, sets a deadline or checks a context
+	Controls             // sleeps, waits or flushes, at each call
 	Needs                // reads or changes the bytes
 	Unclear              // calls code that is out of sight
 )
@@ -51,22 +54,26 @@ type Effects struct {
 	Counts   []string // variables that it adds to
 	Latches  []string // variables that it sets to a constant
 	Unread   []string // those of Counts and Latches that no code reads
+	Tallies  []string // those of Counts that move by a constant, and so count no bytes
 	Notifies bool     // it calls or stores something else, as a log or a progress bar does
 }
 
 // Add adds the effects in more to e.
 func (e *Effects) Add(more Effects) {
 	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
-	*e = Effects{union(e.Counts, more.Counts), union(e.Latches, more.Latches), union(e.Unread, more.Unread), e.Notifies || more.Notifies}
+	e.Counts, e.Latches = union(e.Counts, more.Counts), union(e.Latches, more.Latches)
+	e.Unread, e.Tallies = union(e.Unread, more.Unread), union(e.Tallies, more.Tallies)
+	e.Notifies = e.Notifies || more.Notifies
 }
 
-// A Method is the body of a WriteTo, ReadFrom or SyscallConn.
+// A Method is the body of a WriteTo, a ReadFrom, a SyscallConn, or a method that opts in to package zerocopy.
 type Method struct {
 	Branches []Branch
 	Effects  Effects
 	Site     Site
 	Promoted bool   // it comes from an embedded field, and Read or Write does not
 	IfInner  bool   // it exists only if the inner stream has it too
+	Declines bool   // for an opt-in: it gives no stream on some paths
 	CutShort bool   // that is because of one of zcvet's bounds
 	Unclear  string // why the body could not be followed, if so
 }

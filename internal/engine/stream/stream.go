@@ -102,6 +102,9 @@ func (s Side) Basic() string { return [...]string{"Read", "Write"}[s] }
 // Transfer names the method that io.Copy prefers on this side.
 func (s Side) Transfer() string { return [...]string{"WriteTo", "ReadFrom"}[s] }
 
+// OptIn names the method that package zerocopy asks for on this side.
+func (s Side) OptIn() string { return [...]string{"ZeroCopySource", "ZeroCopyDestination"}[s] }
+
 // Other returns the opposite side.
 func (s Side) Other() Side { return 1 - s }
 

@@ -31,7 +31,7 @@ type linker struct {
 }
 
 func (s *Stream) link(l linker) { l.stream(&s.Inner); l.layer(&s.Layer) }
-func (y *Layer) link(l linker)  { l.method(&y.Transfer); l.method(&y.SyscallConn) }
+func (y *Layer) link(l linker)  { l.method(&y.Transfer); l.method(&y.SyscallConn); l.method(&y.OptIn) }
 func (w *Way) link(l linker)    { l.way(&w.Up) }
 
 func (m *Method) link(l linker) {

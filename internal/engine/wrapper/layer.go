@@ -33,11 +33,13 @@ func (d *Describer) declared(a *interp.Atom, side stream.Side) []Description {
 	path := d.Path
 	for i, one := range all {
 		if j := slices.IndexFunc(all[:i], func(other Description) bool { return other.When == one.When && slices.Equal(other.atoms, one.atoms) }); j >= 0 {
-			one.Layer.Transfer, one.Layer.SyscallConn = all[j].Layer.Transfer, all[j].Layer.SyscallConn // only what the graph supplies differs
+			same := all[j].Layer // only what the graph supplies differs
+			one.Layer.Transfer, one.Layer.SyscallConn, one.Layer.OptIn = same.Transfer, same.SyscallConn, same.OptIn
 			continue
 		}
 		d.Path = one.When
 		one.Layer.Transfer, one.Layer.SyscallConn = d.summarize(one, side, side.Transfer()), d.summarize(one, side, "SyscallConn")
+		one.Layer.OptIn = d.optIn(one, side)
 	}
 	d.Path = path
 	return all
@@ -221,6 +223,7 @@ func (d *Describer) newLayer(p *probe, a *interp.Atom, side stream.Side, inner D
 			raise(layer, use, u.why)
 		}
 	}
+	layer.Renews = p.uses[stream.Renews].when != cond.Never
 	if layer.Use == stream.Rarely {
 		layer.Unless = "while " + p.guard + " is unset"
 	}

@@ -38,10 +38,10 @@ type use struct {
 
 // An effect is a change of state, and the paths on which a method makes it.
 type effect struct {
-	op     ir.Op // Count, Latch or Notify
-	name   string
-	when   cond.Cond
-	unread bool
+	op    ir.Op // Count, Latch or Notify
+	name  string
+	when  cond.Cond
+	flags ir.Flags
 }
 
 // A forward is a call that passes the bytes on.
@@ -81,8 +81,11 @@ func (p *probe) effectsHere() (all stream.Effects) {
 		default:
 			all.Notifies = true
 		}
-		if e.unread {
+		if e.flags&ir.Unread != 0 {
 			all.Add(stream.Effects{Unread: []string{e.name}})
+		}
+		if e.flags&ir.Tally != 0 {
+			all.Add(stream.Effects{Tallies: []string{e.name}})
 		}
 	}
 	return all
@@ -120,10 +123,10 @@ func (p *probe) Observe(in *ir.Instr, args []interp.Value) {
 	case ir.Fill:
 		p.ifBytes(args, func(*interp.Atom) { p.note(stream.Prefixes, "serves bytes of its own") })
 	case ir.Wait:
-		p.note(stream.Controls, in.Ref.Name)
+		p.note(stream.Use(in.N), in.Ref.Name)
 		p.cancels = p.cancels || in.Flags&ir.Cancels != 0
 	case ir.Count, ir.Latch, ir.Notify:
-		p.effects = append(p.effects, effect{in.Op, in.Ref.Name, p.d.Path, in.Flags&ir.Unread != 0})
+		p.effects = append(p.effects, effect{in.Op, in.Ref.Name, p.d.Path, in.Flags})
 	}
 }
 
@@ -153,7 +156,7 @@ func (p *probe) Intercept(_ *interp.Site, receiver interp.Value, name string, ar
 func (p *probe) control(name string, receiver interp.Value) bool {
 	switch {
 	case known.SetsDeadline(name):
-		p.note(stream.Controls, "sets a deadline")
+		p.note(stream.Renews, "sets a deadline")
 	case name != "Flush" && name != "Sync" && name != "Seek" && (name != "Close" || p.side == stream.Source):
 		return false
 	case receiver.Any(func(a *interp.Atom) bool { return a.Has("EnableFullDuplex") || a.IsUnknown() && name == "Flush" }):
@@ -178,7 +181,7 @@ func (p *probe) Opaque(site *interp.Site, ref ir.Ref, args []interp.Value) {
 	std := site.Flags&ir.Std != 0
 	if site.Instr == nil || site.Instr.Op != ir.Opaque { // lowering has not seen which function it is
 		if index := p.d.Program.Index(ref.Pkg); index != nil && ir.Has(index.Waits, ref.Name) || known.Waits(ref.Pkg, ref.Name) {
-			p.note(stream.Controls, "may wait in "+ref.Name)
+			p.note(known.WaitUse(ref), known.WaitReason(ref))
 		} else if !std {
 			p.notify()
 		}
@@ -228,7 +231,7 @@ func (d *Describer) waitIn(fn *ir.Func, seen map[*ir.Func]bool) string {
 	seen[fn] = true
 	for _, b := range fn.Blocks {
 		for i := 0; i < len(b.Instrs) && b.Guard == ""; i++ {
-			if in := &b.Instrs[i]; in.Op == ir.Wait {
+			if in := &b.Instrs[i]; in.Op == ir.Wait && stream.Use(in.N) == stream.Controls {
 				return in.Ref.Name
 			} else if in.Op == ir.Call && in.Flags&ir.Go == 0 {
 				if why := d.waitIn(ir.Lookup(d.Program, in.Ref), seen); why != "" {

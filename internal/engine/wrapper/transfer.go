@@ -36,13 +36,8 @@ func (d *Describer) summarize(wrapper Description, side stream.Side, name string
 	}
 	arg := interp.NewUnknown("")
 	p := &probe{side: side}
-	p.syscall, p.holes = name == "SyscallConn", map[*interp.Atom]*stream.Stream{arg: argHole}
-	for i, part := range wrapper.atoms {
-		if !part.IsShared() {
-			p.holes[part] = &stream.Stream{Kind: stream.Wrapped, Height: len(wrapper.atoms) - 2 - i}
-		}
-	}
-	p.holes[a] = selfHole
+	p.syscall, p.holes = name == "SyscallConn", holesBeneath(wrapper)
+	p.holes[arg] = argHole
 
 	d.watch(p, func() {
 		path := d.Path
@@ -58,6 +53,18 @@ func (d *Describer) summarize(wrapper Description, side stream.Side, name string
 		m.Site = ir.Place{Func: fn, Span: fn.Span}.Site()
 	}
 	return m
+}
+
+// holesBeneath returns the holes that stand for a wrapper, and for the streams beneath it.
+func holesBeneath(wrapper Description) map[*interp.Atom]*stream.Stream {
+	holes, top := map[*interp.Atom]*stream.Stream{}, len(wrapper.atoms)-1
+	for i, part := range wrapper.atoms[:top] {
+		if !part.IsShared() {
+			holes[part] = &stream.Stream{Kind: stream.Wrapped, Height: top - 1 - i}
+		}
+	}
+	holes[wrapper.atoms[top]] = selfHole
+	return holes
 }
 
 func (p *probe) IsHole(a *interp.Atom) bool { return p.holes[a] != nil }

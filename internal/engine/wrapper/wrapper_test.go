@@ -27,6 +27,7 @@ func destinations(t *testing.T, code string) (all []*stream.Stream) {
 
 func TestUse(t *testing.T) {
 	const deadline = `if w.timeout > 0 { w.c.SetDeadline(time.Now().Add(w.timeout)) }`
+	const pause = `if w.timeout > 0 { time.Sleep(w.timeout) }`
 	for _, test := range []struct {
 		before, fields string
 		want           stream.Use
@@ -38,8 +39,10 @@ func TestUse(t *testing.T) {
 		{`w.c.Write([]byte("frame"))`, ``, stream.Needs},
 		{`if !w.greeted { w.greeted = true; w.c.Write([]byte("hello")) }`, ``, stream.Rarely},
 		{`if w.greeted { w.c.Write([]byte(",")) }; w.greeted = true`, ``, stream.Needs},
-		{deadline, `timeout: timeout`, stream.Rarely},
-		{deadline, `timeout: time.Minute`, stream.Controls},
+		{deadline, `timeout: timeout`, stream.Renews},
+		{deadline, `timeout: time.Minute`, stream.Renews},
+		{pause, `timeout: timeout`, stream.Rarely},
+		{pause, `timeout: time.Minute`, stream.Controls},
 	} {
 		got := destinations(t, `
 			type wrap struct { c net.Conn; n int; greeted bool; timeout time.Duration }

@@ -37,7 +37,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer downstream.Close()
-	n, err := io.Copy(downstream, idleReader{upstream, time.Minute})
+	n, err := io.Copy(downstream, idleReader{upstream, time.Minute}) // want `^hidden: idleReader has no WriteTo method`
 	fmt.Println(n)
 	return err
 }

@@ -73,7 +73,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer conn.Close()
-	n, err := io.Copy(cancelWriter{ctx, out}, conn)
+	n, err := io.Copy(cancelWriter{ctx, out}, conn) // want `^hidden: cancelWriter has no ReadFrom method`
 	fmt.Println("stored", n)
 	if errors.Is(err, context.Canceled) {
 		fmt.Println("cancelled")

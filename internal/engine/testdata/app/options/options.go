@@ -64,11 +64,11 @@ func Hashed() []byte {
 type patient struct{ net.Conn }
 
 func (c patient) Write(p []byte) (int, error) {
-	c.SetWriteDeadline(time.Now().Add(time.Minute))
+	time.Sleep(time.Millisecond)
 	return c.Conn.Write(p)
 }
 
-func Deadline() {
+func Paced() {
 	conn, f := ends()
 	io.Copy(patient{conn}, f)
 }

@@ -1,0 +1,57 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/dispatch"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+// faultyOptIn reports a ZeroCopySource or ZeroCopyDestination of the user's that leaves out work on the bytes or their count.
+func (c *checker) faultyOptIn(side stream.Side, w *stream.Stream) {
+	if w.Layer == nil || w.Layer.OptIn == nil || w.Layer.Module != "" {
+		return
+	}
+	m := w.Layer.OptIn
+	undone := visiblySkipped(dispatch.Skip{Side: side, Wrapper: w, Name: side.OptIn(), Method: m})
+	if undone == "" {
+		return
+	}
+	c.report(Cause{at: m.Site}, Finding{
+		Wrapper: w,
+		Check:   Bypass,
+		At:      m.Site,
+		Message: Fit(fmt.Sprintf("the %s method of %s lets bytes past its %s, so %s", side.OptIn(), w.Name, side.Basic(), undone)),
+		Advice:  "do that work in the function that it returns, or return a nil stream while " + side.Basic() + " must see the bytes",
+	})
+}
+
+// skippedByOptIn says what is left undone when zerocopy moves bytes past a wrapper, or returns "".
+// Read and Write still run now and then, so only work that each byte needs can be lost.
+func skippedByOptIn(skip dispatch.Skip) string {
+	layer, m := skip.Wrapper.Layer, skip.Method
+	if m.Unclear != "" || len(m.Branches) == 0 {
+		return ""
+	}
+	idle := len(m.Effects.Counts) == 0 && !m.Effects.Notifies
+	isLimited := m.Branches[0].On(skip.Side).Inner != nil
+	switch {
+	case m.Declines: // its author has said when the bytes are needed
+	case layer.Use == stream.Needs, layer.Use == stream.Sometimes, layer.Use == stream.Controls && idle && !isLimited:
+		return "it seldom " + strings.Replace(layer.Why, "may wait", "waits", 1)
+	case layer.Use == stream.Prefixes:
+		return "the bytes that it has buffered may come out of order"
+	case layer.Bounded && !isLimited:
+		return "its limit is not kept"
+	}
+	if m.Effects.Notifies && len(m.Effects.Counts) == 0 {
+		return "" // it hands on a callback, which may do the counting
+	}
+	uncounted := missing(layer.Effects.Counts, slices.Concat(m.Effects.Counts, layer.Effects.Tallies))
+	if len(uncounted) > 0 {
+		return "the bytes are not counted in " + strings.Join(uncounted, " or ")
+	}
+	return ""
+}

@@ -1,0 +1,125 @@
+package dispatch
+
+import "github.com/zcvet/zcvet/internal/engine/stream"
+
+// What package zerocopy does. It asks each wrapper for the stream beneath, and
+// makes the system calls itself if that leads to two ends that it knows.
+
+var sides = [...]stream.Side{stream.Source, stream.Destination}
+
+// zeroCopy is zerocopy.Copy.
+func (s *simulation) zeroCopy(c stream.Copy) Verdict {
+	if startsZeroCopy(c.Dst) {
+		c.Dst = c.Dst.Inner
+	}
+	for _, side := range sides {
+		if own := c.On(side); own.Kind == stream.Wrapper && s.hasTransfer(side, own) {
+			s.step("zerocopy leaves the copy to io.Copy, since %s has a %s method of its own.", own.Name, side.Transfer())
+			return s.copy(c.Dst, c.Src)
+		}
+	}
+	if !isOptedIn(c.Src) && !isOptedIn(c.Dst) && limits(c.Src) < 2 {
+		s.step("zerocopy leaves the copy to io.Copy, since no wrapper has opted in.")
+		return s.copy(c.Dst, c.Src)
+	}
+	return s.move(c)
+}
+
+// UsesZeroCopy reports whether package zerocopy makes a copy.
+func UsesZeroCopy(c stream.Copy) bool {
+	return c.Op == stream.ZeroCopy || c.Op == stream.Move || startsZeroCopy(c.Dst)
+}
+
+// startsZeroCopy reports whether s is what zerocopy.Reply returns: a layer that only hands each copy to zerocopy.Copy.
+func startsZeroCopy(s *stream.Stream) bool {
+	if s.Layer == nil || s.Layer.Use != stream.Forwards || s.Layer.Transfer == nil {
+		return false
+	}
+	branches := s.Layer.Transfer.Branches
+	return len(branches) == 1 && branches[0].Op == stream.ZeroCopy
+}
+
+func isOptedIn(s *stream.Stream) bool {
+	for s.Kind == stream.Limit {
+		s = s.Inner
+	}
+	return s.Layer != nil && s.Layer.OptIn != nil
+}
+
+// limits counts the limits that lie over all else in s.
+func limits(s *stream.Stream) (n int) {
+	for ; s.Kind == stream.Limit; s = s.Inner {
+		n++
+	}
+	return n
+}
+
+// move is zerocopy.Move, and what zerocopy.Copy does between two calls of Read and Write.
+func (s *simulation) move(c stream.Copy) Verdict {
+	var ends [2]*stream.Stream
+	var skips []Skip
+	for _, side := range sides {
+		part := c.On(side)
+		for part.Kind == stream.Limit || part.Kind == stream.Wrapper {
+			if part.Kind == stream.Limit {
+				part = part.Inner
+				continue
+			}
+			m := part.Layer.OptIn
+			switch {
+			case m == nil:
+				s.step("zerocopy looks for a %s method on %s, and finds none.", side.OptIn(), part.Name)
+				return userSpace(part.Name + " has no " + side.OptIn() + " method")
+			case m.Unclear != "":
+				return unknown("the " + side.OptIn() + " method of " + part.Name + " " + m.Unclear)
+			case len(m.Branches) == 0:
+				return userSpace("the " + side.OptIn() + " method of " + part.Name + " never gives the stream beneath")
+			case m.Declines && part.Layer.Use.Needed():
+				return unknown("the " + side.OptIn() + " method of " + part.Name + " gives the stream beneath on some branches only")
+			}
+			b, beneath := binding{side, part, new(stream.Stream)}, m.Branches[0].On(side)
+			skips = append(skips, Skip{side, part, side.OptIn(), m, b.past(beneath.End())})
+			s.step("%s has a %s method, which gives zerocopy the stream beneath.", part.Name, side.OptIn())
+			part = b.fill(beneath)
+		}
+		ends[side] = part
+	}
+	got := s.moveBetween(ends[stream.Destination], ends[stream.Source])
+	if got.Outcome == Kernel {
+		s.step("zerocopy passes the first bytes and every wait through Read and Write, and moves the bulk by %s.", got.Syscall)
+		s.skips = append(s.skips, skips...)
+	}
+	return got
+}
+
+// moveBetween judges the ends that zerocopy has reached.
+func (s *simulation) moveBetween(dst, src *stream.Stream) Verdict {
+	from, to := s.kind(stream.Source, src), s.kind(stream.Destination, dst)
+	switch {
+	case from == stream.Unknown:
+		return unknown(src.Name)
+	case to == stream.Unknown:
+		return unknown(dst.Name)
+	case from.IsSocket() && (to.IsSocket() || to == stream.File):
+		return kernel("splice")
+	case from == stream.File && to.IsSocket():
+		return kernel("sendfile")
+	case from == stream.File && to == stream.File:
+		return kernel("copy_file_range")
+	case from == stream.File && to == stream.Response:
+		return s.moveToReply(dst)
+	}
+	return userSpace("zerocopy has no kernel path from " + src.Name + " to " + dst.Name)
+}
+
+// moveToReply judges a file on its way to net/http's own writer, which alone can reach the socket.
+func (s *simulation) moveToReply(reply *stream.Stream) Verdict {
+	switch conn := reply.Inner; s.kind(stream.Destination, conn) {
+	case stream.Unknown:
+		return unknown(conn.Name)
+	case stream.TCP:
+		return s.ifLengthSet(reply, func() Verdict { return kernel("sendfile") })
+	default:
+		return userSpace("the server's connection, " + conn.Name + ", is not a bare TCP connection")
+	}
+}
