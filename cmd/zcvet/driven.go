@@ -3,11 +3,9 @@ package main
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"go/ast"
-	"os"
 	"slices"
 	"strings"
 
@@ -23,11 +21,15 @@ import (
 func driven(args []string) (*analysis.Analyzer, error) {
 	a := engine.New(engine.Options{})
 	config, underVet := vetConfig(args)
+	factsOnly := false
 	if underVet {
 		// go vet starts a process for each package. Most end before they need a collection, and a few grow large.
 		pacer.Start(15, 36<<20)
+		var err error
+		if factsOnly, err = wantsFactsOnly(config, args); err != nil {
+			return nil, err
+		}
 	}
-	factsOnly := underVet && wantsFactsOnly(config)
 	if !factsOnly && !hasFlag(args, "flags") { // a dependency's settings are its own business
 		p, err := configure(a, new(flag.FlagSet)) // singlechecker parses the flags later
 		if err != nil {
@@ -63,19 +65,6 @@ func (c console) printToolID() int {
 	}
 	fmt.Fprintf(c.out, "zcvet version devel buildID=%x\n", sha256.Sum256([]byte(build+digest)))
 	return exitClean
-}
-
-// vetConfig returns the file in which go vet describes one package.
-func vetConfig(args []string) (name string, ok bool) {
-	name = args[len(args)-1]
-	return name, strings.HasSuffix(name, ".cfg")
-}
-
-// wantsFactsOnly reports whether go vet runs this on a dependency.
-func wantsFactsOnly(name string) bool {
-	var config struct{ VetxOnly bool }
-	text, err := os.ReadFile(name)
-	return err == nil && json.Unmarshal(text, &config) == nil && config.VetxOnly
 }
 
 func hasTests(pass *analysis.Pass) bool {

@@ -75,12 +75,10 @@ func main() {
 	}
 }
 
-// needsSinglechecker reports whether go vet is calling, or args have one of
-// singlechecker's own debugging flags.
+// needsSinglechecker reports whether go vet is calling, or args ask for singlechecker's debugging output.
 func needsSinglechecker(args []string) bool {
 	_, underVet := vetConfig(args)
-	return underVet || slices.ContainsFunc([]string{"V", "flags", "v", "debug", "cpuprofile", "memprofile", "trace"},
-		func(name string) bool { return hasFlag(args, name) })
+	return underVet || hasFlag(args, "V") || hasFlag(args, "flags") || hasFlag(args, "debug")
 }
 
 // prepare does what singlechecker leaves undone: it refuses a toolchain that is

@@ -18,6 +18,7 @@ type plainOptions struct {
 	fix, diff, json bool
 	context         int
 	noBaseline      *bool
+	profiles        profiles
 }
 
 func plainFlags(a *analysis.Analyzer) (*flag.FlagSet, *plainOptions) {
@@ -27,16 +28,14 @@ func plainFlags(a *analysis.Analyzer) (*flag.FlagSet, *plainOptions) {
 	flags.BoolVar(&o.diff, "diff", false, "with -fix, print a unified diff and change no file")
 	flags.BoolVar(&o.json, "json", false, "print findings as JSON, and exit 0 unless there is an error")
 	flags.IntVar(&o.context, "c", -1, "show each finding's source with this many `lines` around it")
+	o.profiles.register(flags)
 	return flags, o
 }
 
 // runPlain has the flags, output and exit codes of singlechecker.
-func runPlain(args []string, c console) int {
+func runPlain(args []string, c console) (code int) {
 	a := engine.New(engine.Options{})
 	flags, o := plainFlags(a)
-	for _, name := range []string{"test", "source", "all"} {
-		flags.Bool(name, false, "no effect")
-	}
 	flags.SetOutput(c.err)
 	flags.Usage = func() { fmt.Fprintln(c.err, seeHelp) }
 	if flags.Parse(args) != nil {
@@ -49,6 +48,15 @@ func runPlain(args []string, c console) int {
 	if err := c.openProject(a, flags, *o.noBaseline); err != nil {
 		return c.fail(err)
 	}
+	stop, err := o.profiles.start()
+	if err != nil {
+		return c.fail(err)
+	}
+	defer func() {
+		if err := stop(); err != nil {
+			code = c.fail(err)
+		}
+	}()
 
 	d, q := driver.New(a), driver.Query{Patterns: flags.Args(), Tags: *o.tags}
 	outcome, err := c.load(d, q, nil)
@@ -63,7 +71,6 @@ func runPlain(args []string, c console) int {
 			return c.fail(err)
 		}
 	}
-	code := exitClean
 	switch {
 	case o.fix:
 		err = c.fix(d, q, outcome, o.diff)

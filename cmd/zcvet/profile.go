@@ -13,8 +13,8 @@ import (
 const profileUsage = `Usage: zcvet profile [flags] FILE [PACKAGES]
 
 Profile lists the copies in a CPU profile, dearest first. Given the program's
-packages, it adds the findings about each. It exits 3 if a copy could have used
-the kernel, 0 if none could, and 1 on errors.`
+packages, it adds the findings about each. FILE may be - for standard input.
+It exits 3 if a copy could have used the kernel, 0 if none could, and 1 on errors.`
 
 func runProfile(args []string, c console) int {
 	a := engine.New(engine.Options{})

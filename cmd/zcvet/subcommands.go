@@ -83,6 +83,7 @@ takes zcvet's flags from .zcvet.yml, and from the editor's initializationOptions
 func runLSP(args []string, c console) int {
 	flags := flag.NewFlagSet("lsp", flag.ContinueOnError)
 	flags.Bool("stdio", false, "accepted, because some editors pass it")
+	flags.Int("clientProcessId", 0, "the editor's process `id`; accepted, since the server ends with its input")
 	if code, ok := c.parse(flags, args, lspUsage); !ok {
 		return code
 	}
@@ -112,7 +113,7 @@ func (c console) parse(flags *flag.FlagSet, args []string, usage string) (code i
 		return exitClean, false
 	}
 	for _, arg := range flags.Args() {
-		if err == nil && strings.HasPrefix(arg, "-") {
+		if err == nil && strings.HasPrefix(arg, "-") && arg != "-" {
 			err = fmt.Errorf("flag %s must come before the packages", arg)
 		}
 	}

@@ -3,14 +3,13 @@ package engine
 import (
 	"fmt"
 	"go/ast"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/internal/engine/facts"
 	"github.com/zcvet/zcvet/internal/engine/known"
+	"github.com/zcvet/zcvet/internal/engine/owner"
 )
 
 // isStd reports whether the pass is on a package of the standard library. With
@@ -21,21 +20,8 @@ func isStd(pass *analysis.Pass) bool {
 		return false
 	}
 	return len(pass.Files) == 0 || slices.ContainsFunc(pass.Files, func(f *ast.File) bool {
-		return inToolchain(pass.Fset.Position(f.Package).Filename)
+		return owner.InToolchain(pass.Fset.Position(f.Package).Filename)
 	})
-}
-
-// inToolchain reports whether path is below a GOROOT/src. No host says where that is.
-func inToolchain(path string) bool {
-	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
-		if filepath.Base(dir) != "src" {
-			continue
-		}
-		if _, err := os.Stat(filepath.Join(dir, "unsafe", "unsafe.go")); err == nil {
-			return true
-		}
-	}
-	return false
 }
 
 // checkFormat refuses the facts of another zcvet, which a host's cache may hold.

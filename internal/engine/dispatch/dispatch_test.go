@@ -256,3 +256,15 @@ func TestBlame(t *testing.T) {
 		assert.Nil(t, Newest.Blame(parse(text)), "%s: %s", text, why)
 	}
 }
+
+func TestReplyLimitsItsSource(t *testing.T) {
+	for src, want := range map[string][2]string{
+		"file":       {"sendfile", "sendfile"},
+		"limit file": {"sendfile", "sendfile"},
+		"bufio file": {"sendfile", "-"}, // the limit hides its WriteTo
+	} {
+		c := parse(src + " > reply tcp")
+		c.Op = stream.ReadFrom
+		assert.Equal(t, want, [2]string{short(Version(26).Simulate(c)), short(Version(27).Simulate(c))}, src)
+	}
+}

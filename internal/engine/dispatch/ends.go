@@ -81,6 +81,10 @@ func (s *simulation) responseReadFrom(dst, src *stream.Stream) Verdict {
 	}
 	return s.ifLengthSet(dst, func() Verdict {
 		s.step("It sends the first 512 bytes itself, and passes the rest to the connection.")
+		if s.version.replyLimitsSource() && src.Kind != stream.Limit {
+			s.step("From Go 1.27 it puts a limit on the source, to stop at the declared length.")
+			src = stream.Limited(src)
+		}
 		return s.transfer(stream.Destination, stream.Copy{Dst: conn, Src: src})
 	})
 }

@@ -33,3 +33,7 @@ func (v Version) String() string { return fmt.Sprintf("1.%d", int(v)) }
 // sendfileWantsBareFile reports whether TCPConn.ReadFrom takes exactly an
 // *os.File. Later releases take anything with a SyscallConn method.
 func (v Version) sendfileWantsBareFile() bool { return v <= 24 }
+
+// replyLimitsSource reports whether the ReadFrom of a reply with a declared length
+// limits its source to that. It shortens a limit that the source has already.
+func (v Version) replyLimitsSource() bool { return v >= 27 }

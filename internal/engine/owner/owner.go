@@ -75,3 +75,16 @@ func checkout(dir string) string {
 	}
 	return ""
 }
+
+// InToolchain reports whether a file is below a GOROOT/src. No host says where that is.
+func InToolchain(file string) bool {
+	for below, dir := file, filepath.Dir(file); dir != below; below, dir = dir, filepath.Dir(dir) {
+		if filepath.Base(dir) != "src" {
+			continue
+		}
+		if _, err := os.Stat(filepath.Join(dir, "unsafe", "unsafe.go")); err == nil {
+			return true
+		}
+	}
+	return false
+}

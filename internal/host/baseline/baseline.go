@@ -135,10 +135,5 @@ func (b Baseline) Write(root string) error {
 	}
 	text = append(text, "\n  ]\n}\n"...)
 
-	name := filepath.Join(root, FileName)
-	old, err := rewrite.Read(name)
-	if err != nil {
-		return err
-	}
-	return rewrite.Apply(rewrite.Change{Path: name, Old: old, New: text})
+	return rewrite.Replace(filepath.Join(root, FileName), text)
 }

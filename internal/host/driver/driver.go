@@ -72,6 +72,9 @@ func (d *Driver) Analyze(ctx context.Context, files Overlay, graphs ...*Graph) (
 	if d.spoiled.Swap(false) {
 		d.units, d.digests = nil, nil
 	}
+	for _, g := range graphs {
+		files = files.over(g.replaced)
+	}
 	d.files, d.graphs, d.options = files, graphs, flagValues(d.analyzer)
 	units := d.plan(graphs)
 	d.analysed = d.digests

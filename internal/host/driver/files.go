@@ -3,6 +3,7 @@ package driver
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
 )
 
@@ -16,6 +17,16 @@ func (o Overlay) ReadFile(path string) ([]byte, error) {
 		return text, nil
 	}
 	return os.ReadFile(path)
+}
+
+// over returns o, with the files of base that it lacks.
+func (o Overlay) over(base Overlay) Overlay {
+	if len(base) == 0 {
+		return o
+	}
+	all := maps.Clone(base)
+	maps.Copy(all, o)
+	return all
 }
 
 // stamp returns a string that changes whenever the file does, without reading

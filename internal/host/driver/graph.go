@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"go/types"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,9 +20,10 @@ import (
 
 // A Query names packages as a command line does.
 type Query struct {
-	Dir      string // where the go command runs; empty for the working folder
-	Patterns []string
-	Tags     string // comma-separated build tags
+	Dir       string // where the go command runs; empty for the working folder
+	Patterns  []string
+	Tags      string // comma-separated build tags
+	Workspace bool   // also name every package of the modules that go.work uses
 }
 
 // A Graph is what the go command knows of some packages and their
@@ -35,8 +37,9 @@ type Graph struct {
 	roots []*packages.Package
 	all   []*packages.Package // dependencies first
 
-	homes map[*packages.Package]owner.Home
-	mains []owner.Home // of the main modules
+	replaced Overlay // by an -overlay in GOFLAGS
+	homes    map[*packages.Package]owner.Home
+	mains    []owner.Home // of the main modules
 }
 
 // List runs the go command.
@@ -48,11 +51,20 @@ func List(ctx context.Context, q Query, files Overlay) (*Graph, error) {
 	if err := goenv.Self().CanRead(env.GOVERSION); err != nil {
 		return nil, err
 	}
+	replaced, err := env.Overlay(q.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if q.Workspace {
+		for _, dir := range env.WorkModules() {
+			q.Patterns = append(slices.Clip(q.Patterns), filepath.Join(dir, "..."))
+		}
+	}
 	cfg := &packages.Config{
 		Mode:    packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
 		Context: ctx,
 		Dir:     q.Dir,
-		Overlay: files,
+		Overlay: files.over(replaced),
 	}
 	// Only cgo makes the compiled files differ, and asking for them doubles the go command's time.
 	cgo := env.CGO_ENABLED != "0"
@@ -72,13 +84,16 @@ func List(ctx context.Context, q Query, files Overlay) (*Graph, error) {
 	if len(roots) == 0 {
 		return nil, fmt.Errorf("%s matched no packages", strings.Join(q.Patterns, " "))
 	}
-	g := &Graph{query: q, env: env, roots: roots}
-	if len(q.Patterns) > 1 {
+	g := &Graph{query: q, env: env, roots: roots, replaced: replaced}
+	if len(q.Patterns) > 1 && !q.Workspace {
 		g.Unmatched = unmatched(cfg, q.Patterns)
 	}
 	for p := range packages.Postorder(roots) {
 		if !cgo {
 			p.CompiledGoFiles = p.GoFiles
+		}
+		if p.Dir == "" && len(p.GoFiles) > 0 {
+			g.locate(p)
 		}
 		p.TypesSizes = types.SizesFor("gc", env.GOARCH)
 		g.all = append(g.all, p)

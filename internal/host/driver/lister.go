@@ -93,7 +93,7 @@ func (l *Lister) survey(files Overlay) map[string]outline {
 }
 
 // inputs returns the paths of the module files and Go files that g came from,
-// and of those that have appeared beside them since.
+// and of those that have appeared since: beside them, or where a wildcard would find them.
 func (g *Graph) inputs(files Overlay) []string {
 	var paths []string
 	dirs, modules := map[string]bool{}, map[string]bool{g.env.GOMOD: true, g.env.GOWORK: true}
@@ -105,6 +105,14 @@ func (g *Graph) inputs(files Overlay) []string {
 		paths = append(paths, p.OtherFiles...)
 		if p.Module != nil {
 			modules[p.Module.GoMod] = true
+		}
+	}
+	for _, pattern := range g.query.Patterns {
+		if root, ok := strings.CutSuffix(pattern, "..."); ok {
+			if !filepath.IsAbs(root) {
+				root = filepath.Join(g.query.Dir, root)
+			}
+			addFolders(dirs, filepath.Clean(root))
 		}
 	}
 	for file := range modules {
@@ -128,6 +136,23 @@ func (g *Graph) inputs(files Overlay) []string {
 		}
 	}
 	return paths
+}
+
+// addFolders adds a folder, and those below it that the pattern "..." would search.
+func addFolders(dirs map[string]bool, dir string) {
+	dirs[dir] = true
+	entries, _ := os.ReadDir(dir) // a folder that is gone has none
+	for _, e := range entries {
+		// The go command does search node_modules, which is vast, and no place for the user's code.
+		skipped := strings.ContainsAny(e.Name()[:1], "._") || slices.Contains([]string{"testdata", "vendor", "node_modules"}, e.Name())
+		if !e.IsDir() || skipped {
+			continue
+		}
+		below := filepath.Join(dir, e.Name())
+		if _, err := os.Stat(filepath.Join(below, "go.mod")); err != nil {
+			addFolders(dirs, below)
+		}
+	}
 }
 
 // IsSource reports whether path names a Go file other than a test.

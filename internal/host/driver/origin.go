@@ -38,7 +38,13 @@ func (g *Graph) findHomes() {
 	}
 }
 
-func (g *Graph) isStd(p *packages.Package) bool { return p.Module == nil && g.env.InToolchain(p.Dir) }
+func (g *Graph) isStd(p *packages.Package) bool {
+	if p.Module != nil {
+		return false
+	}
+	// A build system may bring a toolchain of its own.
+	return g.env.InToolchain(p.Dir) || p.PkgPath == "unsafe" || p.Dir != "" && owner.InToolchain(p.Dir)
+}
 
 func (g *Graph) origin(p *packages.Package) origin {
 	home := g.homes[p]

@@ -137,8 +137,13 @@ func (u *unit) dependsOn(dir string, seen map[*unit]bool) bool {
 }
 
 func module(p *packages.Package) *analysis.Module {
-	if m := p.Module; m != nil {
-		return &analysis.Module{Path: m.Path, Version: m.Version, GoVersion: m.GoVersion, Main: m.Main, Dir: m.Dir, GoMod: m.GoMod}
+	m := p.Module
+	if m == nil {
+		return new(analysis.Module)
 	}
-	return new(analysis.Module)
+	module := &analysis.Module{Path: m.Path, Version: m.Version, GoVersion: m.GoVersion, Main: m.Main, Dir: m.Dir, GoMod: m.GoMod}
+	if m.Replace != nil {
+		module.Replace = &analysis.Module{Path: m.Replace.Path, Version: m.Replace.Version}
+	}
+	return module
 }

@@ -3,6 +3,7 @@ package driver
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"github.com/zcvet/zcvet/internal/host/rewrite"
 )
@@ -11,6 +12,9 @@ import (
 // calls of Analyze and Mend read it. It fails if the file has changed since. It
 // returns nil for a file that was not there, which an edit at its start creates.
 func (d *Driver) Source(path string) ([]byte, error) {
+	if slices.ContainsFunc(d.graphs, func(g *Graph) bool { return g.replaced[path] != nil }) {
+		return nil, fmt.Errorf("%s is replaced by the -overlay in GOFLAGS, and so cannot be edited", path)
+	}
 	seen, ok := d.analysed[path]
 	if !ok {
 		seen, ok = d.digests[path] // of a package that only Mend needed

@@ -86,3 +86,22 @@ func TestImportersAreAnalysed(t *testing.T) {
 	assert.Len(t, e.Diagnostics[lsptest.URI(filepath.Join(dir, "app.go"))], 1)
 	assert.Empty(t, e.Diagnostics[lsptest.URI(filepath.Join(dir, "other", "other.go"))])
 }
+
+func TestNewImporterIsSeen(t *testing.T) {
+	t.Parallel()
+	dir := drivertest.Tree(t, module+"-- go.work --\ngo 1.22\nuse .\nuse ./sibling\n-- sibling/go.mod --\nmodule sibling\ngo 1.22\n")
+	e, _, _ := connect(t, drivertest.Analyzer(nil))
+	e.Initialize(nil)
+	lib := filepath.Join(dir, "lib", "lib.go")
+	e.Open(lib, slowLib)
+	e.Await(lib)
+	for _, folder := range []string{"cmd/deep", "sibling/cmd"} {
+		added := filepath.Join(dir, folder, "app.go")
+		drivertest.Write(t, added, app)
+		for range 2 { // the second shows that all of the first has come
+			e.Change(lib, slowLib)
+			e.Await(lib)
+		}
+		assert.Len(t, e.Diagnostics[lsptest.URI(added)], 1, folder)
+	}
+}

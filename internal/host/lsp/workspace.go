@@ -103,7 +103,12 @@ func (w *workspace) analyze(ctx context.Context, files driver.Overlay) (outcome 
 			problems = append(problems, problem{err.Error(), true})
 			continue
 		}
-		outcome.Findings = append(outcome.Findings, o.Findings...)
+		// Two modules of a workspace, each with settings of its own, may share an importer.
+		for _, f := range o.Findings {
+			if !slices.ContainsFunc(outcome.Findings, func(old driver.Finding) bool { return old.Span == f.Span && old.Message == f.Message }) {
+				outcome.Findings = append(outcome.Findings, f)
+			}
+		}
 		outcome.Copies = append(outcome.Copies, explain.Gather(o)...)
 		outcome.Errors = append(outcome.Errors, o.Errors...)
 	}
@@ -144,7 +149,7 @@ func (w *workspace) queries(files driver.Overlay) map[string]driver.Query {
 	queries := map[string]driver.Query{}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		dir := filepath.Dir(path)
-		root := project.ModuleRoot(dir)
+		root := goenv.ModuleRoot(dir)
 		if root == "" {
 			queries[path] = driver.Query{Dir: dir, Patterns: []string{path}, Tags: w.options.tags}
 			continue
@@ -154,7 +159,7 @@ func (w *workspace) queries(files driver.Overlay) map[string]driver.Query {
 			patterns = []string{"./..."} // to find the importers of the folders that follow
 		}
 		if !slices.Contains(patterns, dir) {
-			queries[root] = driver.Query{Dir: root, Patterns: append(patterns, dir), Tags: w.options.tags}
+			queries[root] = driver.Query{Dir: root, Patterns: append(patterns, dir), Tags: w.options.tags, Workspace: true}
 		}
 	}
 	return queries

@@ -15,6 +15,7 @@ type flow struct {
 	place Place
 	sides [2]*chain // shared with other flows
 	cpu   time.Duration
+	bare  bool // the standard library is known to have had both ends, with no wrapper between
 
 	verdict  Verdict
 	reason   string
@@ -86,7 +87,7 @@ func (s *site) flowsOf(r *route) (flows []*flow) {
 				ends := [2]*chain{src.stream, dst.stream}
 				f := byEnds[ends]
 				if f == nil {
-					f = &flow{site: s, sides: ends}
+					f = &flow{site: s, sides: ends, bare: r.joinsFiles()}
 					f.judge()
 					byEnds[ends], flows = f, append(flows, f)
 				}
@@ -106,6 +107,12 @@ func (s *site) isPrelude(r *route, kernel time.Duration) bool {
 	}
 	last := r.methods[len(r.methods)-1]
 	return s.forwards[last.symbol] && last.pkg != "os" && last.pkg != "net" && r.all.cpu <= 4*kernel
+}
+
+// joinsFiles reports whether one file's WriteTo handed itself straight to another's ReadFrom.
+func (r *route) joinsFiles() bool {
+	n := len(r.methods)
+	return n >= 2 && r.methods[n-2].symbol == "os.(*File).WriteTo" && r.methods[n-1].symbol == "os.(*File).ReadFrom"
 }
 
 // streams returns what each side of a tally was seen to be. A WriteTo or ReadFrom
@@ -175,6 +182,8 @@ func (f *flow) judge() {
 		f.verdict, f.calls = Lost, []string{"splice"}
 	case dst.end == socket:
 		f.verdict, f.calls = Lost, []string{"sendfile"}
+	case f.bare && len(src.layers)+len(dst.layers) == 0:
+		f.reason = "the kernel refused copy_file_range, as it does between file systems, and for a pipe or a file opened with O_APPEND"
 	default:
 		f.verdict, f.calls = Lost, []string{"copy_file_range"}
 	}

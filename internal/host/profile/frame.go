@@ -3,7 +3,6 @@ package profile
 import (
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	pprof "github.com/google/pprof/profile"
@@ -41,26 +40,23 @@ const (
 
 func framesOf(p *pprof.Profile) map[*pprof.Location][]*frame {
 	functions := make(map[*pprof.Function]*function, len(p.Function))
-	var roots []string
+	// The standard library's folders: "" under -trimpath, and one for each build in a merged profile.
+	roots := map[string]bool{}
 	for _, f := range p.Function {
 		fn := parseSymbol(f.Name)
 		fn.file, fn.start = f.Filename, int(f.StartLine)
 		functions[f] = fn
 		if root, ok := strings.CutSuffix(path.Dir(fn.file), fn.pkg); ok && (fn.pkg == "io" || fn.pkg == "syscall" || fn.pkg == "runtime") {
-			roots = append(roots, root)
+			roots[root] = true
 		}
 	}
-	// The standard library's folder, "" under -trimpath. A linkname can suggest a deeper one.
-	goroot := ""
-	if len(roots) > 0 {
-		goroot = slices.MinFunc(roots, func(a, b string) int { return len(a) - len(b) })
+	if len(roots) == 0 {
+		roots[""] = true
 	}
 	for _, fn := range functions {
 		// The file tells, not the name: a closure takes that of the function it is inlined into.
-		rest, inRoot := strings.CutPrefix(fn.file, goroot)
-		top, _, _ := strings.Cut(rest, "/")
 		switch {
-		case inRoot && stdFolders[top]:
+		case isStdFile(fn.file, roots):
 			fn.origin, fn.known = standard, lookUp(fn)
 		case strings.Contains(fn.file, "@v"), strings.Contains(fn.file, "/vendor/"):
 			fn.origin = dependency
@@ -76,6 +72,17 @@ func framesOf(p *pprof.Profile) map[*pprof.Location][]*frame {
 		}
 	}
 	return frames
+}
+
+func isStdFile(file string, roots map[string]bool) bool {
+	start := 0
+	for folder := range strings.SplitSeq(file, "/") {
+		if roots[file[:start]] && stdFolders[folder] {
+			return true
+		}
+		start += len(folder) + len("/")
+	}
+	return false
 }
 
 // closureSuffix matches what the compiler appends to the name of a declaration.

@@ -206,6 +206,8 @@ func (f *flow) learn(cases []*engine.Case) {
 		lost = union(lost, c.Lost, equal)
 		reasons = append(reasons, whyNeeded(c))
 	}
+	mayBeHindered := func(c *engine.Case) bool { return c.Verdict != engine.Kernel || c.Assumption != "" }
+	f.bare = f.bare || !slices.ContainsFunc(cases, mayBeHindered)
 	f.judge()
 	switch {
 	case len(f.findings) == 0 && !slices.Contains(reasons, ""):

@@ -23,18 +23,26 @@ var errTooLarge = fmt.Errorf("the profile is larger than %d MiB", MaxSize>>20)
 // A Profile is a CPU profile.
 type Profile struct {
 	samples []*pprof.Sample
-	value   int // the index of CPU time in a sample's values
+	value   int           // the index of CPU time in a sample's values
+	unit    time.Duration // of that value
 	cpu     time.Duration
 	frames  map[*pprof.Location][]*frame // callers first
 }
 
-// Open reads a CPU profile in pprof's format.
+// Open reads a CPU profile in pprof's format. The path "-" stands for standard input.
 func Open(path string) (*Profile, error) {
+	if path == "-" {
+		return read("standard input", os.Stdin)
+	}
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
+	return read(path, f)
+}
+
+func read(path string, f *os.File) (*Profile, error) {
 	if info, err := f.Stat(); err == nil && info.Size() > MaxSize {
 		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
 	}
@@ -75,7 +83,7 @@ func Parse(data []byte) (*Profile, error) {
 		return nil, errors.New("not a profile in pprof's binary format; /debug/pprof/profile gives one")
 	}
 	p := &Profile{samples: raw.Sample}
-	p.value = slices.IndexFunc(raw.SampleType, func(t *pprof.ValueType) bool { return t.Type == "cpu" && t.Unit == "nanoseconds" })
+	p.value, p.unit = cpuValue(raw)
 	if p.value < 0 {
 		var types []string
 		for _, t := range raw.SampleType {
@@ -87,7 +95,7 @@ func Parse(data []byte) (*Profile, error) {
 		if s.Value[p.value] < 0 {
 			return nil, errors.New("the profile has negative times, as the difference of two has")
 		}
-		p.cpu += time.Duration(s.Value[p.value])
+		p.cpu += p.timeOf(s)
 	}
 	if p.cpu <= 0 {
 		return nil, errors.New("the profile has no samples; take it while the program is under load")
@@ -97,4 +105,20 @@ func Parse(data []byte) (*Profile, error) {
 	}
 	p.frames = framesOf(raw)
 	return p, nil
+}
+
+// cpuValue returns the index of the value that measures CPU time, or -1, and its unit.
+func cpuValue(p *pprof.Profile) (index int, unit time.Duration) {
+	isCPU := func(t *pprof.ValueType) bool { return t != nil && t.Type == "cpu" && t.Unit == "nanoseconds" }
+	index = slices.IndexFunc(p.SampleType, isCPU)
+	if index >= 0 || !isCPU(p.PeriodType) {
+		return index, time.Nanosecond
+	}
+	// Some profilers only count the samples, and say how far apart they were taken.
+	isCount := func(t *pprof.ValueType) bool { return t.Type == "samples" && t.Unit == "count" }
+	return slices.IndexFunc(p.SampleType, isCount), time.Duration(p.Period)
+}
+
+func (p *Profile) timeOf(s *pprof.Sample) time.Duration {
+	return time.Duration(s.Value[p.value]) * p.unit
 }

@@ -55,7 +55,7 @@ func (p *Profile) sites() []*site {
 		for i := len(s.Location) - 1; i >= 0; i-- {
 			stack = append(stack, p.frames[s.Location[i]]...)
 		}
-		if cpu := time.Duration(s.Value[p.value]); cpu > 0 && !all.addCopy(stack, cpu) {
+		if cpu := p.timeOf(s); cpu > 0 && !all.addCopy(stack, cpu) {
 			all.addLoop(stack, cpu)
 		}
 	}

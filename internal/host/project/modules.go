@@ -10,6 +10,7 @@ import (
 	"github.com/zcvet/zcvet/internal/engine"
 	"github.com/zcvet/zcvet/internal/host/baseline"
 	"github.com/zcvet/zcvet/internal/host/driver"
+	"github.com/zcvet/zcvet/internal/host/goenv"
 )
 
 // A module is the part of one module that a run analysed.
@@ -26,7 +27,7 @@ func modulesOf(o *driver.Outcome) []*module {
 			continue
 		}
 		dir := filepath.Dir(p.Files[0])
-		root := ModuleRoot(dir)
+		root := goenv.ModuleRoot(dir)
 		if byRoot[root] == nil {
 			byRoot[root] = &module{root, p.ID, map[string]bool{}}
 		}

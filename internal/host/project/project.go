@@ -8,7 +8,6 @@ package project
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -18,6 +17,7 @@ import (
 	"github.com/zcvet/zcvet/internal/engine"
 	"github.com/zcvet/zcvet/internal/host/baseline"
 	"github.com/zcvet/zcvet/internal/host/driver"
+	"github.com/zcvet/zcvet/internal/host/goenv"
 	"github.com/zcvet/zcvet/internal/host/settings"
 )
 
@@ -42,24 +42,10 @@ func Open(dir string, a *analysis.Analyzer) (*Project, error) {
 	return &Project{Settings: file, dir: dir, analyzer: a, baselines: map[string]baseline.Baseline{}}, file.Apply(&a.Flags)
 }
 
-// ModuleRoot returns the nearest folder from dir upwards that has a go.mod, or "".
-func ModuleRoot(dir string) string {
-	for {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return dir
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return ""
-		}
-		dir = parent
-	}
-}
-
 // Identify returns the root of the module that holds a finding, and its entry in the baseline there.
 func Identify(f driver.Finding) (root string, e baseline.Entry) {
 	dir := filepath.Dir(f.File)
-	root = ModuleRoot(dir)
+	root = goenv.ModuleRoot(dir)
 	rel, _ := filepath.Rel(root, dir) // "" outside a module
 	return root, baseline.Entry{Package: filepath.ToSlash(rel), Function: f.Subject.Func, Check: f.Check, Wrapper: f.Subject.Wrapper}
 }
@@ -131,7 +117,7 @@ func (p *Project) Wrap() {
 		for i, d := range result.Findings {
 			// cgo's output names the file that it was made from.
 			file := pass.Fset.PositionFor(d.Pos, false).Filename
-			if ModuleRoot(filepath.Dir(file)) == "" {
+			if goenv.ModuleRoot(filepath.Dir(file)) == "" {
 				file = pass.Fset.Position(d.Pos).Filename
 			}
 			accepted, err := p.accepts(driver.Finding{Span: driver.Span{File: file}, Check: d.Category, Subject: result.Subjects[i]})
@@ -145,3 +131,6 @@ func (p *Project) Wrap() {
 		return result, nil
 	}
 }
+
+// ModuleRoot is [goenv.ModuleRoot].
+func ModuleRoot(dir string) string { return goenv.ModuleRoot(dir) }

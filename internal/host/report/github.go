@@ -21,7 +21,7 @@ var (
 func writeGitHub(out io.Writer, v display.View, o *driver.Outcome) error {
 	w := bufio.NewWriter(out)
 	for _, f := range o.Findings {
-		fmt.Fprintf(w, "::warning file=%s,line=%d,endLine=%d", escapeProperty(v.Path(f.File)), f.Start.Line, f.End.Line)
+		fmt.Fprintf(w, "::warning file=%s,line=%d,endLine=%d", escapeProperty(display.Safe(v.Path(f.File))), f.Start.Line, f.End.Line)
 		if f.Start.Line == f.End.Line { // GitHub refuses columns on several lines
 			fmt.Fprintf(w, ",col=%d,endColumn=%d", v.Texts.UTF16(f.File, f.Start).Column, v.Texts.UTF16(f.File, f.End).Column)
 		}

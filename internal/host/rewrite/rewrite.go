@@ -29,8 +29,20 @@ type Change struct {
 // ErrChanged is wrapped by the error for a file that no longer has its old text.
 var ErrChanged = errors.New("has changed since zcvet read it; run the command again")
 
-// Read returns what a [Change] of path takes as its old text: nil if there is no such file.
-func Read(path string) ([]byte, error) {
+// Replace gives a file new text, whatever it has now.
+func Replace(path string, text []byte) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, text, 0) // a rename would replace /dev/null itself
+	}
+	old, err := read(path)
+	if err != nil {
+		return err
+	}
+	return Apply(Change{path, old, text})
+}
+
+// read returns nil if there is no such file.
+func read(path string) ([]byte, error) {
 	text, err := os.ReadFile(path) // not nil for an empty file
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -80,7 +92,7 @@ func (t *transaction) prepare(changes []Change) error {
 	}
 	// This comes last, to leave an editor the least time in which to save.
 	for _, d := range t.drafts {
-		now, err := Read(d.target)
+		now, err := read(d.target)
 		if err != nil {
 			return err
 		}

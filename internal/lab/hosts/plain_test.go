@@ -10,10 +10,10 @@ import (
 	"github.com/zcvet/zcvet/internal/host/driver/drivertest"
 )
 
-// A debugging flag hands the run to singlechecker, even if it is empty.
+// The flag -debug hands the run to singlechecker, even if it is empty.
 func TestPlainCommandPrintsAsSinglechecker(t *testing.T) {
 	sh := shell{t: t, dir: filepath.Join(root, "testdata", "demo")}
-	for args, code := range map[string]int{"-c=1 -test=false ./...": 3, "-json ./...": 0} {
+	for args, code := range map[string]int{"-c=1 ./...": 3, "-json ./...": 0} {
 		want := sh.expect(code, zcvet(t), strings.Fields("-debug= "+args)...)
 		assert.NotEmpty(t, want.stdout+want.stderr)
 		assert.Equal(t, want, sh.expect(code, zcvet(t), strings.Fields(args)...), args)
