@@ -3,10 +3,14 @@
 package zerocopy
 
 import (
+	"cmp"
+	"fmt"
 	"io"
+	"math"
 	"net"
 	"os"
 	"runtime"
+	"sync"
 	"syscall"
 	"time"
 	"unsafe"
@@ -20,67 +24,81 @@ const haveKernelPath = true
 const (
 	minBacklog = 64 << 10 // less does not pay for starting a burst
 	minMove    = 16 << 10 // less is cheaper to copy
+	pipeSize   = 1 << 20  // the most that Linux allows by default
 )
 
+// maxMove returns how much may move before the wrappers are asked again. A quota
+// that is only checked then is overrun by as much, so it starts small. But moves
+// that stay small cost up to half as much CPU again as those of io.Copy.
+func maxMove(done int64) int64 { return min(max(done/16, 256<<10), pipeSize) }
+
 // burst moves bytes until the source has none ready, the destination is full, a
-// wrapper objects, or maxBurst is over. It also returns any bytes that it took
-// from the source and the destination refused.
-func burst(dst io.Writer, src io.Reader) (written int64, refused []byte) {
+// wrapper objects, or maxBurst is over. The copy has already done the given
+// count. It returns any bytes that it took and the destination refused.
+func burst(dst io.Writer, src io.Reader, done int64) (written int64, refused []byte) {
 	var p pipe
 	defer p.close()
 	least := int64(minBacklog)
-	for start := time.Now(); time.Since(start) < maxBurst; least = minMove {
+	for start := time.Now(); time.Since(start) < maxBurst; {
 		from, to := sourceStack(src), destinationStack(dst)
-		sent, refused := moveOnce(to, from, least, &p)
+		most := min(from.limit, to.limit, maxMove(done+written))
+		var sent int64
+		if isResponse(to.end) {
+			sent = serve(to.end, from, most)
+		} else {
+			sent, refused = move(to.end, from.end, least, most, &p)
+		}
 		report(from, to, sent+int64(len(refused)), sent)
 		written += sent
 		if sent == 0 || len(refused) > 0 {
-			return written, refused
+			break
 		}
+		least = minMove
 	}
-	return written, nil
+	return written, refused
 }
 
-// moveOnce makes one move, if the source has at least the given backlog.
-func moveOnce(to, from stack, least int64, p *pipe) (sent int64, refused []byte) {
-	if isResponse(to.end) {
-		return serve(to, from), nil
-	}
-	if !isDescriptor(from.end) || !isDescriptor(to.end) {
+// move makes one move of at most the given size, if the source has at least the
+// given backlog.
+func move(dst, src any, least, most int64, p *pipe) (sent int64, refused []byte) {
+	if !isDescriptor(src) || !isDescriptor(dst) || most < minMove {
 		return 0, nil
 	}
-	in, out := descriptorOf(from.end), descriptorOf(to.end)
+	in, out := descriptorOf(src), descriptorOf(dst)
 	backlog := in.backlog()
 	if backlog < least {
 		return 0, nil
 	}
-	n := min(backlog, out.room(), from.limit, to.limit, maxMove)
+	n := min(backlog, most)
+	if in.isFile && !out.isFile {
+		return direct(sendfile, out, in, n), nil // what does not fit stays in the file
+	}
+	n = min(n, out.room())
 	if n < minMove {
 		return 0, nil
 	}
-	if !in.isFile {
-		return p.splice(out, in, n)
+	if in.isFile {
+		return direct(copyFileRange, out, in, n), nil
 	}
+	return p.splice(out, in, n)
+}
+
+// direct makes a system call that needs no pipe.
+func direct(call func(dst, src int, n int64) int64, out, in descriptor, n int64) (sent int64) {
 	in.read(func(src int) {
-		out.write(func(dst int) {
-			if out.isFile {
-				sent = copyFileRange(dst, src, n)
-			} else {
-				sent = sendfile(dst, src, n)
-			}
-		})
+		out.write(func(dst int) { sent = call(dst, src, n) })
 	})
-	return sent, nil
+	return sent
 }
 
 // serve moves part of a file to a response. That has to count the bytes, so
 // they go through its ReadFrom.
-func serve(to, from stack) (sent int64) {
+func serve(response any, from stack, most int64) (sent int64) {
 	file, ok := from.end.(*os.File)
 	if !ok {
 		return 0
 	}
-	conn, owed := inspect(to.end)
+	conn, owed := inspect(response)
 	if conn == nil || owed <= bufferSize {
 		return 0
 	}
@@ -89,13 +107,13 @@ func serve(to, from stack) (sent int64) {
 	}
 	// Whole buffers, and never the last: the reply then ends with the very
 	// Write that it would have ended with.
-	n := min(owed-bufferSize, descriptorOf(conn).room(), to.limit, maxMove)
+	n := min(owed-bufferSize, descriptorOf(conn).room(), most)
 	n -= n % bufferSize
 	if n <= 0 {
 		return 0
 	}
 	slice := &io.LimitedReader{R: file, N: n}
-	sent, _ = to.end.(io.ReaderFrom).ReadFrom(slice)
+	sent, _ = response.(io.ReaderFrom).ReadFrom(slice)
 	if unsent := n - slice.N - sent; unsent > 0 {
 		// It had to copy after all, and a write failed.
 		_, _ = file.Seek(-unsent, io.SeekCurrent)
@@ -139,7 +157,7 @@ func (d descriptor) write(f func(fd int)) {
 func (d descriptor) backlog() (n int64) {
 	d.read(func(fd int) {
 		if !d.isFile {
-			n = queued(fd)
+			n = ioctl(fd, syscall.TIOCINQ) // FIONREAD, which stops at an urgent byte
 			return
 		}
 		// A socket goes on referring to the pages that sendfile gave it, so a
@@ -159,9 +177,9 @@ func (d descriptor) backlog() (n int64) {
 func (d descriptor) room() (n int64) {
 	d.write(func(fd int) {
 		if !d.isFile {
-			n = sendSpace(fd)
+			n = min(sendSpace(fd), unsentSpace(fd))
 		} else if _, flags, ok := regularFile(fd); ok && flags&syscall.O_APPEND == 0 {
-			n = maxMove
+			n = math.MaxInt64
 		}
 	})
 	return n
@@ -184,7 +202,7 @@ func (p *pipe) splice(out, in descriptor, n int64) (sent int64, refused []byte) 
 		}
 		*p = pipe{open: true, r: fds[0], w: fds[1]}
 		// If this is refused, the moves are merely smaller.
-		_, _, _ = syscall.Syscall(syscall.SYS_FCNTL, uintptr(p.w), syscall.F_SETPIPE_SZ, maxMove)
+		_, _, _ = syscall.Syscall(syscall.SYS_FCNTL, uintptr(p.w), syscall.F_SETPIPE_SZ, pipeSize)
 	}
 	// n is no more than is queued. A splice from an empty socket would use up
 	// the report of a reset, and the next Read would see a clean EOF.
@@ -253,10 +271,10 @@ func regularFile(fd int) (size int64, flags uintptr, ok bool) {
 	return st.Size, flags, errno == 0
 }
 
-// queued returns how many bytes a socket has received, up to any urgent byte.
-func queued(fd int) int64 {
+// ioctl makes a request that returns a count.
+func ioctl(fd int, request uintptr) int64 {
 	var n int32
-	_, _, _ = syscall.Syscall(syscall.SYS_IOCTL, uintptr(fd), syscall.TIOCINQ, uintptr(unsafe.Pointer(&n)))
+	_, _, _ = syscall.Syscall(syscall.SYS_IOCTL, uintptr(fd), request, uintptr(unsafe.Pointer(&n)))
 	return int64(n)
 }
 
@@ -273,3 +291,22 @@ func sendSpace(fd int) int64 {
 	used := max(info.Data[wmemAlloc], info.Data[wmemQueued]) // Unix sockets use the first, TCP the second
 	return (int64(info.Data[sndbuf]) - int64(used)) * 7 / 8
 }
+
+// unsentSpace returns how much more a socket takes under TCP_NOTSENT_LOWAT, with
+// which tuned servers keep their send buffers nearly empty.
+func unsentSpace(fd int) int64 {
+	const tcpNotsentLowat, siocOutqNsd = 25, 0x894b
+	own, err := syscall.GetsockoptInt(fd, syscall.IPPROTO_TCP, tcpNotsentLowat)
+	limit := cmp.Or(uint32(own), systemNotsentLowat())
+	if err != nil || limit == math.MaxUint32 {
+		return math.MaxInt64 // not TCP, or not set
+	}
+	return int64(limit) - ioctl(fd, siocOutqNsd)
+}
+
+var systemNotsentLowat = sync.OnceValue(func() uint32 {
+	limit := uint32(math.MaxUint32)
+	text, _ := os.ReadFile("/proc/sys/net/ipv4/tcp_notsent_lowat")
+	_, _ = fmt.Sscan(string(text), &limit)
+	return limit
+})

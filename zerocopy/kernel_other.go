@@ -6,4 +6,4 @@ import "io"
 
 const haveKernelPath = false
 
-func burst(io.Writer, io.Reader) (written int64, refused []byte) { return 0, nil }
+func burst(io.Writer, io.Reader, int64) (written int64, refused []byte) { return 0, nil }

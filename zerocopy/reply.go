@@ -31,20 +31,22 @@ func Handler(h http.Handler) http.Handler {
 
 type reply struct{ http.ResponseWriter }
 
-func (r reply) Unwrap() http.ResponseWriter { return r.ResponseWriter }
-
-func (r reply) ReadFrom(src io.Reader) (int64, error) {
-	// io.Copy(r, file) arrives through the file's WriteTo, which disguises it.
-	if isNamed(reflect.TypeOf(src), "os", "fileWithoutWriteTo") {
-		if file := reflect.ValueOf(src).FieldByName("File"); file.IsValid() {
-			src = file.Interface().(io.Reader)
-		}
-	}
-	return Copy(r.ResponseWriter, src)
-}
+func (r reply) ReadFrom(src io.Reader) (int64, error) { return Copy(r, src) }
+func (r reply) Unwrap() http.ResponseWriter           { return r.ResponseWriter }
 
 func (r reply) ZeroCopyDestination() (self any, beneath io.Writer, moved func(int64)) {
 	return r, r.ResponseWriter, nil
+}
+
+// undisguise returns the file that src stands for, if it is what [os.File.WriteTo]
+// passes to a ReadFrom. That is how io.Copy(Reply(w), file) arrives.
+func undisguise(src io.Reader) io.Reader {
+	if isNamed(reflect.TypeOf(src), "os", "fileWithoutWriteTo") {
+		if file := reflect.ValueOf(src).FieldByName("File"); file.IsValid() {
+			return file.Interface().(io.Reader)
+		}
+	}
+	return src
 }
 
 // isResponse reports whether w is the HTTP/1 writer of net/http.
@@ -57,7 +59,7 @@ func isResponse(w any) bool {
 }
 
 func isNamed(t reflect.Type, pkg, name string) bool {
-	return t.Name() == name && t.PkgPath() == pkg
+	return t != nil && t.Name() == name && t.PkgPath() == pkg
 }
 
 // inspect returns the connection of a response, and how much of its declared
@@ -114,7 +116,7 @@ func copyToResponse(dst io.Writer, src io.Reader) (written int64, err error) {
 			n, err = io.Copy(dst, src)
 			return written + n, err
 		}
-		n, _ = burst(dst, src) // only a socket as the source leaves bytes over
+		n, _ = burst(dst, src, written) // only a socket as the source leaves bytes over
 		written += n
 	}
 }

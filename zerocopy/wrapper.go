@@ -10,7 +10,8 @@ import (
 
 // A Source is a reader that wraps another, and does not need to see the bytes.
 type Source interface {
-	// ZeroCopySource is called before each move of up to 256 KiB.
+	// ZeroCopySource is called before each move. That is of up to 256 KiB, or
+	// a sixteenth of what the copy has done so far, but never over 1 MiB.
 	//
 	// self is the receiver. It shows that the method was not merely promoted
 	// to a type that embeds this one, and whose Read may do anything.

@@ -14,6 +14,7 @@
 package zerocopy
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"net"
@@ -23,7 +24,6 @@ import (
 
 const (
 	bufferSize = 32 << 10              // io.Copy's, and so the largest count that a wrapper expects
-	maxMove    = 256 << 10             // the wrappers are asked again after this much
 	maxBurst   = 10 * time.Millisecond // Read and Write run again after this long
 )
 
@@ -53,7 +53,7 @@ func CopyN(dst io.Writer, src io.Reader, n int64) (written int64, err error) {
 // CopyBuffer is to [Copy] as [io.CopyBuffer] is to io.Copy.
 func CopyBuffer(dst io.Writer, src io.Reader, buf []byte) (written int64, err error) {
 	if r, ok := dst.(reply); ok {
-		dst = r.ResponseWriter
+		dst, src = r.ResponseWriter, undisguise(src)
 	}
 	emptyBuffer := buf != nil && len(buf) == 0 // io.CopyBuffer panics
 	if emptyBuffer || !canHelp(dst, src) {
@@ -82,7 +82,9 @@ func CopyBuffer(dst io.Writer, src io.Reader, buf []byte) (written int64, err er
 // were already taken from src, they go to dst.Write, whose error is the only
 // one that Move returns.
 func Move(dst io.Writer, src io.Reader) (written int64, err error) {
-	return move(dst, src, bufferSize)
+	written, refused := burst(dst, src, 0)
+	n, err := write(dst, refused, bufferSize)
+	return written + n, err
 }
 
 // canHelp reports whether the kernel may come to move bytes that io.Copy would
@@ -122,60 +124,46 @@ func isDescriptor(end any) bool {
 	return false
 }
 
-// copyLoop is io.Copy's loop, with a move after each full buffer.
+// copyLoop is io.Copy's loop, with a burst after each full buffer.
 func copyLoop(dst io.Writer, src io.Reader, buf []byte) (written int64, err error) {
-	for {
+	for err == nil {
 		n, readErr := src.Read(buf)
-		if n > 0 {
-			sent, err := write(dst, buf[:n])
-			written += sent
-			if err != nil {
-				return written, err
-			}
-		}
-		if readErr == io.EOF {
-			return written, nil
-		}
-		if readErr != nil {
+		var sent int64
+		sent, err = write(dst, buf[:max(n, 0)], len(buf))
+		written += sent
+		switch {
+		case err != nil, readErr == io.EOF:
+			return written, err
+		case readErr != nil:
 			return written, readErr
+		case n == len(buf):
+			moved, refused := burst(dst, src, written)
+			sent, err = write(dst, refused, len(buf))
+			written += moved + sent
 		}
-		if n == len(buf) {
-			sent, err := move(dst, src, len(buf))
-			written += sent
-			if err != nil {
-				return written, err
-			}
-		}
-	}
-}
-
-// move runs one burst, and gives what dst refused to dst.Write, in pieces of
-// at most the given size.
-func move(dst io.Writer, src io.Reader, piece int) (written int64, err error) {
-	written, refused := burst(dst, src)
-	for len(refused) > 0 && err == nil {
-		var n int64
-		n, err = write(dst, refused[:min(piece, len(refused))])
-		written += n
-		refused = refused[n:]
 	}
 	return written, err
 }
 
-// write calls dst.Write, and judges the result as io.Copy does.
-func write(dst io.Writer, p []byte) (int64, error) {
-	n, err := dst.Write(p)
-	if n < 0 || n > len(p) {
-		if err == nil {
-			err = errors.New("invalid write result")
+// write gives p to dst.Write, in pieces of at most the given size, and judges
+// the results as io.Copy does.
+func write(dst io.Writer, p []byte, size int) (written int64, err error) {
+	for len(p) > 0 {
+		piece := p[:min(size, len(p))]
+		n, err := dst.Write(piece)
+		if n < 0 || n > len(piece) {
+			return written, cmp.Or(err, errInvalidWrite)
 		}
-		return 0, err
+		written += int64(n)
+		if err != nil || n < len(piece) {
+			return written, cmp.Or(err, io.ErrShortWrite)
+		}
+		p = p[n:]
 	}
-	if n < len(p) && err == nil {
-		err = io.ErrShortWrite
-	}
-	return int64(n), err
+	return written, nil
 }
+
+var errInvalidWrite = errors.New("invalid write result")
 
 // wrapError gives err the form that it has from io.Copy, which runs inside the
 // ReadFrom or WriteTo of a bare TCP connection, by passing it through them.
