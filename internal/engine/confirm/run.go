@@ -137,9 +137,23 @@ func (r *run) Admits(fn *ir.Func) bool {
 		r.limit, r.steps = r.limit+credit, r.steps+credit
 	}
 	// Once the slice has taken twice its steps, a function that gets a run of its own is not run again for each caller.
-	admitted := r.m.Steps < r.limit && (r.steps > -sliceSteps || fn == r.from || !r.queued[rootKey{fn: fn}])
+	admitted := r.m.Steps < r.limitFor(fn) && (r.steps > -sliceSteps || fn == r.from || !r.queued[rootKey{fn: fn}])
 	r.entered[fn] = r.entered[fn] || admitted
 	return admitted
+}
+
+// limitFor returns the step after which the run no longer calls fn. It gives up first on
+// what matters least, so that a progress bar's drawing cannot starve the call that puts it on a stream.
+func (r *run) limitFor(fn *ir.Func) int {
+	switch {
+	case r.Leads(fn):
+		return r.limit
+	case fn.Streams && fn.Results > 0 && fn.Size() <= maxConstructor:
+		return r.limit + runSteps/2
+	case r.entered[fn] && !fn.Streams:
+		return r.limit - runSteps/2
+	}
+	return r.limit
 }
 
 func (r *run) Skipped(site *interp.Site, fn *ir.Func) {

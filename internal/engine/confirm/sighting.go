@@ -33,10 +33,6 @@ func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp
 	if common == nil {
 		return
 	}
-	// The graph merges the instances of a wrapper, and so cannot tell what is left when the program takes one off.
-	isGuess := func(v interp.Value, one wrapper.Description) bool {
-		return one.Supplied && one.Inner != nil && v.Any(func(a *interp.Atom) bool { return a.Unwrapped })
-	}
 	r.m.Aside(interp.MaxOptions*maxPairs*plainest, func() {
 		partners := make([]int, len(destinations))
 		for _, from := range sources {
@@ -49,15 +45,35 @@ func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp
 				met, partners[j] = met+1, partners[j]+1
 				for _, framed := range r.withLengths(to.Stream, when) {
 					s := *common
-					s.Undecided = s.Undecided || isGuess(src, from) || isGuess(dst, to) ||
+					s.Undecided = s.Undecided || isGuess(src, from) || isGuess(dst, to) || standsInForEmbedded(from, sources) ||
 						to.Kind == stream.Wrapper && r.http.Undecided(when) ||
 						to.Kind == stream.Request && s.Module != "" && from.Supplied // an SDK sends all its requests from one place
+					s.Handed = s.Handed || r.isOwnFile(from.End())
 					s.Copy = stream.Copy{Op: op, Dst: framed, Src: from.Stream}
 					r.add(&s)
 				}
 			}
 		}
 	})
+}
+
+// isGuess reports whether one, which v may be, is too doubtful for a finding. The graph merges
+// the instances of a wrapper, and so cannot tell what is left when the program takes one off.
+func isGuess(v interp.Value, one wrapper.Description) bool {
+	isUnwrapped := func(a *interp.Atom) bool { return a.Unwrapped }
+	return one.Unusual || one.Supplied && one.Inner != nil && v.Any(isUnwrapped)
+}
+
+// standsInForEmbedded reports whether a source is a file on disk where the same copy may also get one that is compiled in.
+// A release sends that one, and the disk is for whoever edits the pages.
+func standsInForEmbedded(source wrapper.Description, all []wrapper.Description) bool {
+	isEmbedded := func(one wrapper.Description) bool { return !one.Supplied && one.End().Type == known.MemoryFile }
+	return source.End().Kind == stream.File && slices.ContainsFunc(all, isEmbedded)
+}
+
+// isOwnFile reports whether an end is a file that the analysed module opens.
+func (r *run) isOwnFile(end *stream.Stream) bool {
+	return end.Kind == stream.File && end.Made.IsValid() && r.ForeignModule(end.Made.Package) == ""
 }
 
 var manyCopies = &stream.Stream{Name: interp.PastBound("the copies of its function take more than %d steps", sliceSteps), CutShort: true}

@@ -16,6 +16,8 @@ const (
 	runSteps      = 20_000 // from one root
 	sliceSteps    = 80_000 // from all roots
 	stepsPerInstr = 12     // what each instruction of a function brings
+
+	maxConstructor = 64 // the instructions of a function that is run for its result even past those bounds
 )
 
 // A slice is the work on the copies of one function.

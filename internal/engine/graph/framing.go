@@ -67,7 +67,7 @@ func (g *Framing) mayFrameBefore(c *Call) bool {
 		return false
 	}
 	for _, in := range before(c.in.Func, c.instr) {
-		if earlier := g.calls[in]; earlier != nil && g.framingCalls()[earlier] {
+		if in.Flags&ir.Defer == 0 && g.framingCalls()[g.calls[in]] {
 			return true
 		}
 	}

@@ -51,7 +51,7 @@ func New(m *interp.Machine, framing *graph.Framing) *Model {
 
 // NewRequest starts on another request. Unless it is fresh, code out of sight has had its writer.
 func (h *Model) NewRequest(fresh bool) {
-	h.request = request{reply: message{unsure: cond.Certain(!fresh)}}
+	h.request = request{reply: message{unsure: doubt{cond.Certain(!fresh)}}}
 }
 
 // acceptRequest starts on a request whose writer the model itself makes.

@@ -15,31 +15,34 @@ import (
 // A message is the state of a reply or an upload. Each condition gives the paths on which something has happened to it.
 type message struct {
 	sent    cond.Cond // the header is written
-	begun   cond.Cond // it may be
+	begun   doubt     // it may be
 	length  cond.Cond // Content-Length is set in time
-	unsure  cond.Cond // it may be, out of sight
+	unsure  doubt     // it may be, out of sight
 	encoded cond.Cond // Content-Encoding is set
 	chunked cond.Cond // Transfer-Encoding is set, which beats a length
 	since   int       // the machine's Weakenings when a length was first set
 }
 
 // note adds paths to one condition of the reply. A large handler would make these too costly to work with,
-// so a tangled one is widened. What was sure is then in doubt: whether the header is written, or else the length.
+// so a tangled one becomes a doubt: about whether the header is written, or else about the length.
 func (h *Model) note(state *cond.Cond, paths cond.Cond) {
-	if *state = h.Conds.Or(*state, paths); !h.Conds.IsTangled(*state) {
+	was, r := *state, &h.reply
+	if *state = h.Conds.Or(was, paths); !h.Conds.IsTangled(*state) {
 		return
 	}
-	r := &h.reply
-	*state = h.Conds.Hull(*state)
-	switch state {
-	case &r.sent, &r.begun:
-		r.sent, r.begun = cond.Never, h.Conds.Hull(h.Conds.Or(r.begun, r.sent))
+	if *state = cond.Never; state == &r.sent {
+		r.begun = r.begun.with(h.Conds, was).with(h.Conds, paths)
 		return
-	case &r.length, &r.chunked:
-		defer func() { r.length, r.chunked = cond.Never, cond.Never }()
 	}
-	r.unsure = h.Conds.Hull(h.Conds.Or(r.unsure, *state))
+	h.doubtLength(was)
+	h.doubtLength(paths)
+	if state == &r.chunked { // it would have beaten the length
+		r.unsure, r.length = r.unsure.with(h.Conds, r.length), cond.Never
+	}
 }
+
+// doubtLength notes paths on which the reply may or may not have a length.
+func (h *Model) doubtLength(paths cond.Cond) { h.reply.unsure = h.reply.unsure.with(h.Conds, paths) }
 
 // setLength notes that a length is set on some paths. It is known to be too late only if it is on all of them. In
 //
@@ -55,8 +58,8 @@ func (h *Model) setLength(paths cond.Cond) {
 	if r.length == cond.Never {
 		r.since = h.Weakenings
 	}
-	written := h.Conds.Or(r.sent, r.begun)
-	h.note(&r.unsure, h.Conds.And(paths, written))
+	written := h.Conds.Or(h.Conds.And(r.sent, paths), r.begun.among(h.Conds, paths))
+	h.doubtLength(written)
 	h.note(&r.length, h.Conds.AndNot(paths, written))
 }
 
@@ -73,7 +76,7 @@ func (h *Model) Lengths(when cond.Cond) (all []stream.Length) {
 	}
 	switch {
 	case unset == cond.Never:
-	case h.Conds.Meet(unset, h.Conds.AndNot(r.unsure, r.chunked)), set != cond.Never && r.since != h.Weakenings:
+	case r.unsure.meets(h.Conds, h.Conds.AndNot(unset, r.chunked)), set != cond.Never && r.since != h.Weakenings:
 		all = append(all, stream.LengthUnknown)
 	default:
 		all = append(all, stream.LengthMissing)
@@ -123,7 +126,7 @@ func (h *Model) Method(site *interp.Site, a *interp.Atom, name string, args []in
 	case name == "WriteHeader" && isInformational(interp.Nth(args, 0).Only()):
 	case name == "WriteHeader" && a.Kind == interp.Lazy && h.isWriter(a):
 		if h.Watcher == nil { // a wrapper may keep the status until the first Write, as gin's does
-			h.note(&h.reply.begun, h.Path)
+			h.reply.begun = h.reply.begun.with(h.Conds, h.Path)
 		}
 	case (strings.HasPrefix(name, "Write") || strings.HasPrefix(name, "Flush")) && h.isWriter(a):
 		h.markSent()
@@ -162,11 +165,11 @@ func (h *Model) Opaque(site *interp.Site, args []interp.Value) {
 		isWriter := h.isWriter(o.Atom)
 		isGiven := isWriter || mayHold && h.mayLeadToReply(o.Atom)
 		switch {
-		case r.unsure == cond.Always:
+		case slices.Contains(r.unsure, cond.Always):
 		case o.Atom == &h.header, isGiven && mayFrame():
-			h.note(&r.unsure, h.Conds.AndNot(h.Conds.And(h.Path, o.When), r.sent))
+			h.doubtLength(h.Conds.AndNot(h.Conds.And(h.Path, o.When), r.sent))
 		case isWriter:
-			h.note(&r.begun, h.Conds.And(h.Path, o.When))
+			r.begun = r.begun.with(h.Conds, h.Conds.And(h.Path, o.When))
 		}
 	}
 }
@@ -190,10 +193,10 @@ func (h *Model) setHeader(site *interp.Site, how known.Model, header, key, value
 			case name == "Transfer-Encoding" && own && value.Only() == h.Text("chunked"):
 				h.note(&r.chunked, path)
 			case !key.IsConstant() || name == "Transfer-Encoding" || strings.HasPrefix(name, "Trailer") || name == "Content-Length" && !own:
-				h.note(&r.unsure, path)
+				h.doubtLength(path)
 			case name == "Content-Length":
 				if h.setLength(h.Path); site.Flags&ir.IfKnown != 0 {
-					r.unsure = cond.Always // the other paths have no length to give
+					h.doubtLength(cond.Always) // the other paths have no length to give
 				}
 			case name == "Content-Encoding":
 				h.note(&r.encoded, path)

@@ -387,7 +387,7 @@ func (h *Model) serveRoutes(rt *router, args []interp.Value) {
 		h.request = before
 	}
 	h.Path = path
-	h.note(&h.reply.unsure, path)
+	h.doubtLength(path)
 }
 
 // mayLead reports whether serving a handler may lead to one of the run's copies.

@@ -23,7 +23,7 @@ func (h *Model) send(site *interp.Site, ref ir.Ref, f known.Func, args []interp.
 		} else if len(conn) == 0 {
 			return
 		}
-		state.unsure = h.Conds.Or(state.unsure, cond.Certain(conn.IsVague())) // an unknown transport may set the length
+		state.unsure = state.unsure.with(h.Conds, cond.Certain(conn.IsVague())) // an unknown transport may set the length
 		h.upload = &state
 		h.Copy(site, ref.Short(), stream.ReadFrom, interp.NewMessage(stream.Request, conn, site.Origin).Value(), body)
 		h.upload = nil
@@ -41,10 +41,10 @@ func (h *Model) send(site *interp.Site, ref ir.Ref, f known.Func, args []interp.
 		state.length = h.Where(length, func(a *interp.Atom) cond.Cond { return cond.Certain(a.N > 0 || a.IsUnknown() && !a.IsHavocked()) })
 		// A trailer or an explicit encoding asks for chunks.
 		for _, v := range []interp.Value{length, h.Setting(request, "Trailer"), h.Setting(request, "TransferEncoding")} {
-			state.unsure = h.Conds.Or(state.unsure, h.Where(v, func(a *interp.Atom) cond.Cond { return cond.Certain(!a.IsConstant()) }))
+			state.unsure = state.unsure.with(h.Conds, h.Where(v, func(a *interp.Atom) cond.Cond { return cond.Certain(!a.IsConstant()) }))
 		}
 		// A length that some path sets is left out on the others for a reason.
-		state.unsure = h.Conds.Or(state.unsure, cond.Certain(h.Conds.Meet(h.Path, state.length)))
+		state.unsure = state.unsure.with(h.Conds, cond.Certain(h.Conds.Meet(h.Path, state.length)))
 		upload(h.Get(request, urlPart), h.Get(request, known.BodyField), state)
 	})
 }

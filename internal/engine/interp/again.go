@@ -100,12 +100,13 @@ func (m *Machine) callBack(site *Site, callback *Atom, when cond.Cond, atOnce bo
 	}
 }
 
-// doOnce is sync.Once.Do. The first call runs body. A later one may too, because a run does not see a Once being replaced.
+// doOnce is sync.Once.Do. The first call in a run runs body: if one before the run did, that left the same state.
+// A later one may run it too, because a run does not see a Once being replaced.
 // A Watcher must see that a second Read or Write skips what the first did.
 func (m *Machine) doOnce(site *Site, once *Atom, body Value) {
 	const done = "done"
 	m.Each(m.Get(once, done), func(was *Atom) {
-		if m.Watcher == nil && was.Kind != Zero {
+		if m.Watcher == nil && was.Kind == Integer {
 			m.Path = m.Conds.And(m.Path, m.Conds.Fresh())
 		} else if was.Kind == Integer {
 			return

@@ -123,7 +123,7 @@ func (m *Machine) assertLazy(a *Atom, t *ir.Type) cond.Cond {
 	if !mayNot && t.Class == ir.Interface {
 		holds = cond.Always
 	}
-	m.testsTypes = m.testsTypes || isTypeTest(t)
+	m.testsTypes = true
 	keepAside(m, &a.assertions)
 	a.assertions = append(a.assertions, assertion{Type: t, Holds: holds})
 	return holds
@@ -131,7 +131,7 @@ func (m *Machine) assertLazy(a *Atom, t *ir.Type) cond.Cond {
 
 func isTypeTest(t *ir.Type) bool { return t.Class != ir.Interface && t.Streams }
 
-// typeTests returns the latest answers to whether a lazy stream of the present call is of some concrete type.
+// typeTests returns the latest answers to the type assertions on the lazy values of the present call.
 func (m *Machine) typeTests() (answers []cond.Cond) {
 	if m.top == nil || !m.testsTypes {
 		return nil
@@ -139,7 +139,7 @@ func (m *Machine) typeTests() (answers []cond.Cond) {
 	for _, v := range m.top.regs {
 		for _, o := range v {
 			for _, test := range o.assertions {
-				if isTypeTest(test.Type) {
+				if test.Holds != cond.Always {
 					answers = append(answers, test.Holds)
 				}
 			}

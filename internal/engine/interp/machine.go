@@ -80,7 +80,8 @@ type Machine struct {
 	// Hopeful takes errors not to happen even in the methods of wrappers.
 	Hopeful bool
 
-	atRoot cond.Cond // holds where the program has found a path to be "/"
+	atRoot  cond.Cond // holds where the program has found a path to be "/"
+	unusual cond.Cond // see [Machine.IsUnusual]
 
 	initializing bool // an initializer is being run for one of its variables
 	testsTypes   bool // typeTests may find some

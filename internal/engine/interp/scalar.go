@@ -97,13 +97,6 @@ func (m *Machine) Truth(v Value) cond.Cond {
 	return m.Where(v, func(a *Atom) cond.Cond { return m.Conds.Not(m.equal(a, m.Zero)) })
 }
 
-// IsAtRoot reports whether a is used, or was made, only where the program has found a path to be "/".
-// A value's own condition may have been loosened since it was made.
-func (m *Machine) IsAtRoot(a *Atom) bool {
-	made := a.Payload()
-	return m.Conds.Implies(m.Path, m.atRoot) || made.Kind == Pointer && made.Cell.path != cond.Never && m.Conds.Implies(made.Cell.path, m.atRoot)
-}
-
 // equal returns the condition under which a equals b.
 func (m *Machine) equal(a, b *Atom) cond.Cond {
 	if a.IsConstant() {
@@ -125,9 +118,7 @@ func (m *Machine) equal(a, b *Atom) cond.Cond {
 		if !a.shared {
 			c = m.pick(a, b)
 		}
-		if b.Text == "/" {
-			m.atRoot = m.Conds.Or(m.atRoot, c)
-		}
+		m.noteEqual(a, b, c)
 		return c
 	}
 	return cond.Certain(a == b)
@@ -202,6 +193,9 @@ func (m *Machine) less(a, b *Atom) cond.Cond {
 	if a.IsConstant() && b.IsConstant() && a.Kind != Text && b.Kind != Text {
 		return cond.Certain(a.N < b.N)
 	}
+	if a == m.Zero && b.role == readAhead {
+		return m.Conds.Not(m.equal(b, a))
+	}
 	c := m.answer(a, comparison{"<", b})
 	if a.role == fileSize && b.Kind == Integer && b.N <= stream.SmallSize {
 		m.SmallFile = m.Conds.Or(m.SmallFile, c)
@@ -216,6 +210,9 @@ func (m *Machine) arithmetic(op string, a, b *Atom) Value {
 		return (&Atom{Kind: Text, Text: a.Text, Inexact: true}).Value()
 	}
 	if !a.IsConstant() || !b.IsConstant() || b.Kind == Text {
+		if op == "&" && (a == m.Zero || b == m.Zero) {
+			return m.Zero.Value()
+		}
 		if op == "min" && (a.IsSmall() || b.IsSmall()) {
 			return m.small.Value()
 		}

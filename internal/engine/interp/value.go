@@ -67,6 +67,7 @@ type role uint8
 const (
 	_           role = iota
 	fileSize         // it is the size of a file
+	readAhead        // it is how many bytes a bufio.Reader holds
 	constructed      // it is not nil
 	havocked         // it was known, and code that was not run may have changed it
 )
@@ -247,6 +248,19 @@ func (m *Machine) loosen(v Value, implied func(cond.Cond) cond.Cond) {
 			}
 		}
 	}
+}
+
+// WhereMade returns those of the present paths on which a was made. That brings back what loosening a value has
+// dropped, such as the type assertions by which a constructor picked a wrapper.
+func (m *Machine) WhereMade(a *Atom) cond.Cond {
+	made := a.Payload()
+	if made.Kind != Pointer {
+		return m.Path
+	}
+	if tests := m.Conds.Hull(made.Cell.path); m.Conds.Meet(m.Path, tests) {
+		return m.Conds.And(m.Path, tests)
+	}
+	return m.Path
 }
 
 // simplified returns a call's result without what the present path implies. If its conditions are

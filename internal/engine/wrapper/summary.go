@@ -175,7 +175,7 @@ func (s *Summaries) work(key summaryKey) summary {
 				one.Stream = new(*one.Stream)
 				one.Internal = true
 			}
-			found.streams = append(found.streams, Description{Stream: one.Stream, label: key.label})
+			found.streams = append(found.streams, Description{Stream: one.Stream, Unusual: one.Unusual, label: key.label})
 		}
 	}
 	return found

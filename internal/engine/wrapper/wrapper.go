@@ -58,6 +58,8 @@ type Description struct {
 	When cond.Cond
 	// Supplied says that the graph has supplied its end.
 	Supplied bool
+	// Unusual says that one of its wrappers is put on only in a case that seldom arises. See [interp.Machine.IsUnusual].
+	Unusual bool
 
 	label *graph.Label   // that it comes from, in a summary
 	atoms []*interp.Atom // behind each of its parts, from the end outwards; a lazy one stands for several
@@ -139,8 +141,9 @@ func (d *Describer) atom(a *interp.Atom, side stream.Side) []Description {
 		return leaf(&stream.Stream{Name: layersWhy, CutShort: true})
 	}
 
-	d.wrappers = append(d.wrappers, a)
-	defer func() { d.wrappers = d.wrappers[:max(0, len(d.wrappers)-1)] }()
+	path := d.Path
+	d.wrappers, d.Path = append(d.wrappers, a), d.WhereMade(a)
+	defer func() { d.wrappers, d.Path = d.wrappers[:max(0, len(d.wrappers)-1)], path }()
 	k := known.Types[a.Type.ID]
 	switch m := a.Type.Method(side.Basic()); {
 	case a.Type.ID == known.LimitedReader || k != nil && k.Layer != nil:
@@ -176,7 +179,7 @@ func (d *Describer) supplied(a *interp.Atom, side stream.Side) (all []Descriptio
 	d.bounded = d.bounded || found.bounded
 	for _, one := range found.streams {
 		if when := d.Conds.And(d.Path, d.Is(a, one.label)); when != cond.Never {
-			all = append(all, Description{Stream: one.Stream, When: when, Supplied: true, atoms: atoms})
+			all = append(all, Description{Stream: one.Stream, When: when, Supplied: true, Unusual: one.Unusual || one.Inner != nil && d.IsUnusual(a), atoms: atoms})
 		}
 	}
 	if slices.ContainsFunc(c.labels, func(l *graph.Label) bool { return l.Kind == graph.Top }) {
@@ -246,5 +249,6 @@ func (d *Describer) over(inner Description, a *interp.Atom, s *stream.Stream) De
 	d.SpendMany(layerSteps)
 	s.Inner, s.Height, s.Type = inner.Stream, inner.Height+1, a.Type.ID
 	d.place(s, a)
-	return Description{Stream: s, When: inner.When, Supplied: inner.Supplied, atoms: append(slices.Clip(inner.atoms), a)}
+	unusual := inner.Unusual || s.Kind == stream.Wrapper && d.IsUnusual(a)
+	return Description{Stream: s, When: inner.When, Supplied: inner.Supplied, Unusual: unusual, atoms: append(slices.Clip(inner.atoms), a)}
 }
