@@ -8,6 +8,10 @@ type (
 	Result = engine.Result
 	// A Subject is what a finding is about, in terms that outlast an edit.
 	Subject = engine.Subject
+	// A Spoilt is a copy that a Subject names.
+	Spoilt = engine.Spoilt
+	// A Repeat is a finding that another package reports.
+	Repeat = engine.Repeat
 	// A Copy is a place in the package that copies a stream.
 	Copy = engine.Copy
 	// A Case is one source meeting one destination at a Copy.

@@ -11,7 +11,7 @@ import (
 	"github.com/zcvet/zcvet/internal/host/display"
 	"github.com/zcvet/zcvet/internal/host/driver"
 	"github.com/zcvet/zcvet/internal/host/explain"
-	"github.com/zcvet/zcvet/internal/host/project"
+	"github.com/zcvet/zcvet/internal/host/goenv"
 )
 
 const explainUsage = `Usage: zcvet explain [flags] [FILE:LINE] [PACKAGES]
@@ -19,7 +19,7 @@ const explainUsage = `Usage: zcvet explain [flags] [FILE:LINE] [PACKAGES]
 Explain shows every copy in the packages: what reaches each end, each step that
 the standard library takes, and who then moves the bytes. Given FILE:LINE, it
 shows only the copy on that line, or those that a finding there is about, and the
-packages default to the file's whole module. It exits 0 unless it cannot run.`
+packages default to the file's whole module or workspace. It exits 0 unless it cannot run.`
 
 // fileLine also matches a position as a finding starts with it.
 var fileLine = regexp.MustCompile(`^(.+\.go):(\d+)(?::\d+)?:?$`)
@@ -46,9 +46,8 @@ func runExplain(args []string, c console) int {
 			return c.fail(err)
 		}
 		if q.Patterns = q.Patterns[1:]; len(q.Patterns) == 0 {
-			q.Patterns = []string{file}
-			if root := project.ModuleRoot(filepath.Dir(file)); root != "" {
-				q.Dir, q.Patterns = root, []string{"./..."}
+			if q.Dir = goenv.ModuleRoot(filepath.Dir(file)); q.Dir == "" {
+				q.Patterns = []string{file}
 			}
 		}
 		write = func(w io.Writer, v display.View, o *driver.Outcome) error {

@@ -3,11 +3,11 @@
 //
 // Usage:
 //
-//	zcvet [flags] PACKAGES
-//	zcvet report [-format=text|github|sarif] [flags] PACKAGES
-//	zcvet explain [flags] [FILE:LINE] PACKAGES
+//	zcvet [flags] [PACKAGES]
+//	zcvet report [-format=text|github|sarif] [flags] [PACKAGES]
+//	zcvet explain [flags] [FILE:LINE] [PACKAGES]
 //	zcvet profile [-format=text|json] [flags] FILE [PACKAGES]
-//	zcvet baseline [flags] PACKAGES
+//	zcvet baseline [flags] [PACKAGES]
 //	zcvet help CHECK
 //	zcvet lsp
 //	go vet -vettool="$(command -v zcvet)" [flags] PACKAGES
@@ -41,11 +41,10 @@ const (
 
 func main() {
 	args := os.Args[1:]
-	if len(args) == 0 {
-		usage(os.Stderr)
-		os.Exit(exitError)
-	}
 	c := console{in: os.Stdin, out: os.Stdout, err: os.Stderr}
+	if len(args) == 0 {
+		os.Exit(runPlain(args, c))
+	}
 	if run, ok := subcommands[args[0]]; ok {
 		os.Exit(run(args[1:], c))
 	}

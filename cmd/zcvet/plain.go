@@ -1,13 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/host/display"
 	"github.com/zcvet/zcvet/internal/host/driver"
 	"github.com/zcvet/zcvet/internal/host/vetfmt"
 )
@@ -32,7 +33,7 @@ func plainFlags(a *analysis.Analyzer) (*flag.FlagSet, *plainOptions) {
 	return flags, o
 }
 
-// runPlain has the flags, output and exit codes of singlechecker.
+// runPlain has the flags, JSON and exit codes of singlechecker.
 func runPlain(args []string, c console) (code int) {
 	a := engine.New(engine.Options{})
 	flags, o := plainFlags(a)
@@ -41,9 +42,9 @@ func runPlain(args []string, c console) (code int) {
 	if flags.Parse(args) != nil {
 		return exitUsage
 	}
-	if flags.NArg() == 0 {
-		usage(c.err)
-		return exitError
+	view, err := newView(c.err)
+	if err != nil {
+		return c.fail(err)
 	}
 	if err := c.openProject(a, flags, *o.noBaseline); err != nil {
 		return c.fail(err)
@@ -63,10 +64,9 @@ func runPlain(args []string, c console) (code int) {
 	if err != nil {
 		return c.fail(err)
 	}
-	for _, e := range outcome.Errors {
-		c.printError(cmp.Or(e.Position, "-") + ": " + e.Message)
-	}
-	if o.fix || o.json {
+	c.printLoadErrors(view, outcome)
+	isRead := display.IsTerminal(c.err) // by a person, who is told what -fix would do
+	if o.fix || o.json || isRead {
 		if outcome, err = mended(d, outcome); err != nil {
 			return c.fail(err)
 		}
@@ -77,7 +77,11 @@ func runPlain(args []string, c console) (code int) {
 	case o.json:
 		err = vetfmt.JSON(c.out, a.Name, outcome)
 	case len(outcome.Findings) > 0:
-		code, err = exitFindings, vetfmt.Text(c.err, outcome, o.context)
+		code, err = exitFindings, vetfmt.Text(c.err, view, outcome, o.context)
+		if isRead {
+			next := strings.Join(append([]string{"zcvet report"}, reportArgs(flags)...), " ")
+			fmt.Fprintf(c.err, "%s. For a plan, run: %s\n", display.Tally(outcome.Findings), view.Paint(display.Bold, next))
+		}
 	}
 	switch {
 	case err != nil:
@@ -86,4 +90,14 @@ func runPlain(args []string, c console) (code int) {
 		return exitError
 	}
 	return code
+}
+
+// reportArgs returns the arguments that give zcvet report the same findings.
+func reportArgs(flags *flag.FlagSet) (args []string) {
+	flags.Visit(func(f *flag.Flag) {
+		if engine.Analyzer.Flags.Lookup(f.Name) != nil || f.Name == "tags" || f.Name == "no-baseline" {
+			args = append(args, "-"+f.Name+"="+f.Value.String())
+		}
+	})
+	return append(args, flags.Args()...)
 }

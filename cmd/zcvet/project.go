@@ -47,12 +47,13 @@ func noBaselineFlag(flags *flag.FlagSet) *bool {
 const baselineUsage = `Usage: zcvet baseline [flags] [PACKAGES]
 
 Baseline accepts today's findings, by writing them to .zcvet-baseline.json at the
-module's root. Every host then reports only new ones. The default is ./... .
+module's root. Every host then reports only new ones.
 A run on the whole module also drops the entries that accept nothing.`
 
 func runBaseline(args []string, c console) int {
 	a := engine.New(engine.Options{})
 	flags, tags := analysisFlags("baseline", a)
+	withCopies := flags.Bool("copies", false, "also record the copies that each wrapper spoils, so that a new one is reported")
 	if code, ok := c.parse(flags, args, baselineUsage); !ok {
 		return code
 	}
@@ -61,15 +62,12 @@ func runBaseline(args []string, c console) int {
 		return c.fail(err)
 	}
 	q := driver.Query{Patterns: flags.Args(), Tags: *tags}
-	if len(q.Patterns) == 0 {
-		q.Patterns = []string{"./..."}
-	}
 	_, ok := c.analyze(a, q, func(w io.Writer, v display.View, o *driver.Outcome) error {
 		if len(o.Errors) > 0 {
 			c.printError("zcvet: no baseline was written, since some packages have errors")
 			return nil
 		}
-		updates, err := p.Accept(context.Background(), o)
+		updates, err := p.Accept(context.Background(), o, *withCopies)
 		for _, u := range updates {
 			fmt.Fprintf(w, "%s: %s (%d added, %d removed)\n", display.Safe(v.Path(u.Path)), display.Count(u.Entries, "entry", "entries"), u.Added, u.Removed)
 		}

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -39,8 +39,9 @@ var subcommands = map[string]func(args []string, c console) int{
 
 const reportUsage = `Usage: zcvet report [flags] [PACKAGES]
 
-Report writes each finding once to standard output. It exits 0 when clean, 3 on
-findings and 1 on errors.`
+Report writes a plan for each copy that has lost the kernel path: all that stands
+in its way, whose code that is, and who mends it. The other formats list the
+findings. It exits 0 when clean, 3 on findings and 1 on errors.`
 
 func runReport(args []string, c console) int {
 	a := engine.New(engine.Options{})
@@ -126,68 +127,68 @@ func (c console) parse(flags *flag.FlagSet, args []string, usage string) (code i
 // analyze runs a, writes the outcome, and reports whether all of that went
 // well. Packages that compile are written even if others do not.
 func (c console) analyze(a *analysis.Analyzer, q driver.Query, write func(io.Writer, display.View, *driver.Outcome) error) (*driver.Outcome, bool) {
-	dir, err := os.Getwd()
-	if err != nil {
-		c.fail(err)
-		return nil, false
-	}
 	d := driver.New(a)
-	outcome, err := c.load(d, q, nil)
+	view, err := newView(c.out)
+	var outcome *driver.Outcome
+	if err == nil {
+		outcome, err = c.load(d, q, nil)
+	}
 	if err == nil {
 		outcome, err = mended(d, outcome)
 	}
 	if err == nil {
-		err = write(c.out, display.View{Dir: dir, Colour: display.WantsColour(c.out), Texts: driver.NewTexts(nil)}, outcome)
+		err = write(c.out, view, outcome)
 	}
 	if err != nil {
 		c.fail(err)
 		return nil, false
 	}
-	for _, e := range outcome.Errors {
-		e.Position = strings.TrimPrefix(e.Position, dir+string(filepath.Separator))
-		c.printError(e.Error())
-	}
+	c.printLoadErrors(view, outcome)
 	return outcome, len(outcome.Errors) == 0
+}
+
+// newView returns a view from the working folder, for what is written to w.
+func newView(w io.Writer) (display.View, error) {
+	dir, err := os.Getwd()
+	return display.View{Dir: dir, Colour: display.WantsColour(w), Texts: driver.NewTexts(nil)}, err
 }
 
 // load lists and analyses the packages, as they are with files in place of the disk's.
 func (c console) load(d *driver.Driver, q driver.Query, files driver.Overlay) (*driver.Outcome, error) {
-	if len(q.Patterns) == 0 {
-		q.Patterns = []string{"."}
+	if files != nil {
+		c.err = io.Discard // the load of the files as they are has given the warnings
 	}
-	var graph *driver.Graph
-	defer func() { // once the progress line is gone
-		if graph != nil && files == nil {
-			for _, pattern := range graph.Unmatched {
-				c.printError(fmt.Sprintf("zcvet: warning: %q matched no packages", pattern))
-			}
+	ctx, named := context.Background(), q.Patterns
+	q, err := c.settle(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	graph, outcome, err := c.analyzeWithProgress(ctx, d, q, files)
+	if err != nil {
+		return nil, err
+	}
+	for _, pattern := range graph.Unmatched {
+		if slices.Contains(named, pattern) {
+			c.printError(fmt.Sprintf("zcvet: warning: %q matched no packages", pattern))
 		}
-	}()
+	}
+	explained := *outcome
+	if explained.Cause = graph.LikelyCause(outcome); c.project == nil {
+		return &explained, nil
+	}
+	return c.project.Filter(ctx, &explained)
+}
+
+func (c console) analyzeWithProgress(ctx context.Context, d *driver.Driver, q driver.Query, files driver.Overlay) (*driver.Graph, *driver.Outcome, error) {
 	if display.IsTerminal(c.err) {
 		progress := display.ShowProgress(c.err)
 		defer progress.Stop()
 		d.Progress = progress.Set
 	}
-	ctx := context.Background()
 	graph, err := driver.List(ctx, q, files)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	outcome, err := d.Analyze(ctx, files, graph)
-	if err != nil || c.project == nil {
-		return outcome, err
-	}
-	return c.project.Filter(ctx, outcome)
-}
-
-func (c console) fail(err error) int {
-	c.printError("zcvet: " + err.Error())
-	return exitError
-}
-
-// printError escapes each line, since a compiler's errors quote the source.
-func (c console) printError(text string) {
-	for line := range strings.SplitSeq(strings.TrimSpace(text), "\n") {
-		fmt.Fprintln(c.err, display.Safe(strings.ReplaceAll(line, "\t", "    ")))
-	}
+	return graph, outcome, err
 }

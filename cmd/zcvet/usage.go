@@ -11,15 +11,18 @@ import (
 
 const commands = `Usage:
 
-	zcvet [flags] PACKAGES           print one line for each finding
-	zcvet report [flags] PACKAGES    show findings with their source, or write them for GitHub or as SARIF
-	zcvet explain [flags] PACKAGES   show what becomes of every copy, and why
+	zcvet [flags] [PACKAGES]         print one line for each finding
+	zcvet report [PACKAGES]          plan how to mend each copy, or write the findings for GitHub or as SARIF
+	zcvet -fix [-diff] [PACKAGES]    make the safe fixes, or only show them
+	zcvet explain [PACKAGES]         show what becomes of every copy, and why
 	zcvet explain FILE:LINE          the same for one copy
 	zcvet profile FILE [PACKAGES]    rank the copies in a CPU profile, with the findings about each
 	zcvet baseline [PACKAGES]        accept today's findings, so that only new ones are reported
 	zcvet help CHECK                 print a check's page
 	zcvet lsp                        serve an editor on standard input and output
 	go vet -vettool="$(command -v zcvet)" [flags] PACKAGES
+
+With no PACKAGES, zcvet checks the whole module, or the whole workspace.
 `
 
 // seeHelp follows a bad flag's error, which the whole usage would push off the screen.

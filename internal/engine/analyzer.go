@@ -85,7 +85,8 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 	}
 
 	result.Copies = src.copies(config.Go, confirmed.Sightings)
-	found := check.Run(config, &in)
+	found, repeats := check.Run(config, &in)
+	result.Repeats = src.repeats(repeats)
 	inFixes := src.addFindings(result, found, config.Go, confirmed.Sightings, opts.UnsafeFixes)
 	origins := newOrigins(result.Findings, found)
 	inMisuse := src.addMisuse(result, config, confirmed.Sightings)

@@ -12,6 +12,10 @@ type Result struct {
 	Findings []analysis.Diagnostic // as reported to the driver, in source order
 	Subjects []Subject             // what each of Findings is about, by the same index
 
+	// Repeats has the findings that are not reported here, since an imported package reports their
+	// causes. This package may see them spoil copies that the other does not.
+	Repeats []Repeat
+
 	// With the check stale on, Unheeded has a finding for each //zcvet:ignore of the
 	// package that accepts nothing here. It stands unless the Heeded of another
 	// package has its file and line, which only a driver of the whole module knows.
@@ -21,11 +25,29 @@ type Result struct {
 	repairs repairs
 }
 
+// A Repeat is a finding that another package reports.
+type Repeat struct {
+	analysis.Diagnostic
+	Subject Subject
+}
+
+// A Spoilt is a copy that a finding is about, at the last call on the way to it that is the user's own.
+type Spoilt struct {
+	Func     string // with its import path, as in "example.com/api.(*server).download"
+	Position token.Position
+}
+
 // A Subject is what a finding is about, in terms that outlast an edit.
 type Subject struct {
 	Wrapper string           // the type at fault, as in [Part.Type]; empty if no wrapper is
 	Func    string           // the declaration around the finding, such as "(*Server).get"
 	Copies  []token.Position // each copy that it spoils, as in [Case.At]
+
+	Spoils []Spoilt // the same copies
+
+	// Renews says that the wrapper or loop only renews a deadline or asks a context.
+	// Baselines and fingerprints may know such a finding under the check needed.
+	Renews bool
 
 	// Reads and Writes say whether Wrapper is at fault as a source, and as a destination.
 	Reads, Writes bool

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"go/token"
 	"slices"
 	"strings"
@@ -31,21 +32,38 @@ func newOrigins(diagnostics []analysis.Diagnostic, findings []*check.Finding) or
 func (s *source) subjects(diagnostics []analysis.Diagnostic, from origins) []Subject {
 	all := make([]Subject, len(diagnostics))
 	for i, d := range diagnostics {
-		all[i].Func = s.site(d.Pos, d.End).Func
-		f := from[originKey{d.Pos, d.Message}]
-		if f == nil {
-			continue
+		if f := from[originKey{d.Pos, d.Message}]; f != nil {
+			all[i] = subjectOf(f)
+		} else {
+			all[i].Func = s.site(d.Pos, d.End).Func
 		}
-		all[i].Func, all[i].Key = f.At.Func, f.Key
-		all[i].Reads, all[i].Writes = f.Directions&check.Reading != 0, f.Directions&check.Writing != 0
-		if f.Wrapper != nil {
-			all[i].Wrapper = typeName(f.Wrapper)
+	}
+	return all
+}
+
+func subjectOf(f *check.Finding) Subject {
+	subject := Subject{
+		Func: f.At.Func, Key: f.Key, Renews: f.OnlyRenews(),
+		Reads: f.Directions&check.Reading != 0, Writes: f.Directions&check.Writing != 0,
+	}
+	if f.Wrapper != nil {
+		subject.Wrapper = typeName(f.Wrapper)
+	}
+	for _, e := range f.Evidence {
+		if at := position(e.At); !slices.Contains(subject.Copies, at) {
+			subject.Copies = append(subject.Copies, at)
 		}
-		for _, e := range f.Evidence {
-			if at := position(e.At); !slices.Contains(all[i].Copies, at) {
-				all[i].Copies = append(all[i].Copies, at)
-			}
+		home := cmp.Or(e.Home, e.At)
+		if spoilt := (Spoilt{home.Package + "." + home.Func, position(home)}); !slices.Contains(subject.Spoils, spoilt) {
+			subject.Spoils = append(subject.Spoils, spoilt)
 		}
+	}
+	return subject
+}
+
+func (s *source) repeats(findings []*check.Finding) (all []Repeat) {
+	for _, f := range findings {
+		all = append(all, Repeat{s.diagnostic(f, Repair{Advice: f.Advice}), subjectOf(f)})
 	}
 	return all
 }

@@ -27,7 +27,7 @@ func (c *checker) hidden(s *stream.Sighting, loss *dispatch.Loss) {
 			At:         at,
 			Message:    compose(func(w wording) string { return w.fault(s.Copy, b) + ", so " + w.consequence(s, loss) }),
 			Remarks:    slices.Concat(rarely(b.Layer), others(loss, b)),
-			Advice:     advice(s.Copy, b),
+			Advice:     adviceAt(s, b),
 			Directions: direction(b.Side),
 		}, Evidence{s, loss, b})
 	}

@@ -35,7 +35,7 @@ func Obstacles(v dispatch.Version, s *stream.Sighting) (all []Obstacle, lost []s
 	for _, b := range loss.Blockers {
 		o := Obstacle{Check: Needed, Blocker: b, Owner: ownerOf(b.Layer), Problem: briefly.blocker(c, b)}
 		if _, o.At = locate(s, b); !dispatch.Needed(b.Side, b.Layer) {
-			o.Check, o.Advice = Hidden, advice(c, b)
+			o.Check, o.Advice = Hidden, adviceAt(s, b)
 		}
 		all = append(all, o)
 	}

@@ -36,6 +36,7 @@ type checker struct {
 	Config
 	*Input
 	findings    []*Finding
+	repeats     []*Finding
 	byCause     map[Cause]*Finding
 	settled     map[Cause]*Settled
 	leadsToMany map[stream.Site]bool
@@ -68,7 +69,11 @@ func Causes(config Config, in Input) map[Cause]*Settled {
 }
 
 // Run returns the findings of a package, in source order. One may lie in another package of the module.
-func Run(config Config, in *Input) []*Finding { return run(config, in).findings }
+// The repeats are those about a wrapper that an imported package already reports.
+func Run(config Config, in *Input) (findings, repeats []*Finding) {
+	c := run(config, in)
+	return c.findings, c.repeats
+}
 
 func run(config Config, in *Input) *checker {
 	c := &checker{Config: config, Input: in, byCause: map[Cause]*Finding{}, settled: map[Cause]*Settled{}, leadsToMany: callsToMany(in.Sightings)}
@@ -148,6 +153,7 @@ func (c *checker) reportCopy(key Cause, f Finding, e Evidence) {
 		first.addDirection(f)
 	case slices.ContainsFunc(below, func(s *Settled) bool { return s.covers(f) }):
 		c.byCause[key] = nil // proven, though reported elsewhere
+		c.repeat(f, e)
 		return
 	default:
 		first = &f
@@ -159,6 +165,18 @@ func (c *checker) reportCopy(key Cause, f Finding, e Evidence) {
 	if e.Sighting != nil {
 		first.addEvidence(e)
 	}
+}
+
+// repeat keeps the copy e of a wrapper that another package reports.
+func (c *checker) repeat(f Finding, e Evidence) {
+	if e.Sighting == nil || f.Directions == 0 {
+		return
+	}
+	i := slices.IndexFunc(c.repeats, func(r *Finding) bool { return r.At == f.At && r.Check == f.Check && r.Key == f.Key })
+	if i < 0 {
+		i, c.repeats = len(c.repeats), append(c.repeats, &f)
+	}
+	c.repeats[i].addEvidence(e)
 }
 
 // accept records that a directive accepts a cause at one copy, so that no importer reports that.

@@ -54,7 +54,19 @@ func isAsked(c stream.Copy, b dispatch.Blocker) bool {
 }
 
 func lacksMethod(c stream.Copy, b dispatch.Blocker) bool {
-	return b.Layer.Layer != nil && b.Layer.Layer.Transfer == nil && isAsked(c, b)
+	layer := b.Layer.Layer
+	if layer == nil || layer.OptIn != nil || mayOptIn(c, b) {
+		return false
+	}
+	return layer.Transfer == nil && isAsked(c, b)
+}
+
+// isOwn reports whether the user can give a layer a method.
+func isOwn(layer *stream.Layer) bool { return layer != nil && !layer.Std && layer.Module == "" }
+
+// mayOptIn reports whether a blocker is the user's own, under a copy that package zerocopy already makes.
+func mayOptIn(c stream.Copy, b dispatch.Blocker) bool {
+	return isOwn(b.Layer.Layer) && dispatch.UsesZeroCopy(c)
 }
 
 // fault says what is wrong with a blocker.
@@ -63,6 +75,12 @@ func (w wording) fault(c stream.Copy, b dispatch.Blocker) string {
 	switch {
 	case layer == nil:
 		return name + " lies under a second limit"
+	case mayOptIn(c, b) && layer.OptIn == nil:
+		return fmt.Sprintf("%s has no %s method", name, b.Side.OptIn())
+	case mayOptIn(c, b):
+		return fmt.Sprintf("the %s method of %s keeps the copy in user space", b.Side.OptIn(), name)
+	case layer.OptIn != nil && !dispatch.UsesZeroCopy(c):
+		return name + " gives way only to package zerocopy"
 	case overUnixSocket(b):
 		return name + " hides the Unix socket"
 	case !isAsked(c, b):
@@ -75,56 +93,6 @@ func (w wording) fault(c stream.Copy, b dispatch.Blocker) string {
 		return fmt.Sprintf("%s hides %s from ReadFrom", name, endName(b.Layer))
 	}
 	return fmt.Sprintf("the %s method of %s keeps the copy in user space", method, name)
-}
-
-// advice says in a clause how to mend a blocker by hand.
-func advice(c stream.Copy, b dispatch.Blocker) string {
-	layer, method := b.Layer.Layer, b.Side.Transfer()
-	switch {
-	case c.Op == stream.Loop: // which asks for no method
-		c.Op = stream.IOCopy
-		return "call io.Copy in place of the loop, and " + advice(c, b)
-	case layer != nil && layer.Bounded && !layer.Std:
-		// Whether its reads add up to one run of bytes is not known: they may follow a table of blocks.
-		return "if it gives one unbroken range of " + endName(b.Layer) + " and nothing else reads that, go to the start of the range " +
-			"and put one io.LimitReader in its place; otherwise it is needed, so accept it with //zcvet:ignore"
-	case c.Dst.Kind == stream.Request && b.Side == stream.Source:
-		return "make the file itself the body, after a Seek if need be, and let ContentLength bound it"
-	case c.Op == stream.ReadFrom && b.Side == stream.Source && layer != nil && layer.Advice == "":
-		return fmt.Sprintf("pass %s itself, or call io.Copy and give the wrapper a WriteTo", endName(b.Layer))
-	case layer == nil:
-		return "apply only the smaller limit, since the standard library unwraps just one"
-	case layer.Advice != "":
-		return layer.Advice
-	case b.Side == stream.Source && b.Layer.Find(func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Use == stream.Prefixes }) != nil:
-		return "send the buffered bytes first, then copy from the value that it wraps"
-	case !isAsked(c, b):
-		way := fmt.Sprintf("pass %s itself, since a %s method would not help here", endName(b.Layer), method)
-		switch {
-		case layer.Use == stream.Forwards:
-			return way
-		case c.Dst.HTTP() != nil: // a file server returns no count
-			return way + ", and count the bytes at the ResponseWriter"
-		}
-		return way + ", and use the count that the copy returns"
-	case layer.Transfer != nil:
-		return "have that method give its argument to io.Copy unwrapped, or in one io.LimitReader"
-	case layer.Module != "" && b.Layer.HTTP() != nil:
-		return "route the download round it, by serving those requests with a handler that it does not wrap"
-	case layer.Module != "" && layer.Use == stream.Forwards:
-		return "pass the value that it wraps"
-	case layer.Module != "":
-		return "copy without it, a slice at a time if progress must show"
-	case layer.Use == stream.Rarely:
-		return fmt.Sprintf("add a %s that forwards %s", method, layer.Unless)
-	case layer.Use == stream.Sometimes:
-		return fmt.Sprintf("add a %s that forwards the copy whenever the bytes are not needed", method)
-	case layer.Effects.Notifies:
-		return fmt.Sprintf("add a %s that forwards the copy, a slice at a time if progress must show", method)
-	case layer.Use == stream.Forwards:
-		return fmt.Sprintf("add a %s that forwards the copy, or pass the value that it wraps", method)
-	}
-	return fmt.Sprintf("add a %s that forwards the copy and updates the fields that its %s does", method, b.Side.Basic())
 }
 
 // consequence names the copy and the call that it loses.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,7 +24,10 @@ import (
 const FileName = ".zcvet-baseline.json"
 
 const (
-	version     = 1
+	// A file has the lowest version that can hold it, so that older releases read what they can.
+	firstVersion  = 1
+	copiesVersion = 2
+
 	maxFileSize = 16 << 20
 )
 
@@ -40,8 +44,46 @@ func (e Entry) compare(f Entry) int {
 		cmp.Compare(e.Check, f.Check), cmp.Compare(e.Wrapper, f.Wrapper))
 }
 
-// A Baseline maps each entry to its line in the file.
-type Baseline map[Entry]int
+// A Baseline is the entries of a file.
+type Baseline map[Entry]Record
+
+// A Record is what a file holds for an entry.
+type Record struct {
+	Line   int
+	Copies Copies // those that its wrapper may spoil; nil for any
+}
+
+// Copies counts copies by the function that makes them, such as "example.com/api.(*server).download".
+type Copies map[string]int
+
+// Join returns the larger count for each function, or nil if there are none.
+func (c Copies) Join(other Copies) Copies {
+	if len(c)+len(other) == 0 {
+		return nil
+	}
+	joined := Copies{}
+	maps.Copy(joined, c)
+	for name, n := range other {
+		joined[name] = max(joined[name], n)
+	}
+	return joined
+}
+
+// HasCopies reports whether some entry lists its copies.
+func (b Baseline) HasCopies() bool {
+	for _, r := range b {
+		if r.Copies != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// An item is an entry as it is written.
+type item struct {
+	Entry
+	Copies Copies `json:"copies,omitzero"`
+}
 
 // Read returns the baseline of the module at root, which is empty if it has no file.
 func Read(root string) (Baseline, error) {
@@ -81,24 +123,24 @@ func parse(text []byte) (Baseline, int, error) {
 		return nil, lineAt(syntax.Offset), broken(err)
 	}
 	switch {
-	case file.Version > version:
-		return nil, 1, fmt.Errorf("version %d is from a newer zcvet; this one reads version %d", file.Version, version)
-	case err != nil || file.Version != version || file.Findings == nil || decodeStrictly(text, &file) != nil:
-		return nil, 1, broken(fmt.Errorf(`want an object with only "version": %d and a list of "findings"`, version))
+	case file.Version > copiesVersion:
+		return nil, 1, fmt.Errorf("version %d is from a newer zcvet; this one reads up to version %d", file.Version, copiesVersion)
+	case err != nil || file.Version < firstVersion || file.Findings == nil || decodeStrictly(text, &file) != nil:
+		return nil, 1, broken(errors.New(`want an object with only a "version" and a list of "findings"`))
 	}
 
 	b, line, checks := Baseline{}, 1, engine.Checks()
 	for _, raw := range file.Findings {
 		skipped := bytes.Index(text, raw)
 		line, text = line+bytes.Count(text[:skipped], []byte("\n")), text[skipped:]
-		var e Entry
+		var e item
 		if decodeStrictly(raw, &e) != nil || e.Package == "" || e.Check == "" {
-			return nil, line, broken(errors.New(`want the strings "package", "function", "check" and perhaps "wrapper"`))
+			return nil, line, broken(errors.New(`want the strings "package", "function", "check" and perhaps "wrapper" and the counts of "copies"`))
 		}
 		if !slices.ContainsFunc(checks, func(c engine.Check) bool { return c.Name == e.Check }) {
 			return nil, line, broken(fmt.Errorf("unknown check %q", e.Check))
 		}
-		b[e] = line
+		b[e.Entry] = Record{line, e.Copies}
 		line, text = line+bytes.Count(raw, []byte("\n")), text[len(raw):]
 	}
 	return b, 0, nil
@@ -122,9 +164,13 @@ func (b Baseline) Sorted() []Entry {
 
 // Write replaces the baseline of the module at root. An entry takes one line, so that diffs and merges stay small.
 func (b Baseline) Write(root string) error {
+	version := firstVersion
+	if b.HasCopies() {
+		version = copiesVersion
+	}
 	text := fmt.Appendf(nil, "{\n  \"version\": %d,\n  \"findings\": [", version)
 	for i, e := range b.Sorted() {
-		line, err := json.Marshal(e)
+		line, err := json.Marshal(item{e, b[e].Copies})
 		if err != nil {
 			return err
 		}

@@ -20,7 +20,7 @@ const stored = `{
 }
 `
 
-var entries = Baseline{{".", "pump", "loop", ""}: 4, {"log", "(*T).Wrap", "hidden", "*example.com/log.recorder"}: 5}
+var entries = Baseline{{".", "pump", "loop", ""}: {Line: 4}, {"log", "(*T).Wrap", "hidden", "*example.com/log.recorder"}: {Line: 5}}
 
 func read(t *testing.T, text string) (Baseline, error) {
 	dir := t.TempDir()
@@ -46,6 +46,18 @@ func TestReadAndWrite(t *testing.T) {
 	assert.Empty(t, b)
 }
 
+func TestCopies(t *testing.T) {
+	text := strings.NewReplacer(": 1", ": 2", `recorder"`, `recorder","copies":{"example.com/api.get":2}`).Replace(stored)
+	b, err := read(t, text)
+	require.NoError(t, err)
+	assert.Equal(t, Copies{"example.com/api.get": 2}, b[b.Sorted()[1]].Copies)
+	dir := t.TempDir()
+	require.NoError(t, b.Write(dir))
+	written, err := os.ReadFile(filepath.Join(dir, FileName))
+	require.NoError(t, err)
+	assert.Equal(t, text, string(written))
+}
+
 func TestBrokenFiles(t *testing.T) {
 	edit := func(old, replacement string) string { return strings.Replace(stored, old, replacement, 1) }
 	for text, want := range map[string]string{
@@ -53,7 +65,7 @@ func TestBrokenFiles(t *testing.T) {
 		"null":                       ":1: want an object",
 		`{"version": 1}`:             ":1: want an object",
 		stored + stored:              ":8: invalid character",
-		edit(": 1", ": 2"):           "from a newer zcvet",
+		edit(": 1", ": 3"):           "from a newer zcvet",
 		edit("findings", "finds"):    ":1: want an object",
 		edit("wrapper", "wraper"):    ":5: want the strings",
 		edit(`,"check":"loop"`, ""):  ":4: want the strings",

@@ -16,6 +16,7 @@ type Outcome struct {
 	Copies   []Copy    // by position
 	Unheeded []Finding // the ignores that no named package needs; see [engine.Result]
 	Errors   []Error   // why some packages were not analysed
+	Cause    string    // what may lie behind Errors, if a host has asked; see [Graph.LikelyCause]
 	Packages []Package // those that were named or have errors, dependencies first
 }
 
@@ -44,6 +45,14 @@ type Finding struct {
 	Advice   string          // what to do by hand
 	Index    int             // among the findings of its package
 	Involves []string        // the packages that a fix concerns; empty if its check has none
+}
+
+// FormerCheck returns the check under which the first release reported a finding, and so under which users may have stored it.
+func (f Finding) FormerCheck() string {
+	if f.Subject.Renews {
+		return "needed"
+	}
+	return f.Check
 }
 
 // Way returns the steps that lead from a finding to its copies, without its remarks.
@@ -124,6 +133,7 @@ func (s Span) compare(t Span) int {
 type result struct {
 	Findings []Finding
 	Copies   []Copy
+	Repeats  []Finding // see [engine.Result]
 	Unheeded []Finding
 	Heeded   []token.Position
 	Matters  bool // see [engine.Result.Matters]
@@ -134,6 +144,7 @@ type result struct {
 // collect joins the results of the units, which come dependencies first.
 func collect(units []*unit) *Outcome {
 	o := new(Outcome)
+	var repeats []Finding
 	analysed, heeded := map[*unit]bool{}, map[token.Position]bool{}
 	for _, u := range units {
 		ok := len(u.errors) == 0
@@ -146,6 +157,7 @@ func collect(units []*unit) *Outcome {
 		}
 		if u.named && ok {
 			o.Findings = append(o.Findings, u.result.Findings...)
+			repeats = append(repeats, u.result.Repeats...)
 			o.Copies = append(o.Copies, u.result.Copies...)
 			o.Unheeded = append(o.Unheeded, u.result.Unheeded...)
 			for _, at := range u.result.Heeded {
@@ -157,7 +169,7 @@ func collect(units []*unit) *Outcome {
 	o.Unheeded = slices.DeleteFunc(o.Unheeded, func(f Finding) bool {
 		return heeded[token.Position{Filename: f.Shown.Start.Filename, Line: f.Shown.Start.Line}]
 	})
-	o.Findings = distinct(o.Findings)
+	o.Findings = distinct(o.Findings, repeats)
 	order := func(a, b Finding) int {
 		return cmp.Or(a.compare(b.Span), cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
 	}
@@ -169,8 +181,8 @@ func collect(units []*unit) *Outcome {
 
 // distinct drops repeats. Several packages may meet the same
 // wrapper, each at a copy of its own. One of them speaks for all: one that has a
-// fix if possible, and else the first.
-func distinct(all []Finding) []Finding {
+// fix if possible, and else the first. It is about the copies of them all.
+func distinct(all, repeats []Finding) []Finding {
 	type cause struct {
 		file       string
 		at         Point
@@ -179,18 +191,20 @@ func distinct(all []Finding) []Finding {
 	causeOf := func(f Finding) cause { return cause{f.File, f.Start, f.Check, f.Subject.Key} }
 	chosen := map[cause]Finding{}
 	subjects := map[cause]engine.Subject{}
-	for _, f := range all {
+	for _, f := range slices.Concat(all, repeats) {
 		joined, own := subjects[causeOf(f)], f.Subject
-		own.Copies = append(joined.Copies, own.Copies...)
+		own.Copies, own.Spoils = append(joined.Copies, own.Copies...), append(joined.Spoils, own.Spoils...)
 		own.Reads, own.Writes = own.Reads || joined.Reads, own.Writes || joined.Writes
 		subjects[causeOf(f)] = own
+	}
+	for _, f := range all {
 		if old, ok := chosen[causeOf(f)]; !ok || old.Fix == nil && f.Fix != nil {
 			chosen[causeOf(f)] = f
 		}
 	}
 	for i, f := range all {
 		joined, own := subjects[causeOf(f)], &all[i].Subject
-		own.Copies, own.Reads, own.Writes = joined.Copies, joined.Reads, joined.Writes
+		own.Copies, own.Spoils, own.Reads, own.Writes = joined.Copies, joined.Spoils, joined.Reads, joined.Writes
 	}
 	return slices.DeleteFunc(all, func(f Finding) bool { return chosen[causeOf(f)].Package != f.Package })
 }

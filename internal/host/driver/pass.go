@@ -47,6 +47,11 @@ func (r *run) makeResult() {
 		for i, subject := range result.Subjects {
 			res.Findings[i].Subject = subject
 		}
+		for _, repeat := range result.Repeats {
+			f := r.finding(repeat.Diagnostic)
+			f.Subject = repeat.Subject
+			res.Repeats = append(res.Repeats, f)
+		}
 		res.Heeded = result.Heeded
 		for _, diag := range result.Unheeded {
 			res.Unheeded = append(res.Unheeded, r.finding(diag))

@@ -2,7 +2,6 @@ package project
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -50,10 +49,10 @@ func (m *module) isWhole(ctx context.Context) (bool, error) {
 // unmatched returns the entries of b that a run shows to accept nothing.
 func (p *Project) unmatched(ctx context.Context, m *module, o *driver.Outcome, b baseline.Baseline) (baseline.Baseline, error) {
 	left := maps.Clone(b)
-	maps.DeleteFunc(left, func(e baseline.Entry, _ int) bool { return p.isOff(e.Check) })
+	maps.DeleteFunc(left, func(e baseline.Entry, _ baseline.Record) bool { return p.isOff(e.Check) })
 	for _, f := range o.Findings {
-		if root, e := Identify(f); root == m.root {
-			delete(left, e)
+		if root, _ := Identify(f); root == m.root {
+			delete(left, entryOf(b, f))
 		}
 	}
 	if len(left) == 0 {
@@ -68,46 +67,4 @@ func (p *Project) unmatched(ctx context.Context, m *module, o *driver.Outcome, b
 func (p *Project) isOff(check string) bool {
 	list := p.analyzer.Flags.Lookup("checks")
 	return list == nil || !engine.Options{Checks: list.Value.String()}.Runs(check)
-}
-
-// An Update is what [Project.Accept] did to the baseline of one module.
-type Update struct {
-	Path                    string
-	Entries, Added, Removed int
-}
-
-// Accept writes the findings of o into the baselines of their modules.
-func (p *Project) Accept(ctx context.Context, o *driver.Outcome) ([]Update, error) {
-	var updates []Update
-	for _, m := range modulesOf(o) {
-		if m.root == "" {
-			return updates, errors.New("a baseline lies at the root of a module, and these packages are in none")
-		}
-		b, err := baseline.Read(m.root)
-		if err != nil {
-			return updates, err
-		}
-		kept := *o
-		kept.Findings = slices.DeleteFunc(slices.Clone(o.Findings), func(f driver.Finding) bool {
-			return p.Settings.Excludes(f.File) || f.Check == "internal" || f.Check == staleCheck
-		})
-		gone, err := p.unmatched(ctx, m, &kept, b)
-		if err != nil {
-			return updates, err
-		}
-		for e := range gone {
-			delete(b, e)
-		}
-		before := len(b)
-		for _, f := range kept.Findings {
-			if root, e := Identify(f); root == m.root {
-				b[e] = 0
-			}
-		}
-		if err := b.Write(m.root); err != nil {
-			return updates, err
-		}
-		updates = append(updates, Update{filepath.Join(m.root, baseline.FileName), len(b), len(b) - before, len(gone)})
-	}
-	return updates, nil
 }

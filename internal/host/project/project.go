@@ -62,12 +62,30 @@ func (p *Project) baseline(root string) (b baseline.Baseline, err error) {
 	return p.baselines[root], err
 }
 
-// accepts reports whether a finding is excluded or in its baseline.
-func (p *Project) accepts(f driver.Finding) (bool, error) {
-	root, entry := Identify(f)
+// entryOf returns the entry under which b knows a finding, or else would add it.
+func entryOf(b baseline.Baseline, f driver.Finding) baseline.Entry {
+	_, e := Identify(f)
+	former := e
+	former.Check = f.FormerCheck()
+	if _, ok := b[former]; ok {
+		return former
+	}
+	return e
+}
+
+// message returns what to report of a finding, or "" if it is excluded or its baseline accepts it.
+// A repeat is reported only for a copy that the baseline lacks.
+func (p *Project) message(f driver.Finding, isRepeat bool) (string, error) {
+	root, _ := Identify(f)
 	b, err := p.baseline(root)
-	_, known := b[entry]
-	return known || p.Settings.Excludes(f.File), err
+	record, known := b[entryOf(b, f)]
+	switch {
+	case err != nil, p.Settings.Excludes(f.File), isRepeat && !known:
+		return "", err
+	case known:
+		return newCopy(record, f.Subject), nil
+	}
+	return f.Message, nil
 }
 
 // Filter returns o with only the findings that are to be reported. With the check
@@ -91,11 +109,11 @@ func (p *Project) Filter(ctx context.Context, o *driver.Outcome) (*driver.Outcom
 	filtered := *o
 	filtered.Findings = nil
 	for _, f := range all {
-		accepted, err := p.accepts(f)
-		if err != nil {
+		var err error
+		if f.Message, err = p.message(f, false); err != nil {
 			return nil, err
 		}
-		if !accepted {
+		if f.Message != "" {
 			filtered.Findings = append(filtered.Findings, f)
 		}
 	}
@@ -115,22 +133,25 @@ func (p *Project) Wrap() {
 		}
 		result := out.(*engine.Result)
 		for i, d := range result.Findings {
-			// cgo's output names the file that it was made from.
-			file := pass.Fset.PositionFor(d.Pos, false).Filename
-			if goenv.ModuleRoot(filepath.Dir(file)) == "" {
-				file = pass.Fset.Position(d.Pos).Filename
-			}
-			accepted, err := p.accepts(driver.Finding{Span: driver.Span{File: file}, Check: d.Category, Subject: result.Subjects[i]})
-			if err != nil {
-				return nil, err
-			}
-			if !accepted {
-				pass.Report(d)
-			}
+			err = cmp.Or(err, p.report(pass, d, result.Subjects[i], false))
 		}
-		return result, nil
+		for _, r := range result.Repeats {
+			err = cmp.Or(err, p.report(pass, r.Diagnostic, r.Subject, true))
+		}
+		return result, err
 	}
 }
 
-// ModuleRoot is [goenv.ModuleRoot].
-func ModuleRoot(dir string) string { return goenv.ModuleRoot(dir) }
+// report passes on a diagnostic, unless the project accepts it.
+func (p *Project) report(pass *analysis.Pass, d analysis.Diagnostic, subject engine.Subject, isRepeat bool) (err error) {
+	// cgo's output names the file that it was made from.
+	file := pass.Fset.PositionFor(d.Pos, false).Filename
+	if goenv.ModuleRoot(filepath.Dir(file)) == "" {
+		file = pass.Fset.Position(d.Pos).Filename
+	}
+	f := driver.Finding{Span: driver.Span{File: file}, Check: d.Category, Message: d.Message, Subject: subject}
+	if d.Message, err = p.message(f, isRepeat); d.Message != "" {
+		pass.Report(d)
+	}
+	return err
+}

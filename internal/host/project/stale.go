@@ -30,7 +30,7 @@ func (p *Project) stale(ctx context.Context, m *module, o *driver.Outcome, b bas
 	checks := engine.Checks()
 	check := checks[slices.IndexFunc(checks, func(c engine.Check) bool { return c.Name == staleCheck })]
 	for _, e := range gone.Sorted() {
-		file, at := filepath.Join(m.root, baseline.FileName), driver.Point{Line: gone[e], Column: 1}
+		file, at := filepath.Join(m.root, baseline.FileName), driver.Point{Line: gone[e].Line, Column: 1}
 		shown := token.Position{Filename: file, Line: at.Line, Column: at.Column}
 		findings = append(findings, driver.Finding{
 			Span: driver.Span{File: file, Start: at, End: at}, Shown: driver.Shown{Start: shown, End: shown},

@@ -193,7 +193,7 @@ func result(v display.View, f driver.Finding) sarifResult {
 // the position and the message, which holds line numbers.
 func fingerprint(v display.View, f driver.Finding) string {
 	line := strings.Join(strings.Fields(v.Texts.Line(f.File, f.Start.Line)), " ")
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", f.Check, v.Path(f.File), line))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", f.FormerCheck(), v.Path(f.File), line))
 	return fmt.Sprintf("%x", sum[:8])
 }
 

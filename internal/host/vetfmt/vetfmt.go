@@ -1,4 +1,4 @@
-// Package vetfmt writes an outcome in the two formats of go vet and singlechecker.
+// Package vetfmt writes an outcome as a line for each finding, or in the JSON of go vet.
 package vetfmt
 
 import (
@@ -7,38 +7,28 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
+	"path/filepath"
 	"strings"
 
 	"github.com/zcvet/zcvet/internal/host/display"
 	"github.com/zcvet/zcvet/internal/host/driver"
 )
 
-// Text writes a line for each finding, and one for each step of its path. Unless
-// context is negative, the source follows each, with that many lines around it.
-func Text(w io.Writer, o *driver.Outcome, context int) error {
+// Text writes a line for each finding. Unless context is negative, the source follows each, with that many lines around it.
+func Text(w io.Writer, v display.View, o *driver.Outcome, context int) error {
 	out := bufio.NewWriter(w)
-	show := func(at driver.Shown, indent, message string) {
-		fmt.Fprintf(out, "%s: %s%s\n", display.Safe(at.Start.String()), indent, display.Safe(message))
+	for _, f := range o.Findings {
+		at := f.Shown.Start
+		at.Filename = filepath.FromSlash(v.Path(at.Filename))
+		fmt.Fprintln(out, display.Safe(at.String()+": "+f.Message))
 		if context < 0 {
-			return
+			continue
 		}
-		text, _ := os.ReadFile(at.Start.Filename) // a //line comment may name any file
+		text, _ := os.ReadFile(f.Shown.Start.Filename) // a //line comment may name any file
 		for i, line := range strings.Split(string(text), "\n") {
-			if n := i + 1; at.Start.Line-n <= context && n-at.End.Line <= context {
+			if n := i + 1; at.Line-n <= context && n-f.Shown.End.Line <= context {
 				fmt.Fprintf(out, "%d\t%s\n", n, safeLine(line))
 			}
-		}
-	}
-	rank := map[string]int{}
-	for i, p := range o.Packages {
-		rank[p.ID] = i
-	}
-	byPackage := func(a, b driver.Finding) int { return rank[a.Package] - rank[b.Package] }
-	for _, f := range slices.SortedStableFunc(slices.Values(o.Findings), byPackage) {
-		show(f.Shown, "", f.Message)
-		for _, step := range f.Path {
-			show(step.Shown, "\t", step.Message)
 		}
 	}
 	return out.Flush()

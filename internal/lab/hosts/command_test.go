@@ -22,7 +22,7 @@ func TestHelpAndVersion(t *testing.T) {
 	for _, word := range []string{"zcvet report", "zcvet explain", "zcvet lsp", "-checks", "-fix", "-tags"} {
 		assert.Contains(t, help, word)
 	}
-	assert.Equal(t, help, sh.expect(1, zcvet(t)).stderr)
+	assert.Contains(t, shell{t: t, dir: t.TempDir()}.expect(1, zcvet(t)).stderr, "no go.mod or go.work")
 	assert.Contains(t, sh.expect(0, zcvet(t), "report", "-h").stdout, "-format")
 	assert.Regexp(t, `^zcvet \S+ go1\.\d+.* \w+/\w+\n$`, sh.expect(0, zcvet(t), "-version").stdout)
 }

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,12 +12,50 @@ import (
 )
 
 // The flag -debug hands the run to singlechecker, even if it is empty.
-func TestPlainCommandPrintsAsSinglechecker(t *testing.T) {
+func TestJSONIsThatOfSinglechecker(t *testing.T) {
 	sh := shell{t: t, dir: filepath.Join(root, "testdata", "demo")}
-	for args, code := range map[string]int{"-c=1 ./...": 3, "-json ./...": 0} {
-		want := sh.expect(code, zcvet(t), strings.Fields("-debug= "+args)...)
-		assert.NotEmpty(t, want.stdout+want.stderr)
-		assert.Equal(t, want, sh.expect(code, zcvet(t), strings.Fields(args)...), args)
+	want := sh.expect(0, zcvet(t), "-debug=", "-json", "./...")
+	assert.NotEmpty(t, want.stdout)
+	assert.Equal(t, want, sh.expect(0, zcvet(t), "-json", "./..."))
+}
+
+func TestOneLineForEachFinding(t *testing.T) {
+	sh := lossy(t)
+	assert.Regexp(t, `^(send.go:\d+:\d+: \*counter has no WriteTo.*\n){2}$`, sh.expect(3, zcvet(t)).stderr)
+	assert.Regexp(t, `^(send.go:.*\n\d+\t.*&counter{.*\n){2}$`, sh.expect(3, zcvet(t), "-c=0").stderr)
+}
+
+func TestNoPatternMeansEverything(t *testing.T) {
+	source := drivertest.Read(t, filepath.Join("testdata", "send.go"))
+	sh := shell{t: t, dir: drivertest.Tree(t, "-- go.work --\ngo 1.22\nuse (\n./clean\n./clean/lossy\n./empty\n)\n"+
+		"-- clean/go.mod --\nmodule clean\ngo 1.22\n-- clean/a.go --\npackage clean\n-- empty/go.mod --\nmodule empty\ngo 1.22\n"+
+		"-- clean/lossy/go.mod --\nmodule lossy\ngo 1.22\n-- clean/lossy/docs/a.txt --\n-- clean/lossy/send/send.go --\n"+source)}.with("GOWORK=", "GOFLAGS=")
+	in := func(dir string) shell { return shell{t, sh.path(dir), sh.env} }
+	assert.Regexp(t, `^(clean.lossy.send.send.go:.*\n){2}$`, sh.expect(3, zcvet(t)).stderr)
+	in("clean").expect(3, zcvet(t), "report")
+	in("clean/lossy/docs").with("GOWORK=off").expect(3, zcvet(t))
+
+	assert.Contains(t, in("clean").expect(0, zcvet(t), "./...").stderr, "./... leaves out 2 modules of the workspace (lossy, ../empty)")
+	assert.Contains(t, sh.expect(1, zcvet(t), "./...").stderr, "with no pattern, zcvet checks them all")
+	assert.Empty(t, in("clean").with("GOWORK=off").expect(0, zcvet(t), "./...").stderr)
+}
+
+func TestLoadErrorsAreFewAndHaveACause(t *testing.T) {
+	uses := "-- use.go --\npackage m\n"
+	for i := range 20 {
+		uses += fmt.Sprintf("var _ = made%d\n", i)
+	}
+	for files, cause := range map[string]string{
+		"-- c.go --\npackage m\nimport \"C\"\n":             "zcvet: likely cause: cgo is off",
+		"-- gen.go --\npackage m\n//go:generate stringer\n": "zcvet: likely cause: generated files",
+		"-- m.proto --\n": "zcvet: likely cause: generated files",
+		"":                "zcvet: and 15 more errors",
+	} {
+		sh := shell{t: t, dir: drivertest.Tree(t, "-- go.mod --\nmodule m\ngo 1.22\n"+uses+files)}.with("CGO_ENABLED=0")
+		lines := strings.Split(strings.TrimSpace(sh.expect(1, zcvet(t)).stderr), "\n")
+		assert.LessOrEqual(t, len(lines), 7)
+		assert.Regexp(t, `^use.go:2:9: undefined`, lines[0])
+		assert.Contains(t, lines[len(lines)-1], cause)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/zcvet/zcvet/internal/host/driver/drivertest"
 )
 
-// The first release gave a wrapper a finding for each direction.
+// The first release gave a wrapper a finding for each direction, and took one that renews a deadline to be needed.
 func TestWhatTheFirstReleaseStoredStillMatches(t *testing.T) {
 	sh := shell{t: t, dir: drivertest.Tree(t, drivertest.Read(t, filepath.Join("testdata", "stored.txtar")))}
 	stored := map[string]string{}
@@ -38,9 +38,10 @@ func TestWhatTheFirstReleaseStoredStillMatches(t *testing.T) {
 		assert.Equal(t, wrapper, stored[r.PartialFingerprints["zcvet/v1"]], r.Message.Text)
 		wrappers = append(wrappers, wrapper)
 	}
-	assert.Equal(t, []string{"*counted", "named", "*counted"}, wrappers, "one finding for each wrapper that no directive accepts")
+	assert.Equal(t, []string{"idle", "*counted", "named", "*counted"}, wrappers, "one finding for each wrapper that no directive accepts")
 
 	require.NoError(t, os.Rename(sh.path("baseline.json"), sh.path(baseline.FileName)))
-	sh.expect(0, zcvet(t), "-checks=default,stale", "./...")
+	sh.expect(0, zcvet(t), "./...")
+	sh.expect(0, zcvet(t), "-checks=default", "./...")
 	sh.expect(0, "go", "vet", "-vettool="+zcvet(t), "./...")
 }
