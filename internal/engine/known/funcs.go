@@ -298,28 +298,6 @@ var funcs = map[string]map[string]Func{
 	},
 }
 
-// Waits reports whether a function of the standard library sleeps, blocks or
-// checks a context.
-func Waits(pkg, name string) bool {
-	switch pkg {
-	case "time":
-		return name == "Sleep" || name == "After" || name == "Timer.Reset"
-	case "sync":
-		return name == "Cond.Wait" || name == "WaitGroup.Wait"
-	case "context":
-		return name == "Context.Err" || name == "Context.Done" || name == "Cause"
-	case "runtime":
-		return name == "Gosched"
-	}
-	_, method, _ := strings.Cut(name, ".")
-	return SetsDeadline(method)
-}
-
-// SetsDeadline reports whether a method of a connection has such a name.
-func SetsDeadline(method string) bool {
-	return strings.HasPrefix(method, "Set") && strings.HasSuffix(method, "Deadline")
-}
-
 // IsStdName reports whether people would take a package of this name for a standard one.
 func IsStdName(name string) bool { return IsStd(name) || name == "http" }
 
@@ -357,7 +335,7 @@ func Harmless(pkg, name string) bool {
 	case "", "errors", "math", "strconv", "strings", "sync", "time":
 		return true
 	case "context":
-		return name == "Context.Err" || name == "Context.Done" || name == "Cause"
+		return waits.of(pkg, name) // it only looks
 	case "fmt":
 		return name == "Errorf" || strings.HasPrefix(name, "Sprint")
 	}

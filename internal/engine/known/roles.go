@@ -46,11 +46,22 @@ func RoleOf(pkg, name string) Role {
 	if role, ok := roles[pkg+"."+name]; ok {
 		return role
 	}
-	if pkg == "log" || pkg == "log/slog" || pkg == "sync/atomic" || pkg == "net" && strings.HasSuffix(name, "Deadline") ||
-		IsStd(pkg) && (strings.HasSuffix(name, ".Close") || Harmless(pkg, name) && !Waits(pkg, name)) {
+	if isInert(pkg, name) {
 		return Inert
 	}
 	return 0
+}
+
+func isInert(pkg, name string) bool {
+	switch {
+	case Logs(pkg, name), pkg == "sync/atomic":
+		return true
+	case pkg == "net" && strings.HasSuffix(name, "Deadline"):
+		return true
+	case !IsStd(pkg), Waits(pkg, name):
+		return false
+	}
+	return strings.HasSuffix(name, ".Close") || Harmless(pkg, name)
 }
 
 var roles = func() map[string]Role {
@@ -79,8 +90,7 @@ var roles = func() map[string]Role {
 		ErrorIs:       "errors.Is",
 		WrapError:     "os.NewSyscallError errors.Join",
 		NewError:      "errors.New fmt.Errorf",
-		Inert: "cmp.Or fmt.Print fmt.Printf fmt.Println os.Exit os.Remove os.File.Sync runtime.Gosched runtime.KeepAlive " +
-			"syscall.Close syscall.Errno.Error",
+		Inert:         "cmp.Or os.Exit os.Remove os.File.Sync runtime.Gosched runtime.KeepAlive syscall.Close syscall.Errno.Error",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			all[name] = role

@@ -20,7 +20,7 @@ func (c *checker) overwriteAfterCopies() {
 	if !c.mayOverwrite() {
 		return
 	}
-	for _, call := range c.calls("Copy", "CopyN", "CopyBuffer", "ReadFrom", "WriteTo", "ServeContent") {
+	for call := range c.allCalls {
 		copies := c.Copies[call.End()]
 		if slices.ContainsFunc(copies, c.Trusts) && !slices.ContainsFunc(copies, func(s *stream.Sighting) bool {
 			return c.Go.Simulate(s.Copy).Syscall != "sendfile" || s.Src.End().Kind == stream.AppendFile

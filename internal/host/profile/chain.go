@@ -43,7 +43,7 @@ func newChain(s side, stack []*frame) chain {
 			c.works = k.works
 		case isBasic && its != s && s == source:
 			c.works = "the bytes are also written elsewhere"
-		case isBasic && its != s, f.pkg == "log", f.pkg == "log/slog", f.pkg == "fmt":
+		case isBasic && its != s, f.logs, f.pkg == "fmt": // the sample has left the stream
 		case k.end != unseen:
 			c.end = k.end
 		default:

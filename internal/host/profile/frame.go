@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	pprof "github.com/google/pprof/profile"
+
+	"github.com/zcvet/zcvet/internal/engine/known"
 )
 
 // A frame is one call in a stack, inlined or not.
@@ -26,7 +28,9 @@ type function struct {
 	start    int    // the line of its func keyword
 	syscall  string // the kernel copy that it makes, if any
 	origin   origin
-	known    known // for the standard library
+	copies   bool    // it is one of the standard library's that move the bytes
+	logs     bool    // likewise, of those that write a message
+	known    meaning // for the standard library
 }
 
 // An origin is whose code a function is.
@@ -58,6 +62,11 @@ func framesOf(p *pprof.Profile) map[*pprof.Location][]*frame {
 		switch {
 		case isStdFile(fn.file, roots):
 			fn.origin, fn.known = standard, lookUp(fn)
+			name := fn.name
+			if fn.method != "" {
+				name = fn.recv + "." + fn.method
+			}
+			fn.copies, fn.logs = known.MovesBytes(fn.pkg, name), known.Logs(fn.pkg, name)
 		case strings.Contains(fn.file, "@v"), strings.Contains(fn.file, "/vendor/"):
 			fn.origin = dependency
 		}
@@ -77,7 +86,7 @@ func framesOf(p *pprof.Profile) map[*pprof.Location][]*frame {
 func isStdFile(file string, roots map[string]bool) bool {
 	start := 0
 	for folder := range strings.SplitSeq(file, "/") {
-		if roots[file[:start]] && stdFolders[folder] {
+		if roots[file[:start]] && known.IsStd(folder) {
 			return true
 		}
 		start += len(folder) + len("/")

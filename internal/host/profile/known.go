@@ -12,9 +12,8 @@ const (
 	memory kind = "memory"
 )
 
-// known is what a frame of the standard library says about a copy.
-type known struct {
-	copies bool   // it starts a copy
+// A meaning is what a frame of the standard library says about a copy.
+type meaning struct {
 	end    kind   // its receiver is an end
 	needs  string // the bytes pass through it, and so there is no kernel path
 	works  string // it computes something of the bytes, beside the stream
@@ -29,19 +28,11 @@ const (
 	reverseProxy = "httputil.ReverseProxy"
 )
 
-var knownFuncs = map[string]known{
-	"io.Copy":                  {copies: true},
-	"io.CopyN":                 {copies: true},
-	"io.CopyBuffer":            {copies: true},
-	"io.copyBuffer":            {copies: true},
-	"net.(*TCPConn).ReadFrom":  {copies: true, end: socket},
-	"net.(*TCPConn).WriteTo":   {copies: true, end: socket},
-	"os.(*File).ReadFrom":      {copies: true, end: file},
-	"os.(*File).WriteTo":       {copies: true, end: file},
-	"bufio.(*Writer).ReadFrom": {copies: true},
-	"bufio.(*Reader).WriteTo":  {copies: true},
+var knownFuncs = map[string]meaning{
+	"net.(*TCPConn).ReadFrom":       {end: socket},
+	"net.(*TCPConn).WriteTo":        {end: socket},
+	"net/http.(*response).ReadFrom": {end: socket},
 
-	"net/http.(*response).ReadFrom":     {copies: true, end: socket},
 	"net/http.(*response).Write":        {hides: "http.ResponseWriter"},
 	"net/http.ioFile.Read":              {hides: "the file type of http.FS"},
 	"net/http.(*connReader).Read":       {hides: "the reader that Hijack returns"},
@@ -49,14 +40,13 @@ var knownFuncs = map[string]known{
 	"net/http.(*persistConn).writeLoop": {call: upload, remote: true},
 
 	"net/http/httputil.(*ReverseProxy).ServeHTTP":            {call: reverseProxy},
-	"net/http/httputil.(*ReverseProxy).copyBuffer":           {copies: true},
 	"net/http/httputil.switchProtocolCopier.copyToBackend":   {call: reverseProxy},
 	"net/http/httputil.switchProtocolCopier.copyFromBackend": {call: reverseProxy},
 }
 
 const httpBody = "the body of an HTTP message never exposes its connection"
 
-var knownTypes = map[string]known{
+var knownTypes = map[string]meaning{
 	"os.File":                {end: file},
 	"net.conn":               {end: socket},
 	"bytes.Buffer":           {end: memory},
@@ -76,21 +66,21 @@ var knownTypes = map[string]known{
 // knownFolders are tried in order, each as a prefix of an import path.
 var knownFolders = []struct {
 	prefix string
-	known
+	meaning
 }{
-	{"crypto/tls", known{needs: "TLS encrypts the bytes"}},
-	{"compress/", known{needs: "the bytes are compressed or decompressed"}},
-	{"archive/", known{needs: "the bytes go into or come out of an archive"}},
-	{"mime/", known{needs: "the bytes are part of a MIME message"}},
-	{"encoding/base", known{needs: "the bytes are encoded or decoded"}},
-	{"encoding/hex", known{needs: "the bytes are encoded or decoded"}},
-	{"net/http/fcgi", known{needs: "FastCGI frames the bytes"}},
-	{"net/http/internal/http2", known{needs: "HTTP/2 frames the bytes"}},
-	{"crypto/", known{works: "the bytes are hashed or encrypted"}},
-	{"hash/", known{works: "the bytes are hashed or encrypted"}},
+	{"crypto/tls", meaning{needs: "TLS encrypts the bytes"}},
+	{"compress/", meaning{needs: "the bytes are compressed or decompressed"}},
+	{"archive/", meaning{needs: "the bytes go into or come out of an archive"}},
+	{"mime/", meaning{needs: "the bytes are part of a MIME message"}},
+	{"encoding/base", meaning{needs: "the bytes are encoded or decoded"}},
+	{"encoding/hex", meaning{needs: "the bytes are encoded or decoded"}},
+	{"net/http/fcgi", meaning{needs: "FastCGI frames the bytes"}},
+	{"net/http/internal/http2", meaning{needs: "HTTP/2 frames the bytes"}},
+	{"crypto/", meaning{works: "the bytes are hashed or encrypted"}},
+	{"hash/", meaning{works: "the bytes are hashed or encrypted"}},
 }
 
-func lookUp(f *function) known {
+func lookUp(f *function) meaning {
 	if k, ok := knownFuncs[f.symbol]; ok {
 		return k
 	}
@@ -105,21 +95,8 @@ func lookUp(f *function) known {
 	}
 	for _, folder := range knownFolders {
 		if strings.HasPrefix(pkg, folder.prefix) {
-			return folder.known
+			return folder.meaning
 		}
 	}
-	return known{}
+	return meaning{}
 }
-
-// stdFolders are the top folders of the standard library. Under -trimpath
-// nothing else tells it from a module whose path has no dot.
-var stdFolders = func() map[string]bool {
-	set := map[string]bool{}
-	for name := range strings.FieldsSeq(`archive bufio bytes cmp compress container context crypto database debug
-		embed encoding errors expvar flag fmt go hash html image index internal io iter log maps math mime net os path
-		plugin reflect regexp runtime slices sort strconv strings structs sync syscall testing text time unicode
-		unique vendor weak`) {
-		set[name] = true
-	}
-	return set
-}()

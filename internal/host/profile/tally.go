@@ -74,7 +74,7 @@ type siteSet map[string]*site
 
 // addCopy counts a sample that lies in a copy function or a kernel copy, and reports whether it does.
 func (all siteSet) addCopy(stack []*frame, cpu time.Duration) bool {
-	start := slices.IndexFunc(stack, func(f *frame) bool { return f.known.copies || f.syscall != "" })
+	start := slices.IndexFunc(stack, func(f *frame) bool { return f.copies || f.syscall != "" })
 	if start < 0 {
 		return false
 	}
@@ -103,7 +103,7 @@ func (all siteSet) addCopy(stack []*frame, cpu time.Duration) bool {
 // siteOf returns the site of the copy that starts at stack[start], and the frames above it.
 func (all siteSet) siteOf(stack []*frame, start int) (*site, []*frame) {
 	entry := start
-	var named known
+	var named meaning
 	for entry > 0 && stack[entry-1].origin == standard {
 		if entry--; named.call == "" {
 			named = stack[entry].known
