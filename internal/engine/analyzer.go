@@ -84,7 +84,7 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 		}
 	}
 
-	result.Copies = src.copies(config.Go, confirmed.Sightings)
+	result.Copies = src.copies(config.Go, check.Cases(config.Go, confirmed.Sightings, confirmed.Possible))
 	found, repeats := check.Run(config, &in)
 	result.Repeats = src.repeats(repeats)
 	inFixes := src.addFindings(result, found, config.Go, confirmed.Sightings, opts.UnsafeFixes)

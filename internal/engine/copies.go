@@ -58,7 +58,7 @@ func newCase(version dispatch.Version, s *stream.Sighting) Case {
 		Verdict: [...]Verdict{dispatch.Unknown: Unknown, dispatch.UserSpace: UserSpace, dispatch.Kernel: Kernel}[got.Outcome],
 	}
 	switch {
-	case s.Undecided:
+	case s.Undecided, s.Strict && version.Simulate(c).Outcome == dispatch.UserSpace:
 		out.Doubt = Undecided
 	case got.CutShort:
 		out.Doubt = CutShort

@@ -28,7 +28,7 @@ func TestImportDirections(t *testing.T) {
 		"interp":    "cond graph ir known stream",
 		"wrapper":   "cond graph interp ir known stream",
 		"httpmodel": "cond graph interp ir known stream",
-		"confirm":   "cond graph httpmodel interp ir known stream wrapper",
+		"confirm":   "cond dispatch graph httpmodel interp ir known stream wrapper",
 		"check":     "dispatch stream",
 		"directive": "go/*",
 		"shape":     "go/* ir known",

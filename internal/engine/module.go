@@ -32,7 +32,7 @@ func escapes(program *facts.Program, path string) ([]stream.Escape, []confirm.Fa
 }
 
 func checkInput(path string, ignores check.Ignores, r *confirm.Result) check.Input {
-	return check.Input{Package: path, Ignores: ignores, Sightings: r.Sightings, Wrappers: r.Wrappers}
+	return check.Input{Package: path, Ignores: ignores, Sightings: r.Sightings, Possible: r.Possible, Wrappers: r.Wrappers}
 }
 
 // settledBelow returns a function that asks the packages on the way to own's copies what they make of a cause.

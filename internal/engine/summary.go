@@ -85,7 +85,11 @@ func header(pass *analysis.Pass) (h ir.Header) {
 	}
 	source := ""
 	for _, f := range pass.Files {
-		h.Size += int(f.FileEnd - f.FileStart)
+		for _, decl := range f.Decls {
+			if _, isFunc := decl.(*ast.FuncDecl); isFunc {
+				h.Funcs++
+			}
+		}
 		if source == "" {
 			source = sourceFile(pass.Fset, f)
 		}

@@ -1,7 +1,9 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/zcvet/zcvet/internal/engine/dispatch"
 	"github.com/zcvet/zcvet/internal/engine/stream"
@@ -18,59 +20,109 @@ type failure struct {
 	Evidence
 }
 
+// A pinned is a sighting, under one of the directives that cover it.
+type pinned struct {
+	*stream.Sighting
+	pin
+	caller stream.Site // the call in this package that enters the pinned function, if any
+}
+
+func pinnedOf(sightings []*stream.Sighting) (all []pinned) {
+	for _, s := range sightings {
+		for _, q := range s.Required {
+			// The trial of another function says nothing of one that it calls, which has its own.
+			if !s.Trial || !q.Blame.IsValid() {
+				all = append(all, pinned{s, pin{q.Directive, s.At}, q.Blame})
+			}
+		}
+	}
+	// A copy that fails whatever its callers pass is reported once, where it is. So those come first.
+	isAlone := func(p pinned) bool { return !p.caller.IsValid() }
+	return slices.Concat(filter(all, isAlone), slices.DeleteFunc(all, isAlone))
+}
+
+func filter[T any](all []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(one T) bool { return !keep(one) })
+}
+
+// A pinJudge holds the copies of one package to their pins.
+type pinJudge struct {
+	*checker
+	hasCaller  map[pin]bool
+	hasStreams map[pin]bool // some path brings no store in memory
+	failed     map[way]bool
+	failsAlone map[reason]bool
+	all        []failure
+}
+
+type way struct {
+	pin
+	caller stream.Site
+}
+
+type reason struct {
+	pin
+	wrapper stream.Site
+}
+
+// pinFailures returns each cause for which a pinned copy is not the kernel's. A case
+// that is only possible counts where no confirmed one has failed the pin already.
+func (c *checker) pinFailures() []failure {
+	j := pinJudge{c, map[pin]bool{}, map[pin]bool{}, map[way]bool{}, map[reason]bool{}, nil}
+	confirmed := pinnedOf(c.Sightings)
+	for _, p := range confirmed {
+		j.hasCaller[p.pin] = j.hasCaller[p.pin] || p.caller.IsValid()
+		j.hasStreams[p.pin] = j.hasStreams[p.pin] || !p.Trial && !isStored(p.Copy)
+	}
+	for _, p := range confirmed {
+		if !p.Superseded {
+			j.judge(p)
+		}
+	}
+	for _, p := range pinnedOf(c.Possible) {
+		if !j.failed[way{pin: p.pin}] && !j.failed[way{p.pin, p.caller}] {
+			j.judge(p)
+		}
+	}
+	return j.all
+}
+
+func (j *pinJudge) judge(p pinned) {
+	if isStored(p.Copy) && j.hasStreams[p.pin] {
+		return // a store in memory behind the same interface has no kernel path to lose
+	}
+	judged := *p.Sighting
+	if !j.IsCommand {
+		judged.Copy = p.Rebuild(assumeStream)
+	}
+	got, alone := Judge(j.Go, &judged, false), !p.caller.IsValid()
+	// What a parameter holds is for each caller to show.
+	isLeftToCallers := alone && got.Outcome == dispatch.Unknown && j.hasCaller[p.pin] && (p.Open || !p.Strict)
+	if got.Outcome == dispatch.Kernel || isLeftToCallers {
+		return
+	}
+	j.failed[way{p.pin, p.caller}] = true
+	for _, f := range j.failures(&judged, p.directive, cmp.Or(p.caller, p.Local), got, alone) {
+		why := reason{pin: p.pin}
+		if w := f.Blocker.Layer; w != nil {
+			why.wrapper = w.Made
+		}
+		if alone || !j.failsAlone[why] {
+			j.all, j.failsAlone[why] = append(j.all, f), j.failsAlone[why] || alone
+		}
+	}
+}
+
 // require reports each cause for which a copy under a //zcvet:require is not
 // judged kernel, and the directives that cover no copy.
 func (c *checker) require() {
 	used := map[line]bool{}
-	hasCaller, hasStreams := map[pin]bool{}, map[pin]bool{}
 	for _, s := range c.Sightings {
 		for _, q := range s.Required {
-			p := pin{q.Directive, s.At}
 			used[lineOf(q.Directive)] = true
-			hasCaller[p] = hasCaller[p] || q.Blame.IsValid() && !s.Trial
-			hasStreams[p] = hasStreams[p] || !isInMemory(s.Copy)
 		}
 	}
-
-	var failures []failure
-	type reason struct {
-		pin
-		wrapper stream.Site
-	}
-	failsAlone := map[reason]bool{}
-	// A copy that fails whatever its callers pass is reported once, where it is.
-	for _, alone := range []bool{true, false} {
-		for _, s := range c.Sightings {
-			for _, q := range s.Required {
-				p, entry := pin{q.Directive, s.At}, q.Blame
-				// A store in memory behind the same interface has no kernel path to lose.
-				if alone == entry.IsValid() || !alone && s.Trial || isInMemory(s.Copy) && hasStreams[p] {
-					continue
-				}
-				judged := *s
-				if !c.IsCommand {
-					judged.Copy = s.Rebuild(assumeStream)
-				}
-				got := Judge(c.Go, &judged, false)
-				// What a parameter holds is for each caller to show.
-				if got.Outcome == dispatch.Kernel || alone && got.Outcome == dispatch.Unknown && hasCaller[p] {
-					continue
-				}
-				if alone {
-					entry = s.Local
-				}
-				for _, f := range c.failures(&judged, q.Directive, entry, got, alone) {
-					why := reason{pin: p}
-					if w := f.Blocker.Layer; w != nil {
-						why.wrapper = w.Made
-					}
-					if alone || !failsAlone[why] {
-						failures, failsAlone[why] = append(failures, f), failsAlone[why] || alone
-					}
-				}
-			}
-		}
-	}
+	failures := c.pinFailures()
 
 	// An ignore at the entry accepts what stands there. It is about the whole call
 	// only if every cause lies in another package, so that none could stand there.
@@ -99,8 +151,10 @@ type line struct {
 
 func lineOf(at stream.Site) line { return line{at.File, at.Line} }
 
-func isInMemory(c stream.Copy) bool {
-	return c.Src.End().Kind == stream.Memory || c.Dst.End().Kind == stream.Memory
+// isStored reports whether a copy reads or fills a store in memory. A buffer that stands in for a reply is none.
+func isStored(c stream.Copy) bool {
+	isReply := func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Reply }
+	return c.Src.End().Store || c.Dst.End().Store && c.Dst.Find(isReply) == nil
 }
 
 // assumeStream takes what comes out of an interface for a file or socket.
@@ -160,20 +214,4 @@ func (c *checker) failures(s *stream.Sighting, directive, entry stream.Site, got
 		add(s.Home, s.Home, "length", slow+noLength, "", dispatch.Blocker{})
 	}
 	return all
-}
-
-// Judge returns the verdict on a sighting, with its steps if explain is set. One that is undecided is unknown.
-func Judge(v dispatch.Version, s *stream.Sighting, explain bool) dispatch.Verdict {
-	judge := v.Simulate
-	if explain {
-		judge = v.Explain
-	}
-	got := judge(s.Copy)
-	if s.Undecided {
-		got.Outcome, got.Syscall, got.Reason = dispatch.Unknown, "", "these ends may meet here, but no run confirms or refutes it"
-	}
-	if explain && s.OwnBuffer && v.HandsOver(s.Copy) {
-		got.Steps = append(got.Steps, "The buffer that io.CopyBuffer was given goes unused, since a method took over the copy.")
-	}
-	return got
 }

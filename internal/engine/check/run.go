@@ -21,6 +21,7 @@ type Input struct {
 	Package   string
 	IsCommand bool // nothing imports it
 	Sightings []*stream.Sighting
+	Possible  []*stream.Sighting // what the strict runs see, which only a pin is held to
 	Escapes   []stream.Escape
 	Wrappers  []stream.Escape // its types with a WriteTo or ReadFrom
 	Requires  []stream.Site   // its //zcvet:require directives

@@ -29,7 +29,8 @@ import (
 // A Result is what is known of one package. It is plain data.
 type Result struct {
 	Sightings []*stream.Sighting
-	Wrappers  []stream.Escape // the package's types that have a WriteTo or ReadFrom, on their own
+	Possible  []*stream.Sighting // all that the strict runs see; see prove.go
+	Wrappers  []stream.Escape    // the package's types that have a WriteTo or ReadFrom, on their own
 	Faults    []Fault
 	// Through holds the other packages of the module that lead to the copies.
 	Through map[string]bool
@@ -46,6 +47,7 @@ type Fault struct {
 type confirmer struct {
 	*interp.World
 	Result
+	prover    *confirmer // for the strict runs; nil until there is one
 	summaries *wrapper.Summaries
 	framing   *graph.Framing
 	seen      map[sightingKey]bool
@@ -89,6 +91,10 @@ func Package(program ir.Program, unit *ir.Unit) *Result {
 		c.guard(fn, func() { c.confirm(fn, groups[fn]) })
 	}
 	c.dropRuledOut()
+	if c.prover != nil {
+		c.prover.dropRuledOut()
+		c.Possible = c.prover.Sightings
+	}
 	for _, fn := range unit.Funcs {
 		if fn.Transfer {
 			c.guard(fn, func() { c.describeReceiver(fn) })

@@ -76,14 +76,14 @@ func (s *slice) replay() {
 	s.abandoned = s.abandoned || len(s.copies) > maxReplays
 	for _, c := range s.copies[:min(len(s.copies), maxReplays)] {
 		r := s.newRun()
-		r.undecided = true
+		r.undecided = !s.Strict
 		r.http.NewRequest(false)
 		r.m.Replay(new(interp.Site), s.fn, c.Instr)
 		r.finish()
 	}
 }
 
-var stepsWhy = interp.PastBound("a function on the way to it has more paths than can be followed")
+var tooManyPaths = &stream.Stream{Name: interp.PastBound("a function on the way to it has more paths than can be followed"), CutShort: true}
 
 // addUnreached lists the package's own copies that no run got to, and those that some run may have missed.
 func (s *slice) addUnreached() {
@@ -95,7 +95,7 @@ func (s *slice) addUnreached() {
 		}
 		end := &stream.Stream{Name: "no path that zcvet follows brings streams here"}
 		if s.abandoned {
-			end = &stream.Stream{Name: stepsWhy, CutShort: true}
+			end = tooManyPaths
 		}
 		added := &stream.Sighting{Copy: stream.Copy{Dst: end, Src: end}, Call: name, At: at, Local: at, Home: at}
 		if s.fn.Require != 0 {

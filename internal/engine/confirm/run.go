@@ -21,13 +21,14 @@ type run struct {
 	from      *ir.Func
 	limit     int
 	trial     bool
+	open      bool // its arguments stand for those of a caller out of sight
 	undecided bool // it replays a copy with the graph's answers
 }
 
 func (s *slice) newRun() *run {
 	m := interp.New(s.World)
 	r := &run{slice: s, m: m, http: httpmodel.New(m, s.framing), describer: s.summaries.Describer(m), limit: max(0, min(runSteps, s.steps))}
-	m.Host, m.Helpers = r, &s.helpers
+	m.Host, m.Helpers, r.http.Unframed = r, &s.helpers, s.unframed
 	return r
 }
 
@@ -68,6 +69,7 @@ func (r *run) callUncalled(a *interp.Atom) {
 	site := &interp.Site{Origin: interp.Origin{Via: a.Via}}
 	fn, bound := r.m.Body(a)
 	r.m.MarkCalled(a)
+	r.m.Escape(a.Value(), ir.Shared) // it may have been called before
 	switch payload := a.Payload(); {
 	case r.http.IsRouter(a) || fn != nil && r.isRouting(fn):
 	case r.from.IsInit() && r.entered[fn] && !r.queued[rootKey{fn: fn}] && !r.m.IsExposed(a): // a default that no call has missed
@@ -157,6 +159,7 @@ func (r *run) limitFor(fn *ir.Func) int {
 }
 
 func (r *run) Skipped(site *interp.Site, fn *ir.Func) {
+	r.passOn(site)
 	switch {
 	case r.trial || r.m.Path == cond.Never:
 	case fn != nil:
@@ -175,7 +178,7 @@ func (r *run) Skipped(site *interp.Site, fn *ir.Func) {
 func (r *run) Abandoned(site *interp.Site, fn *ir.Func) {
 	if r.Has(fn) && !r.trial {
 		r.doubtful, r.abandoned = true, true
-		r.enqueueTargets(fn, nil, site)
+		r.enqueueCallees(fn, site)
 	}
 }
 

@@ -24,7 +24,7 @@ func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp
 		return
 	}
 	sources, destinations := r.describe(src, stream.Source), r.describe(dst, stream.Destination)
-	many := len(sources)*len(destinations) > maxPairs
+	many := len(sources)*len(destinations) > maxPairs && !r.Strict
 	if many {
 		wrapper.SortPlainestFirst(sources)
 		wrapper.SortPlainestFirst(destinations)
@@ -33,7 +33,7 @@ func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp
 	if common == nil {
 		return
 	}
-	r.m.Aside(interp.MaxOptions*maxPairs*plainest, func() {
+	finished := r.m.Aside(interp.MaxOptions*maxPairs*plainest, func() {
 		partners := make([]int, len(destinations))
 		for _, from := range sources {
 			met := 0
@@ -55,6 +55,10 @@ func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp
 			}
 		}
 	})
+	if !finished && r.Strict {
+		common.Copy = stream.Copy{Op: op, Dst: manyCopies, Src: manyCopies}
+		r.add(common)
+	}
 }
 
 // isGuess reports whether one, which v may be, is too doubtful for a finding. The graph merges
@@ -101,7 +105,11 @@ func (r *run) withLengths(s *stream.Stream, when cond.Cond) (all []*stream.Strea
 	if s.HTTP() == nil {
 		return []*stream.Stream{s}
 	}
-	for _, length := range r.http.Lengths(when) {
+	lengths := r.http.Lengths(when)
+	if r.http.MayUnframeAside(s) {
+		lengths = []stream.Length{stream.LengthUnknown}
+	}
+	for _, length := range lengths {
 		all = append(all, s.Rebuild(func(was, now *stream.Stream) *stream.Stream {
 			if was == s.HTTP() {
 				now.Length = length
@@ -180,10 +188,15 @@ func (r *run) add(s *stream.Sighting) {
 	if s.At != s.Local && len(s.Required) == 0 && !real && s.Src.Find(passed) == nil && s.Dst.Find(passed) == nil {
 		return
 	}
+	s.Strict, s.Open = r.Strict, r.open
+	s.Undecided = s.Undecided && !r.Strict // all that a strict run sees is only possible
 	// Callers are part of the key, since a fix must see each way to the copy.
 	key := sightingKey{
-		at: s.At, local: s.Local, trial: s.Trial, undecided: s.Undecided,
+		at: s.At, local: s.Local, trial: s.Trial, undecided: s.Undecided, open: s.Open && r.Strict,
 		required: fmt.Sprint(s.Required), src: fingerprint(s.Src), dst: fingerprint(s.Dst),
+	}
+	if r.Strict {
+		key.src, key.dst = key.src+wrapper.Behaviour(s.Src), key.dst+wrapper.Behaviour(s.Dst)
 	}
 	for i, call := 0, s.Callers; i < len(key.callers) && call != nil; i, call = i+1, call.Up {
 		key.callers[i] = call.At
@@ -198,6 +211,7 @@ type sightingKey struct {
 	at, local          stream.Site
 	callers            [3]stream.Site
 	trial, undecided   bool
+	open               bool
 	required, src, dst string
 }
 

@@ -38,6 +38,7 @@ type slice struct {
 	visited   map[*graph.Call]bool
 	abandoned bool // a function ran out of steps
 	adrift    bool // a router was given a handler that the graph supplies
+	unframed  bool // a handler may be given a reply that can no longer have a length
 	doubtful  bool // a way to the copies may have been missed
 }
 
@@ -52,19 +53,40 @@ type rootKey struct {
 	required ir.Place
 }
 
+// confirm adds the sightings of the copies in fn.
 func (c *confirmer) confirm(fn *ir.Func, copies []*graph.Copy) {
-	s := &slice{
-		confirmer: c, Slice: c.slice(fn, copies), fn: fn, copies: copies, first: len(c.Sightings), steps: sliceSteps,
-		entered: map[*ir.Func]bool{}, widened: map[*ir.Func]bool{}, queued: map[rootKey]bool{}, visited: map[*graph.Call]bool{},
-	}
-	if s.Slice == nil {
+	part := c.slice(fn, copies)
+	if part == nil {
 		return
+	}
+	s := c.newSlice(fn, copies, part)
+	s.runAll()
+	for _, fn := range s.Funcs() {
+		if u := fn.Unit(); u != c.Own && c.IsNear(u) && len(c.Sightings) > s.first {
+			c.Through[u.Path] = true
+		}
+	}
+	s.addUndecided()
+	s.placeGuesses()
+	s.addUnreached()
+	s.prove()
+}
+
+func (c *confirmer) newSlice(fn *ir.Func, copies []*graph.Copy, part *graph.Slice) *slice {
+	s := &slice{
+		confirmer: c, Slice: part, fn: fn, copies: copies, first: len(c.Sightings), steps: sliceSteps,
+		entered: map[*ir.Func]bool{}, widened: map[*ir.Func]bool{}, queued: map[rootKey]bool{}, visited: map[*graph.Call]bool{},
 	}
 	s.kept = map[stream.Site]bool{}
 	for _, at := range s.Kept() {
 		s.kept[at.Site()] = true
 	}
-	funcs := s.Funcs()
+	return s
+}
+
+// runAll runs the slice from each of its roots.
+func (s *slice) runAll() {
+	c, funcs := s.confirmer, s.Funcs()
 	isEntry := func(fn *ir.Func) bool { return fn.Exported && fn.Unit() == c.Own }
 	mayStart := func(fn *ir.Func) bool { return !s.isRouting(fn) }
 	// An initializer goes last, when it is known which of its closures are wanted.
@@ -94,14 +116,6 @@ func (c *confirmer) confirm(fn *ir.Func, copies []*graph.Copy) {
 			s.start(fn, true)
 		}
 	}
-	for _, fn := range funcs {
-		if u := fn.Unit(); u != c.Own && c.IsNear(u) && len(c.Sightings) > s.first {
-			c.Through[u.Path] = true
-		}
-	}
-	s.addUndecided()
-	s.placeGuesses()
-	s.addUnreached()
 }
 
 // isRouting reports whether fn belongs to a router that is modelled. Its
@@ -113,7 +127,7 @@ func (s *slice) isRouting(fn *ir.Func) bool {
 // start runs fn as a caller out of sight would. A trial is only for its //zcvet:require.
 func (s *slice) start(fn *ir.Func, trial bool) {
 	r := s.newRun()
-	r.trial = trial
+	r.trial, r.open = trial, true
 	r.run(root{fn, new(interp.Site)}, r.openArgs(fn))
 }
 
@@ -157,5 +171,23 @@ func (s *slice) enqueueTargets(fn *ir.Func, in *ir.Instr, site *interp.Site) {
 	}
 	for _, target := range s.Targets(fn, in, visited) {
 		s.enqueue(target, site)
+	}
+}
+
+// enqueueCallees is enqueue for all the callees of fn, which is called at site. They stay under its pins.
+func (s *slice) enqueueCallees(fn *ir.Func, site *interp.Site) {
+	under := func(site *interp.Site, span int32) *interp.Site {
+		pinned := *site
+		pinned.Required = &interp.Requirement{Directive: ir.Place{Func: fn, Span: span}, Blame: s.TrailInto(site, fn), Up: site.Required}
+		return &pinned
+	}
+	if fn.Require != 0 {
+		site = under(site, fn.Require)
+	}
+	s.enqueueTargets(fn, nil, site)
+	for in := range fn.Instrs() {
+		if in.Flags&ir.Required != 0 {
+			s.enqueueTargets(nil, in, under(site, in.Type))
+		}
 	}
 }

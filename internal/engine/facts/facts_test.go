@@ -50,7 +50,7 @@ func TestADeferredFactLoadsOnlyWhatIsUsed(t *testing.T) {
 	parts := counted(Merge(nil), "a", &ir.Unit{Path: "a"}, &made).Parts()
 	var std, a Fact
 	std.Std("go1.24")
-	a.Defer("a", ir.Header{Module: "m", Size: 9}, []any{&std}, func(part string) []byte {
+	a.Defer("a", ir.Header{Module: "m", Funcs: 9}, []any{&std}, func(part string) []byte {
 		loaded = append(loaded, part)
 		data, err := parts[part]()
 		require.NoError(t, err)
@@ -69,11 +69,11 @@ func TestADeferredFactLoadsOnlyWhatIsUsed(t *testing.T) {
 func TestDeferFillsEveryField(t *testing.T) {
 	var std, a Fact
 	std.Std("go1.24")
-	a.Defer("a", ir.Header{Module: "m", Size: 9}, []any{&std}, nil)
+	a.Defer("a", ir.Header{Module: "m", Funcs: 9}, []any{&std}, nil)
 	for field, value := range reflect.ValueOf(a).Fields() {
 		assert.False(t, value.IsZero(), field.Name)
 	}
-	assert.Equal(t, &ir.Header{Module: "m", Size: 9}, Merge([]*Fact{&a}).Header("a"))
+	assert.Equal(t, &ir.Header{Module: "m", Funcs: 9}, Merge([]*Fact{&a}).Header("a"))
 	for field := range reflect.TypeFor[Package]().Fields() {
 		if field.IsExported() && field.Name != "Path" && field.Name != "Header" {
 			assert.Contains(t, a.Parts(), strings.ToLower(field.Name))

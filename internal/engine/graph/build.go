@@ -164,12 +164,24 @@ func (b *builder) assign(in *ir.Instr) {
 		by, b.proc.stores = b.fn, true
 	}
 	if r := in.Args[1]; r < 0 && b.fn.Consts[^r].Kind == ir.Zero {
+		if by != nil {
+			b.clear(in.Args[0])
+		}
 		return
 	}
 	if cell := b.fieldOf(in.Args[0]); cell != nil {
 		b.storeIn(cell, b.operand(in.Args[1]), by)
 	} else {
 		b.store(b.operand(in.Args[0]), b.operand(in.Args[1]), by)
+	}
+}
+
+// clear notes that the variable at an address may be set to nil.
+func (b *builder) clear(address ir.Reg) {
+	if cell := b.fieldOf(address); cell != nil {
+		cell.cleared = true
+	} else {
+		b.eachTarget(b.operand(address), func(l *Label) { l.cleared = true })
 	}
 }
 
@@ -182,7 +194,7 @@ func (b *builder) box(in *ir.Instr, at ir.Place) {
 	case t.Std && t.Class == ir.Pointer && (known.Types[t.ID] != nil || v != nil):
 		// A model has made it, unless it is a literal or comes from out of sight.
 		b.each(v, func(l *Label) {
-			if l.Type != nil {
+			if l.Type != nil || l.Kind == Top && t.ID == known.File { // its type does not say what a file is
 				b.add(dst, l)
 			} else if l.Kind == Cell {
 				literal := made

@@ -34,6 +34,7 @@ type Label struct {
 	inside  *Node             // what a Cell holds, or a Box
 	bare    *Node             // see [Graph.unboxed]; nil until it is asked for
 	stores  []Store
+	cleared bool      // a late store may set it to nil
 	exposed bool      // to code out of sight
 	copy    *Copy     // for a file server
 	field   *ir.Field // for the Cell of a field

@@ -31,6 +31,8 @@ type Model struct {
 
 	// Guessed says that routes were served without all the middleware before them in sight.
 	Guessed bool
+	// Unframed says that a handler which is run by itself may get a reply that can no longer have a length.
+	Unframed bool
 }
 
 // A request is the one that is being served.
@@ -46,18 +48,19 @@ type request struct {
 func New(m *interp.Machine, framing *graph.Framing) *Model {
 	h := &Model{Machine: m, framing: framing, header: interp.Atom{Kind: interp.Token}}
 	m.OnStore = func(v interp.Value) { h.atHand = h.atHand && !v.Any(h.mayBeReply) }
+	m.OnEscape = func(*interp.Atom) { h.doubtFraming(h.Path) }
 	return h
 }
 
 // NewRequest starts on another request. Unless it is fresh, code out of sight has had its writer.
 func (h *Model) NewRequest(fresh bool) {
-	h.request = request{reply: message{unsure: doubt{cond.Certain(!fresh)}}}
+	h.request = request{reply: message{unsure: doubt{cond.Certain(!fresh)}, unframed: doubt{cond.Certain(h.Unframed)}}}
 }
 
 // acceptRequest starts on a request whose writer the model itself makes.
 func (h *Model) acceptRequest() {
 	h.NewRequest(true)
-	h.atHand = true
+	h.atHand, h.reply.unframed = true, nil
 }
 
 // Call does what a function of net/http or of a router does.
@@ -72,6 +75,7 @@ func (h *Model) Call(site *interp.Site, ref ir.Ref, f known.Func, args []interp.
 	case known.ServeFileFS:
 		h.serveFrom(site, name, first, h.Wrap(known.IOFS, site.Origin, arg))
 	case known.FileServer, known.FileServerFS:
+		h.Escape(arg, ir.Shared)
 		if f.Model == known.FileServerFS {
 			arg = h.Wrap(known.IOFS, site.Origin, arg)
 		}
@@ -81,6 +85,7 @@ func (h *Model) Call(site *interp.Site, ref ir.Ref, f known.Func, args []interp.
 			h.ServeHTTP(site, arg, h.NewStd(known.TimeoutWriter, site.Origin, nil), nil)
 		}))
 	case known.Strip:
+		h.Escape(arg, ir.Shared)
 		return one(h.newHandler(site.Origin, func(site *interp.Site, args []interp.Value) { h.strip(site, first, arg, args) }))
 	case known.CallHandler:
 		return h.Machine.Call(site, arg, args[1:])
@@ -161,6 +166,7 @@ func (h *Model) serve(site *interp.Site, f known.Func, args []interp.Value) {
 		f.Model = known.ServeTLS // HTTP/2 has no kernel path either
 	}
 	site = site.Inner()
+	h.Escape(handler, ir.Shared) // other requests have been served before this one
 	h.Spawn(func() {
 		var accepted interp.Value
 		if f.Model == known.ServeOn {

@@ -14,13 +14,14 @@ import (
 
 // A message is the state of a reply or an upload. Each condition gives the paths on which something has happened to it.
 type message struct {
-	sent    cond.Cond // the header is written
-	begun   doubt     // it may be
-	length  cond.Cond // Content-Length is set in time
-	unsure  doubt     // it may be, out of sight
-	encoded cond.Cond // Content-Encoding is set
-	chunked cond.Cond // Transfer-Encoding is set, which beats a length
-	since   int       // the machine's Weakenings when a length was first set
+	sent     cond.Cond // the header is written
+	begun    doubt     // it may be
+	length   cond.Cond // Content-Length is set in time
+	unsure   doubt     // it may be, out of sight
+	encoded  cond.Cond // Content-Encoding is set
+	chunked  cond.Cond // Transfer-Encoding is set, which beats a length
+	unframed doubt     // it may be chunked even if it has a length
+	since    int       // the machine's Weakenings when a length was first set
 }
 
 // note adds paths to one condition of the reply. A large handler would make these too costly to work with,
@@ -33,6 +34,9 @@ func (h *Model) note(state *cond.Cond, paths cond.Cond) {
 	if *state = cond.Never; state == &r.sent {
 		r.begun = r.begun.with(h.Conds, was).with(h.Conds, paths)
 		return
+	}
+	if state != &r.length {
+		h.doubtFraming(h.Conds.Or(was, paths))
 	}
 	h.doubtLength(was)
 	h.doubtLength(paths)
@@ -69,14 +73,14 @@ func (h *Model) Lengths(when cond.Cond) (all []stream.Length) {
 	if h.upload != nil {
 		r = h.upload
 	}
-	set := h.Conds.AndNot(r.length, r.chunked)
+	set := h.Conds.AndNot(r.length, h.Conds.Or(r.chunked, r.unframed.among(h.Conds, when)))
 	unset := h.Conds.AndNot(when, set)
 	if h.Conds.Meet(when, set) {
 		all = append(all, stream.LengthSet)
 	}
 	switch {
 	case unset == cond.Never:
-	case r.unsure.meets(h.Conds, h.Conds.AndNot(unset, r.chunked)), set != cond.Never && r.since != h.Weakenings:
+	case slices.Concat(r.unsure, r.unframed).meets(h.Conds, h.Conds.AndNot(unset, r.chunked)), set != cond.Never && r.since != h.Weakenings:
 		all = append(all, stream.LengthUnknown)
 	default:
 		all = append(all, stream.LengthMissing)
@@ -158,6 +162,12 @@ func (h *Model) hijack(site *interp.Site, w *interp.Atom) []interp.Value {
 // Opaque notes what a call that is not followed may do to the header. It may write
 // to a writer that it is given. Only if it reaches code that sets a length may it do that.
 func (h *Model) Opaque(site *interp.Site, args []interp.Value) {
+	if site.Instr != nil && known.KeepsFraming(site.Instr.Ref) {
+		return
+	}
+	if h.Strict {
+		h.handOverStrictly(site, args)
+	}
 	r := &h.reply
 	mayHold := site.Instr == nil || site.Flags&ir.Joins != 0 || site.Instr.Op == ir.Call && site.Flags&ir.Handed != 0
 	mayFrame := func() bool { return site.Flags&ir.Std == 0 && h.framing.MaySetLength(site.Instr) }
@@ -185,6 +195,10 @@ func (h *Model) setHeader(site *interp.Site, how known.Model, header, key, value
 			path, name := h.Conds.AndNot(h.Path, r.sent), key.Text
 			if how != known.IndexHeader {
 				name = textproto.CanonicalMIMEHeaderKey(name)
+			}
+			mayDelete := how == known.DelHeader && !key.IsConstant()
+			if own && (mayDelete || how != known.DelHeader && mayUnframe(key, name, value)) {
+				h.doubtFraming(path)
 			}
 			switch {
 			case how == known.DelHeader && name == "Content-Length" && own:

@@ -97,6 +97,7 @@ func (h *Model) register(site *interp.Site, args []interp.Value) []registered {
 	var all []registered
 	add := func(v interp.Value) {
 		all = append(all, registered{v, h.Path, site})
+		h.Escape(v, ir.Shared) // other requests have been served before this one
 		for _, o := range v {
 			h.MarkCalled(o.Atom)
 			if o.Payload().Cell != nil && o.Has(known.ServeHTTP) {

@@ -34,15 +34,18 @@ func (h *Model) send(site *interp.Site, ref ir.Ref, f known.Func, args []interp.
 	}
 	h.Each(args[f.Arg], func(request *interp.Atom) {
 		if request.Kind != interp.Pointer {
+			if h.Strict && request.IsUnknown() {
+				upload(nil, h.Get(request, known.BodyField), message{unsure: doubt{cond.Always}})
+			}
 			return
 		}
 		var state message
 		length := h.Setting(request, "ContentLength")
 		state.length = h.Where(length, func(a *interp.Atom) cond.Cond { return cond.Certain(a.N > 0 || a.IsUnknown() && !a.IsHavocked()) })
 		// A trailer or an explicit encoding asks for chunks.
-		for _, v := range []interp.Value{length, h.Setting(request, "Trailer"), h.Setting(request, "TransferEncoding")} {
-			state.unsure = state.unsure.with(h.Conds, h.Where(v, func(a *interp.Atom) cond.Cond { return cond.Certain(!a.IsConstant()) }))
-		}
+		isSet := func(a *interp.Atom) cond.Cond { return cond.Certain(!a.IsConstant()) }
+		state.unsure = doubt{h.Where(length, isSet), h.Where(h.Setting(request, "Trailer"), isSet)}
+		state.unframed = doubt{h.Where(h.Setting(request, "TransferEncoding"), isSet)}
 		// A length that some path sets is left out on the others for a reason.
 		state.unsure = state.unsure.with(h.Conds, cond.Certain(h.Conds.Meet(h.Path, state.length)))
 		upload(h.Get(request, urlPart), h.Get(request, known.BodyField), state)
@@ -72,6 +75,12 @@ func (h *Model) dial(site *interp.Site, method ir.Ref, receiver, url interp.Valu
 		if transport.Kind == interp.Box && !transport.Type.Std {
 			return interp.NewUnknown("the request goes through " + transport.Type.Name + ", which may change it").Value()
 		}
+		if !h.speaksHTTP1(transport.Value()) {
+			return h.InMemory("an HTTP/2 connection", interp.Origin{})
+		}
+		if h.Strict && h.mayLackHTTP1(transport) {
+			return interp.NewUnknown("its transport may speak only HTTP/2").Value()
+		}
 		for _, field := range []string{"DialContext", "Dial"} {
 			if dialer := h.Setting(transport, field); dialer.Any(func(a *interp.Atom) bool { return a.Kind == interp.Function }) {
 				args, path := []interp.Value{nil, h.Text("tcp").Value(), nil}, h.Path
@@ -86,6 +95,13 @@ func (h *Model) dial(site *interp.Site, method ir.Ref, receiver, url interp.Valu
 			}
 		}
 		return plain
+	})
+}
+
+// mayLackHTTP1 reports whether a transport has Protocols that are not known to include HTTP/1.
+func (h *Model) mayLackHTTP1(transport *interp.Atom) bool {
+	return h.Setting(transport, "Protocols").Any(func(p *interp.Atom) bool {
+		return p != h.Zero && (p.Kind != interp.Pointer || h.Get(p, http1Part).Only() != h.Integer(1))
 	})
 }
 

@@ -73,6 +73,10 @@ func (m *Machine) keepPending(writes []write) {
 
 // callBack calls a function as code out of sight may: never, once or many times, and unless atOnce at any later time.
 func (m *Machine) callBack(site *Site, callback *Atom, when cond.Cond, atOnce bool) {
+	if m.Strict {
+		m.callBackStrictly(site, callback, when, atOnce)
+		return
+	}
 	run, path := m.Spawn, m.Path
 	if atOnce {
 		run = m.recording
@@ -106,7 +110,8 @@ func (m *Machine) callBack(site *Site, callback *Atom, when cond.Cond, atOnce bo
 func (m *Machine) doOnce(site *Site, once *Atom, body Value) {
 	const done = "done"
 	m.Each(m.Get(once, done), func(was *Atom) {
-		if m.Watcher == nil && was.Kind == Integer {
+		mayBeDone := was.Kind == Integer || m.Strict && was.Kind != Zero
+		if m.Watcher == nil && mayBeDone {
 			m.Path = m.Conds.And(m.Path, m.Conds.Fresh())
 		} else if was.Kind == Integer {
 			return

@@ -40,6 +40,9 @@ func (m *Machine) callInstr(f *frame, in *ir.Instr) []Value {
 	switch {
 	case in.Flags&ir.Defer != 0:
 		f.defers = append(f.defers, deferred{m.Path, in, args})
+	case in.Flags&ir.Go != 0 && m.Strict:
+		m.escapeAll(args, ir.Shared)
+		m.spawnStrictly(func() { m.perform(f, in, args) })
 	case in.Flags&ir.Go != 0:
 		m.Spawn(func() { m.perform(f, in, args) })
 	default:
@@ -84,6 +87,7 @@ func (m *Machine) Copy(site *Site, name string, op stream.Op, dst, src Value) {
 		m.Watcher.Copy(site, op, dst, src)
 	} else {
 		m.Host.Copy(site, name, op, dst, src)
+		m.escapeAll([]Value{dst, src}, ir.Shared) // to their own methods
 	}
 }
 
@@ -308,6 +312,7 @@ func (m *Machine) Invoke(site *Site, receiver Value, name string, args []Value) 
 		case name != "Read" && name != "ReadAt":
 			return m.Method(site, a, name, args)
 		}
+		m.Escape(a.Value(), ir.Shared) // the method has not been run
 		return nil
 	})
 }
@@ -371,6 +376,7 @@ func (m *Machine) opaque(site *Site, ref ir.Ref, args []Value) {
 	if m.Watcher != nil {
 		m.Watcher.Opaque(site, ref, args)
 	} else {
+		m.escapeOpaque(ref, args)
 		m.Host.Opaque(site, args)
 	}
 	if known.IsOnce(ref) && len(args) == 2 {
@@ -382,6 +388,7 @@ func (m *Machine) opaque(site *Site, ref ir.Ref, args []Value) {
 
 // passOver stands in for a call of code in sight that is not run.
 func (m *Machine) passOver(site *Site, args []Value) {
+	m.escapeToSummary(args)
 	for _, arg := range args {
 		m.Havoc(arg, false)
 	}
@@ -400,6 +407,7 @@ func (m *Machine) unresolved(site *Site, callee *Atom, method string, args []Val
 		m.Watcher.Unresolved(site, method, args)
 		return nil
 	}
+	m.escapeToSummary(args)
 	if !callee.final {
 		m.Host.Skipped(site, nil)
 	}

@@ -32,6 +32,8 @@ func (m *Machine) elem(f *frame, in *ir.Instr, container, key Value) Value {
 		return m.Map(key, func(key *Atom) Value {
 			name, storing := keyName(key), in.Flags&ir.Storing != 0
 			switch {
+			case m.Strict:
+				return m.elemStrictly(f, in, c, name)
 			case len(c.parts) > maxElements:
 				return m.tooLong.Value()
 			case c.content.Any(func(a *Atom) bool { return a.IsUnknown() }) && !storing:
@@ -99,6 +101,11 @@ func (m *Machine) Elements(a *Atom) (all []Value, exact bool) {
 		return []Value{NewLazy(nodes...).Value()}, false
 	case a.Kind != Pointer || a.Cell.content.Any(func(a *Atom) bool { return a.IsUnknown() }):
 		return []Value{nil}, false
+	case a.Cell.escape != ir.Private:
+		for _, p := range m.candidates(a.Cell, anyKey) {
+			all = append(all, m.load(p))
+		}
+		return append(all, nil), false
 	case a.Cell.length < 0:
 		for _, p := range m.candidates(a.Cell, anyKey) {
 			all = append(all, m.load(p))
@@ -114,6 +121,7 @@ func (m *Machine) Elements(a *Atom) (all []Value, exact bool) {
 // newSlice is the reverse of elements.
 func (m *Machine) newSlice(all []Value, exact bool) Value {
 	if len(all) > maxElements {
+		m.escapeAll(all, ir.Shared)
 		return m.tooLong.Value()
 	}
 	c, prefix := m.newCell(m.Zero.Value(), Origin{}), anyKey
@@ -148,6 +156,10 @@ func (m *Machine) slice(in *ir.Instr, of, low, high Value) Value {
 		if low.Only() == m.Zero && in.Flags&ir.Trims == 0 {
 			return a.Value()
 		}
+		if m.Strict { // the graph takes all slices of an array for one
+			m.Escape(a.Value(), ir.Shared)
+			return nil
+		}
 		all, exact := m.Elements(a)
 		from, to := low.Only(), high.Only()
 		if in.Flags&ir.Trims == 0 {
@@ -165,6 +177,9 @@ func (m *Machine) append(head, tail Value) Value {
 		return m.Map(tail, func(b *Atom) Value {
 			first, exact := m.Elements(a)
 			second, alsoExact := m.Elements(b)
+			if len(first)+len(second) == 0 && a == m.Zero {
+				return a.Value()
+			}
 			longer := m.newSlice(append(first, second...), exact && alsoExact)
 			if len(second) == 0 {
 				return m.viewOf(a, longer, a.Kind == Pointer && a.Cell.view.isCovered())
@@ -175,6 +190,7 @@ func (m *Machine) append(head, tail Value) Value {
 }
 
 func (m *Machine) copyElements(dst, src Value) {
+	m.escapeAll([]Value{dst, src}, ir.Shared)
 	m.Each(dst, func(to *Atom) {
 		if to.Kind != Pointer {
 			return
@@ -207,6 +223,7 @@ func (m *Machine) length(of Value) Value {
 
 // sharedPut is the Store of a sync.Map or an atomic value.
 func (m *Machine) sharedPut(container, key, v Value) {
+	m.escapeAll([]Value{key, v}, ir.Shared)
 	m.Each(container, func(a *Atom) {
 		if c := m.Target(a); c != nil && len(c.parts) < maxElements {
 			m.Each(key, func(key *Atom) {

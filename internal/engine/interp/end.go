@@ -93,11 +93,20 @@ func (m *Machine) KindsHere(a *Atom) []stream.Kind {
 	})
 }
 
+func newUnknownFile(why string, at Origin) Value {
+	a := NewEnd(stream.File, at)
+	a.End = &End{Kind: stream.Unknown, Name: why}
+	return a.Value()
+}
+
+// eitherEnd returns an end that the program makes, of a kind that it picks in a way that the run cannot tell.
+func (m *Machine) eitherEnd(one, other stream.Kind, at Origin) Value {
+	return m.Choose(m.Conds.Fresh(), NewEnd(one, at).Value(), NewEnd(other, at).Value())
+}
+
 func (m *Machine) openFile(at Origin, path, appends Value, hasFlags bool) Value {
 	if path.Any(func(a *Atom) bool { return a.Kind == Text && known.IsDevice(a.Text) }) {
-		a := NewEnd(stream.File, at)
-		a.End = &End{Kind: stream.Unknown, Name: "it is a device or a kernel file, whose driver decides"}
-		return a.Value()
+		return newUnknownFile("it is a device or a kernel file, whose driver decides", at)
 	}
 	if !hasFlags {
 		return NewEnd(stream.File, at).Value()
@@ -108,6 +117,9 @@ func (m *Machine) openFile(at Origin, path, appends Value, hasFlags bool) Value 
 			return NewEnd(stream.File, at).Value()
 		case Integer:
 			return NewEnd(stream.AppendFile, at).Value()
+		}
+		if m.Strict {
+			return m.eitherEnd(stream.File, stream.AppendFile, at)
 		}
 		a := newOpenEnd("a file with unknown flags", at, stream.File, stream.AppendFile)
 		a.End.Regular = true
@@ -128,6 +140,8 @@ func (m *Machine) connect(at Origin, ref ir.Ref, network *Atom, listen bool) Val
 		return m.NewStd(known.PacketListener, at, nil)
 	case kind == stream.Memory:
 		return m.NewStd(known.PacketSocket, at, nil)
+	case !listen && kind == stream.Open && m.Strict && !known.ForUnix(ref):
+		return m.eitherEnd(stream.TCP, stream.Unix, at)
 	case !listen && kind == stream.Open:
 		return NewOpenConn(at).Value()
 	case !listen:

@@ -32,6 +32,7 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 		m.Watcher.Enter(fn)
 	}
 	if len(fn.Blocks) == 0 {
+		m.escapeUnused(fn, closure, args)
 		return nil
 	}
 	identity := closure
@@ -41,12 +42,12 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 	helping := m.helping
 	defer func() {
 		if helping == nil && m.helping != nil {
-			m.Helpers.charge(fn, helperSteps-*m.helping)
+			m.Helpers.charge(fn, m.helperSteps()-*m.helping, m.helperSteps())
 		}
 		m.helping = helping
 	}()
 	if !m.admit(fn, identity, args) {
-		return m.skip(site, fn, args)
+		return m.skip(site, fn, closure, args)
 	}
 	if closure != nil {
 		m.MarkCalled(closure)
@@ -57,7 +58,7 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 
 	f := m.newFrame(site, fn)
 	if f.identity = identity; m.helping != nil && m.Watcher == nil {
-		f.steps = helperSteps + 2*fn.Size()
+		f.steps = m.helperSteps() + 2*fn.Size()
 	}
 	for i := range len(fn.Params) + int(fn.Free) {
 		v := Nth(args, i)
@@ -70,6 +71,7 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 			v = new(Atom).Value() // it needs an identity of its own
 		}
 		f.regs[1+i] = m.widen(v, fn, ir.Reg(1+i))
+		m.Escape(v, fn.EscapeOf(ir.Reg(1+i)))
 	}
 	f.arrivals = make([]arrival, len(fn.Blocks))
 	f.arrivals[0].path = m.Path
@@ -81,7 +83,7 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 		if m.Weakenings++; m.Watcher == nil {
 			m.Host.Abandoned(site, fn)
 		}
-		return m.skip(site, fn, args)
+		return m.skip(site, fn, closure, args)
 	}
 	if f.returns == cond.Never && f.mayFail {
 		m.Path = path // it ends only by failing, as a server's loop does
@@ -124,16 +126,23 @@ func (m *Machine) admit(fn *ir.Func, identity *Atom, args []Value) bool {
 		return m.Host.Admits(fn)
 	case m.Helpers.heavy[fn] || !m.mayHelp(fn, args):
 		return false
-	case m.helping == nil && m.Helpers.steps >= allHelpersSteps && !fn.Streams:
+	case m.helping == nil && m.Helpers.steps >= allHelpersSteps*m.helperSteps()/helperSteps && !fn.Streams:
 		return false
 	case m.helping == nil:
-		m.helping = new(helperSteps)
+		m.helping = new(m.helperSteps())
 	}
 	return *m.helping > 0
 }
 
-func (h *Helpers) charge(fn *ir.Func, steps int) {
-	if h.steps += steps; steps >= helperSteps && !fn.Streams {
+func (m *Machine) helperSteps() int {
+	if m.Strict {
+		return strictFactor * helperSteps
+	}
+	return helperSteps
+}
+
+func (h *Helpers) charge(fn *ir.Func, steps, allowed int) {
+	if h.steps += steps; steps >= allowed && !fn.Streams {
 		if h.heavy == nil {
 			h.heavy = map[*ir.Func]bool{}
 		}
@@ -149,13 +158,13 @@ func (m *Machine) mayHelp(fn *ir.Func, args []Value) bool {
 	}
 	return slices.ContainsFunc(args, func(v Value) bool {
 		return v.Any(func(a *Atom) bool {
-			return isReference(a) && (a.Kind != Lazy || fn.Streams) || a.Given && m.IsNear(fn.Unit())
+			return isReference(a) && (a.Kind != Lazy || fn.Streams || m.Strict) || a.Given && m.IsNear(fn.Unit())
 		})
 	})
 }
 
 // skip stands in for a call that is not run. The graph will answer for its results.
-func (m *Machine) skip(site *Site, fn *ir.Func, args []Value) []Value {
+func (m *Machine) skip(site *Site, fn *ir.Func, closure *Atom, args []Value) []Value {
 	if m.Watcher != nil {
 		m.Watcher.Skim(fn, args)
 		return nil
@@ -163,6 +172,9 @@ func (m *Machine) skip(site *Site, fn *ir.Func, args []Value) []Value {
 	if m.Host.Follows(fn) {
 		m.Host.Skipped(site, fn)
 		clear(m.entered) // it may call any of them again
+	}
+	if m.Strict && closure != nil {
+		args = slices.Concat(args, closure.Closure.captured)
 	}
 	m.passOver(site, args)
 	return nil

@@ -79,6 +79,10 @@ func (m *Machine) loop(f *frame, head, end int32) {
 	if !isEntered {
 		return
 	}
+	if m.Strict {
+		m.loopStrictly(f, head, end)
+		return
+	}
 	var given spread
 	for round, spare := 0, 1; round == 0 || f.arrivals[head].path != cond.Never; round++ {
 		entered, progress, skipped := f.arrivals[head], f.progress, f.skipped
@@ -193,7 +197,7 @@ func (m *Machine) test(f *frame, b *ir.Block, mark cond.Mark) cond.Cond {
 	}
 	// Errors are taken not to happen. On a long path, so are other early returns.
 	shunned := ir.Fails
-	if m.Conds.Depth(m.Path) > maxPathDepth {
+	if m.Conds.Depth(m.Path) > maxPathDepth && !m.Strict {
 		shunned = ir.Returns
 	}
 	if first, second := b.Edges[0].Exit, b.Edges[1].Exit; max(first, second) >= shunned && m.Conds.IsLiteralAfter(test, mark) && !slices.Contains(m.typeTests(), test) {
@@ -223,6 +227,7 @@ func (m *Machine) assign(f *frame, dst ir.Reg, v Value, outlives bool) {
 		v = m.Choose(m.Path, v, f.regs[dst])
 	}
 	f.regs[dst] = m.widen(v, f.fn, dst)
+	m.Escape(v, f.fn.EscapeOf(dst))
 }
 
 func (m *Machine) operand(f *frame, reg ir.Reg) Value {
@@ -250,12 +255,14 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 	switch in.Op {
 	case ir.Fresh:
 		a := NewUnknown("")
-		if in.N != 0 {
+		if isGuess := in.Flags&ir.Guessed != 0; in.N != 0 && !(isGuess && m.Strict) {
 			a.role = constructed
 		}
 		set(0, a.Value())
 	case ir.Alloc:
-		set(0, m.newCell(m.Zero.Value(), f.origin(in)).Address.Value())
+		c := m.newCell(m.Zero.Value(), f.origin(in))
+		c.setOnce = in.Flags&ir.SetOnce != 0
+		set(0, c.Address.Value())
 	case ir.Make:
 		set(0, m.makeContainer(arg(0)))
 	case ir.FieldOf:
@@ -266,7 +273,9 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 		set(0, m.deref(arg(0), func(c *Cell) Value { return m.read(c, f.fn, in) }))
 	case ir.Store:
 		m.Each(arg(0), func(a *Atom) {
-			if c := m.Target(a); c != nil {
+			if c := m.Target(a); c != nil && m.Strict {
+				m.writeStrictly(c, arg(1), in)
+			} else if c != nil {
 				// A field that the program has cleared stays so.
 				c.private = c.private || arg(1).Only() == m.Zero && c.content.Only() != m.Zero && c.path == m.Path
 				m.write(c, arg(1))
@@ -285,7 +294,9 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 	case ir.Len:
 		set(0, m.length(arg(0)))
 	case ir.Binary:
-		set(0, m.binary(in.Ref.Name, arg(0), arg(1), f.leaving != 0))
+		set(0, m.binary(in.Ref.Name, arg(0), arg(1), ir.IntRange(in.N), f.leaving != 0))
+	case ir.Narrow:
+		set(0, m.narrow(arg(0), ir.IntRange(in.N)))
 	case ir.Not:
 		set(0, m.Boolean(m.Conds.Not(m.Truth(arg(0)))))
 	case ir.Box:
@@ -315,7 +326,9 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 			f.results[i] = m.Add(f.results[i], m.Path, arg(i))
 		}
 	case ir.Forget:
-		m.forget(arg(0))
+		if !m.Strict { // where it has escaped
+			m.forget(arg(0))
+		}
 	case ir.Overwrite:
 		m.overwrite(arg(0), in.N != 0)
 	default:

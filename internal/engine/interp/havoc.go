@@ -18,6 +18,9 @@ func havoc() Value {
 
 // Havoc makes the flags and numbers behind v unknown, and with streams set the streams too.
 func (m *Machine) Havoc(v Value, streams bool) {
+	if m.Strict { // where v escapes
+		return
+	}
 	for _, o := range v {
 		if a := o.Payload(); a.Kind == Pointer {
 			if c := a.Cell; c.Field == nil && len(c.parts) == 0 && !a.Made.IsValid() && !c.content.Any(isReference) {
@@ -47,6 +50,7 @@ func (m *Machine) overwrite(v Value, clears bool) {
 		if a = a.Payload(); a.Kind != Pointer {
 			return
 		}
+		m.Escape(a.Value(), ir.Shared)
 		cells := slices.Clone(a.Cell.parts)
 		if len(cells) == 0 {
 			cells = []*Cell{a.Cell}
@@ -74,6 +78,9 @@ func (m *Machine) havocCell(c *Cell, streams bool, pointers int) {
 		return // what a method hands to a log or a lock does not change how it treats the bytes
 	}
 	c.vague = true
+	if c.isFinal() && c.isScalar() {
+		return
+	}
 	if c.isScalar() && !c.content.Any(isReference) || streams && c.Field != nil && c.Field.TypeOf().Class == ir.Interface {
 		m.store(c, havoc())
 		return
@@ -91,6 +98,10 @@ func (m *Machine) havocCell(c *Cell, streams bool, pointers int) {
 // Age treats the struct behind a as one whose methods may have been called: its flags, and what is
 // still zero, may have any value. A number that its maker has set is a setting, and stays.
 func (m *Machine) Age(a *Atom) {
+	if m.Strict {
+		m.Escape(a.Value(), ir.Shared)
+		return
+	}
 	var age func(c *Cell, depth int)
 	age = func(c *Cell, depth int) {
 		if c.vague || depth == 0 {

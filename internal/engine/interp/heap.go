@@ -33,6 +33,11 @@ type Cell struct {
 	length  int       // of a slice, or -1
 	view    *view     // of a slice that may share its array
 
+	// For a strict run:
+	escape  ir.Escape
+	setOnce bool // see [ir.SetOnce]
+	merged  bool // content has what code outside the run may store
+
 	// What a goroutine or a callback may store at any time, and how deep in those it began.
 	pending      Value
 	pendingBelow int
@@ -46,6 +51,11 @@ type heap struct {
 	oldestStore int
 	private     bool // so are the cells that are being made
 	globals     map[ir.Ref]*Cell
+
+	// For a strict run:
+	oldestEscape int
+	earlyStores  int             // counts the stores to an escaped cell by the function that has made it
+	blindStores  map[string]bool // the standard fields that it has stored to, in a struct that it has not made
 
 	// An epoch ends when code that the run has not seen may have run.
 	epoch   int
@@ -85,8 +95,11 @@ func (m *Machine) Target(a *Atom) *Cell {
 	target.inherit(a.Mystery)
 	target.Unwrapped = slices.ContainsFunc(a.assertions, func(test assertion) bool { return isTypeTest(test.Type) })
 	c := m.newCell(target.Value(), Origin{})
+	if m.Strict {
+		c.escape, c.born = ir.Shared, beforeRun
+	}
 	if c.path, c.widened = cond.Always, a.CutShort; !a.shared {
-		a.Cell, c.born = c, 1 // it is as old as a, which may be older than what can be undone
+		a.Cell, c.born = c, beforeRun // it is as old as a, which may be older than what can be undone
 	}
 	return c
 }
@@ -100,8 +113,8 @@ func (m *Machine) part(c *Cell, name string, field *ir.Field) *Cell {
 		}
 	}
 	p := &Cell{Parent: c, name: name, Field: field, born: c.born, epoch: c.epoch, path: c.path, vague: c.vague, private: c.private, widened: c.widened, length: -1}
-	p.Address = Atom{Kind: Pointer, Cell: p}
-	if p.content = m.project(c.content, p); c.vague && p.isScalar() {
+	p.Address, p.escape = Atom{Kind: Pointer, Cell: p}, degreeOfPart(field, c.escape)
+	if p.content = m.project(c.content, p); c.vague && p.isScalar() && !p.isFinal() {
 		p.content = havoc()
 	}
 	c.parts = append(c.parts, p)
@@ -158,7 +171,7 @@ func (m *Machine) Get(a *Atom, name string) Value {
 		}
 	}
 	if c := m.Target(a); c != nil {
-		return m.load(m.part(c, name, nil))
+		return m.readPart(m.part(c, name, nil))
 	}
 	return a.Payload().Value()
 }
@@ -219,6 +232,9 @@ func (m *Machine) read(c *Cell, fn *ir.Func, in *ir.Instr) Value {
 	if c.Field != nil && c.Field.Std && c.Field.Name == known.ProtoField {
 		return m.Integer(1).Value() // no other version has a kernel path to lose
 	}
+	if m.Strict {
+		return m.readStrictly(c, fn, in)
+	}
 	traced := fn.Traced[in.Dst]
 	m.initialize(c)
 	if c.epoch != m.epoch && !c.changed && (traced || c.Field != nil && c.Field.TypeOf().Class == ir.Pointer) {
@@ -234,7 +250,11 @@ func (m *Machine) read(c *Cell, fn *ir.Func, in *ir.Instr) Value {
 // readField is like read, for the embedded field that a method is promoted through.
 func (m *Machine) readField(c *Cell, field *ir.Field) Value {
 	node := m.Graph.Field(field)
-	if c.epoch != m.epoch && !c.changed {
+	if m.Strict && node == nil {
+		return m.untracedContent(c)
+	} else if m.Strict {
+		m.mergeUnseenStores(c, nil)
+	} else if c.epoch != m.epoch && !c.changed {
 		m.remember(c)
 		c.epoch, c.content = m.epoch, m.withOtherStores(c, nil, !node.IsBlank())
 	}
@@ -271,6 +291,9 @@ func (m *Machine) withOtherStores(c *Cell, address *graph.Node, traced bool) Val
 }
 
 func (m *Machine) store(c *Cell, v Value) {
+	if m.Strict {
+		m.noteStore(c, v)
+	}
 	m.remember(c)
 	for _, p := range c.parts {
 		m.store(p, m.project(v, p))
@@ -310,7 +333,10 @@ func (m *Machine) global(field *ir.Field) *Cell {
 	c := m.globals[name]
 	if c == nil {
 		c = m.newCell(m.variable(name), Origin{})
-		c.Field, c.born, c.path, m.globals[name] = field, 1, cond.Always, c
+		c.Field, c.born, c.path, m.globals[name] = field, beforeRun, cond.Always, c
+		if m.Strict {
+			c.escape = ir.Shared
+		}
 	}
 	return c
 }
@@ -332,6 +358,7 @@ func (m *Machine) initialize(c *Cell) {
 	path, uncalled := m.Path, len(m.uncalled)
 	m.Path, m.initializing = cond.Always, true
 	defer func() { m.Path, m.initializing, m.uncalled = path, false, m.uncalled[:uncalled] }()
+	c.setOnce = true
 	m.Run(new(Site), stores[0].Func, nil)
 	for _, o := range c.content { // any code may have used it since
 		m.Age(o.Atom)

@@ -12,11 +12,25 @@ func (m *Machine) boxInstr(f *frame, in *ir.Instr, v Value) Value {
 	if in.Type == 0 {
 		return m.InMemory("the result of "+in.Ref.Short(), f.origin(in))
 	}
-	v = m.box(v, f.typ(in), f.origin(in))
+	if m.Strict && in.Flags&ir.Converts != 0 {
+		v = m.convert(v, f.typ(in), f.origin(in))
+	} else {
+		v = m.box(v, f.typ(in), f.origin(in))
+	}
 	if m.OnBox != nil && m.Watcher == nil {
 		m.OnBox(f.fn, in, v)
 	}
 	return v
+}
+
+// convert is box for a strict run, in which an interface that holds a nil pointer is not nil.
+func (m *Machine) convert(v Value, t *ir.Type, at Origin) Value {
+	return m.derived(m.box(v, t, at), func(a *Atom) Value {
+		if a == m.Zero {
+			return m.BoxAtom(a, t, at).Value()
+		}
+		return a.Value()
+	})
 }
 
 // box returns v as an interface that holds a t.
@@ -34,8 +48,10 @@ func (m *Machine) box(v Value, t *ir.Type, at Origin) Value {
 			return a.Value()
 		case a.Kind == Endpoint && a.End.Kind == stream.Open && kind.IsSocket():
 			return NewEnd(kind, a.Origin).Value()
-		case a.Kind == Endpoint:
+		case a.Kind == Endpoint && t.Std: // and not, say, a type that is defined as os.File
 			return a.Value()
+		case kind == stream.File && m.Strict && !a.Given:
+			return newUnknownFile("it comes from code that zcvet does not follow, and may be a pipe or be open with O_APPEND", at)
 		case kind != stream.Unknown:
 			return NewEnd(kind, at).Value()
 		}

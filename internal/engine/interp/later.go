@@ -49,7 +49,9 @@ func (m *Machine) Spawn(body func()) []write {
 		defer func() { m.spawns-- }()
 		body()
 	})
-	m.keepPending(writes)
+	if !m.Strict {
+		m.keepPending(writes)
+	}
 	if m.starved && m.Watcher == nil {
 		m.blocked = append(m.blocked, func() { m.Path = path; body() })
 	}
@@ -120,6 +122,7 @@ func (m *Machine) handOver(site *Site, args []Value) {
 			m.callBack(site, a, o.When, fn.LoopBody || site.Instr != nil && known.CallsAtOnce(site.Instr.Ref))
 			continue
 		}
+		m.Escape(o.Value(), ir.Shared)
 		if m.exposed == nil {
 			m.exposed = map[*Atom]bool{}
 		}

@@ -47,6 +47,7 @@ const (
 	stepsPerInstr   = 60     // and this many more for each of its instructions
 	allHelpersSteps = 25_000 // for all calls outside the host's slice
 	helperSteps     = 400    // for one of them, with its callees
+	strictFactor    = 8      // times as many for both in a strict run, where a call that is not run may cost the verdict
 	asideDiscount   = 4      // work beside a run has its own bound, and takes only this part of its steps from the run
 	WatchedSteps    = 3_000  // for a method under a Watcher, with its callees
 )
@@ -56,6 +57,10 @@ type World struct {
 	Program ir.Program
 	Own     *ir.Unit
 	Graph   *graph.Graph
+
+	// Strict runs leave out no path but those on which a call fails, and take nothing for known that they
+	// have not computed exactly. So they may see what cannot happen. See escape.go and fixpoint.go.
+	Strict bool
 }
 
 // A Machine is one run.
@@ -73,6 +78,8 @@ type Machine struct {
 	OnBox func(fn *ir.Func, in *ir.Instr, v Value)
 	// OnStore, if set, sees each value that is put in memory.
 	OnStore func(Value)
+	// OnEscape sees each Token that escapes in a strict run.
+	OnEscape func(*Atom)
 	// SmallFile holds where the program has found a file to be small.
 	SmallFile cond.Cond
 	// Weakenings counts the times that Path has been replaced by a wider condition.
@@ -104,6 +111,7 @@ func New(w *World) *Machine {
 	m := &Machine{World: w, Path: cond.Always, Helpers: new(Helpers), answers: map[asked]cond.Cond{}, promoted: map[promotion]bool{}}
 	m.Conds = cond.NewTable(m.Spend)
 	m.initConstants()
+	m.OnEscape, m.blindStores = func(*Atom) {}, map[string]bool{}
 	m.entered, m.globals, m.clock = map[*ir.Func]bool{}, map[ir.Ref]*Cell{}, 1
 	return m
 }

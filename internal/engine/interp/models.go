@@ -80,6 +80,7 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 	case known.Buffered:
 		return one((&Atom{Kind: Integer, N: 1, Inexact: true}).Value())
 	case known.Identity:
+		m.Escape(arg, ir.Shared) // a clone is not quite its original
 		return one(arg)
 	case known.OpenIn:
 		return one(m.Map(arg, func(a *Atom) Value {

@@ -103,6 +103,9 @@ func (m *Machine) equal(a, b *Atom) cond.Cond {
 		a, b = b, a
 	}
 	if a.Kind == Box && b == m.Zero && a.Inner.IsUnknown() && a.Inner != m.Anything {
+		if m.Strict {
+			return m.answer(a, comparison{"==", b}) // in an interface, even a nil pointer is not nil
+		}
 		a = a.Inner // a pointer that is boxed only in case it meets a type parameter
 	}
 	switch {
@@ -152,7 +155,7 @@ type asked struct {
 }
 
 // binary computes x op y. With blur set, it takes no number for known.
-func (m *Machine) binary(op string, x, y Value, blur bool) Value {
+func (m *Machine) binary(op string, x, y Value, result ir.IntRange, blur bool) Value {
 	compare := func(test func(a, b *Atom) cond.Cond) cond.Cond {
 		// To tie the answer to each case of a wide choice would make every later path costly.
 		const maxCases = 2
@@ -185,7 +188,7 @@ func (m *Machine) binary(op string, x, y Value, blur bool) Value {
 		return m.Boolean(greater)
 	}
 	return m.derived(x, func(a *Atom) Value {
-		return m.derived(y, func(b *Atom) Value { return m.arithmetic(op, a, b) })
+		return m.derived(y, func(b *Atom) Value { return m.arithmetic(op, a, b, result) })
 	})
 }
 
@@ -205,7 +208,7 @@ func (m *Machine) less(a, b *Atom) cond.Cond {
 	return c
 }
 
-func (m *Machine) arithmetic(op string, a, b *Atom) Value {
+func (m *Machine) arithmetic(op string, a, b *Atom, result ir.IntRange) Value {
 	if op == "+" && a.Kind == Text {
 		return (&Atom{Kind: Text, Text: a.Text, Inexact: true}).Value()
 	}
@@ -218,26 +221,41 @@ func (m *Machine) arithmetic(op string, a, b *Atom) Value {
 		}
 		return nil
 	}
-	x, y := a.N, b.N
+	if n, exact := compute(op, a.N, b.N); exact && result.Holds(n) {
+		return m.Integer(n).Value()
+	}
+	return nil
+}
+
+// compute returns x op y, and whether that is the mathematical result.
+func compute(op string, x, y int64) (n int64, exact bool) {
 	switch op {
 	case "+":
-		x += y
+		return x + y, (x+y > x) == (y > 0)
 	case "-":
-		x -= y
+		return x - y, (x-y < x) == (y > 0)
 	case "*":
-		x *= y
-	case "|":
-		x |= y
-	case "&":
-		x &= y
-	case "&^":
-		x &^= y
+		return x * y, y == 0 || y > 0 && x*y/y == x
 	case "<<":
-		x <<= uint64(y)
+		return x << max(y, 0), y >= 0 && x<<y>>y == x
+	case "|":
+		return x | y, true
+	case "&":
+		return x & y, true
+	case "&^":
+		return x &^ y, true
 	case "min":
-		x = min(x, y)
-	default:
-		return nil
+		return min(x, y), true
 	}
-	return m.Integer(x).Value()
+	return 0, false
+}
+
+// narrow converts v to an integer type that it may not fit.
+func (m *Machine) narrow(v Value, to ir.IntRange) Value {
+	return m.derived(v, func(a *Atom) Value {
+		if a.IsConstant() && to.Holds(a.N) || !a.IsConstant() && !m.Strict {
+			return a.Value()
+		}
+		return nil
+	})
 }

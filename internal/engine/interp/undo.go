@@ -9,11 +9,12 @@ type change struct {
 	pending Value
 	epoch   int
 	changed bool
+	merged  bool
 }
 
 func (m *Machine) remember(c *Cell) {
 	if c.born <= m.floor {
-		m.undo = append(m.undo, change{c, c.content, c.pending, c.epoch, c.changed})
+		m.undo = append(m.undo, change{c, c.content, c.pending, c.epoch, c.changed, c.merged})
 	}
 }
 
@@ -21,6 +22,7 @@ func (m *Machine) remember(c *Cell) {
 func (m *Machine) rollBack(n int) {
 	for _, was := range slices.Backward(m.undo[n:]) {
 		was.cell.content, was.cell.pending, was.cell.epoch, was.cell.changed = was.content, was.pending, was.epoch, was.changed
+		was.cell.merged = was.merged
 	}
 	m.undo = m.undo[:n]
 }

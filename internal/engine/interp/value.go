@@ -177,6 +177,7 @@ func (m *Machine) Add(sum Value, when cond.Cond, v Value) Value {
 			continue
 		}
 		if len(sum) > MaxOptions {
+			m.Escape(v, ir.Shared)
 			return sum // it will be widened
 		}
 		if i := slices.IndexFunc(sum, func(have Option) bool { return have.Atom == o.Atom }); i >= 0 {
@@ -205,6 +206,7 @@ func (m *Machine) settle(sum Value) Value {
 		}
 	}
 	if len(sum) > MaxOptions || pointers > maxPointers {
+		m.Escape(sum, ir.Shared)
 		return m.tooMany.Value()
 	}
 	// Values of which nothing is known need not be told apart.
@@ -291,6 +293,9 @@ func (m *Machine) simplified(v Value) Value {
 // oneOf returns the value that may be any of atoms.
 func (m *Machine) oneOf(atoms []*Atom) Value {
 	if len(atoms) > MaxOptions {
+		for _, a := range atoms {
+			m.Escape(a.Value(), ir.Shared)
+		}
 		return m.tooMany.Value()
 	}
 	var sum Value

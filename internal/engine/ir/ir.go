@@ -54,7 +54,8 @@ type Func struct {
 	Free    int32   // the number of captured variables, which fill the next registers
 	Results int32
 	Regs    int32
-	Traced  []bool // by register: the graph follows what it holds
+	Traced  []bool   // by register: the graph follows what it holds
+	Escapes []Escape // by register; nil if none does
 	Consts  []Const
 	Blocks  []Block // in an order in which only loops jump backwards
 	Require int32   // the span of its //zcvet:require
@@ -154,7 +155,8 @@ const (
 	Append              // append(Args[0], Args[1]...)
 	CopyElems           // copy(Args[0], Args[1])
 	Len                 // len(Args[0])
-	Binary              // Args[0] Ref.Name Args[1]
+	Binary              // Args[0] Ref.Name Args[1]; N is the IntRange of the result
+	Narrow              // Args[0] as an integer of the IntRange N, which it may not fit
 	Not                 // !Args[0]
 	Box                 // Args[0] as an interface that holds Type; with no Type, what the standard function Ref returns
 	Assert              // Args[0].(Type), and whether it holds
@@ -200,6 +202,10 @@ const (
 	Cancels                    // Wait: it checks a context
 	IfKnown                    // it runs only if some size is not zero or negative
 	Unread                     // Count, Latch: no code reads the variable
+	Whole                      // Load, Store: of a struct or an array
+	SetOnce                    // Alloc: the variable never changes once it has its first value
+	Guessed                    // Fresh: only the name of a function says that it is not nil
+	Converts                   // Box: the program makes this interface, so a nil pointer in it is not nil
 	Tally                      // Count: it adds a constant
 )
 

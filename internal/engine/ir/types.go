@@ -51,12 +51,13 @@ type Method struct {
 
 // A Field is a field of a struct, or a package variable.
 type Field struct {
-	Owner    Ref // for a variable, only Pkg is set
-	Name     string
-	Type     int32
-	Exported bool
-	Std      bool
-	StoredBy []int32 // the functions of this unit that store a stream there
+	Owner      Ref // for a variable, only Pkg is set
+	Name       string
+	Type       int32
+	Exported   bool
+	Std        bool
+	Mutability Mutability
+	StoredBy   []int32 // the functions of this unit that store a stream there
 
 	unit *Unit
 }
@@ -153,7 +154,7 @@ type Index struct {
 type Header struct {
 	Module  string
 	Home    owner.Home
-	Size    int   // of its source, in bytes
+	Funcs   int   // how many functions and methods it declares
 	Imports Paths // outside the standard library
 }
 
@@ -171,7 +172,7 @@ func (p Paths) List() []string { return strings.Fields(string(p)) }
 
 // IsVast reports whether the package is another module's, and too large to read unless a
 // stream goes there. Nearly all such are the generated clients of cloud services.
-func (x *Header) IsVast() bool { return x != nil && !x.Home.Editable && x.Size > 2<<20 }
+func (x *Header) IsVast() bool { return x != nil && !x.Home.Editable && x.Funcs > 3000 }
 
 // IsNear reports whether the package is the own code of a user who analyses the package with the header own.
 func (x *Header) IsNear(own *Header) bool {

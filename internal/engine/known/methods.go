@@ -78,6 +78,9 @@ func (q Question) Ref() ir.Ref {
 // HeaderIndex stands for an assignment to a key of an http.Header.
 var HeaderIndex = ir.Ref{Pkg: "net/http", Name: "Header.index?"}
 
+// HeaderDelete is what the deletion of a key of an http.Header amounts to.
+var HeaderDelete = ir.Ref{Pkg: "net/http", Name: "Header.Del"}
+
 // OpenInFS is the Open method of what http.FS returns.
 var OpenInFS = ir.Ref{Pkg: "net/http", Name: "ioFS.Open"}
 

@@ -10,13 +10,14 @@ import (
 
 // The types and functions that summaries are made around.
 var (
-	ReaderType  = ir.Ref{Pkg: "io", Name: "Reader"}
-	WriterType  = ir.Ref{Pkg: "io", Name: "Writer"}
-	LimitType   = ir.Ref{Pkg: "io", Name: "LimitedReader"}
-	RawConnType = ir.Ref{Pkg: "syscall", Name: "RawConn"}
-	HeaderType  = ir.Ref{Pkg: "net/http", Name: "Header"}
-	RequestType = ir.Ref{Pkg: "net/http", Name: "Request"}
-	SocketBase  = ir.Ref{Pkg: "net", Name: "conn"} // what the socket types embed
+	ReaderType    = ir.Ref{Pkg: "io", Name: "Reader"}
+	WriterType    = ir.Ref{Pkg: "io", Name: "Writer"}
+	LimitType     = ir.Ref{Pkg: "io", Name: "LimitedReader"}
+	RawConnType   = ir.Ref{Pkg: "syscall", Name: "RawConn"}
+	HeaderType    = ir.Ref{Pkg: "net/http", Name: "Header"}
+	RequestType   = ir.Ref{Pkg: "net/http", Name: "Request"}
+	ProtocolsType = ir.Ref{Pkg: "net/http", Name: "Protocols"}
+	SocketBase    = ir.Ref{Pkg: "net", Name: "conn"} // what the socket types embed
 
 	ErrorsIs = ir.Ref{Pkg: "errors", Name: "Is"}
 )
@@ -38,18 +39,8 @@ func CallsAtOnce(fn ir.Ref) bool {
 	return slices.Contains([]string{"bytes", "io/fs", "maps", "path/filepath", "slices", "sort", "strings"}, fn.Pkg) && !strings.HasSuffix(fn.Name, "Seq")
 }
 
-// Overwrites reports whether a standard function may replace the streams behind a pointer, slice or map that it is given.
-func Overwrites(fn ir.Ref) bool {
-	return slices.ContainsFunc(overwriters[fn.Pkg], func(prefix string) bool { return strings.HasPrefix(fn.Name, prefix) })
-}
-
-var overwriters = map[string][]string{
-	"errors":  {"As"},
-	"maps":    {"Copy", "Insert"},
-	"reflect": {"ValueOf"},
-	"slices":  {"Compact", "Delete", "Insert", "Replace", "Reverse", "Sort"},
-	"sort":    {"Slice"},
-}
+// IsOpenFlag reports whether a constant is named as the flags of os.OpenFile are.
+func IsOpenFlag(name string) bool { return strings.HasPrefix(name, "O_") }
 
 // IsMetric reports whether a standard function publishes the numbers that it is given.
 func IsMetric(fn ir.Ref) bool { return fn.Pkg == "expvar" }

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
@@ -42,6 +43,8 @@ const (
 	storesAny
 	returnsAny
 	loadsAny
+	namesOpenFlag
+	returnsInt
 	handsOut // it may give another package a stream, or something that holds one
 )
 
@@ -62,6 +65,9 @@ func (s *scanner) decl(i int32) {
 		}
 		if hasAny(sig.Params()) {
 			s.found |= takesAny
+		}
+		if sig.Results().Len() > 0 && sig.Results().At(0).Type() == types.Typ[types.Int] {
+			s.found |= returnsInt
 		}
 		if hasAny(sig.Results()) {
 			s.found |= returnsAny
@@ -84,6 +90,7 @@ func (s *scanner) decl(i int32) {
 	has := func(t traits) bool { return s.found&t == t }
 	d.holds, d.handsOut = has(namesHolder), has(handsOut)
 	d.Waits = has(waits)
+	d.Built = d.Built || has(namesOpenFlag|returnsInt) // it says whether a file has O_APPEND
 	d.Leads = has(leads) || has(loops|reads|writes)
 	d.Built = d.Built || has(makesRequest|namesStream) || has(sends|namesStream) || has(sends|takesRequest) || has(takesAny|storesAny) || has(namesStream|storesAny) || has(returnsAny|loadsAny) ||
 		s.found&(passesStream|storesHolder|passesHolder) != 0
@@ -130,6 +137,9 @@ func (s *scanner) Visit(n ast.Node) ast.Visitor {
 			}
 		}
 	case *ast.CallExpr:
+		if slices.ContainsFunc(n.Args, s.isPlaceForStreams) {
+			s.found |= passesStream // even the standard library may put another one there
+		}
 		switch ast.Unparen(n.Fun).(type) {
 		case *ast.IndexExpr, *ast.CallExpr, *ast.TypeAssertExpr, *ast.StarExpr: // a function that no name stands for
 			if t := s.Info.TypeOf(n.Fun); t != nil {
@@ -155,6 +165,16 @@ func (s *scanner) Visit(n ast.Node) ast.Visitor {
 	return s
 }
 
+// isPlaceForStreams reports whether e is a container of streams, or the address of a variable that holds one.
+func (s *scanner) isPlaceForStreams(e ast.Expr) bool {
+	tv := s.Info.Types[e]
+	if !tv.IsValue() {
+		return false
+	}
+	place, ok := tv.Type.Underlying().(interface{ Elem() types.Type })
+	return ok && types.IsInterface(place.Elem()) && s.Shapes.Streams(place.Elem())
+}
+
 func (s *scanner) store(t types.Type) {
 	switch {
 	case t == nil:
@@ -169,7 +189,15 @@ func (s *scanner) mention(obj types.Object) {
 	switch o := obj.(type) {
 	case *types.Func:
 		obj = o.Origin()
+	case *types.Const:
+		if known.IsOpenFlag(o.Name()) {
+			s.found |= namesOpenFlag
+		}
+		return
 	case *types.Var, *types.TypeName:
+		if shape.Is(obj.Type(), known.ProtocolsType) {
+			s.found |= passesHolder // it may take HTTP/1 from a client or a server
+		}
 		if _, basic := obj.Type().(*types.Basic); basic {
 			return
 		}

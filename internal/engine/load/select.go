@@ -51,8 +51,10 @@ type Selection struct {
 	Decls           []Decl
 	switches        map[types.Object]bool // the unexported Boolean variables that nothing sets, and their values
 	switchesChecked bool
-	readFields      map[*types.Var]bool // nil until IsUnread needs it
-	http, https     bool                // it has a constant URL with that scheme
+	readFields      map[*types.Var]bool          // nil until IsUnread needs it
+	changes         map[*types.Var]ir.Mutability // nil until Mutability needs it
+	changesKnown    bool                         // no fault has cut that search short
+	http, https     bool                         // it has a constant URL with that scheme
 	byFunc          map[*types.Func]int32
 	calls           []call // sorted by callee
 	faults          []*Fault

@@ -223,8 +223,9 @@ func (f *function) opaqueCall(instr ssa.CallInstruction, c *callee) {
 			f.change(ir.Forget, arg, f.reg(arg))
 		}
 	}
-	if f.passOut(common.Args); c.std && known.Overwrites(c.ref) {
-		f.overwrite(common.Args)
+	f.passOut(common.Args)
+	if c.std && !known.KeepsStreams(c.ref) {
+		f.overwrite(common.Args, c.ref)
 	}
 	if len(regs) > 0 {
 		if d := f.emitCall(instr, ir.Opaque, c.ref, regs); c.std {
@@ -277,13 +278,21 @@ func (f *function) passOut(args []ssa.Value) {
 	}
 }
 
-// overwrite records that a call may put other streams behind its arguments.
-func (f *function) overwrite(args []ssa.Value) {
+// overwrite records that a standard function may put other streams behind its arguments. It has no code
+// for the fields of the program's structs, and gets at those only by reflection.
+func (f *function) overwrite(args []ssa.Value, callee ir.Ref) {
 	for _, arg := range args {
 		if box, ok := arg.(*ssa.MakeInterface); ok {
 			arg = box.X
 		}
-		if class := classOf(arg.Type()); (class == ir.Pointer || class == ir.Container) && f.Shapes.Carries(arg.Type()) && f.reg(arg) != 0 {
+		elem := elemOf(arg.Type())
+		if pointer, ok := arg.Type().Underlying().(*types.Pointer); ok && elem == nil {
+			elem = pointer.Elem()
+		}
+		if elem == nil || f.reg(arg) == 0 || !f.Shapes.Carries(elem) {
+			continue
+		}
+		if isStruct := classOf(arg.Type()) == ir.Pointer && classOf(elem) == ir.Struct; !isStruct || known.Reflects(callee) {
 			f.change(ir.Overwrite, arg, f.reg(arg))
 		}
 	}
@@ -319,6 +328,8 @@ func (f *function) builtin(instr ssa.CallInstruction, name string) {
 		}
 	case name == "copy" && carries:
 		f.change(ir.CopyElems, args[0], f.reg(args[0]), f.reg(args[1]))
+	case name == "delete" && isHeader(args[0]):
+		f.deleteKey(args[0], args[1])
 	case (name == "clear" || name == "delete") && carries:
 		f.change(ir.Overwrite, args[0], f.reg(args[0])).N = 1
 	case name == "min" && len(args) == 2 && isInteger(v.Type()):

@@ -37,19 +37,26 @@ func (f *function) elem(v, container, key ssa.Value) *draft {
 
 func (f *function) element(v, container, key ssa.Value) {
 	if d := f.elem(nil, container, key); d != nil {
-		f.compute(v, ir.Load, d.Dst)
+		f.load(v, d.Dst)
 	} else if _, tuple := v.Type().(*types.Tuple); !tuple {
 		f.opaque(v)
 	}
 }
 
 func (f *function) insert(container, key, value ssa.Value) {
-	if shape.Is(container.Type(), known.HeaderType) {
+	if isHeader(container) && isNil(value) {
+		f.deleteKey(container, key)
+	} else if isHeader(container) {
 		f.emit(ir.Call, always, f.reg(container), f.reg(key), 0).Ref = known.HeaderIndex
 	} else if d := f.elem(nil, container, key); d != nil {
 		d.Flags |= ir.Storing
 		f.change(ir.Store, container, d.Dst, f.passed(value))
 	}
+}
+
+// deleteKey lowers the removal of a key from a header's map.
+func (f *function) deleteKey(header, key ssa.Value) {
+	f.emit(ir.Call, always, f.reg(header), f.reg(key)).Ref = known.HeaderDelete
 }
 
 // isCutShort reports whether a slice may end before its array does, so that append writes into that.

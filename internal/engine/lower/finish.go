@@ -30,13 +30,15 @@ func (f *function) finish(out *ir.Func) {
 		pinned: make([]bool, len(f.layout.order)), looping: make([]bool, len(f.layout.order)),
 	}
 	blocks := p.prune(f.edges())
-	if !slices.ContainsFunc(f.drafts, func(d draft) bool { return d.keep == always && hasEffect(&d) }) {
-		return
-	}
+	p.spreadEscapes()
+	defer p.writeEscapes()
 
 	out.Regs = 1 + int32(len(out.Params)) + out.Free
 	for r := range out.Regs {
 		p.renamed[r] = ir.Reg(r)
+	}
+	if !slices.ContainsFunc(f.drafts, func(d draft) bool { return d.keep == always && hasEffect(&d) }) {
+		return
 	}
 	kept, operands := 0, 0
 	for _, d := range f.drafts {

@@ -62,17 +62,19 @@ type function struct {
 	detailed bool
 	exported bool
 
-	regs   map[ssa.Value]ir.Reg
-	next   ir.Reg
-	traced []bool // by register
-	consts []constant
-	bytes  map[ssa.Value]bool // the values that may be a caller's byte slice, or its variable
-	drafts []draft
-	args   []ir.Reg // backs the drafts' operands
-	layout layout
-	pumps  map[ssa.Instruction]*pump
-	block  int32
-	pos    token.Pos
+	regs    map[ssa.Value]ir.Reg
+	next    ir.Reg
+	traced  []bool      // by register
+	escapes []ir.Escape // by register
+	phis    []*ssa.Phi  // that are followed
+	consts  []constant
+	bytes   map[ssa.Value]bool // the values that may be a caller's byte slice, or its variable
+	drafts  []draft
+	args    []ir.Reg // backs the drafts' operands
+	layout  layout
+	pumps   map[ssa.Instruction]*pump
+	block   int32
+	pos     token.Pos
 }
 
 // A draft is an instruction that may yet be pruned. Its type, field and span
@@ -108,6 +110,7 @@ func (f *function) lower(fn *ssa.Function, detailed bool) {
 	clear(f.bytes)
 	f.ssa, f.detailed, f.next = fn, detailed, 1
 	f.consts, f.drafts, f.args, f.traced = f.consts[:0], f.drafts[:0], f.args[:0], append(f.traced[:0], false)
+	f.escapes, f.phis = append(f.escapes[:0], ir.Private), f.phis[:0]
 
 	out := f.header()
 	f.exported = out.Exported
@@ -124,6 +127,7 @@ func (f *function) lower(fn *ssa.Function, detailed bool) {
 		for _, instr := range b.Instrs {
 			if phi, ok := instr.(*ssa.Phi); ok && f.follows(phi) {
 				f.define(phi, 1)
+				f.phis = append(f.phis, phi)
 			}
 		}
 	}
@@ -133,7 +137,9 @@ func (f *function) lower(fn *ssa.Function, detailed bool) {
 			if instr.Pos().IsValid() {
 				f.pos = instr.Pos()
 			}
+			first := len(f.drafts)
 			f.translate(instr)
+			f.noteEscapes(instr, first)
 		}
 	}
 	f.finish(out)
@@ -218,6 +224,7 @@ func (f *function) follows(v ssa.Value) bool {
 func (f *function) define(v ssa.Value, n int) ir.Reg {
 	r := f.next
 	f.next += ir.Reg(n)
+	f.escapes = append(f.escapes, make([]ir.Escape, n)...)
 	if v == nil { // an address or a box
 		f.traced = append(f.traced, true)
 		return r

@@ -197,6 +197,7 @@ func (u *unit) field(owner types.Type, v *types.Var) int32 {
 		out.Owner.Pkg = v.Pkg().Path()
 	}
 	if owner != nil {
+		out.Mutability = u.Mutability(v)
 		out.Owner.Name = "struct"
 		if named := shape.Named(owner); named != nil {
 			out.Owner.Name = named.Obj().Name()

@@ -97,7 +97,10 @@ func (f *function) passed(v ssa.Value) ir.Reg {
 // opaque defines v as a value that is not followed. It gets an identity if two uses may have to agree.
 func (f *function) opaque(v ssa.Value) {
 	if isConstructed(v) {
-		f.compute(v, ir.Fresh).N = 1
+		d := f.compute(v, ir.Fresh)
+		if d.N = 1; classOf(v.Type()) != ir.Scalar {
+			d.Flags |= ir.Guessed
+		}
 	} else if refs := v.Referrers(); refs != nil && (len(*refs) > 1 || f.Shapes.Traced(v.Type())) && f.follows(v) {
 		f.compute(v, ir.Fresh)
 	}
@@ -146,18 +149,18 @@ func (f *function) translate(instr ssa.Instruction) {
 func (f *function) value(v ssa.Value) {
 	switch v := v.(type) {
 	case *ssa.Alloc:
-		if f.compute(v, ir.Alloc); !f.Shapes.Carries(v.Type()) {
-			f.drafts[len(f.drafts)-1].pos = token.NoPos
-		}
+		f.alloc(v)
 	case *ssa.MakeSlice:
 		f.compute(v, ir.Make, f.reg(v.Len))
-	case *ssa.MakeMap, *ssa.MakeChan:
+	case *ssa.MakeMap:
 		f.compute(v, ir.Make, 0)
+	case *ssa.MakeChan:
+		f.escape(f.compute(v, ir.Make, 0).Dst, ir.Shared) // a run may come to a receive before its send
 	case *ssa.FieldAddr:
 		f.fieldAddr(v, v.X, v.Field)
 	case *ssa.Field:
 		if addr := f.fieldAddr(nil, v.X, v.Field); addr != 0 {
-			f.compute(v, ir.Load, addr)
+			f.load(v, addr)
 		}
 	case *ssa.IndexAddr:
 		if d := f.elem(v, v.X, v.Index); d != nil && isStoredTo(v) {
@@ -176,14 +179,7 @@ func (f *function) value(v ssa.Value) {
 	case *ssa.Slice:
 		f.slice(v)
 	case *ssa.BinOp:
-		if f.askEqual(v) {
-			return
-		}
-		if x, y := f.reg(v.X), f.reg(v.Y); x != 0 && y != 0 || v.Op == token.ADD && x < 0 {
-			f.compute(v, ir.Binary, x, y).Ref.Name = v.Op.String()
-		} else {
-			f.opaque(v)
-		}
+		f.binary(v)
 	case *ssa.ChangeInterface:
 		f.regs[v] = f.reg(v.X)
 	case *ssa.ChangeType:
@@ -192,7 +188,7 @@ func (f *function) value(v ssa.Value) {
 		f.regs[v] = f.reg(v.X)
 	case *ssa.Convert:
 		if isInteger(v.Type()) && isInteger(v.X.Type()) {
-			f.regs[v] = f.reg(v.X)
+			f.convertInteger(v)
 		} else if f.Shapes.Carries(v.Type()) { // from an unsafe.Pointer
 			f.compute(v, ir.Fresh)
 		}
@@ -202,6 +198,23 @@ func (f *function) value(v ssa.Value) {
 		f.closure(v)
 	default:
 		f.opaque(v)
+	}
+}
+
+func (f *function) alloc(v *ssa.Alloc) {
+	d := f.compute(v, ir.Alloc)
+	if !f.Shapes.Carries(v.Type()) {
+		d.pos = token.NoPos
+	}
+	if isSetOnce(v) {
+		d.Flags |= ir.SetOnce
+	}
+}
+
+// load computes v from its address.
+func (f *function) load(v ssa.Value, addr ir.Reg) {
+	if d := f.compute(v, ir.Load, addr); isAggregate(v.Type()) {
+		d.Flags |= ir.Whole
 	}
 }
 
@@ -221,6 +234,7 @@ func (f *function) makeInterface(v *ssa.MakeInterface) {
 		if d.from = v; d.pos != v.X.Pos() && len(*v.Referrers()) > 0 && (*v.Referrers())[0].Pos().IsValid() {
 			d.pos = (*v.Referrers())[0].Pos() // a conversion has no position, but its use has
 		}
+		d.Flags |= ir.Converts
 		if hidden {
 			d.keep = always
 		}
@@ -261,7 +275,7 @@ func (f *function) unary(v *ssa.UnOp) {
 	case v.Op == token.ARROW:
 		f.element(v, v.X, nil)
 	case v.Op == token.MUL && x != 0:
-		f.compute(v, ir.Load, x)
+		f.load(v, x)
 	case v.Op == token.NOT && x != 0:
 		f.compute(v, ir.Not, x)
 	case v.Op == token.MUL && f.Shapes.Carries(v.Type()):
@@ -343,7 +357,10 @@ func (f *function) store(v *ssa.Store) {
 	if _, global := v.Addr.(*ssa.Global); global && !f.Shapes.Carries(v.Val.Type()) && !f.Shapes.Traced(v.Val.Type()) {
 		return
 	}
-	f.change(ir.Store, v.Addr, addr, f.passed(v.Val)).from = v.Addr
+	d := f.change(ir.Store, v.Addr, addr, f.passed(v.Val))
+	if d.from = v.Addr; isAggregate(v.Val.Type()) {
+		d.Flags |= ir.Whole
+	}
 }
 
 // change emits an instruction that writes through addr. It is dropped if that

@@ -17,6 +17,7 @@ package owner
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -40,7 +41,7 @@ func Of(m *analysis.Module, file string) Home {
 	}
 	// Go 1.26's vet does not set Main, but gives every other module a version.
 	isMain := m.Path != "" && m.Version == ""
-	if !isMain && isDownloaded(file) {
+	if !isMain && isDownloaded(m, file) {
 		return Home{}
 	}
 	home := Home{Editable: true, Main: isMain, Tree: checkout(filepath.Dir(file))}
@@ -58,11 +59,19 @@ func (h Home) SharedWith(other Home) bool {
 	return h.Editable && other.Editable && h.Tree == other.Tree
 }
 
-// isDownloaded reports whether a file is in the module cache, or vendored.
-func isDownloaded(file string) bool {
-	file = filepath.ToSlash(file)
-	return strings.Contains(file, "@v") || strings.Contains(file, "/vendor/")
+// isDownloaded reports whether a file of m lies in the module's folder in the cache, or in a vendor folder.
+// The folders above those are the user's to name.
+func isDownloaded(m *analysis.Module, file string) bool {
+	dir := filepath.ToSlash(filepath.Dir(file)) + "/"
+	if m.Path == "" { // the host does not say
+		return cachedModule.MatchString(dir) || strings.Contains(dir, "/vendor/")
+	}
+	return cachedModule.MatchString(dir) && !hasLocalReplacement(m) || strings.Contains(dir, "/vendor/"+m.Path+"/")
 }
+
+var cachedModule = regexp.MustCompile(`@v\d+\.\d+\.\d+[^/]*/`)
+
+func hasLocalReplacement(m *analysis.Module) bool { return m.Replace != nil && m.Replace.Version == "" }
 
 // checkout returns the nearest folder from dir upwards that is the root of a working copy, or "".
 func checkout(dir string) string {

@@ -17,6 +17,7 @@ func TestWhoseCode(t *testing.T) {
 	}
 	main := &analysis.Module{Path: "m"}
 	required := &analysis.Module{Path: "d", Version: "v1.0.0"}
+	relative := &analysis.Module{Path: "d", Version: "v1.0.0", Replace: &analysis.Module{Path: "../kit"}}
 	absolute := &analysis.Module{Path: "d", Version: "v1.0.0", Replace: &analysis.Module{Path: root}}
 	for _, c := range []struct {
 		name, from, dir string
@@ -30,6 +31,9 @@ func TestWhoseCode(t *testing.T) {
 		{"replaced by another checkout", "shop/api", "clone", required, false},
 		{"replaced by a submodule", "shop/api", "shop/submodule/p", required, false},
 		{"replaced by a folder outside the checkout", "shop/api", "loose", required, false},
+		{"replaced, in a checkout with @v in its name", "ci@vm1/api", "ci@vm1/kit", required, true},
+		{"replaced, in a checkout that is named like a release", "m@v1.2.0/api", "m@v1.2.0/kit", relative, true},
+		{"replaced, in a checkout below a folder called vendor", "vendor/shop/api", "vendor/shop/kit", required, true},
 		{"vendored", "shop/api", "shop/api/vendor/d", required, false},
 		{"a module cache in the checkout", "shop/api", "shop/.go/d@v1.0.0", required, false},
 		{"no version control", "export/api", "export/kit", required, true},

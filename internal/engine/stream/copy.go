@@ -70,6 +70,13 @@ type Sighting struct {
 	Trial      bool // it comes from running a function on its own, only for its //zcvet:require
 	Required   []Requirement
 
+	// Strict says that a strict run has seen it: the ends are not shown to meet, but no exact steps keep them apart.
+	Strict bool
+	// Open says that the run began with what a caller out of sight may pass.
+	Open bool
+	// Superseded says that it is cut short at a bound, and that the strict runs show all that it stands for.
+	Superseded bool
+
 	// Undecided says that the graph lets these ends meet here, and no run confirms or refutes it.
 	Undecided bool
 	// Pump is what a Loop does besides copying.

@@ -22,6 +22,7 @@ type Layer struct {
 	Mask       bool // it has no state, and only hides methods
 	Adaptive   bool // its type was picked because the inner value has no Transfer method
 	Positional bool // it has only a ReadAt or WriteAt, for the layer above it to call
+	Reply      bool // it is a ResponseWriter
 	Closer     bool // it has a Close method
 
 	Transfer    *Method // its WriteTo as a source, its ReadFrom as a destination

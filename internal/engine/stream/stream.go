@@ -25,6 +25,7 @@ type Stream struct {
 
 	Kinds    []Kind // for Open: what it may be, the likeliest first
 	Open     bool   // the end is assumed, not proven
+	Store    bool   // for Memory: the bytes are kept there, and no file or socket lies behind it
 	Served   bool   // the end is the connection of an HTTP server
 	IsConn   bool   // for Open: it is a net.Conn
 	Given    bool   // for Open: a caller supplies it, so it may also be any wrapper
@@ -45,6 +46,9 @@ const SmallSize = 64 << 10
 
 // PacketSocket names the end, of the kind Memory, that sends each Write as a packet.
 const PacketSocket = "a packet socket"
+
+// OwnMemory is the Type of the end beneath a reader or writer that wraps no stream.
+const OwnMemory = "memory"
 
 // A Kind is the sort of a Stream.
 type Kind uint8

@@ -10,10 +10,7 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
-// ownMemory is the Type of the end beneath a reader or writer that wraps no stream.
-const ownMemory = "memory"
-
-var ownMemoryEnd = &stream.Stream{Kind: stream.Memory, Name: "its own memory", Type: ownMemory, Masked: true}
+var ownMemoryEnd = &stream.Stream{Kind: stream.Memory, Name: "its own memory", Type: stream.OwnMemory, Store: true, Masked: true}
 
 // declared describes a wrapper outside the standard library, by running its methods.
 func (d *Describer) declared(a *interp.Atom, side stream.Side) []Description {
@@ -185,7 +182,7 @@ func (d *Describer) opaqueLayers(p *probe, a *interp.Atom, side stream.Side, has
 	}
 	for i, inner := range all {
 		layer := d.newLayer(p, a, side, inner)
-		if side == stream.Source || inner.Type != ownMemory || hasSinks {
+		if side == stream.Source || inner.Type != stream.OwnMemory || hasSinks {
 			layer.Use, layer.Why = max(layer.Use, stream.Needs), cmp.Or(p.uses[stream.Needs].why, "passes on other bytes than it gets")
 		}
 		all[i] = d.finishLayer(a, layer, inner)
@@ -198,7 +195,7 @@ func (d *Describer) newLayer(p *probe, a *interp.Atom, side stream.Side, inner D
 	t := a.Type
 	layer := &stream.Layer{
 		Package: t.Decl.Pkg, TypeName: t.Decl.Name, Std: t.Std, Module: d.ForeignModule(t.Decl.Pkg),
-		Effects: p.effectsHere(), Cancels: p.cancels, Closer: a.Has("Close"), Positional: !a.Has(side.Basic()),
+		Effects: p.effectsHere(), Cancels: p.cancels, Closer: a.Has("Close"), Positional: !a.Has(side.Basic()), Reply: a.Has("WriteHeader"),
 	}
 	if t.Decl.Name == "" && a.Made.IsValid() { // a struct literal's type belongs to its maker
 		layer.Module = d.ForeignModule(a.Made.Unit().Path)

@@ -101,7 +101,7 @@ func addSinks(layer *stream.Layer, sinks []Description) {
 			use, why = stream.Unclear, "copies the bytes to a writer that is out of sight"
 		case sink.Type == known.Discard:
 			use = stream.Forwards
-		case sink.Kind == stream.Wrapper && sink.End().Type == ownMemory:
+		case sink.Kind == stream.Wrapper && sink.End().Type == stream.OwnMemory:
 			most := new(stream.Layer) // a meter may lie under an adapter
 			for part := sink.Stream; part.Layer != nil; part = part.Inner {
 				raise(most, part.Layer.Use, part.Layer.Why)

@@ -96,7 +96,7 @@ func (s *Summaries) union(labels []*graph.Label, side stream.Side, depth int) (a
 			all.streams, all.bounded = append(all.streams, found.streams...), all.bounded || found.bounded
 		}
 	}
-	all.streams = cover(dropLesserVariants(all.streams, func(pkg string) bool { return s.world.ForeignModule(pkg) == "" }))
+	all.streams = s.thin(dropLesserVariants(all.streams, func(pkg string) bool { return s.world.ForeignModule(pkg) == "" }))
 	if len(all.streams) > maxStacks { // cover has put the plainest first
 		first := all.streams[maxStacks]
 		all.bounded = all.bounded && cost(first.Stream) >= hopeless
@@ -169,8 +169,8 @@ func (s *Summaries) work(key summaryKey) summary {
 		}
 	}
 	found := summary{bounded: d.bounded}
-	for _, one := range cover(all) {
-		if !repeats(one.Stream) {
+	for _, one := range s.thin(all) {
+		if !repeats(one.Stream) || s.world.Strict && !isIdempotent(one.Stream) {
 			if one.Inner != nil && !s.world.Graph.IsHeld(key.label) {
 				one.Stream = new(*one.Stream)
 				one.Internal = true

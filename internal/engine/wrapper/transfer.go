@@ -41,8 +41,13 @@ func (d *Describer) summarize(wrapper Description, side stream.Side, name string
 
 	d.watch(p, func() {
 		path := d.Path
+		hopeful := d.Hopeful
+		d.Hopeful = d.Strict // or each failed write of a prefix would be a path with no copy
 		d.Method(&interp.Site{Origin: interp.Origin{Via: a.Via}}, a, name, []interp.Value{arg.Value()})
-		d.Path = path
+		d.Path, d.Hopeful = path, hopeful
+		if d.Strict {
+			p.addOwnMoves(arg)
+		}
 		if m = p.method(); p.touched.Any(func(b *interp.Atom) bool { return b == a }) {
 			m.Effects.Add(stream.Effects{Latches: wrapper.Layer.Effects.Latches}) // it calls its own Read or Write
 		}
@@ -98,6 +103,29 @@ func (p *probe) Descriptor(site *interp.Site, a *interp.Atom) {
 
 func (p *probe) branch(site *interp.Site, c stream.Copy, when cond.Cond) {
 	p.branches, p.paths = append(p.branches, stream.Branch{Copy: c, Site: site.Made.Site()}), append(p.paths, when)
+}
+
+// addOwnMoves adds a branch for the paths on which a method reads or writes its argument, and makes no copy.
+// It then moves the bytes itself, however it goes about that.
+func (p *probe) addOwnMoves(arg *interp.Atom) {
+	conds, moves, copies := p.d.Conds, cond.Never, cond.Never
+	for _, o := range p.touched {
+		if o.Atom == arg {
+			moves = conds.Or(moves, o.When)
+		}
+	}
+	for i, b := range p.branches {
+		if b.Src != nil && b.Src.End().Kind == stream.Memory {
+			moves = conds.Or(moves, p.paths[i])
+		} else {
+			copies = conds.Or(copies, p.paths[i])
+		}
+	}
+	if !p.syscall {
+		c := stream.Between(p.side, selfHole, argHole)
+		c.Op = stream.Loop
+		p.branch(new(interp.Site), c, conds.AndNot(moves, copies))
+	}
 }
 
 // leak notes that a transfer method gives its argument to code that may copy it in any way.

@@ -74,6 +74,8 @@ type Describer struct {
 	bounded   bool           // that was too few
 	wrappers  []*interp.Atom // those being described
 	probe     *probe
+	loose     *loose         // set while it describes loosely
+	thinned   bool           // some stacks stand for others
 	overlong  []*interp.Atom // describing one ran out of steps, and so would describing what holds it
 }
 
@@ -93,13 +95,23 @@ func (s *Summaries) describer(m *interp.Machine, depth int) *Describer {
 
 // Describe returns the streams that v can be on one side of a copy, on the present paths.
 func (d *Describer) Describe(v interp.Value, side stream.Side) (all []Description) {
-	if !d.Aside(steps, func() { all = d.describe(v, side) }) {
+	finished := d.Aside(steps, func() { all = d.describe(v, side) })
+	if !finished && d.Strict {
+		all, finished = d.describeLoosely(v, side)
+	}
+	if !finished {
 		if a := v.Only(); a != nil && a.Kind == interp.Box {
 			d.overlong = append(d.overlong, a)
 		}
 		d.wrappers, d.probe = nil, nil
 		return []Description{{Stream: tooLong, When: d.Path}}
 	}
+	if d.Strict && d.thinned {
+		for i := range all {
+			all[i].When = d.Path // those that it stands for may be on any path
+		}
+	}
+	d.thinned = false
 	return all
 }
 
@@ -108,7 +120,10 @@ func (d *Describer) describe(v interp.Value, side stream.Side) (all []Descriptio
 		d.GiveUp()
 	}
 	d.Each(v, func(a *interp.Atom) { all = append(all, d.atom(a, side)...) })
-	return cover(all)
+	before := len(all)
+	all = d.summaries.thin(all)
+	d.thinned = d.thinned || len(all) < before
+	return all
 }
 
 func (d *Describer) atom(a *interp.Atom, side stream.Side) []Description {
@@ -124,6 +139,8 @@ func (d *Describer) atom(a *interp.Atom, side stream.Side) []Description {
 	}
 	switch {
 	case a.Kind == interp.Zero || slices.Contains(d.wrappers, a) || d.IsFolder(a):
+		return nil
+	case a.Kind == interp.Box && a.Inner == d.Zero && a.Type.Std && a.Type.Class == ir.Pointer: // a nil *os.File
 		return nil
 	case a.Kind == interp.Lazy:
 		return d.supplied(a, side)
@@ -149,7 +166,7 @@ func (d *Describer) atom(a *interp.Atom, side stream.Side) []Description {
 	case a.Type.ID == known.LimitedReader || k != nil && k.Layer != nil:
 		return d.std(a, k, side)
 	case a.Type.Std && (m == nil || len(m.Path) == 0):
-		return leaf(&stream.Stream{Kind: stream.Memory, Name: d.typeName(a.Type), Type: a.Type.ID, Masked: !a.Has(side.Transfer())})
+		return leaf(&stream.Stream{Kind: stream.Memory, Name: d.typeName(a.Type), Type: a.Type.ID, Store: known.IsStore(a.Type), Masked: !a.Has(side.Transfer())})
 	case !a.Type.Listed:
 		return leaf(&stream.Stream{Name: "the methods of " + d.typeName(a.Type) + " are out of sight"})
 	}
@@ -157,6 +174,9 @@ func (d *Describer) atom(a *interp.Atom, side stream.Side) []Description {
 		s := *own
 		d.place(&s, a)
 		return []Description{{Stream: &s, When: d.Path, atoms: []*interp.Atom{d.Anything, a}[1-s.Height:]}}
+	}
+	if d.loose != nil {
+		return d.declaredOnce(a, side)
 	}
 	return d.declared(a, side)
 }

@@ -72,7 +72,7 @@ func (d *Driver) newFact(u *unit, kind reflect.Type) analysis.Fact {
 			imports = append(imports, d.fact(u.imports[path], kind))
 		}
 		load := func(part string) []byte { return d.part(u, partEntry(kind, part)) }
-		lazy.Defer(u.meta.PkgPath, ir.Header{Module: module(u.meta).Path, Home: u.home, Size: int(d.size(u))}, imports, load)
+		lazy.Defer(u.meta.PkgPath, ir.Header{Module: module(u.meta).Path, Home: u.home, Funcs: d.funcs(u)}, imports, load)
 	case u.origin == std:
 		return nil
 	default:

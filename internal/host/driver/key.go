@@ -49,8 +49,21 @@ func flagValues(a *analysis.Analyzer) string {
 type digest struct {
 	sum     [sha256.Size]byte // zero if it cannot be read
 	size    int
+	funcs   int    // how many it declares, if it is laid out as gofmt does
 	stamp   string // spares a long-lived driver from reading it again
 	unsaved bool   // the disk has other text
+}
+
+func digestOf(text []byte) digest {
+	return digest{sum: sha256.Sum256(text), size: len(text), funcs: bytes.Count(text, []byte("\nfunc "))}
+}
+
+// funcs counts the functions of a unit without parsing it.
+func (d *Driver) funcs(u *unit) (n int) {
+	for _, path := range u.meta.CompiledGoFiles {
+		n += d.digests[path].funcs
+	}
+	return n
 }
 
 // survey brings the digests up to date, and returns the files that count for each package.
@@ -110,11 +123,12 @@ func (o Overlay) digests(paths []string) []digest {
 			var buf bytes.Buffer
 			for i := int(next.Add(1) - 1); i < len(paths); i = int(next.Add(1) - 1) {
 				if buf.Reset(); readInto(&buf, paths[i]) == nil {
-					all[i] = digest{sum: sha256.Sum256(buf.Bytes()), size: buf.Len()}
+					all[i] = digestOf(buf.Bytes())
 				}
 				if text, ok := o[paths[i]]; ok {
-					sum := sha256.Sum256(text)
-					all[i] = digest{sum: sum, size: len(text), unsaved: sum != all[i].sum}
+					saved := all[i].sum
+					all[i] = digestOf(text)
+					all[i].unsaved = all[i].sum != saved
 				}
 			}
 		})

@@ -1,0 +1,131 @@
+package confirm
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zcvet/zcvet/internal/engine/dispatch"
+	"github.com/zcvet/zcvet/internal/engine/graph"
+	"github.com/zcvet/zcvet/internal/engine/interp"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+	"github.com/zcvet/zcvet/internal/engine/wrapper"
+)
+
+// A finding needs one path that loses the kernel copy, so an ordinary run takes code that it does not
+// follow to do nothing. The verdict "kernel" needs every path to keep it, so that run cannot give it.
+// A slice that seems to have a kernel copy is therefore run once more, strictly: see [interp.World].
+// What the strict run sees is only possible. It may forbid the verdict, and has no part in any other finding.
+
+// newProver returns the confirmer for the strict runs, which shares the graph of c.
+func (c *confirmer) newProver() *confirmer {
+	world := *c.World
+	world.Strict = true
+	return &confirmer{
+		World: &world, Result: Result{Through: map[string]bool{}},
+		summaries: wrapper.NewSummaries(&world), seen: map[sightingKey]bool{}, ways: c.ways, framing: c.framing,
+	}
+}
+
+// mostPaths is a release that has every kernel path of any other.
+const mostPaths = dispatch.Version(26)
+
+// needsProof reports whether a pin, or the verdict "kernel", may rest on a sighting.
+func needsProof(s *stream.Sighting) bool {
+	hasEnds := s.Src.End().Kind > stream.Memory && s.Dst.End().Kind > stream.Memory
+	return len(s.Required) > 0 || hasEnds && mostPaths.Simulate(s.Copy).Outcome == dispatch.Kernel
+}
+
+func isCutShort(s *stream.Sighting) bool { return s.Src.End().CutShort || s.Dst.End().CutShort }
+
+// prove runs a slice strictly, if its ordinary runs call for that.
+func (s *slice) prove() {
+	ordinary := s.Sightings[s.first:]
+	claims := slices.DeleteFunc(slices.Clone(ordinary), func(one *stream.Sighting) bool { return !needsProof(one) })
+	if len(claims) == 0 {
+		return
+	}
+	if s.prover == nil {
+		s.prover = s.newProver()
+	}
+	strict := s.prover.newSlice(s.fn, s.copies, s.Slice)
+	defer strict.addUnproven(claims) // even after a fault
+	strict.runAll()
+	if strict.doubtful {
+		strict.addMissed(claims)
+	}
+
+	// A strict run need not tell harmless wrappers apart, so it may get through where the other has met a bound.
+	if !slices.ContainsFunc(strict.Sightings[strict.first:], isCutShort) {
+		for _, one := range ordinary {
+			one.Superseded = isCutShort(one) && needsProof(one)
+		}
+	}
+}
+
+// A way is how a copy is reached, as far as that matters to who is told of its verdict.
+type way struct {
+	at, local stream.Site
+	required  string
+	trial     bool
+}
+
+func wayOf(s *stream.Sighting) way { return way{s.At, s.Local, fmt.Sprint(s.Required), s.Trial} }
+
+// withEnds returns a strict sighting of other ends, on the way of s.
+func withEnds(s *stream.Sighting, ends stream.Copy) *stream.Sighting {
+	other := *s
+	other.Copy, other.Strict, other.Open, other.Undecided, other.Superseded = ends, true, false, false, false
+	return &other
+}
+
+// addMissed is for strict runs that may have missed a path. The graph answers for both ends, on the way of each claim.
+func (s *slice) addMissed(claims []*stream.Sighting) {
+	first := len(s.Sightings)
+	clear(s.seen)
+	s.replay()
+	proposed := slices.Clone(s.Sightings[first:])
+	s.Sightings = s.Sightings[:first]
+	done := map[way]bool{}
+	for _, claim := range claims {
+		if done[wayOf(claim)] {
+			continue
+		}
+		done[wayOf(claim)] = true
+		answered := false
+		for _, one := range proposed {
+			if one.At == claim.At {
+				s.Sightings, answered = append(s.Sightings, withEnds(claim, one.Copy)), true
+			}
+		}
+		if !answered {
+			s.Sightings = append(s.Sightings, withEnds(claim, stream.Copy{Dst: tooManyPaths, Src: tooManyPaths}))
+		}
+	}
+}
+
+var unproven = &stream.Stream{Name: "zcvet cannot follow every step on the way to it"}
+
+// addUnproven makes each claim unknown that no strict run has got to, so that silence is never taken for a proof.
+func (s *slice) addUnproven(claims []*stream.Sighting) {
+	reached := map[way]bool{}
+	for _, one := range s.Sightings[s.first:] {
+		reached[wayOf(one)] = true
+	}
+	for _, claim := range claims {
+		if !reached[wayOf(claim)] {
+			reached[wayOf(claim)] = true
+			s.Sightings = append(s.Sightings, withEnds(claim, stream.Copy{Dst: unproven, Src: unproven}))
+		}
+	}
+}
+
+// passOn notes that the reply may have lost its length by the time of a call that is not followed.
+// The callee is run by itself, with no record of what has happened to the reply.
+func (r *run) passOn(site *interp.Site) {
+	if !r.Strict || !r.http.MayBeUnframed() {
+		return
+	}
+	if site.Instr == nil || len(r.Targets(nil, site.Instr, map[*graph.Call]bool{})) > 0 {
+		r.unframed, r.http.Unframed = true, true
+	}
+}

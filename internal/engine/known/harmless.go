@@ -1,0 +1,45 @@
+package known
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/ir"
+)
+
+// The standard functions that are known to do less than their types allow. Any other may do all of it.
+
+// KeepsStreams reports whether a standard function leaves each stream behind its arguments where it is.
+func KeepsStreams(fn ir.Ref) bool {
+	startsWith := func(prefixes ...string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(fn.Name, prefix) })
+	}
+	switch fn.Pkg {
+	case "fmt", "log", "log/slog", "runtime", "testing":
+		return true
+	case "encoding/json", "encoding/xml":
+		return startsWith("Marshal", "Encoder.")
+	case "html/template", "text/template":
+		return startsWith("Template.Execute")
+	case "maps":
+		return startsWith("All", "Clone", "Equal", "Keys", "Values")
+	case "slices":
+		return startsWith("BinarySearch", "Compare", "Concat", "Contains", "Equal", "Index", "IsSorted", "Max", "Min")
+	}
+	return false
+}
+
+// KeepsFraming reports whether a standard function that is given a reply's writer or
+// header writes nothing, and sets no key that decides how the body is sent.
+func KeepsFraming(fn ir.Ref) bool {
+	return fn.Pkg == "net/http" && (fn.Name == "SetCookie" || fn.Name == "Header.Write" || fn.Name == "Header.WriteSubset")
+}
+
+// FramingKeys are the header keys that have a part in whether a body is chunked.
+var FramingKeys = []string{"Content-Length", "Content-Encoding", "Transfer-Encoding"}
+
+// Reflects reports whether a standard function is there to set a variable of any type.
+func Reflects(fn ir.Ref) bool { return fn.Pkg == "reflect" || fn == ir.Ref{Pkg: "errors", Name: "As"} }
+
+// IsStore reports whether t is a standard stream that has nothing behind it but memory.
+func IsStore(t *ir.Type) bool { return IsBuffer(t) || t.ID == MemoryFile || t.ID == Discard }

@@ -1,0 +1,121 @@
+package wrapper
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/cond"
+	"github.com/zcvet/zcvet/internal/engine/interp"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+// A strict run must keep every stack of wrappers that might lose a copy, but need not say whose
+// wrapper is at fault. So one stack can stand for all those that dispatch cannot tell apart.
+
+// distinct returns the first stack of each behaviour.
+func distinct(all []Description) []Description {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(all, func(one Description) bool {
+		key := Behaviour(one.Stream)
+		again := seen[key]
+		seen[key] = true
+		return again
+	})
+}
+
+// Behaviour returns all that dispatch may ask of a stream.
+func Behaviour(s *stream.Stream) string {
+	var parts []string
+	for ; s != nil; s = s.Inner {
+		part := fmt.Sprint(s.Kind, s.Kinds, s.Open, s.Given, s.Dynamic, s.Masked, s.Small, s.CutShort, s.Length)
+		switch l := s.Layer; {
+		case l != nil:
+			part += fmt.Sprint(l.Closer, methodBehaviour(l.Transfer), methodBehaviour(l.SyscallConn))
+		case s.Kind == stream.Wrapped:
+			part += fmt.Sprint(s.Height)
+		case s.Kind == stream.Memory:
+			part += s.Type
+		}
+		isRepeat := len(parts) > 0 && parts[len(parts)-1] == part
+		if !isRepeat || !isIdempotent(s) {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, ";")
+}
+
+func methodBehaviour(m *stream.Method) string {
+	if m == nil {
+		return "-"
+	}
+	text := fmt.Sprint(m.IfInner, m.Unclear != "")
+	for _, b := range m.Branches {
+		for _, test := range b.When {
+			text += fmt.Sprint(Behaviour(test.Hole), test.Method, test.Type, test.Holds)
+		}
+		text += fmt.Sprintf("(%d %s,%s)", b.Op, Behaviour(b.Dst), Behaviour(b.Src))
+	}
+	return text
+}
+
+// isIdempotent reports whether two such layers do to a copy what one does. One that adds
+// a limit is not: a ReadFrom sees through one limit, but not through two.
+func isIdempotent(s *stream.Stream) bool {
+	if s.Layer == nil {
+		return false
+	}
+	hasLimit := func(part *stream.Stream) bool {
+		return part.Find(func(s *stream.Stream) bool { return s.Kind == stream.Limit }) != nil
+	}
+	return s.Layer.Transfer == nil || !slices.ContainsFunc(s.Layer.Transfer.Branches, func(b stream.Branch) bool { return hasLimit(b.Src) })
+}
+
+// thin shortens a long list of stacks: to a witness for each wrapper, or in a strict run to one for each behaviour.
+func (s *Summaries) thin(all []Description) []Description {
+	if s.world.Strict && len(all) > maxPlain {
+		return distinct(all)
+	}
+	return cover(all)
+}
+
+// A loose description takes each wrapper once, and not again for each path to it. So n
+// optional wrappers take n² steps, not 2ⁿ, and any stack is taken to be possible on any path.
+type loose struct {
+	path cond.Cond // of the copy
+	done map[looseKey][]Description
+}
+
+type looseKey struct {
+	wrapper *interp.Atom
+	side    stream.Side
+}
+
+func (d *Describer) describeLoosely(v interp.Value, side stream.Side) (all []Description, finished bool) {
+	d.wrappers, d.probe, d.thinned = nil, nil, true
+	d.loose = &loose{d.Path, map[looseKey][]Description{}}
+	finished = d.Aside(steps, func() { all = d.describe(v, side) })
+	d.loose = nil
+	return all, finished
+}
+
+// declaredOnce is [Describer.declared] for a loose description.
+func (d *Describer) declaredOnce(a *interp.Atom, side stream.Side) []Description {
+	for p := d.probe; p != nil; p = p.outer {
+		if p.holes != nil { // what it lies over may be one of them
+			return d.declared(a, side)
+		}
+	}
+	key, path := looseKey{a, side}, d.Path
+	found, ok := d.loose.done[key]
+	if !ok {
+		d.Path = d.loose.path
+		found = distinct(d.declared(a, side))
+		d.loose.done[key], d.Path = found, path
+	}
+	found = slices.Clone(found)
+	for i := range found {
+		found[i].When = path
+	}
+	return found
+}
