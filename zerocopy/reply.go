@@ -31,22 +31,11 @@ func Handler(h http.Handler) http.Handler {
 
 type reply struct{ http.ResponseWriter }
 
-func (r reply) ReadFrom(src io.Reader) (int64, error) { return Copy(r, src) }
+func (r reply) ReadFrom(src io.Reader) (int64, error) { return Copy(r.ResponseWriter, src) }
 func (r reply) Unwrap() http.ResponseWriter           { return r.ResponseWriter }
 
 func (r reply) ZeroCopyDestination() (self any, beneath io.Writer, moved func(int64)) {
 	return r, r.ResponseWriter, nil
-}
-
-// undisguise returns the file that src stands for, if it is what [os.File.WriteTo]
-// passes to a ReadFrom. That is how io.Copy(Reply(w), file) arrives.
-func undisguise(src io.Reader) io.Reader {
-	if isNamed(reflect.TypeOf(src), "os", "fileWithoutWriteTo") {
-		if file := reflect.ValueOf(src).FieldByName("File"); file.IsValid() {
-			return file.Interface().(io.Reader)
-		}
-	}
-	return src
 }
 
 // isResponse reports whether w is the HTTP/1 writer of net/http.
@@ -55,11 +44,7 @@ func isResponse(w any) bool {
 	if t == nil || t.Kind() != reflect.Pointer {
 		return false
 	}
-	return isNamed(t.Elem(), "net/http", "response")
-}
-
-func isNamed(t reflect.Type, pkg, name string) bool {
-	return t != nil && t.Name() == name && t.PkgPath() == pkg
+	return t.Elem().Name() == "response" && t.Elem().PkgPath() == "net/http"
 }
 
 // inspect returns the connection of a response, and how much of its declared
@@ -68,12 +53,16 @@ func isNamed(t reflect.Type, pkg, name string) bool {
 // A response's ReadFrom waits for a slow client, past the wrappers' deadlines,
 // and up to Go 1.26 it overruns the declared length. It is safe only for bytes
 // that are owed and that the socket has room for, and net/http has no API that
-// tells either. So this reads three private fields, and changes none. If they
+// tells either. So this reads four private fields, and changes none. If they
 // are not as expected, conn is nil and the reply goes through Write.
 func inspect(response any) (conn *net.TCPConn, owed int64) {
 	declared := field(reflect.ValueOf(response), "contentLength")
 	written := field(reflect.ValueOf(response), "written")
 	rwc := field(field(reflect.ValueOf(response), "conn"), "rwc")
+	method := field(field(reflect.ValueOf(response), "req"), "Method")
+	if method.Kind() != reflect.String || method.String() == http.MethodHead {
+		return nil, 0 // Write drops the body, but the ReadFrom of Go 1.22 would send it
+	}
 	if !declared.CanInt() || !written.CanInt() {
 		return nil, 0
 	}

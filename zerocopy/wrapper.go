@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"reflect"
+	"runtime"
 )
 
 // A Source is a reader that wraps another, and does not need to see the bytes.
@@ -75,7 +76,7 @@ func sourceStack(r io.Reader) stack {
 			break
 		}
 	}
-	s.end = r
+	s.end = unmask(r)
 	return s
 }
 
@@ -92,8 +93,25 @@ func destinationStack(w io.Writer) stack {
 			break
 		}
 	}
-	s.end = w
+	s.end = unmask(w)
 	return s
+}
+
+// unmask returns the file or connection that end stands for, if it is the type
+// in which their own WriteTo and ReadFrom pass them on. That is how the file of
+// io.Copy(Reply(w), file) arrives.
+func unmask(end any) any {
+	v := reflect.ValueOf(end)
+	if v.Kind() != reflect.Struct {
+		return end
+	}
+	switch v.Type().PkgPath() + "." + v.Type().Name() {
+	case "os.fileWithoutWriteTo", "os.fileWithoutReadFrom", "net.tcpConnWithoutWriteTo", "net.tcpConnWithoutReadFrom":
+		if last := v.Field(v.NumField() - 1); last.CanInterface() {
+			return last.Interface()
+		}
+	}
+	return end
 }
 
 // ask calls a layer's opt-in method, and reports whether the layer has one of
@@ -105,11 +123,23 @@ func ask[Wrapper, End any](layer End, method func(Wrapper) (any, End, func(int64
 	}
 	// A method that is promoted through a nil field panics, where the layer's
 	// own Read or Write may never touch that field.
-	defer func() { _ = recover() }()
+	defer func() {
+		r := recover()
+		if _, isFault := r.(runtime.Error); r != nil && !isFault {
+			panic(r)
+		}
+	}()
 	self, beneath, moved := method(wrapper)
-	got, want := reflect.TypeOf(self), reflect.TypeOf(layer)
-	byValue := want.Kind() == reflect.Pointer && got == want.Elem()
-	return beneath, moved, got == want || byValue
+	return beneath, moved, baseType(self) == baseType(layer)
+}
+
+// baseType returns T for both a T and a *T.
+func baseType(v any) reflect.Type {
+	t := reflect.TypeOf(v)
+	if t != nil && t.Kind() == reflect.Pointer {
+		return t.Elem()
+	}
+	return t
 }
 
 func (s *stack) addLimit(left *int64) {

@@ -52,9 +52,6 @@ func CopyN(dst io.Writer, src io.Reader, n int64) (written int64, err error) {
 
 // CopyBuffer is to [Copy] as [io.CopyBuffer] is to io.Copy.
 func CopyBuffer(dst io.Writer, src io.Reader, buf []byte) (written int64, err error) {
-	if r, ok := dst.(reply); ok {
-		dst, src = r.ResponseWriter, undisguise(src)
-	}
 	emptyBuffer := buf != nil && len(buf) == 0 // io.CopyBuffer panics
 	if emptyBuffer || !canHelp(dst, src) {
 		return io.CopyBuffer(dst, src, buf)
@@ -92,6 +89,9 @@ func Move(dst io.Writer, src io.Reader) (written int64, err error) {
 func canHelp(dst io.Writer, src io.Reader) bool {
 	if !haveKernelPath {
 		return false
+	}
+	if l, ok := src.(*io.LimitedReader); ok && l.N <= bufferSize {
+		return false // one Read will do, and io.Copy makes its buffer no larger
 	}
 	if hasWriteTo(src) && !isDescriptor(src) {
 		return false
@@ -136,7 +136,7 @@ func copyLoop(dst io.Writer, src io.Reader, buf []byte) (written int64, err erro
 			return written, err
 		case readErr != nil:
 			return written, readErr
-		case n == len(buf):
+		case n >= min(len(buf), bufferSize):
 			moved, refused := burst(dst, src, written)
 			sent, err = write(dst, refused, len(buf))
 			written += moved + sent
