@@ -40,7 +40,15 @@ func holdsBytes(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Use ==
 // ownAdvice is for a wrapper that the user can give a method.
 func ownAdvice(c stream.Copy, b dispatch.Blocker) string {
 	layer, method := b.Layer.Layer, "give it a "+b.Side.OptIn()+" method"
-	switch {
+	switch refusal := dispatch.ZeroCopyRefuses(c); {
+	case refusal != "" && layer.Use == stream.Forwards:
+		return "pass the value that it wraps"
+	case refusal != "" && c.Src.End().Access == stream.Writable:
+		return "open the file again with os.Open; zerocopy.Copy can then send it past a wrapper that has a " + b.Side.OptIn() + " method"
+	case refusal != "":
+		return "copy without it, and do its work with the count that the copy returns, since " + refusal
+	case takesOver(c, b):
+		return "remove its " + b.Side.Transfer() + " method, or hide that behind " + mask(c.Op, b.Side)
 	case layer.OptIn != nil && dispatch.UsesZeroCopy(c):
 		return "have that method return the stream that its " + b.Side.Basic() + " uses"
 	case layer.OptIn != nil:
@@ -78,8 +86,9 @@ func adviceAt(s *stream.Sighting, b dispatch.Blocker) string {
 	switch {
 	case !isOutOfReach || !isOwn(layer) || layer.Bounded:
 		return advice(s.Copy, b)
-	case s.Op != stream.Loop && isAsked(s.Copy, b):
-		return fmt.Sprintf("since %s makes the copy, give the wrapper a %s method that calls zerocopy.Copy, and a %s method", s.Module, b.Side.Transfer(), b.Side.OptIn())
+	case s.Op != stream.Loop && isAsked(s.Copy, b) && dispatch.ZeroCopyRefuses(s.Copy) == "":
+		return fmt.Sprintf("since %s makes the copy, give the wrapper a %s method, and a %s that calls zerocopy.Copy with the wrapper behind %s",
+			s.Module, b.Side.OptIn(), b.Side.Transfer(), mask(stream.ZeroCopy, b.Side))
 	}
 	return "since " + s.Module + " makes the copy, hand it " + endName(b.Layer) + " itself, and do the wrapper's work elsewhere"
 }

@@ -142,6 +142,14 @@ func (c *checker) faultyMethods() {
 	}
 }
 
+// mask returns what hides a wrapper's WriteTo or ReadFrom from a copy, and nothing else that the copy needs.
+func mask(op stream.Op, side stream.Side) string {
+	if op == stream.ZeroCopy {
+		return [...]string{"io.LimitReader", "zerocopy.LimitWriter"}[side] + " with math.MaxInt64"
+	}
+	return [...]string{"struct{ io.Reader }", "struct{ io.Writer }"}[side]
+}
+
 func (c *checker) faultyMethod(side stream.Side, w *stream.Stream) {
 	if w.Layer == nil || w.Layer.Transfer == nil || w.Layer.Transfer.Promoted || w.Layer.Module != "" {
 		return
@@ -150,14 +158,14 @@ func (c *checker) faultyMethod(side stream.Side, w *stream.Stream) {
 	for _, b := range m.Branches {
 		own := b.On(side)
 		switch {
-		case b.Op == stream.IOCopy && own.Kind == stream.Self && b.On(side.Other()).End().Kind == stream.Arg:
+		case (b.Op == stream.IOCopy || b.Op == stream.ZeroCopy) && own.Kind == stream.Self && b.On(side.Other()).End().Kind == stream.Arg:
 			c.report(Cause{at: b.Site}, Finding{
 				Wrapper: w,
 				Check:   Bypass,
 				At:      b.Site,
 				Message: fmt.Sprintf("this copy calls the %s method of %s again in place of its %s, so it recurses until the stack overflows",
 					side.Transfer(), w.Name, side.Basic()),
-				Advice: fmt.Sprintf("hide the method behind struct{ io.%s }", [...]string{"Reader", "Writer"}[side]),
+				Advice: "hide the method behind " + mask(b.Op, side),
 			})
 		case own.Kind == stream.Wrapped && b.On(side.Other()).End().Kind != stream.Memory:
 			skip := dispatch.Skip{Side: side, Wrapper: w, Name: side.Transfer(), Method: m}

@@ -31,25 +31,47 @@ func (c *checker) faultyOptIn(side stream.Side, w *stream.Stream) {
 // skippedByOptIn says what is left undone when zerocopy moves bytes past a wrapper, or returns "".
 // Read and Write still run now and then, so only work that each byte needs can be lost.
 func skippedByOptIn(skip dispatch.Skip) string {
-	layer, m := skip.Wrapper.Layer, skip.Method
+	m := skip.Method
 	if m.Unclear != "" || len(m.Branches) == 0 {
 		return ""
 	}
-	idle := len(m.Effects.Counts) == 0 && !m.Effects.Notifies
 	isLimited := m.Branches[0].On(skip.Side).Inner != nil
+	if undone := undoneFor(skip.Wrapper.Layer, m, isLimited); undone != "" {
+		return undone
+	}
+	for _, part := range dispatch.PassedOver(skip.Side, skip.Wrapper) {
+		switch {
+		case part.Layer == nil && isLimited, part.Layer != nil && undoneFor(part.Layer, m, isLimited) == "":
+		case holdsBytes(part):
+			return outOfOrder
+		default:
+			return "they never pass through the " + part.Name + " beneath it"
+		}
+	}
+	return ""
+}
+
+const outOfOrder = "the bytes that it has buffered may come out of order"
+
+// undoneFor says what part of a layer's work the opt-in method m leaves out, or returns "".
+func undoneFor(layer *stream.Layer, m *stream.Method, isLimited bool) string {
+	// A Write that trims its bytes has a quota, as a Read that does.
+	hasQuota := layer.Bounded || layer.Why == stream.BoundsEachCall
+	isSometimes := layer.Use == stream.Sometimes || layer.Use == stream.Rarely && layer.Unless != stream.AfterFirstCall
+	paces := layer.Use == stream.Controls && layer.Why != stream.BoundsEachCall
 	switch {
 	case m.Declines: // its author has said when the bytes are needed
-	case layer.Use == stream.Needs, layer.Use == stream.Sometimes, layer.Use == stream.Controls && idle && !isLimited:
-		return "it seldom " + strings.Replace(layer.Why, "may wait", "waits", 1)
+	case layer.Use == stream.Needs, (isSometimes || paces) && !m.Waits:
+		return "it no longer " + strings.Replace(layer.Why, "may wait", "waits", 1)
 	case layer.Use == stream.Prefixes:
-		return "the bytes that it has buffered may come out of order"
-	case layer.Bounded && !isLimited:
+		return outOfOrder
+	case hasQuota && !isLimited:
 		return "its limit is not kept"
 	}
 	if m.Effects.Notifies && len(m.Effects.Counts) == 0 {
 		return "" // it hands on a callback, which may do the counting
 	}
-	uncounted := missing(layer.Effects.Counts, slices.Concat(m.Effects.Counts, layer.Effects.Tallies))
+	uncounted := missing(layer.Effects.Counts, slices.Concat(m.Effects.Counts, layer.Effects.Tallies, layer.Effects.Unread))
 	if len(uncounted) > 0 {
 		return "the bytes are not counted in " + strings.Join(uncounted, " or ")
 	}

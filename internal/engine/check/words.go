@@ -69,12 +69,21 @@ func mayOptIn(c stream.Copy, b dispatch.Blocker) bool {
 	return isOwn(b.Layer.Layer) && dispatch.UsesZeroCopy(c)
 }
 
+// takesOver reports whether package zerocopy leaves a copy to a blocker's own WriteTo or ReadFrom.
+func takesOver(c stream.Copy, b dispatch.Blocker) bool {
+	return c.Op == stream.ZeroCopy && c.On(b.Side) == b.Layer && b.Layer.Layer.Transfer != nil
+}
+
 // fault says what is wrong with a blocker.
 func (w wording) fault(c stream.Copy, b dispatch.Blocker) string {
 	name, layer, method := w.layerName(b.Layer), b.Layer.Layer, b.Side.Transfer()
 	switch {
 	case layer == nil:
 		return name + " lies under a second limit"
+	case (mayOptIn(c, b) || layer.OptIn != nil) && dispatch.ZeroCopyRefuses(c) != "":
+		return name + " is in the way, and " + dispatch.ZeroCopyRefuses(c)
+	case mayOptIn(c, b) && takesOver(c, b):
+		return fmt.Sprintf("the %s method of %s keeps the copy in user space", method, name)
 	case mayOptIn(c, b) && layer.OptIn == nil:
 		return fmt.Sprintf("%s has no %s method", name, b.Side.OptIn())
 	case mayOptIn(c, b):

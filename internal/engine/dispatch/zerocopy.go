@@ -1,6 +1,10 @@
 package dispatch
 
-import "github.com/zcvet/zcvet/internal/engine/stream"
+import (
+	"cmp"
+
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
 
 // What package zerocopy does. It asks each wrapper for the stream beneath, and
 // makes the system calls itself if that leads to two ends that it knows.
@@ -9,9 +13,6 @@ var sides = [...]stream.Side{stream.Source, stream.Destination}
 
 // zeroCopy is zerocopy.Copy.
 func (s *simulation) zeroCopy(c stream.Copy) Verdict {
-	if startsZeroCopy(c.Dst) {
-		c.Dst = c.Dst.Inner
-	}
 	for _, side := range sides {
 		if own := c.On(side); own.Kind == stream.Wrapper && s.hasTransfer(side, own) {
 			s.step("zerocopy leaves the copy to io.Copy, since %s has a %s method of its own.", own.Name, side.Transfer())
@@ -30,13 +31,45 @@ func UsesZeroCopy(c stream.Copy) bool {
 	return c.Op == stream.ZeroCopy || c.Op == stream.Move || startsZeroCopy(c.Dst)
 }
 
-// startsZeroCopy reports whether s is what zerocopy.Reply returns: a layer that only hands each copy to zerocopy.Copy.
+// startsZeroCopy reports whether s is like what zerocopy.Reply returns: a layer that
+// lets package zerocopy through, and hands it each copy to the stream beneath.
 func startsZeroCopy(s *stream.Stream) bool {
-	if s.Layer == nil || s.Layer.Use != stream.Forwards || s.Layer.Transfer == nil {
+	if s.Layer == nil || s.Layer.Use != stream.Forwards || s.Layer.Transfer == nil || s.Layer.OptIn == nil {
 		return false
 	}
 	branches := s.Layer.Transfer.Branches
-	return len(branches) == 1 && branches[0].Op == stream.ZeroCopy
+	return len(branches) == 1 && branches[0].Op == stream.ZeroCopy && branches[0].Dst.Kind == stream.Wrapped
+}
+
+// ZeroCopyRefuses says why package zerocopy has no kernel path between the ends of a copy,
+// whatever its wrappers do. It returns "" if there may be one.
+func ZeroCopyRefuses(c stream.Copy) string {
+	dst := c.Dst.End()
+	if message := c.Dst.HTTP(); message != nil {
+		dst = message.Over(dst)
+		dst.Length = stream.LengthSet
+	}
+	reason := ""
+	for _, kinds := range pairings(c) {
+		s := simulation{kinds: kinds}
+		got := s.moveBetween(dst, c.Src.End())
+		if got.Outcome != UserSpace {
+			return ""
+		}
+		reason = cmp.Or(reason, got.Reason)
+	}
+	return reason
+}
+
+// PassedOver returns the layers between a wrapper and the stream that its opt-in method gives.
+func PassedOver(side stream.Side, w *stream.Stream) (layers []*stream.Stream) {
+	for _, b := range w.Layer.OptIn.Branches {
+		given, _ := binding{side: side, self: w}.hole(b.On(side).End())
+		for part := w.Inner; part != given && part.Inner != nil; part = part.Inner {
+			layers = append(layers, part)
+		}
+	}
+	return layers
 }
 
 func isOptedIn(s *stream.Stream) bool {
@@ -74,11 +107,11 @@ func (s *simulation) move(c stream.Copy) Verdict {
 				return unknown("the " + side.OptIn() + " method of " + part.Name + " " + m.Unclear)
 			case len(m.Branches) == 0:
 				return userSpace("the " + side.OptIn() + " method of " + part.Name + " never gives the stream beneath")
-			case m.Declines && part.Layer.Use.Needed():
+			case m.Optional:
 				return unknown("the " + side.OptIn() + " method of " + part.Name + " gives the stream beneath on some branches only")
 			}
 			b, beneath := binding{side, part, new(stream.Stream)}, m.Branches[0].On(side)
-			skips = append(skips, Skip{side, part, side.OptIn(), m, b.past(beneath.End())})
+			skips = append(skips, Skip{Side: side, Wrapper: part, Name: side.OptIn(), Method: m})
 			s.step("%s has a %s method, which gives zerocopy the stream beneath.", part.Name, side.OptIn())
 			part = b.fill(beneath)
 		}
@@ -100,6 +133,10 @@ func (s *simulation) moveBetween(dst, src *stream.Stream) Verdict {
 		return unknown(src.Name)
 	case to == stream.Unknown:
 		return unknown(dst.Name)
+	case src.Access == stream.Writable:
+		return userSpace("zerocopy does not send a file that is open for writing")
+	case src.Access == stream.MaybeWritable:
+		return unknown("zerocopy does not send a file that is open for writing, as this one may be")
 	case from.IsSocket() && (to.IsSocket() || to == stream.File):
 		return kernel("splice")
 	case from == stream.File && to.IsSocket():

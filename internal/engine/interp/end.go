@@ -16,6 +16,7 @@ type End struct {
 	Name    string        // for stream.Open; for stream.Unknown, why it is
 	Served  bool          // it is the connection of a server
 	Regular bool          // it is a regular file, and only O_APPEND is in doubt
+	Access  stream.Access // for a file
 	Conn    Value         // for a message
 	Assumed bool          // for a message: no server in sight has made it
 }
@@ -125,6 +126,20 @@ func (m *Machine) openFile(at Origin, path, appends Value, hasFlags bool) Value 
 		a.End.Regular = true
 		return a.Value()
 	})
+}
+
+// accessOf returns how a function opens a file. mode is the access mode, if it takes flags.
+func accessOf(opener ir.Ref, model known.Model, mode Value) stream.Access {
+	isAlways := func(kind Kind) bool {
+		return len(mode) > 0 && !mode.Any(func(a *Atom) bool { return a.Kind != kind })
+	}
+	switch {
+	case known.CreatesFile(opener), model == known.OpenFlags && isAlways(Integer):
+		return stream.Writable
+	case model == known.OpenFile, isAlways(Zero):
+		return stream.ReadOnly
+	}
+	return stream.MaybeWritable
 }
 
 // connect returns a connection or a listener on a network.

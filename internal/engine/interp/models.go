@@ -31,7 +31,11 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 		m.Invoke(site, Nth(args, 0), "Read", []Value{Nth(args, 1)})
 
 	case known.OpenFile, known.OpenFlags:
-		return one(m.openFile(at, arg, Nth(args, f.Arg+1), f.Model == known.OpenFlags))
+		file := m.openFile(at, arg, Nth(args, f.Arg+1), f.Model == known.OpenFlags)
+		for _, o := range file {
+			o.End.Access = accessOf(ref, f.Model, Nth(args, f.Arg+2))
+		}
+		return one(file)
 	case known.AnyFile:
 		return one(m.newFileOrPipe("the result of "+ref.Short(), at))
 	case known.OSPipe:

@@ -1,6 +1,8 @@
 package known
 
 import (
+	"slices"
+
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
@@ -27,6 +29,11 @@ func CopyOp(fn ir.Ref) stream.Op {
 		return stream.Move
 	}
 	return stream.ZeroCopy
+}
+
+// CreatesFile reports whether a function with the model OpenFile opens for writing. Package zerocopy does not send such a file.
+func CreatesFile(fn ir.Ref) bool {
+	return slices.Contains([]string{"Create", "CreateTemp", "Root.Create", "TempFile"}, fn.Name)
 }
 
 // IsOptIn reports whether a wrapper opts in to package zerocopy by a method of this name.

@@ -47,6 +47,12 @@ const (
 	Unclear              // calls code that is out of sight
 )
 
+// BoundsEachCall is the Why of a writer that passes on only a part of what it is given.
+const BoundsEachCall = "bounds each call"
+
+// AfterFirstCall is the Unless of a wrapper that needs only its first Read or Write.
+const AfterFirstCall = "after its first call"
+
 // Needed reports whether a kernel copy would defeat the wrapper's purpose.
 func (u Use) Needed() bool { return u >= Sometimes }
 
@@ -75,6 +81,8 @@ type Method struct {
 	Promoted bool   // it comes from an embedded field, and Read or Write does not
 	IfInner  bool   // it exists only if the inner stream has it too
 	Declines bool   // for an opt-in: it gives no stream on some paths
+	Optional bool   // for an opt-in: it may decline for the whole of a copy that runs its course
+	Waits    bool   // for an opt-in: the function that it returns sleeps, waits or flushes
 	CutShort bool   // that is because of one of zcvet's bounds
 	Unclear  string // why the body could not be followed, if so
 }

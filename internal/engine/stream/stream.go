@@ -35,6 +35,7 @@ type Stream struct {
 	CutShort bool   // for Unknown: one of zcvet's bounds was reached
 	Internal bool   // no run leads from the analysed module to the layer, and no code there ever holds it
 	Length   Length // for Response and Request
+	Access   Access // for a file
 
 	// Masked marks an end inside the standard library's private type, which
 	// hides its WriteTo or ReadFrom. For Memory, it says that there is none.
@@ -89,6 +90,16 @@ const (
 	LengthUnknown Length = iota
 	LengthSet
 	LengthMissing
+)
+
+// An Access says whether a file is open for writing.
+type Access uint8
+
+// The kinds of access. A file that is opened out of sight is taken to be read-only.
+const (
+	ReadOnly Access = iota
+	Writable
+	MaybeWritable
 )
 
 // A Side is one of the two roles in a copy.

@@ -21,7 +21,7 @@ func (d *Describer) declared(a *interp.Atom, side stream.Side) []Description {
 		if later := d.probeCalls(a, side, 2); len(later) > 0 && !slices.ContainsFunc(later, needsBytes) {
 			for _, one := range later {
 				one.Layer.Effects.Add(first.Effects)
-				one.Layer.Use, one.Layer.Why, one.Layer.Unless, one.Layer.Mask = stream.Rarely, first.Why, "after its first call", false
+				one.Layer.Use, one.Layer.Why, one.Layer.Unless, one.Layer.Mask = stream.Rarely, first.Why, stream.AfterFirstCall, false
 			}
 			all = later
 		}
@@ -131,7 +131,7 @@ func (d *Describer) layers(p *probe, a *interp.Atom, side stream.Side) (all []De
 			d.Path = inner.When
 			layer := d.newLayer(p, a, side, inner)
 			if layer.Bounded = through.trimmed && side == stream.Source; through.trimmed && !layer.Bounded {
-				raise(layer, stream.Controls, "bounds each call")
+				raise(layer, stream.Controls, stream.BoundsEachCall)
 			}
 			for _, sink := range sinks {
 				d.alongside(p, layer, sink.Option, side.Other())

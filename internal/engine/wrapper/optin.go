@@ -3,6 +3,7 @@ package wrapper
 import (
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/interp"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/stream"
@@ -11,36 +12,80 @@ import (
 // optIn runs the ZeroCopySource or ZeroCopyDestination of a wrapper, and then the function that
 // it returns for the count. The result has one branch, with the stream beneath, unless the
 // method never gives one. It is nil if package zerocopy would not heed the method.
+//
+// As in the package, a Read or Write runs first. So this gives the stream beneath:
+//
+//	if !w.wroteHeader {
+//		return w, nil, nil
+//	}
+//	return w, w.ResponseWriter, nil
 func (d *Describer) optIn(wrapper Description, side stream.Side) *stream.Method {
 	a := wrapper.atoms[len(wrapper.atoms)-1]
 	if declared := a.Type.Method(side.OptIn()); declared == nil || len(declared.Path) > 0 {
 		return nil
 	}
 	m, p := new(stream.Method), &probe{side: side}
-	p.holes = holesBeneath(wrapper)
 	d.watch(p, func() {
 		path, site := d.Path, &interp.Site{Origin: interp.Origin{Via: a.Via}}
-		results := d.Method(site, a, side.OptIn(), nil)
-		self, beneath, moved := interp.Nth(results, 0), interp.Nth(results, 1), interp.Nth(results, 2)
-		d.Path = path
-		if len(self) == 0 || self.Any(func(other *interp.Atom) bool { return other.Kind != interp.Zero && !isOfType(other, a.Type) }) {
-			m.Unclear = "does not evidently return its receiver"
+		ask := func() (beneath, moved interp.Value) {
+			results := d.Method(site, a, side.OptIn(), nil)
+			d.Path = path
+			self := interp.Nth(results, 0)
+			if len(self) == 0 || self.Any(func(other *interp.Atom) bool { return !isOfType(other, a.Type) }) {
+				m.Unclear = "does not evidently return its receiver"
+			}
+			m.Declines = m.Declines || interp.Nth(results, 1).Any(isNil)
+			return interp.Nth(results, 1), interp.Nth(results, 2)
 		}
-		m.Declines = beneath.Any(func(other *interp.Atom) bool { return other.Kind == interp.Zero })
+		ask()
+		hopeful := d.Hopeful
+		d.Hopeful = true
+		d.rehearse(p, site, a)
+		d.Hopeful = hopeful
+		p.holes = holesBeneath(wrapper)
+		beneath, moved := ask()
 		setBeneath(m, side, d.describe(beneath, side))
 		d.Each(moved, func(f *interp.Atom) {
-			if f.Kind != interp.Zero {
+			if !isNil(f) {
 				d.Call(site, f.Value(), []interp.Value{nil})
 			}
 		})
 		d.Path = path
 		m.Effects = p.effectsHere()
+		m.Waits = p.uses[stream.Controls].when != cond.Never || p.uses[stream.Rarely].when != cond.Never || len(p.steered) > 0
+		if beneath.Any(isNil) {
+			m.Optional = !declinesInPassing(wrapper.Layer, wrapper.Inner, d.rehearse(p, site, a))
+		}
 	})
 	if fn := d.methodBody(a, side.OptIn()); fn != nil {
 		m.Site = ir.Place{Func: fn, Span: fn.Span}.Site()
 	}
 	return m
 }
+
+// rehearse makes a Read or Write that p takes no note of, and reports whether it passed the bytes on, on all paths.
+func (d *Describer) rehearse(p *probe, site *interp.Site, a *interp.Atom) (alwaysForwards bool) {
+	before, path := *p, d.Path
+	d.Method(site, a, p.side.Basic(), []interp.Value{(&interp.Atom{Kind: interp.Bytes}).Value()})
+	forwards := cond.Never
+	for _, f := range p.forwards {
+		forwards = d.Conds.Or(forwards, f.When)
+	}
+	*p, d.Path = before, path
+	return d.Conds.Implies(path, forwards)
+}
+
+// declinesInPassing reports whether a wrapper has a reason to decline that does not last for a whole copy:
+// a prefix, a latch, or a state in which its Read or Write fails. Any other reason may be a setting.
+func declinesInPassing(layer *stream.Layer, inner *stream.Stream, alwaysForwards bool) bool {
+	if layer.Use >= stream.Rarely && layer.Unless != stream.AfterFirstCall && layer.Why != stream.BoundsEachCall {
+		return false
+	}
+	holdsPrefix := layer.Use == stream.Prefixes || inner.Layer != nil && inner.Layer.Use == stream.Prefixes
+	return holdsPrefix || layer.Cancels || len(layer.Effects.Latches) > 0 || !alwaysForwards
+}
+
+func isNil(a *interp.Atom) bool { return a.Kind == interp.Zero }
 
 func isOfType(a *interp.Atom, t *ir.Type) bool { return a.Kind == interp.Box && a.Type.Decl == t.Decl }
 

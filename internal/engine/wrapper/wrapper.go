@@ -237,9 +237,9 @@ func (d *Describer) end(a *interp.Atom, side stream.Side) *stream.Stream {
 	case e.Kind == stream.Unknown:
 		return &stream.Stream{Name: e.Name}
 	case e.Regular && side == stream.Source:
-		return &stream.Stream{Kind: stream.File, Name: a.Type.Name}
+		return &stream.Stream{Kind: stream.File, Name: a.Type.Name, Access: e.Access}
 	case e.Kind != stream.Open:
-		return &stream.Stream{Kind: e.Kind, Name: a.Type.Name, Served: e.Served}
+		return &stream.Stream{Kind: e.Kind, Name: a.Type.Name, Served: e.Served, Access: e.Access}
 	}
 	s := &stream.Stream{Kind: stream.Open, Name: e.Name, Open: true, Given: a.Given, Served: e.Served, Kinds: d.KindsHere(a)}
 	s.IsConn = !slices.ContainsFunc(e.Kinds, stream.Kind.IsFile)

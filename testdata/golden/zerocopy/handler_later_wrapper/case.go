@@ -1,0 +1,67 @@
+// Package handlerlaterwrapper has gained middleware that does not opt in.
+//
+//golden:kernel=none
+package handlerlaterwrapper
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+
+	"golden/internal/zerocopy"
+	"golden/rig"
+)
+
+type recorder struct {
+	http.ResponseWriter
+	status int
+	size   int64
+}
+
+func (r *recorder) WriteHeader(status int) {
+	r.status = status
+	r.ResponseWriter.WriteHeader(status)
+}
+
+func (r *recorder) Write(p []byte) (int, error) {
+	if r.status == 0 {
+		r.status = http.StatusOK
+	}
+	n, err := r.ResponseWriter.Write(p)
+	r.size += int64(n)
+	return n, err
+}
+
+func (r *recorder) ZeroCopyDestination() (any, io.Writer, func(int64)) {
+	return r, r.ResponseWriter, func(n int64) { r.size += n }
+}
+
+func logged(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		rec := &recorder{ResponseWriter: w}
+		next.ServeHTTP(rec, r)
+		fmt.Println(rec.status, rec.size)
+	})
+}
+
+type status struct {
+	http.ResponseWriter
+	code int
+}
+
+func (s *status) WriteHeader(code int) {
+	s.code = code
+	s.ResponseWriter.WriteHeader(code)
+}
+
+func measured(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s := &status{ResponseWriter: w} // want `hidden: \*status has no ZeroCopyDestination method`
+		next.ServeHTTP(s, r)
+		fmt.Println(s.code)
+	})
+}
+
+func Run(e rig.Env) error {
+	return http.ListenAndServe(e.HTTP, measured(logged(zerocopy.Handler(http.FileServer(http.Dir(e.Dir))))))
+}

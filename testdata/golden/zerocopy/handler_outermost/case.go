@@ -1,0 +1,50 @@
+// Package handleroutermost puts Handler outside the middleware, where the file
+// server never sees its ReadFrom.
+//
+//golden:kernel=none
+package handleroutermost
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+
+	"golden/internal/zerocopy"
+	"golden/rig"
+)
+
+type recorder struct {
+	http.ResponseWriter
+	status int
+	size   int64
+}
+
+func (r *recorder) WriteHeader(status int) {
+	r.status = status
+	r.ResponseWriter.WriteHeader(status)
+}
+
+func (r *recorder) Write(p []byte) (int, error) {
+	if r.status == 0 {
+		r.status = http.StatusOK
+	}
+	n, err := r.ResponseWriter.Write(p)
+	r.size += int64(n)
+	return n, err
+}
+
+func (r *recorder) ZeroCopyDestination() (any, io.Writer, func(int64)) {
+	return r, r.ResponseWriter, func(n int64) { r.size += n }
+}
+
+func logged(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		rec := &recorder{ResponseWriter: w} // want `hidden: \*recorder gives way only to package zerocopy`
+		next.ServeHTTP(rec, r)
+		fmt.Println(rec.status, rec.size)
+	})
+}
+
+func Run(e rig.Env) error {
+	return http.ListenAndServe(e.HTTP, zerocopy.Handler(logged(http.FileServer(http.Dir(e.Dir)))))
+}

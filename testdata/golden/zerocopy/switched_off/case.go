@@ -1,0 +1,52 @@
+// Package switchedoff gives no stream under a setting that the analysis cannot
+// read.
+//
+//golden:kernel=none
+package switchedoff
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"os"
+
+	"golden/internal/zerocopy"
+	"golden/rig"
+)
+
+type counter struct {
+	r   io.Reader
+	n   int64
+	off bool
+}
+
+func (c *counter) Read(p []byte) (int, error) {
+	n, err := c.r.Read(p)
+	c.n += int64(n)
+	return n, err
+}
+
+func (c *counter) ZeroCopySource() (any, io.Reader, func(int64)) {
+	if c.off {
+		return c, nil, nil
+	}
+	return c, c.r, func(n int64) { c.n += n }
+}
+
+func Run(e rig.Env) error {
+	src, err := os.Open(e.File)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	dst, err := net.Dial("tcp", e.Sink)
+	if err != nil {
+		return err
+	}
+	defer dst.Close()
+	c := &counter{r: src, off: os.Getenv("ZEROCOPY") == ""}
+	//zcvet:require
+	n, err := zerocopy.Copy(dst, c) // want `require: .*on some branches only`
+	fmt.Println(n, c.n)
+	return err
+}

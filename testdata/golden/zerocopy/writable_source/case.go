@@ -1,0 +1,47 @@
+// Package writablesource sends a file that is open for writing, which the
+// package leaves to Read.
+//
+//golden:kernel=none
+package writablesource
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"os"
+
+	"golden/internal/zerocopy"
+	"golden/rig"
+)
+
+type counter struct {
+	r io.Reader
+	n int64
+}
+
+func (c *counter) Read(p []byte) (int, error) {
+	n, err := c.r.Read(p)
+	c.n += int64(n)
+	return n, err
+}
+
+func (c *counter) ZeroCopySource() (any, io.Reader, func(int64)) {
+	return c, c.r, func(n int64) { c.n += n }
+}
+
+func Run(e rig.Env) error {
+	src, err := os.OpenFile(e.File, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	dst, err := net.Dial("tcp", e.Sink)
+	if err != nil {
+		return err
+	}
+	defer dst.Close()
+	c := &counter{r: src} // want `hidden: .*open for writing`
+	n, err := zerocopy.Copy(dst, c)
+	fmt.Println(n, c.n)
+	return err
+}

@@ -1,0 +1,47 @@
+// Package wrongself does not return its receiver, so its method is not heeded.
+//
+//golden:kernel=none
+package wrongself
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"os"
+
+	"golden/internal/zerocopy"
+	"golden/rig"
+)
+
+type counter struct {
+	r io.Reader
+	n int64
+}
+
+func (c *counter) Read(p []byte) (int, error) {
+	n, err := c.r.Read(p)
+	c.n += int64(n)
+	return n, err
+}
+
+func (c *counter) ZeroCopySource() (any, io.Reader, func(int64)) {
+	return nil, c.r, func(n int64) { c.n += n }
+}
+
+func Run(e rig.Env) error {
+	src, err := os.Open(e.File)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	dst, err := net.Dial("tcp", e.Sink)
+	if err != nil {
+		return err
+	}
+	defer dst.Close()
+	c := &counter{r: src}
+	//zcvet:require
+	n, err := zerocopy.Copy(dst, c) // want `require: .*does not evidently return its receiver`
+	fmt.Println(n, c.n)
+	return err
+}
