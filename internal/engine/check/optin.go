@@ -55,15 +55,18 @@ const outOfOrder = "the bytes that it has buffered may come out of order"
 
 // undoneFor says what part of a layer's work the opt-in method m leaves out, or returns "".
 func undoneFor(layer *stream.Layer, m *stream.Method, isLimited bool) string {
-	// A Write that trims its bytes has a quota, as a Read that does.
+	use := layer.Use
+	if m == layer.OptIn {
+		use = layer.UseUnder(m)
+	}
 	hasQuota := layer.Bounded || layer.Why == stream.BoundsEachCall
-	isSometimes := layer.Use == stream.Sometimes || layer.Use == stream.Rarely && layer.Unless != stream.AfterFirstCall
-	paces := layer.Use == stream.Controls && layer.Why != stream.BoundsEachCall
+	isSometimes := use == stream.Sometimes || use == stream.Rarely && layer.Unless != stream.AfterFirstCall
+	paces := use == stream.Controls && layer.Why != stream.BoundsEachCall
 	switch {
 	case m.Declines: // its author has said when the bytes are needed
-	case layer.Use == stream.Needs, (isSometimes || paces) && !m.Waits:
+	case use == stream.Needs, (isSometimes || paces) && !m.Waits:
 		return "it no longer " + strings.Replace(layer.Why, "may wait", "waits", 1)
-	case layer.Use == stream.Prefixes:
+	case use == stream.Prefixes:
 		return outOfOrder
 	case hasQuota && !isLimited:
 		return "its limit is not kept"

@@ -17,6 +17,9 @@ func (c *checker) possible() {
 			continue
 		}
 		for _, b := range loss.Blockers {
+			if layer := b.Layer.Layer; layer != nil && layer.OptIn != nil {
+				continue // it is meant for package zerocopy, and its method alone lets it out of sight
+			}
 			key := Cause{check: Hidden, at: b.Layer.Home, what: b.Layer.Type}
 			if _, proven := c.byCause[key]; proven || b.Layer.Home.Package != c.Package || c.hasBetterVariant(e.Side, b.Layer) {
 				continue

@@ -128,6 +128,9 @@ func (s *simulation) move(c stream.Copy) Verdict {
 // moveBetween judges the ends that zerocopy has reached.
 func (s *simulation) moveBetween(dst, src *stream.Stream) Verdict {
 	from, to := s.kind(stream.Source, src), s.kind(stream.Destination, dst)
+	if from == stream.AppendFile {
+		from = stream.File // the flag has no effect on reads
+	}
 	switch {
 	case from == stream.Unknown:
 		return unknown(src.Name)

@@ -128,6 +128,16 @@ func (m *Machine) openFile(at Origin, path, appends Value, hasFlags bool) Value 
 	})
 }
 
+// masked returns some of the bits of a file's flags.
+func (m *Machine) masked(flags Value, mask int64) Value {
+	return m.Map(flags, func(a *Atom) Value {
+		if a.Kind != Integer || a.Inexact {
+			return a.Value()
+		}
+		return m.Integer(a.N & mask).Value()
+	})
+}
+
 // accessOf returns how a function opens a file. mode is the access mode, if it takes flags.
 func accessOf(opener ir.Ref, model known.Model, mode Value) stream.Access {
 	isAlways := func(kind Kind) bool {

@@ -31,9 +31,10 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 		m.Invoke(site, Nth(args, 0), "Read", []Value{Nth(args, 1)})
 
 	case known.OpenFile, known.OpenFlags:
-		file := m.openFile(at, arg, Nth(args, f.Arg+1), f.Model == known.OpenFlags)
+		flags := Nth(args, f.Arg+1)
+		file := m.openFile(at, arg, m.masked(flags, ^known.AccessMode), f.Model == known.OpenFlags)
 		for _, o := range file {
-			o.End.Access = accessOf(ref, f.Model, Nth(args, f.Arg+2))
+			o.End.Access = accessOf(ref, f.Model, m.masked(flags, known.AccessMode))
 		}
 		return one(file)
 	case known.AnyFile:

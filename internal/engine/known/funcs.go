@@ -25,7 +25,7 @@ const (
 	ReadFull   // reads from argument 0 into argument 1
 
 	OpenFile  // opens the path Arg
-	OpenFlags // opens the path Arg, with flags after it, which summaries split into O_APPEND and the access mode
+	OpenFlags // opens the path Arg, with flags after it, of which summaries keep O_APPEND and the AccessMode
 	AnyFile   // returns an *os.File that may be anything
 	OSPipe    // os.Pipe
 	PipeEnd   // returns one end of an os.Pipe

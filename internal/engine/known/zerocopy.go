@@ -31,6 +31,9 @@ func CopyOp(fn ir.Ref) stream.Op {
 	return stream.ZeroCopy
 }
 
+// AccessMode is O_WRONLY|O_RDWR, on every system.
+const AccessMode = 3
+
 // CreatesFile reports whether a function with the model OpenFile opens for writing. Package zerocopy does not send such a file.
 func CreatesFile(fn ir.Ref) bool {
 	return slices.Contains([]string{"Create", "CreateTemp", "Root.Create", "TempFile"}, fn.Name)

@@ -145,12 +145,8 @@ func (f *function) modelled(instr ssa.CallInstruction, c *callee) {
 		if flag, ok := flag.(*types.Const); ok {
 			bit, _ = goconstant.Int64Val(flag.Val())
 		}
-		const accessMode = 3 // O_WRONLY|O_RDWR, which takes the place of the permissions
-		flags := regs[c.model.Arg+1]
-		for i, mask := range []int64{bit, accessMode} {
-			d := f.compute(nil, ir.Binary, flags, f.integer(mask))
-			d.Ref.Name, regs[c.model.Arg+1+i] = "&", d.Dst
-		}
+		d := f.compute(nil, ir.Binary, regs[c.model.Arg+1], f.integer(bit|known.AccessMode))
+		d.Ref.Name, regs[c.model.Arg+1] = "&", d.Dst
 	}
 	if c.model.Model == known.Format || c.model.Model == known.Exit {
 		f.passOut(args)

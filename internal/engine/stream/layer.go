@@ -30,6 +30,16 @@ type Layer struct {
 	OptIn       *Method // its ZeroCopySource as a source, its ZeroCopyDestination as a destination
 }
 
+// UseUnder returns the Use that matters to the opt-in method m. A layer whose field may hold one of
+// several streams seems to send the bytes different ways, but not to a method that gives that field.
+func (y *Layer) UseUnder(m *Method) Use {
+	isByStream := y.Use == Prefixes || y.Use == Sometimes || y.Use == Rarely && y.Unless == ForSomeReplies
+	if m.Follows && isByStream {
+		return Counts
+	}
+	return y.Use
+}
+
 // A Use is what a wrapper's Read or Write does with the bytes. Each one asks
 // more than the one before.
 type Use uint8
@@ -47,11 +57,12 @@ const (
 	Unclear              // calls code that is out of sight
 )
 
-// BoundsEachCall is the Why of a writer that passes on only a part of what it is given.
-const BoundsEachCall = "bounds each call"
-
-// AfterFirstCall is the Unless of a wrapper that needs only its first Read or Write.
-const AfterFirstCall = "after its first call"
+// The clauses that mark a kind of layer.
+const (
+	BoundsEachCall = "bounds each call"                     // the Why of a writer that passes on only a part of what it is given
+	AfterFirstCall = "after its first call"                 // the Unless of a wrapper that needs only its first Read or Write
+	ForSomeReplies = "for the replies that it leaves alone" // the Unless of middleware that decides for each reply
+)
 
 // Needed reports whether a kernel copy would defeat the wrapper's purpose.
 func (u Use) Needed() bool { return u >= Sometimes }
@@ -82,6 +93,7 @@ type Method struct {
 	IfInner  bool   // it exists only if the inner stream has it too
 	Declines bool   // for an opt-in: it gives no stream on some paths
 	Optional bool   // for an opt-in: it may decline for the whole of a copy that runs its course
+	Follows  bool   // for an opt-in: it gives each stream that Read or Write may use, and they only pass the bytes on
 	Waits    bool   // for an opt-in: the function that it returns sleeps, waits or flushes
 	CutShort bool   // that is because of one of zcvet's bounds
 	Unclear  string // why the body could not be followed, if so

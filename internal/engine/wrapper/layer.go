@@ -36,7 +36,7 @@ func (d *Describer) declared(a *interp.Atom, side stream.Side) []Description {
 		}
 		d.Path = one.When
 		one.Layer.Transfer, one.Layer.SyscallConn = d.summarize(one, side, side.Transfer()), d.summarize(one, side, "SyscallConn")
-		one.Layer.OptIn = d.optIn(one, side)
+		one.Layer.OptIn = d.optIn(one, side, path)
 	}
 	d.Path = path
 	return all
@@ -300,7 +300,7 @@ func (d *Describer) besides(p *probe, layer *stream.Layer, other passage, side s
 func (d *Describer) finishLayer(a *interp.Atom, layer *stream.Layer, inner Description) Description {
 	// Middleware decides for each reply. Any other writer over a reply was put there to do its work.
 	if layer.Use == stream.Sometimes && inner.HTTP() != nil && a.Has("WriteHeader") {
-		layer.Use, layer.Unless = stream.Rarely, "for the replies that it leaves alone"
+		layer.Use, layer.Unless = stream.Rarely, stream.ForSomeReplies
 	}
 	layer.Mask = layer.Use == stream.Forwards && a.Type.Lone && !layer.Bounded
 	// A run that begins inside a dependency shows no more than the graph does of whether the program gets there.

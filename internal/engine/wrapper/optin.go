@@ -6,12 +6,14 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/interp"
 	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
 // optIn runs the ZeroCopySource or ZeroCopyDestination of a wrapper, and then the function that
 // it returns for the count. The result has one branch, with the stream beneath, unless the
 // method never gives one. It is nil if package zerocopy would not heed the method.
+// anyInner is the paths on which the wrapper lies over this stream or another.
 //
 // As in the package, a Read or Write runs first. So this gives the stream beneath:
 //
@@ -19,12 +21,12 @@ import (
 //		return w, nil, nil
 //	}
 //	return w, w.ResponseWriter, nil
-func (d *Describer) optIn(wrapper Description, side stream.Side) *stream.Method {
+func (d *Describer) optIn(wrapper Description, side stream.Side, anyInner cond.Cond) *stream.Method {
 	a := wrapper.atoms[len(wrapper.atoms)-1]
 	if declared := a.Type.Method(side.OptIn()); declared == nil || len(declared.Path) > 0 {
 		return nil
 	}
-	m, p := new(stream.Method), &probe{side: side}
+	m, p := &stream.Method{Follows: d.follows(a, side, anyInner)}, &probe{side: side}
 	d.watch(p, func() {
 		path, site := d.Path, &interp.Site{Origin: interp.Origin{Via: a.Via}}
 		ask := func() (beneath, moved interp.Value) {
@@ -54,13 +56,40 @@ func (d *Describer) optIn(wrapper Description, side stream.Side) *stream.Method 
 		m.Effects = p.effectsHere()
 		m.Waits = p.uses[stream.Controls].when != cond.Never || p.uses[stream.Rarely].when != cond.Never || len(p.steered) > 0
 		if beneath.Any(isNil) {
-			m.Optional = !declinesInPassing(wrapper.Layer, wrapper.Inner, d.rehearse(p, site, a))
+			m.Optional = !declinesInPassing(wrapper, m, d.rehearse(p, site, a))
 		}
 	})
 	if fn := d.methodBody(a, side.OptIn()); fn != nil {
 		m.Site = ir.Place{Func: fn, Span: fn.Span}.Site()
 	}
 	return m
+}
+
+// follows reports whether an opt-in method gives each stream that the Read or Write of a may use on the
+// given paths, and that has no other use for the bytes.
+func (d *Describer) follows(a *interp.Atom, side stream.Side, paths cond.Cond) (all bool) {
+	p, path := &probe{side: side}, d.Path
+	d.watch(p, func() {
+		site := &interp.Site{Origin: interp.Origin{Via: a.Via}}
+		d.Path = paths
+		given := interp.Nth(d.Method(site, a, side.OptIn(), nil), 1)
+		d.Path = paths
+		given = d.Map(given, func(s *interp.Atom) interp.Value {
+			if s.Kind == interp.Box && s.Type.ID == known.LimitedReader && s.Made.Func == d.methodBody(a, side.OptIn()) {
+				return d.Get(s, known.Inner)
+			}
+			return s.Value()
+		})
+		d.Path = paths
+		d.Method(site, a, side.Basic(), []interp.Value{(&interp.Atom{Kind: interp.Bytes}).Value()})
+		isStray := func(f forward) bool {
+			return !given.Any(func(s *interp.Atom) bool { return s.Payload() == f.Payload() })
+		}
+		usesBytes := p.uses[stream.Prefixes].when != cond.Never || p.uses[stream.Needs].when != cond.Never
+		all = !usesBytes && !slices.ContainsFunc(p.forwards, isStray)
+		d.Path = path
+	})
+	return all
 }
 
 // rehearse makes a Read or Write that p takes no note of, and reports whether it passed the bytes on, on all paths.
@@ -77,11 +106,13 @@ func (d *Describer) rehearse(p *probe, site *interp.Site, a *interp.Atom) (alway
 
 // declinesInPassing reports whether a wrapper has a reason to decline that does not last for a whole copy:
 // a prefix, a latch, or a state in which its Read or Write fails. Any other reason may be a setting.
-func declinesInPassing(layer *stream.Layer, inner *stream.Stream, alwaysForwards bool) bool {
-	if layer.Use >= stream.Rarely && layer.Unless != stream.AfterFirstCall && layer.Why != stream.BoundsEachCall {
+func declinesInPassing(wrapper Description, m *stream.Method, alwaysForwards bool) bool {
+	layer, inner := wrapper.Layer, wrapper.Inner
+	use := layer.UseUnder(m)
+	if use >= stream.Rarely && layer.Unless != stream.AfterFirstCall && layer.Why != stream.BoundsEachCall {
 		return false
 	}
-	holdsPrefix := layer.Use == stream.Prefixes || inner.Layer != nil && inner.Layer.Use == stream.Prefixes
+	holdsPrefix := use == stream.Prefixes || inner.Layer != nil && inner.Layer.Use == stream.Prefixes
 	return holdsPrefix || layer.Cancels || len(layer.Effects.Latches) > 0 || !alwaysForwards
 }
 
