@@ -19,7 +19,7 @@ func runBench(ctx context.Context, args []string, stdout, stderr io.Writer) erro
 	var (
 		size     = flags.Int64("size", 512, "size of the large file in `MiB`")
 		small    = flags.Int64("small", 16, "size of the small file in `KiB`")
-		requests = flags.Int("requests", 500, "transfers of the small file in a round")
+		requests = flags.Int("requests", 500, "transfers of the small file in a round; a paced sender makes twice as many writes")
 		rounds   = flags.Int("rounds", 5, "rounds to take the median of")
 		only     = flags.String("run", "", "measure only what matches this `regexp`, by names like large-warm/discard/serve-raw")
 		dir      = flags.String("dir", os.TempDir(), "`folder` for the files; a cold cache needs one on disk")

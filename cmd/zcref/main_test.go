@@ -100,7 +100,7 @@ func TestBadInputGetsOneLine(t *testing.T) {
 		{1, missing, []string{"bench", "-svg", filepath.Join(missing, "chart.svg")}},
 		{2, `unknown command "sevre"`, []string{"sevre"}},
 		{2, `unknown mode "fast" (want one of raw, wrapped, limit,`, []string{"serve", "-mode", "fast", file}},
-		{2, `unknown mode "mmap" (want one of raw, counted, wrapped)`, []string{"http", "-mode", "mmap", dir}},
+		{2, `unknown mode "mmap" (want one of raw, counted, wrapped, zerocopy)`, []string{"http", "-mode", "mmap", dir}},
 		{2, "-fast", []string{"serve", "-fast", file}},
 		{2, "one FILE", []string{"serve"}},
 		{2, "after its flags", []string{"serve", file, "-mode", "raw"}},
@@ -185,7 +185,7 @@ func runSmallBench(t *testing.T, args ...string) (report bench.Report) {
 
 func TestBench(t *testing.T) {
 	chart := filepath.Join(t.TempDir(), "chart.svg")
-	report := runSmallBench(t, "-svg", chart, "-run", "discard/(serve|proxy)-(raw|wrapped)|large-warm/copy/(serve-tls|http-counted)")
+	report := runSmallBench(t, "-svg", chart, "-run", "discard/(serve|proxy)-(raw|wrapped)|paced-64k/copy/proxy-wrapped|large-warm/copy/(serve-tls|http-counted)")
 	assert.FileExists(t, chart)
 
 	movedBy := map[string]string{"serve-raw": "sendfile", "http-counted": "sendfile", "proxy-raw": "splice"}
@@ -203,9 +203,9 @@ func TestBench(t *testing.T) {
 			}
 		}
 	}
-	want := []string{"large-warm", "proxy", "small-warm", "large-cold", "small-cold"}
+	want := []string{"large-warm", "proxy", "paced-64k", "small-warm", "large-cold", "small-cold"}
 	if strings.Contains(strings.Join(report.Notes, "\n"), "stay in memory") {
-		want = want[:3]
+		want = want[:4]
 	}
 	assert.Equal(t, want, names)
 }

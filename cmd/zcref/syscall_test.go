@@ -35,6 +35,8 @@ var carriers = []struct{ command, mode, tcp, unix string }{
 	{"serve", "wrapped", userSpace, userSpace},
 	{"serve", "limit", sendfile, userSpace},
 	{"serve", "counted", sendfile, sendfile},
+	{"serve", "metered", userSpace, userSpace},
+	{"serve", "zerocopy", sendfile, sendfile},
 	{"serve", "sendfile", sendfile, sendfile},
 	{"serve", "splice", splice, splice},
 	{"serve", "uring", observe.Uring, observe.Uring},
@@ -45,9 +47,12 @@ var carriers = []struct{ command, mode, tcp, unix string }{
 	{"http", "raw", sendfile, userSpace},
 	{"http", "counted", sendfile, userSpace},
 	{"http", "wrapped", userSpace, userSpace},
+	{"http", "zerocopy", sendfile, userSpace},
 	{"proxy", "raw", splice, splice},
 	{"proxy", "counted", splice, splice},
 	{"proxy", "wrapped", userSpace, userSpace},
+	{"proxy", "metered", userSpace, userSpace},
+	{"proxy", "zerocopy", splice, splice},
 }
 
 // A traced is a zcref under observation, with one client.

@@ -144,13 +144,15 @@ func TestSameOutputTwice(t *testing.T) {
 }
 
 // TestOwnSource runs zcvet on this repository, whose only losses are the
-// reference server's wrapped modes and the demo's.
+// reference server's wrapped and metered modes, and the demo's.
 func TestOwnSource(t *testing.T) {
 	found := analyze(t, engine.Analyzer, load(t, "../..", nil, "./cmd/...", "./internal/...", "./testdata/demo"))
 	root, err := filepath.Abs("../..")
 	require.NoError(t, err)
 	assert.Equal(t, []string{
 		"internal/ref/refserver logWrapped hidden &statusRecorder{ResponseWriter: w}",
+		"internal/ref/refserver sendMetered hidden &meteredConn{Conn: dst, timeout: s.opts.Timeout}",
+		"internal/ref/refserver meter hidden &meteredConn{Conn: conn, timeout: p.opts.Timeout}",
 		"internal/ref/refserver relayWrapped hidden plainReader{src}",
 		"internal/ref/refserver sendWrapped hidden plainReader{src}",
 		"testdata/demo export chunked io.Copy(w, f)",

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"regexp"
@@ -94,8 +95,13 @@ func (r *runner) runWorkload(ctx context.Context, w workload) error {
 	var trials []*trial
 	for _, s := range r.subjects(w) {
 		for _, client := range clients {
-			// A client that discards ciphertext could not tell that it had the file.
-			if (client == Copy || !s.isTLS()) && r.Filter.MatchString(w.name+"/"+string(client)+"/"+s.String()) {
+			// A client that discards ciphertext could not tell that it had the file,
+			// and a pacer checks each piece.
+			mustCopy := s.isTLS() || w.pacer != nil
+			if mustCopy && client != Copy {
+				continue
+			}
+			if r.Filter.MatchString(w.name+"/"+string(client)+"/"+s.String()) {
 				trials = append(trials, &trial{subject: s, client: client})
 			}
 		}
@@ -104,9 +110,11 @@ func (r *runner) runWorkload(ctx context.Context, w workload) error {
 		return nil
 	}
 	fmt.Fprintf(r.Progress, "%s: starting servers and checking their bytes\n", w.name)
-	if err := w.file.create(ctx); err != nil {
+	upstream, stop, err := r.prepare(ctx, w)
+	if err != nil {
 		return err
 	}
+	defer stop()
 	if w.cold {
 		if err := checkEvictable(w.file.path); err != nil {
 			r.note(fmt.Sprintf("The cold cache was left out: %v.", err))
@@ -114,23 +122,13 @@ func (r *runner) runWorkload(ctx context.Context, w workload) error {
 		}
 	}
 
-	var upstream string
-	if w.proxy {
-		origin, err := r.start(ctx, subject{"serve", "sendfile"}, w.file, "", false)
-		if err != nil {
-			return err
-		}
-		defer origin.stop()
-		upstream = origin.addr
-	}
 	for _, t := range trials {
-		var err error
 		if t.server, err = r.start(ctx, t.subject, w.file, upstream, false); err != nil {
 			return err
 		}
 		defer t.server.stop()
 		// This also warms the server up.
-		if err := t.server.verify(ctx); err != nil {
+		if err := w.verify(ctx, t.server); err != nil {
 			return err
 		}
 	}
@@ -160,6 +158,26 @@ func (r *runner) runWorkload(ctx context.Context, w workload) error {
 	}
 	r.report.Workloads = append(r.report.Workloads, out)
 	return nil
+}
+
+// prepare makes the file of w, and starts the upstream of its proxies, if any.
+func (r *runner) prepare(ctx context.Context, w workload) (upstream string, stop func(), err error) {
+	if w.pacer != nil {
+		ln, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+		if err != nil {
+			return "", nil, err
+		}
+		w.pacer.upstream = ln
+		return ln.Addr().String(), func() { ln.Close() }, nil
+	}
+	if err := w.file.create(ctx); err != nil || !w.proxy {
+		return "", func() {}, err
+	}
+	origin, err := r.start(ctx, subject{"serve", "sendfile"}, w.file, "", false)
+	if err != nil {
+		return "", nil, err
+	}
+	return origin.addr, origin.stop, nil
 }
 
 func (t *trial) measure(ctx context.Context, w workload) error {

@@ -100,6 +100,11 @@ var comparisons = [][2]string{
 	{"serve-wrapped", "serve-raw"},
 	{"http-wrapped", "http-counted"},
 	{"proxy-wrapped", "proxy-raw"},
+	{"serve-zerocopy", "serve-raw"},
+	{"http-zerocopy", "http-raw"},
+	{"proxy-zerocopy", "proxy-raw"},
+	{"proxy-zerocopy", "proxy-metered"},
+	{"proxy-zerocopy", "proxy-wrapped"},
 	{"serve-sendfile", "nginx"},
 	{"serve-raw", "nginx"},
 }

@@ -17,7 +17,11 @@ type workload struct {
 	transfers   int  // one after another, each on a new connection
 	cold        bool // the file leaves the page cache before each
 	proxy       bool
+	pacer       *pacer // if set, it makes the one transfer, and file is only its size
 }
+
+// piecesPerRequest scales the paced workloads with [Config.Requests].
+const piecesPerRequest = 2
 
 // workloads puts the cold ones last, since they leave a file cached in whatever
 // shape the last server read it.
@@ -26,9 +30,17 @@ func (r *runner) workloads() []workload {
 	small := &payload{path: filepath.Join(r.dir, "small.bin"), size: r.SmallSize}
 	one := fmt.Sprintf("A %d MiB file", r.LargeSize>>20)
 	many := fmt.Sprintf("A %d KiB file, %d times", r.SmallSize>>10, r.Requests)
+	paced := func(name, pieces string, size int) workload {
+		p := &pacer{piece: size, count: piecesPerRequest * r.Requests}
+		title := fmt.Sprintf("%d %s through the proxy, one at a time", p.count, pieces)
+		return workload{name: name, title: title, file: &payload{size: int64(size * p.count)}, transfers: 1, proxy: true, pacer: p}
+	}
 	return []workload{
 		{name: "large-warm", title: one + ", warm cache", file: large, transfers: 1},
 		{name: "proxy", title: one + " through the proxy", file: large, transfers: 1, proxy: true},
+		paced("paced-64k", "writes of 64 KiB", 64<<10),
+		paced("paced-16k", "writes of 16 KiB", 16<<10),
+		paced("messages", "messages of 256 bytes", 256),
 		{name: "small-warm", title: many + ", warm cache", file: small, transfers: r.Requests},
 		{name: "large-cold", title: one + ", cold cache", file: large, transfers: 1, cold: true},
 		{name: "small-cold", title: many + ", cold cache", file: small, transfers: r.Requests, cold: true},
@@ -37,6 +49,13 @@ func (r *runner) workloads() []workload {
 
 // run makes n transfers and returns the time that they took, eviction aside.
 func (w workload) run(ctx context.Context, s *server, client Client, n int) (time.Duration, error) {
+	if w.pacer != nil {
+		began := time.Now()
+		if err := w.pacer.relay(ctx, s); err != nil {
+			return 0, s.explain(err)
+		}
+		return time.Since(began), nil
+	}
 	var wall time.Duration
 	for range n {
 		if w.cold {
@@ -51,6 +70,15 @@ func (w workload) run(ctx context.Context, s *server, client Client, n int) (tim
 		wall += time.Since(began)
 	}
 	return wall, nil
+}
+
+// verify makes one transfer and checks its bytes.
+func (w workload) verify(ctx context.Context, s *server) error {
+	if w.pacer == nil {
+		return s.verify(ctx)
+	}
+	_, err := w.run(ctx, s, Copy, 1)
+	return err
 }
 
 // A payload is a file of random bytes.

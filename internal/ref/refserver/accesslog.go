@@ -5,6 +5,8 @@ import (
 	"io"
 	"log"
 	"net/http"
+
+	"github.com/zcvet/zcvet/zerocopy"
 )
 
 // logWrapped is the usual access log, which costs every handler below it sendfile.
@@ -21,6 +23,15 @@ func logCounted(logger *log.Logger, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		rec := &forwardingRecorder{statusRecorder{ResponseWriter: w}}
 		next.ServeHTTP(rec, r)
+		rec.print(logger, r)
+	})
+}
+
+// logZeroCopy keeps sendfile too, and its count is right all through the reply.
+func logZeroCopy(logger *log.Logger, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		rec := &zeroCopyRecorder{statusRecorder{ResponseWriter: w}}
+		next.ServeHTTP(zerocopy.Reply(rec), r)
 		rec.print(logger, r)
 	})
 }
@@ -69,4 +80,12 @@ func (rec *forwardingRecorder) ReadFrom(src io.Reader) (int64, error) {
 	rest, err := io.Copy(rec.ResponseWriter, src)
 	rec.bytes += rest
 	return head + rest, err
+}
+
+// zeroCopyRecorder is statusRecorder, opted in to package zerocopy.
+type zeroCopyRecorder struct{ statusRecorder }
+
+// ZeroCopyDestination need not set the status: Write has seen the first bytes.
+func (rec *zeroCopyRecorder) ZeroCopyDestination() (self any, beneath io.Writer, moved func(n int64)) {
+	return rec, rec.ResponseWriter, func(n int64) { rec.bytes += n }
 }

@@ -47,6 +47,10 @@ func NewFile(mode Mode, path string, opts Options) (Server, error) {
 		s.send = sendLimit
 	case Counted:
 		s.send = s.sendCounted
+	case Metered:
+		s.send = s.sendMetered
+	case ZeroCopy:
+		s.send = s.sendZeroCopy
 	case Sendfile:
 		s.send = sendSendfile
 	case Splice:

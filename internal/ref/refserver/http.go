@@ -68,6 +68,8 @@ func (s *httpServer) Serve(ctx context.Context, ln net.Listener) error {
 		handler = logCounted(s.opts.Log, handler)
 	case Wrapped:
 		handler = logWrapped(s.opts.Log, handler)
+	case ZeroCopy:
+		handler = logZeroCopy(s.opts.Log, handler)
 	}
 	// There is no WriteTimeout, which would end a long download however well it goes.
 	srv := &http.Server{Handler: handler, ReadTimeout: s.opts.Timeout, ErrorLog: s.opts.Log}

@@ -10,12 +10,14 @@ import (
 // A Mode is a way to move the payload.
 type Mode string
 
-// The modes. Raw, Counted and Wrapped suit every server; the rest only [NewFile].
+// The modes. The lists below say which server has which.
 const (
 	Raw      Mode = "raw"
 	Wrapped  Mode = "wrapped"
 	Limit    Mode = "limit"
 	Counted  Mode = "counted"
+	Metered  Mode = "metered"
+	ZeroCopy Mode = "zerocopy"
 	Sendfile Mode = "sendfile"
 	Splice   Mode = "splice"
 	Uring    Mode = "uring"
@@ -27,9 +29,9 @@ const (
 
 // The modes that each server has.
 var (
-	FileModes  = []Mode{Raw, Wrapped, Limit, Counted, Sendfile, Splice, Uring, Pooled, Mmap, Auto, TLS}
-	HTTPModes  = []Mode{Raw, Counted, Wrapped}
-	ProxyModes = []Mode{Raw, Counted, Wrapped}
+	FileModes  = []Mode{Raw, Wrapped, Limit, Counted, Metered, ZeroCopy, Sendfile, Splice, Uring, Pooled, Mmap, Auto, TLS}
+	HTTPModes  = []Mode{Raw, Counted, Wrapped, ZeroCopy}
+	ProxyModes = []Mode{Raw, Counted, Wrapped, Metered, ZeroCopy}
 )
 
 // Check says why m cannot run on this system, if it cannot.

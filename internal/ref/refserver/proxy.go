@@ -27,15 +27,22 @@ func relayWrapped(dst, src net.Conn) error {
 func (p *proxy) relayCounted(dst, src net.Conn) error {
 	counter := &countingReader{r: src}
 	_, err := io.Copy(dst, counter)
-	if counter.n > 0 {
-		p.opts.Log.Printf("%v: relayed %d bytes to %v", src.RemoteAddr(), counter.n, dst.RemoteAddr())
-	}
+	p.logRelayed(dst, src, counter.n)
 	return err
 }
 
+func (p *proxy) logRelayed(dst, src net.Conn, n int64) {
+	if n > 0 {
+		p.opts.Log.Printf("%v: relayed %d bytes to %v", src.RemoteAddr(), n, dst.RemoteAddr())
+	}
+}
+
+// A relayFunc copies from src to dst until src ends.
+type relayFunc func(dst, src net.Conn) error
+
 type proxy struct {
 	upstream Addr
-	relay    func(dst, src net.Conn) error
+	relay    relayFunc
 	opts     Options
 }
 
@@ -48,11 +55,15 @@ func NewProxy(mode Mode, upstream Addr, opts Options) (Server, error) {
 	p := &proxy{upstream: upstream, opts: opts.withDefaults()}
 	switch mode {
 	case Raw:
-		p.relay = relayRaw
+		p.relay = p.withTimeout(relayRaw)
 	case Counted:
-		p.relay = p.relayCounted
+		p.relay = p.withTimeout(p.relayCounted)
 	case Wrapped:
-		p.relay = relayWrapped
+		p.relay = p.withTimeout(relayWrapped)
+	case Metered:
+		p.relay = p.relayMetered
+	case ZeroCopy:
+		p.relay = p.relayZeroCopy
 	}
 	return p, nil
 }
@@ -77,9 +88,11 @@ func (p *proxy) handle(ctx context.Context, client net.Conn) error {
 	var directions sync.WaitGroup
 	start := func(dst, src net.Conn) {
 		directions.Go(func() {
-			if err := p.relayWhole(dst, src); err != nil {
+			if err := p.relay(dst, src); err != nil {
 				fail(err)
+				return
 			}
+			_ = closeWrite(dst) // if dst has gone, the other direction finds out
 		})
 	}
 	start(upstream, client)
@@ -91,26 +104,24 @@ func (p *proxy) handle(ctx context.Context, client net.Conn) error {
 	return context.Cause(ctx)
 }
 
-// relayWhole relays until src ends, and gives up on a dst that stops reading. A
-// quiet src is no fault.
+// withTimeout makes relay give up on a dst that stops reading. A quiet src is no
+// fault.
 //
 // A write that times out loses the bytes in flight, but a read does not. So the
 // read deadline interrupts the copy, which then resumes, and the later write
 // deadline is reached only by a copy too stuck to get back to reading.
-func (p *proxy) relayWhole(dst, src net.Conn) error {
-	for {
-		pause := time.Now().Add(p.opts.Timeout)
-		giveUp := pause.Add(p.opts.Timeout)
-		if err := cmp.Or(src.SetReadDeadline(pause), dst.SetWriteDeadline(giveUp)); err != nil {
-			return err
-		}
-		err := p.relay(dst, src)
-		if err == nil {
-			_ = closeWrite(dst) // if dst has gone, the other direction finds out
-			return nil
-		}
-		if !errors.Is(err, os.ErrDeadlineExceeded) || !time.Now().Before(giveUp) {
-			return err
+func (p *proxy) withTimeout(relay relayFunc) relayFunc {
+	return func(dst, src net.Conn) error {
+		for {
+			pause := time.Now().Add(p.opts.Timeout)
+			giveUp := pause.Add(p.opts.Timeout)
+			if err := cmp.Or(src.SetReadDeadline(pause), dst.SetWriteDeadline(giveUp)); err != nil {
+				return err
+			}
+			err := relay(dst, src)
+			if !errors.Is(err, os.ErrDeadlineExceeded) || !time.Now().Before(giveUp) {
+				return err
+			}
 		}
 	}
 }

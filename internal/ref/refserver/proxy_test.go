@@ -55,10 +55,16 @@ func TestProxyPassesOnHalfCloses(t *testing.T) {
 	}
 }
 
-func TestProxyKeepsAQuietConnection(t *testing.T) {
+func TestOnlyAMeteredProxyDropsAQuietConnection(t *testing.T) {
 	const timeout = 500 * time.Millisecond
 	together(t, variants("proxy"), func(t *testing.T, v variant) {
 		client, upstream := connectThrough(t, v, "tcp", Options{Timeout: timeout})
+		if v.mode == Metered || v.mode == ZeroCopy {
+			_, err := client.Read(make([]byte, 1))
+			assert.Error(t, err)
+			assert.NotErrorIs(t, err, os.ErrDeadlineExceeded, "the test gave up first")
+			return
+		}
 		time.Sleep(5 * timeout / 2)
 		sendAndHalfClose(t, client, upstream, large[:10])
 		sendAndHalfClose(t, upstream, client, large[:20])

@@ -5,9 +5,9 @@
 //	...
 //	err = srv.Serve(ctx, listener)
 //
-// Each mode is meant to be read, and copied, by itself. None of them knows about
-// timeouts or shutdown: those are arranged around the copy, since a wrapper that
-// arranged them would cost the kernel path.
+// Each mode is meant to be read, and copied, by itself. Under io.Copy, a wrapper
+// for timeouts costs the kernel path, so most modes leave those to the code around
+// the copy. [Metered] has such a wrapper, and [ZeroCopy] shows how to afford it.
 package refserver
 
 import (

@@ -193,7 +193,7 @@ func TestMemoryDoesNotGrowWithTheFile(t *testing.T) {
 func TestCountedModesLogTheCount(t *testing.T) {
 	path := writeFile(t, large[:123456])
 	together(t, allVariants, func(t *testing.T, v variant) {
-		if v.mode == Counted {
+		if v.mode == Counted || v.mode == Metered || v.mode == ZeroCopy {
 			r := start(t, v, path, Options{})
 			require.NoError(t, r.fetch(large[:123456]))
 			r.waitForLog(t, " 123456")
