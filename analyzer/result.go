@@ -10,6 +10,8 @@ type (
 	Subject = engine.Subject
 	// A Spoilt is a copy that a Subject names.
 	Spoilt = engine.Spoilt
+	// An Entrance is where a module brings in a Subject from another.
+	Entrance = engine.Entrance
 	// A Repeat is a finding that another package reports.
 	Repeat = engine.Repeat
 	// A Copy is a place in the package that copies a stream.

@@ -37,6 +37,9 @@ type Spoilt struct {
 	Position token.Position
 }
 
+// An Entrance is a declaration that calls into another of the user's modules.
+type Entrance struct{ File, Func string }
+
 // A Subject is what a finding is about, in terms that outlast an edit.
 type Subject struct {
 	Wrapper string           // the type at fault, as in [Part.Type]; empty if no wrapper is
@@ -44,6 +47,9 @@ type Subject struct {
 	Copies  []token.Position // each copy that it spoils, as in [Case.At]
 
 	Spoils []Spoilt // the same copies
+
+	// Entrances has the places where the analysed module brings the cause in, if that lies in another of the user's modules.
+	Entrances []Entrance
 
 	// Renews says that the wrapper or loop only renews a deadline or asks a context.
 	// Baselines and fingerprints may know such a finding under the check needed.

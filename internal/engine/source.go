@@ -119,8 +119,8 @@ func remark(d *analysis.Diagnostic, text string) {
 	d.Related = append(d.Related, analysis.RelatedInformation{Pos: d.Pos, End: d.End, Message: text})
 }
 
-// faultCategory is the category of the diagnostic that reports a bug in zcvet.
-const faultCategory = "internal"
+// FaultCategory is the category of the diagnostic that reports a bug in zcvet.
+const FaultCategory = "internal"
 
 // firstFault returns one diagnostic for the package's internal faults, or nil.
 func (s *source) firstFault(faults []*load.Fault, confirming []confirm.Fault) *analysis.Diagnostic {
@@ -135,7 +135,7 @@ func (s *source) firstFault(faults []*load.Fault, confirming []confirm.Fault) *a
 		return nil
 	}
 	f := faults[0]
-	d := &analysis.Diagnostic{Pos: f.Pos, Category: faultCategory, Message: check.Fit(fmt.Sprintf(
+	d := &analysis.Diagnostic{Pos: f.Pos, Category: FaultCategory, Message: check.Fit(fmt.Sprintf(
 		"internal error in zcvet (%v, in %s); the rest of the package was analysed", f.Value, panicked(f.Stack)))}
 	if !d.Pos.IsValid() {
 		d.Pos = s.pass.Files[0].Package

@@ -33,7 +33,7 @@ func (s *source) subjects(diagnostics []analysis.Diagnostic, from origins) []Sub
 	all := make([]Subject, len(diagnostics))
 	for i, d := range diagnostics {
 		if f := from[originKey{d.Pos, d.Message}]; f != nil {
-			all[i] = subjectOf(f)
+			all[i] = s.subjectOf(f)
 		} else {
 			all[i].Func = s.site(d.Pos, d.End).Func
 		}
@@ -41,7 +41,7 @@ func (s *source) subjects(diagnostics []analysis.Diagnostic, from origins) []Sub
 	return all
 }
 
-func subjectOf(f *check.Finding) Subject {
+func (s *source) subjectOf(f *check.Finding) Subject {
 	subject := Subject{
 		Func: f.At.Func, Key: f.Key, Renews: f.OnlyRenews(),
 		Reads: f.Directions&check.Reading != 0, Writes: f.Directions&check.Writing != 0,
@@ -58,12 +58,29 @@ func subjectOf(f *check.Finding) Subject {
 			subject.Spoils = append(subject.Spoils, spoilt)
 		}
 	}
+	if s.program.Header(f.At.Package).Module != s.program.Header(s.pass.Pkg.Path()).Module {
+		subject.Entrances = entrances(f)
+	}
 	return subject
+}
+
+// entrances returns where the analysed module asks for the wrapper of a finding, or else leads to its copy.
+func entrances(f *check.Finding) (all []Entrance) {
+	for _, e := range f.Evidence {
+		at := cmp.Or(e.Entrance, e.Local)
+		if layer := e.Blocker.Layer; layer != nil {
+			at = cmp.Or(layer.Entrance, at)
+		}
+		if next := (Entrance{at.File, at.Func}); !slices.Contains(all, next) {
+			all = append(all, next)
+		}
+	}
+	return all
 }
 
 func (s *source) repeats(findings []*check.Finding) (all []Repeat) {
 	for _, f := range findings {
-		all = append(all, Repeat{s.diagnostic(f, Repair{Advice: f.Advice}), subjectOf(f)})
+		all = append(all, Repeat{s.diagnostic(f, Repair{Advice: f.Advice}), s.subjectOf(f)})
 	}
 	return all
 }

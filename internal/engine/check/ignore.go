@@ -32,7 +32,7 @@ func (c *checker) isAccepted(f Finding, e Evidence) bool {
 		}
 	}
 	wrapper := func(check Name, w *stream.Stream) {
-		at(check, w.PutOn, w.Home)
+		at(check, w.PutOn, w.Entrance, w.Home)
 		accepted = w.Layer != nil && c.Ignores.OnType(check, w.Layer) || accepted
 	}
 
@@ -47,6 +47,9 @@ func (c *checker) isAccepted(f Finding, e Evidence) bool {
 		return accepted
 	}
 	at(f.Check, e.At, e.Home)
+	if f.Wrapper == nil {
+		at(f.Check, e.Entrance)
+	}
 	// A call into another package stands for the copy if it leads to no other function's.
 	// Else it may wire up a whole server, and accepts only what is wrong with a copy itself.
 	if !c.leadsToMany[e.Local] || f.Wrapper == nil || f.Check == Upstream {

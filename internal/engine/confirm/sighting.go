@@ -137,6 +137,11 @@ func (r *run) sighting(site *interp.Site, name string) *stream.Sighting {
 			via = &interp.Trail{At: r.Graph.Nearest(r.fn, r.IsNear), Flags: ir.Handed}
 		}
 		s.Home, s.Handed = via.At.Site(), via.Flags&ir.Handed != 0
+		if s.Module == "" {
+			s.Entrance = r.Entrance(site.Made, via).Site()
+		} else {
+			s.Entrance = r.Entrance(via.At, via).Site()
+		}
 		if fn := via.Callee; fn != nil {
 			s.Callee = stream.Func{Package: fn.Unit().Path, Name: fn.Name, Display: displayName(fn), Foreign: !r.IsNear(fn.Unit())}
 		} else {

@@ -63,6 +63,8 @@ type Sighting struct {
 	Handed  bool    // Home passes a name or a value that can lead to a file
 	Args    [2]Site // by Side: the argument of Local that brings each end, if one does
 
+	Entrance Site // as for a [Stream]
+
 	Serves     bool // it is made by a file server, which sets the length by itself
 	Posts      bool // it is an upload that has no request to set a length on
 	OwnBuffer  bool // it is io.CopyBuffer

@@ -16,6 +16,8 @@ type Stream struct {
 
 	// Home is where the analysed module makes the value, or calls the dependency that does.
 	Home Site
+	// Entrance is the call in the analysed module that leads to Home, if that is in another of the user's modules.
+	Entrance Site
 	// Guessed says that the value graph has picked Home, among the calls of a dependency that it cannot tell apart.
 	Guessed bool
 

@@ -212,7 +212,8 @@ func (d *Describer) supplied(a *interp.Atom, side stream.Side) (all []Descriptio
 func (d *Describer) place(s *stream.Stream, a *interp.Atom) {
 	s.Made, s.PutOn = a.Made.Site(), d.Local(a.Origin).Site()
 	if s.Kind >= stream.Limit {
-		s.Home = d.summaries.home(a.Origin).Site()
+		home := d.summaries.home(a.Origin)
+		s.Home, s.Entrance = home.Site(), d.Entrance(home, a.Via).Site()
 		s.Guessed = a.Made.IsValid() && !d.IsNear(a.Made.Unit()) && (a.Via == nil || !d.inRun)
 	}
 }

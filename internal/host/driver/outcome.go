@@ -35,16 +35,35 @@ type Finding struct {
 	Check   string
 	Message string
 	URL     string
-	Path    []Step // from the wrapper to the copy, and then the remarks, which stand at the finding itself
-	Fix     *Fix   // nil if there is none
-	Subject engine.Subject
-	Share   string // its share of a CPU profile, in words, which also ends Message, if findings are ranked by one
+	Path    []Step         // from the wrapper to the copy, and then the remarks, which stand at the finding itself
+	Fix     *Fix           // nil if there is none
+	Subject engine.Subject // joined from all its Reports
+	Reports []Report       // one for each named package that sees the cause
+	Share   string         // its share of a CPU profile, in words, which also ends Message, if findings are ranked by one
 
 	Unsafe   *Fix            // as in [Repair]
 	Refusal  *engine.Refusal // why it has neither fix
 	Advice   string          // what to do by hand
 	Index    int             // among the findings of its package
 	Involves []string        // the packages that a fix concerns; empty if its check has none
+}
+
+// A Report is what one package knows of a finding.
+type Report struct {
+	Dir     string // of the package
+	Subject engine.Subject
+}
+
+// Join returns a subject that is about the copies of all the reports, which are of one cause.
+func Join(reports []Report) engine.Subject {
+	joined := reports[0].Subject
+	for _, r := range reports[1:] {
+		s := r.Subject
+		joined.Copies, joined.Spoils = slices.Concat(joined.Copies, s.Copies), slices.Concat(joined.Spoils, s.Spoils)
+		joined.Entrances = slices.Concat(joined.Entrances, s.Entrances)
+		joined.Reads, joined.Writes = joined.Reads || s.Reads, joined.Writes || s.Writes
+	}
+	return joined
 }
 
 // FormerCheck returns the check under which the first release reported a finding, and so under which users may have stored it.
@@ -156,8 +175,8 @@ func collect(units []*unit) *Outcome {
 			o.Packages = append(o.Packages, Package{u.meta.ID, ok, u.meta.GoFiles})
 		}
 		if u.named && ok {
-			o.Findings = append(o.Findings, u.result.Findings...)
-			repeats = append(repeats, u.result.Repeats...)
+			o.Findings = append(o.Findings, u.reported(u.result.Findings)...)
+			repeats = append(repeats, u.reported(u.result.Repeats)...)
 			o.Copies = append(o.Copies, u.result.Copies...)
 			o.Unheeded = append(o.Unheeded, u.result.Unheeded...)
 			for _, at := range u.result.Heeded {
@@ -179,6 +198,15 @@ func collect(units []*unit) *Outcome {
 	return o
 }
 
+// reported returns a copy of some findings of u, each with its one report.
+func (u *unit) reported(findings []Finding) []Finding {
+	findings = slices.Clone(findings)
+	for i, f := range findings {
+		findings[i].Reports = []Report{{u.meta.Dir, f.Subject}}
+	}
+	return findings
+}
+
 // distinct drops repeats. Several packages may meet the same
 // wrapper, each at a copy of its own. One of them speaks for all: one that has a
 // fix if possible, and else the first. It is about the copies of them all.
@@ -190,12 +218,9 @@ func distinct(all, repeats []Finding) []Finding {
 	}
 	causeOf := func(f Finding) cause { return cause{f.File, f.Start, f.Check, f.Subject.Key} }
 	chosen := map[cause]Finding{}
-	subjects := map[cause]engine.Subject{}
+	reports := map[cause][]Report{}
 	for _, f := range slices.Concat(all, repeats) {
-		joined, own := subjects[causeOf(f)], f.Subject
-		own.Copies, own.Spoils = append(joined.Copies, own.Copies...), append(joined.Spoils, own.Spoils...)
-		own.Reads, own.Writes = own.Reads || joined.Reads, own.Writes || joined.Writes
-		subjects[causeOf(f)] = own
+		reports[causeOf(f)] = append(reports[causeOf(f)], f.Reports...)
 	}
 	for _, f := range all {
 		if old, ok := chosen[causeOf(f)]; !ok || old.Fix == nil && f.Fix != nil {
@@ -203,8 +228,7 @@ func distinct(all, repeats []Finding) []Finding {
 		}
 	}
 	for i, f := range all {
-		joined, own := subjects[causeOf(f)], &all[i].Subject
-		own.Copies, own.Spoils, own.Reads, own.Writes = joined.Copies, joined.Spoils, joined.Reads, joined.Writes
+		all[i].Reports, all[i].Subject = reports[causeOf(f)], Join(reports[causeOf(f)])
 	}
 	return slices.DeleteFunc(all, func(f Finding) bool { return chosen[causeOf(f)].Package != f.Package })
 }

@@ -39,3 +39,22 @@ func resolve(dir, path string) string {
 	}
 	return filepath.Join(dir, path)
 }
+
+// ReplacedFolders returns the folders that the replace directives of a go.mod point at.
+func ReplacedFolders(goMod string) (dirs []string) {
+	text, _ := os.ReadFile(goMod)
+	file, err := modfile.Parse(goMod, text, nil)
+	if err != nil {
+		return nil // the go command reports that
+	}
+	for _, r := range file.Replace {
+		switch dir := filepath.FromSlash(r.New.Path); {
+		case r.New.Version != "":
+		case filepath.IsAbs(dir):
+			dirs = append(dirs, dir)
+		default:
+			dirs = append(dirs, filepath.Join(filepath.Dir(goMod), dir))
+		}
+	}
+	return dirs
+}

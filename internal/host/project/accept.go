@@ -17,12 +17,12 @@ type Update struct {
 	Entries, Added, Removed int
 }
 
-// Accept writes the findings of o into the baselines of their modules. It records
+// Accept writes the findings of o into the baselines of the modules that report them. It records
 // the copies that each one spoils if asked to, or if that baseline already has some.
 func (p *Project) Accept(ctx context.Context, o *driver.Outcome, withCopies bool) ([]Update, error) {
 	kept := *o
 	kept.Findings = slices.DeleteFunc(slices.Clone(o.Findings), func(f driver.Finding) bool {
-		return p.Settings.Excludes(f.File) || f.Check == "internal" || f.Check == staleCheck
+		return f.Check == engine.FaultCategory || f.Check == staleCheck
 	})
 	var updates []Update
 	for _, m := range modulesOf(o) {
@@ -53,15 +53,17 @@ func (p *Project) acceptIn(ctx context.Context, m *module, o *driver.Outcome, wi
 	}
 	spoilt := map[baseline.Entry][]engine.Spoilt{}
 	for _, f := range o.Findings {
-		if root, _ := Identify(f); root == m.root {
-			e := entryOf(b, f)
-			spoilt[e] = append(spoilt[e], f.Subject.Spoils...)
+		for _, c := range claimsOf(f) {
+			if c.root == m.root && !p.excludes(c) {
+				e := c.entry(b)
+				spoilt[e] = append(spoilt[e], c.Subject.Spoils...)
+			}
 		}
 	}
 	before := len(b)
 	for e, copies := range spoilt {
 		record := b[e]
-		if spoilsCopies := e.Wrapper != "" && e.Check != "bypass"; withCopies && spoilsCopies {
+		if spoilsCopies := e.Wrapper != "" && e.Check != bypassCheck; withCopies && spoilsCopies {
 			// A run may not name every package that the wrapper reaches, so a count never falls.
 			record.Copies = record.Copies.Join(tally(copies))
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/zcvet/zcvet/internal/host/baseline"
+	"github.com/zcvet/zcvet/internal/host/goenv"
 	"github.com/zcvet/zcvet/internal/host/settings"
 )
 
@@ -25,6 +26,9 @@ func (p *Project) Digest(ctx context.Context) (string, error) {
 		}
 		above, _ := settings.Find(root)
 		files = append(files, filepath.Join(root, baseline.FileName), above)
+		for _, library := range goenv.ReplacedFolders(filepath.Join(root, "go.mod")) {
+			files = append(files, filepath.Join(library, baseline.FileName))
+		}
 		// go vet runs its tool in each package's folder, which may have settings of its own.
 		_ = filepath.WalkDir(root, func(name string, d fs.DirEntry, err error) error {
 			switch {

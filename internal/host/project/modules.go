@@ -51,8 +51,16 @@ func (p *Project) unmatched(ctx context.Context, m *module, o *driver.Outcome, b
 	left := maps.Clone(b)
 	maps.DeleteFunc(left, func(e baseline.Entry, _ baseline.Record) bool { return p.isOff(e.Check) })
 	for _, f := range o.Findings {
-		if root, _ := Identify(f); root == m.root {
-			delete(left, entryOf(b, f))
+		for _, c := range claimsOf(f) {
+			if c.root != m.root {
+				c = c.fromHolder()
+			}
+			if c.root != m.root {
+				continue
+			}
+			for _, e := range c.names() {
+				delete(left, e)
+			}
 		}
 	}
 	if len(left) == 0 {

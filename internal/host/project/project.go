@@ -8,6 +8,7 @@ package project
 import (
 	"cmp"
 	"context"
+	"go/token"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -15,10 +16,18 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/host/baseline"
 	"github.com/zcvet/zcvet/internal/host/driver"
 	"github.com/zcvet/zcvet/internal/host/goenv"
 	"github.com/zcvet/zcvet/internal/host/settings"
+)
+
+// The checks that a project treats apart.
+const (
+	staleCheck    = string(check.Stale)
+	upstreamCheck = string(check.Upstream)
+	bypassCheck   = string(check.Bypass)
 )
 
 // A Project is the settings in force in one folder, and the baselines read so far.
@@ -42,14 +51,6 @@ func Open(dir string, a *analysis.Analyzer) (*Project, error) {
 	return &Project{Settings: file, dir: dir, analyzer: a, baselines: map[string]baseline.Baseline{}}, file.Apply(&a.Flags)
 }
 
-// Identify returns the root of the module that holds a finding, and its entry in the baseline there.
-func Identify(f driver.Finding) (root string, e baseline.Entry) {
-	dir := filepath.Dir(f.File)
-	root = goenv.ModuleRoot(dir)
-	rel, _ := filepath.Rel(root, dir) // "" outside a module
-	return root, baseline.Entry{Package: filepath.ToSlash(rel), Function: f.Subject.Func, Check: f.Check, Wrapper: f.Subject.Wrapper}
-}
-
 func (p *Project) baseline(root string) (b baseline.Baseline, err error) {
 	if root == "" || p.NoBaseline {
 		return nil, nil
@@ -62,30 +63,36 @@ func (p *Project) baseline(root string) (b baseline.Baseline, err error) {
 	return p.baselines[root], err
 }
 
-// entryOf returns the entry under which b knows a finding, or else would add it.
-func entryOf(b baseline.Baseline, f driver.Finding) baseline.Entry {
-	_, e := Identify(f)
-	former := e
-	former.Check = f.FormerCheck()
-	if _, ok := b[former]; ok {
-		return former
+// message returns what to report of a finding, or "" if every module that reports it accepts it.
+func (p *Project) message(f driver.Finding, isRepeat bool) (string, error) {
+	for _, c := range claimsOf(f) {
+		if text, err := p.judge(c, isRepeat); text != "" || err != nil {
+			return text, err
+		}
 	}
-	return e
+	return "", nil
 }
 
-// message returns what to report of a finding, or "" if it is excluded or its baseline accepts it.
+// judge returns what to report of a claim, or "" if it is excluded or a baseline accepts it.
 // A repeat is reported only for a copy that the baseline lacks.
-func (p *Project) message(f driver.Finding, isRepeat bool) (string, error) {
-	root, _ := Identify(f)
-	b, err := p.baseline(root)
-	record, known := b[entryOf(b, f)]
-	switch {
-	case err != nil, p.Settings.Excludes(f.File), isRepeat && !known:
-		return "", err
-	case known:
-		return newCopy(record, f.Subject), nil
+func (p *Project) judge(c claim, isRepeat bool) (string, error) {
+	if p.excludes(c) {
+		return "", nil
 	}
-	return f.Message, nil
+	// What a library's module accepts of its own code holds for its importers too.
+	for _, c := range []claim{c, c.fromHolder()} {
+		b, err := p.baseline(c.root)
+		if err != nil {
+			return "", err
+		}
+		if record, known := b[c.entry(b)]; known {
+			return newCopy(record, c.Subject), nil
+		}
+	}
+	if isRepeat {
+		return "", nil
+	}
+	return c.Message, nil
 }
 
 // Filter returns o with only the findings that are to be reported. With the check
@@ -144,14 +151,32 @@ func (p *Project) Wrap() {
 
 // report passes on a diagnostic, unless the project accepts it.
 func (p *Project) report(pass *analysis.Pass, d analysis.Diagnostic, subject engine.Subject, isRepeat bool) (err error) {
-	// cgo's output names the file that it was made from.
-	file := pass.Fset.PositionFor(d.Pos, false).Filename
-	if goenv.ModuleRoot(filepath.Dir(file)) == "" {
-		file = pass.Fset.Position(d.Pos).Filename
+	file := sourceFile(pass.Fset, d.Pos)
+	f := driver.Finding{
+		Span: driver.Span{File: file}, Check: d.Category, Message: d.Message, Subject: subject,
+		Reports: []driver.Report{{Dir: cmp.Or(packageDir(pass), filepath.Dir(file)), Subject: subject}},
 	}
-	f := driver.Finding{Span: driver.Span{File: file}, Check: d.Category, Message: d.Message, Subject: subject}
 	if d.Message, err = p.message(f, isRepeat); d.Message != "" {
 		pass.Report(d)
 	}
 	return err
+}
+
+// sourceFile returns the file that the user edits. cgo's output lies in no module, and names the file that it was made from.
+func sourceFile(fset *token.FileSet, pos token.Pos) string {
+	file := fset.PositionFor(pos, false).Filename
+	if goenv.ModuleRoot(filepath.Dir(file)) == "" {
+		return fset.Position(pos).Filename
+	}
+	return file
+}
+
+// packageDir returns the folder of a package, or "" if it is in no module.
+func packageDir(pass *analysis.Pass) string {
+	for _, f := range pass.Files {
+		if dir := filepath.Dir(sourceFile(pass.Fset, f.Package)); goenv.ModuleRoot(dir) != "" {
+			return dir
+		}
+	}
+	return ""
 }

@@ -8,12 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/host/baseline"
 	"github.com/zcvet/zcvet/internal/host/driver"
 )
-
-const staleCheck = "stale"
 
 // stale returns a finding for each ignore and entry of m that accepts nothing, if a run shows that.
 func (p *Project) stale(ctx context.Context, m *module, o *driver.Outcome, b baseline.Baseline) ([]driver.Finding, error) {
@@ -27,14 +25,12 @@ func (p *Project) stale(ctx context.Context, m *module, o *driver.Outcome, b bas
 		}
 	}
 	gone, err := p.unmatched(ctx, m, o, b)
-	checks := engine.Checks()
-	check := checks[slices.IndexFunc(checks, func(c engine.Check) bool { return c.Name == staleCheck })]
 	for _, e := range gone.Sorted() {
 		file, at := filepath.Join(m.root, baseline.FileName), driver.Point{Line: gone[e].Line, Column: 1}
 		shown := token.Position{Filename: file, Line: at.Line, Column: at.Column}
 		findings = append(findings, driver.Finding{
 			Span: driver.Span{File: file, Start: at, End: at}, Shown: driver.Shown{Start: shown, End: shown},
-			Package: m.first, Check: staleCheck, URL: check.URL,
+			Package: m.first, Check: staleCheck, URL: check.Stale.URL(),
 			Message: fmt.Sprintf("the entry for %s in %s accepts nothing; delete it, or run zcvet baseline", cmp.Or(e.Wrapper, e.Check), cmp.Or(e.Function, e.Package)),
 		})
 	}

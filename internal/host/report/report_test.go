@@ -115,16 +115,8 @@ func TestSARIF(t *testing.T) {
 				"region": {"startLine": 1, "startColumn": 2, "endLine": 1, "endColumn": 21}}}}]}]}],
 		"fixes": [{"description": {"text": "Unwrap f"}, "artifactChanges": [{`+artifact+`,
 			"replacements": [{"deletedRegion": `+region+`, "insertedContent": {"text": "f"}}]}]}],
-		"partialFingerprints": {"zcvet/v1": "e0c34524ca8a1711:1", "primaryLocationLineHash": "`+identity(f)+`:1"}
+		"partialFingerprints": {"zcvet/v1": "e0c34524ca8a1711:1"}
 	}`, string(sarif(t, v, only(f)).Results[0]))
-}
-
-func TestIdentityIsTheBaselines(t *testing.T) {
-	_, f := example("a.go", source)
-	_, moved := example("b.go", "\n\n"+source+" // changed")
-	assert.Equal(t, identity(f), identity(moved))
-	moved.Subject.Wrapper = "other"
-	assert.NotEqual(t, identity(f), identity(moved))
 }
 
 func TestRulesHaveWhatCodeScanningNeeds(t *testing.T) {

@@ -14,7 +14,6 @@ import (
 	"github.com/zcvet/zcvet/internal/host/display"
 	"github.com/zcvet/zcvet/internal/host/driver"
 	"github.com/zcvet/zcvet/internal/host/goenv"
-	"github.com/zcvet/zcvet/internal/host/project"
 )
 
 // The part of SARIF 2.1.0 that zcvet writes.
@@ -131,18 +130,13 @@ func writeSARIF(w io.Writer, v display.View, o *driver.Outcome) error {
 	})
 	seen := map[string]int{}
 	for _, i := range order {
-		hashes := map[string]string{
-			"zcvet/v1":                fingerprint(v, o.Findings[i]),
-			"primaryLocationLineHash": identity(o.Findings[i]), // the only one that GitHub reads
+		f := o.Findings[i]
+		hash := fingerprint(v, f)
+		seen[hash]++
+		run.Results[i].Fingerprints = map[string]string{"zcvet/v1": fmt.Sprintf("%s:%d", hash, seen[hash])}
+		if f.Subject.Reads && f.Subject.Writes {
+			seen[hash]++ // each direction takes a number
 		}
-		for name, hash := range hashes {
-			seen[hash]++
-			hashes[name] = fmt.Sprintf("%s:%d", hash, seen[hash])
-			if s := o.Findings[i].Subject; s.Reads && s.Writes {
-				seen[hash]++ // in zcvet/v1, each direction takes a number
-			}
-		}
-		run.Results[i].Fingerprints = hashes
 	}
 
 	const schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -194,13 +188,6 @@ func result(v display.View, f driver.Finding) sarifResult {
 func fingerprint(v display.View, f driver.Finding) string {
 	line := strings.Join(strings.Fields(v.Texts.Line(f.File, f.Start.Line)), " ")
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", f.FormerCheck(), v.Path(f.File), line))
-	return fmt.Sprintf("%x", sum[:8])
-}
-
-// identity hashes what the baseline knows a finding by, and so also survives a change to its own line.
-func identity(f driver.Finding) string {
-	_, e := project.Identify(f)
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", e.Package, e.Function, e.Check, e.Wrapper))
 	return fmt.Sprintf("%x", sum[:8])
 }
 

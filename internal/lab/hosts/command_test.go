@@ -84,7 +84,7 @@ func TestBadArguments(t *testing.T) {
 		{"report . -format=sarif", 1, "must come before the packages"},
 		{"report ./nowhere", 1, "nowhere"},
 		{"explain send/nowhere/...", 1, "matched no packages"},
-		{"lsp .", 1, "no arguments"},
+		{"lsp --stdio --clientProcessId=1 .", 1, "no arguments"},
 	} {
 		out := sh.expect(c.code, zcvet(t), strings.Fields(c.args)...)
 		assert.Contains(t, out.stderr, c.want, c.args)

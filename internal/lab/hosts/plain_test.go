@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"os"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -78,4 +79,17 @@ func TestAPackageWithNoModuleIsNotTheStandardLibrary(t *testing.T) {
 	sh := shell{t: t, dir: gopath}.with("GO111MODULE=off", "GOFLAGS=", "GOPATH="+gopath)
 	assert.Contains(t, sh.expect(3, zcvet(t), "database/store").stderr, "sendfile")
 	assert.Contains(t, sh.expect(1, "go", "vet", "-vettool="+zcvet(t), "database/store").stderr, "sendfile")
+}
+
+func TestAFileNameStaysText(t *testing.T) {
+	sh := lossy(t)
+	const name = "send\x1b[2J.go"
+	if os.Rename(sh.path("send.go"), sh.path(name)) != nil {
+		t.Skip("this file system has no such names")
+	}
+	for args, code := range map[string]int{".": 3, "report": 3, "report -format=github": 3, "explain": 0, "-fix -diff -unsafe-fixes": 0} {
+		out := sh.expect(code, zcvet(t), strings.Fields(args)...)
+		assert.Contains(t, out.stdout+out.stderr, "[2J.go", args)
+		assert.NotContains(t, out.stdout+out.stderr, "\x1b", args)
+	}
 }
