@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 
 	"golang.org/x/tools/go/gcexportdata"
@@ -14,7 +15,7 @@ import (
 // export returns the package's types as export data, and stores them.
 func (r *run) export() []byte {
 	var buf bytes.Buffer
-	if err := gcexportdata.Write(&buf, r.fset, r.pkg); err != nil {
+	if err := gcexportdata.Write(&buf, r.fset, shallow(r.pkg)); err != nil {
 		r.fail(err)
 	}
 	if len(r.errors) == 0 {
@@ -23,8 +24,8 @@ func (r *run) export() []byte {
 	return buf.Bytes()
 }
 
-// readTypes decodes export data. That repeats what it needs of the dependencies,
-// which are all complete by now, and so are only looked at.
+// readTypes decodes export data. That only names the types of the dependencies,
+// which are all complete by now.
 func (d *Driver) readTypes(u *unit, export []byte) {
 	visible := u.visible()
 	known := make(map[string]*types.Package, len(visible)+1)
@@ -36,11 +37,16 @@ func (d *Driver) readTypes(u *unit, export []byte) {
 		u.fail(err)
 		return
 	}
-	for _, mentioned := range pkg.Imports() {
-		if dep := visible[mentioned.Path()]; dep != nil {
-			u.mentioned = append(u.mentioned, dep)
+	mentioned := map[*unit]bool{}
+	for _, p := range pkg.Imports() {
+		if dep := visible[p.Path()]; dep != nil && !mentioned[dep] {
+			mentioned[dep] = true
+			for _, below := range dep.mentioned {
+				mentioned[below] = true
+			}
 		}
 	}
+	u.mentioned = slices.Collect(maps.Keys(mentioned))
 	// Export data knows only the lines that it refers to. A finding may lie on any.
 	for _, f := range tokens {
 		if slices.ContainsFunc(d.folders, func(dir string) bool { return goenv.Within(dir, f.Name()) }) {

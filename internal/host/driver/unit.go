@@ -33,7 +33,7 @@ type unit struct {
 	// The unit's job sets these, before those of its importers start.
 	types     *types.Package // nil if it or a dependency has errors
 	tokens    []*token.File  // that hold the positions of its types
-	mentioned []*unit        // the dependencies that its types refer to
+	mentioned []*unit        // the dependencies that its types refer to, directly or not
 	result    *result
 	options   string // those of the result
 
