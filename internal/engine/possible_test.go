@@ -84,11 +84,9 @@ func OverCipher(c net.Conn, key cipher.Stream) net.Conn { return outer{sealed{c,
 	}
 	assert.Equal(t, map[string][]string{
 		"Rooted": {
-			"*named has no ReadFrom method, so a copy to it from a file could not use copy_file_range, if it wraps a file on disk",
 			"*named has no WriteTo method, so a copy from it to a file could not use copy_file_range, if it wraps a file on disk",
 		},
 		"Concrete": {
-			"*Tagged has no ReadFrom method, so a relay to it could not use splice",
 			"*Tagged has no WriteTo method, so a relay from it could not use splice",
 		},
 	}, messages)

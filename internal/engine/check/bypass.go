@@ -53,7 +53,7 @@ func bypassAdvice(skip dispatch.Skip) string {
 	if skip.Name == "SyscallConn" {
 		return "offer the descriptor under another name"
 	}
-	if skip.Wrapper.Layer.Cancels {
+	if skip.Wrapper.Layer.Cancels || skip.Wrapper.Layer.Renews {
 		return "copy in slices, and do the work of its " + skip.Side.Basic() + " between them"
 	}
 	return "do the same work in " + skip.Name
@@ -87,28 +87,10 @@ func skipped(skip dispatch.Skip) string {
 	counts, latches := missing(layer.Effects.Counts, does.Counts), missing(layer.Effects.Latches, does.Latches)
 	idle := len(does.Counts)+len(does.Latches) == 0 && !does.Notifies
 	if isDeclared(skip) {
-		// Its author may keep the books in another way. Only leaving them out is a fault.
-		viaSelf := slices.ContainsFunc(skip.Method.Branches, func(b stream.Branch) bool {
-			return b.On(skip.Side).End().Kind == stream.Self
-		})
-		if does.Notifies || len(does.Counts) > 0 {
-			counts = nil
-		}
-		if does.Notifies || len(does.Latches) > 0 || viaSelf || skip.Wrapper.HTTP() == nil {
-			latches = nil
-		}
+		return skippedByAuthor(skip, counts, latches)
 	}
-	var undone []string
-	if len(counts) > 0 {
-		undone = append(undone, "the bytes are not counted in "+strings.Join(counts, " or "))
-	}
-	if len(latches) > 0 {
-		undone = append(undone, strings.Join(latches, " and ")+" is not set")
-	}
+	undone := describeVariables(counts, latches)
 	switch {
-	case isDeclared(skip) && layer.Cancels && idle && slices.ContainsFunc(skip.Method.Branches, isUnsliced):
-		return "a copy that has begun cannot be cancelled"
-	case isDeclared(skip):
 	case skip.Past != nil && idle:
 		return "the bytes never pass through the " + skip.Past.Name + " beneath it"
 	case layer.Use == stream.Renews || stream.Rarely <= layer.Use && layer.Use <= stream.Needs:
@@ -117,10 +99,65 @@ func skipped(skip dispatch.Skip) string {
 		return "the bytes that it has buffered are left out"
 	case layer.Bounded && idle:
 		return "its limit is not kept"
-	case layer.Effects.Notifies && idle && len(undone) == 0:
+	case undone != "":
+		return undone
+	case layer.Effects.Notifies && idle:
 		return "what it records of each call is left out"
 	}
+	return describeRemovals(missing(layer.Effects.Removes, does.Removes))
+}
+
+// skippedByAuthor is skipped for a WriteTo or ReadFrom that the wrapper declares.
+// Its author may do the work in another way, so only leaving it out is a fault.
+func skippedByAuthor(skip dispatch.Skip, counts, latches []string) string {
+	layer, m := skip.Wrapper.Layer, skip.Method
+	does := m.Effects
+	idle := len(does.Counts)+len(does.Latches) == 0 && !does.Notifies
+	viaSelf := slices.ContainsFunc(m.Branches, func(b stream.Branch) bool { return b.On(skip.Side).End().Kind == stream.Self })
+	// With a second way to copy, the method has a test for when the first will do.
+	hasOneWay := !viaSelf && !slices.ContainsFunc(m.Branches, func(b stream.Branch) bool { return b.Op == stream.Loop })
+	if does.Notifies || len(does.Counts) > 0 {
+		counts = nil
+	}
+	if does.Notifies || len(does.Latches) > 0 || viaSelf || skip.Wrapper.HTTP() == nil {
+		latches = nil
+	}
+	hooks, removes := missing(layer.Effects.Hooks, does.Hooks), missing(layer.Effects.Removes, does.Removes)
+	// A type that only adds the method to another is picked by code that may have looked at the hooks.
+	isVariant := layer.Basis != layer.TypeName
+	switch variables := describeVariables(counts, latches); {
+	case layer.Cancels && idle && slices.ContainsFunc(m.Branches, isUnsliced):
+		return "a copy that has begun cannot be cancelled"
+	case variables != "":
+		return variables
+	case !hasOneWay:
+	case len(removes) > 0:
+		return describeRemovals(removes)
+	case does.Notifies || isVariant:
+	case layer.Use == stream.Renews && !layer.Cancels && !m.Renews && slices.ContainsFunc(m.Branches, isUnsliced):
+		return "during a copy it never " + layer.Why
+	case len(hooks) > 0:
+		return "it never calls " + strings.Join(hooks, " or ")
+	}
+	return ""
+}
+
+func describeVariables(counts, latches []string) string {
+	var undone []string
+	if len(counts) > 0 {
+		undone = append(undone, "the bytes are not counted in "+strings.Join(counts, " or "))
+	}
+	if len(latches) > 0 {
+		undone = append(undone, strings.Join(latches, " and ")+" is not set")
+	}
 	return strings.Join(undone, " and ")
+}
+
+func describeRemovals(keys []string) string {
+	if len(keys) == 0 {
+		return ""
+	}
+	return "the header keeps its " + strings.Join(keys, " and ")
 }
 
 // isUnsliced reports whether a branch hands the whole stream to one call that goes round the wrapper.

@@ -31,6 +31,12 @@ func (c *checker) loop(s *stream.Sighting, loss *dispatch.Loss) {
 	case stream.Rarely:
 		does, advice = "only copies, and "+s.Pump.Why, "call io.Copy when it is not set"
 	}
+	switch {
+	case s.Pump.Positional:
+		advice = "if nothing else uses the files' offsets, seek to the start of the range and call io.CopyN"
+	case s.Pump.Bounded && s.Pump.Use <= stream.Counts:
+		advice = "call io.CopyN, and check what the loop does when the source ends early"
+	}
 	c.reportCopy(Cause{at: s.At}, Finding{
 		Check: Loop,
 		At:    s.At,

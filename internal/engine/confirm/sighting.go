@@ -128,7 +128,7 @@ func (r *run) sighting(site *interp.Site, name string) *stream.Sighting {
 	}
 	s.OwnBuffer, s.Serves, s.Posts = site.Model == known.CopyBuffer, site.Model.Serves(), site.Model == known.Post
 	if in := site.Instr; in != nil && in.Op == ir.Pump {
-		s.Pump = stream.Layer{Use: stream.Use(in.N), Why: in.Ref.Name}
+		s.Pump = stream.Layer{Use: stream.Use(in.N), Why: in.Ref.Name, Bounded: in.Flags&ir.Trims != 0, Positional: in.Flags&ir.AtOffset != 0}
 	}
 	via := site.Trail()
 	if s.Local = s.At; site.Made.Unit() != r.Own {

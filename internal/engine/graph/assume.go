@@ -137,12 +137,16 @@ func (g *Graph) reachWithCallers(fn *ir.Func) {
 func (g *Graph) setOutOfSight(cell *Label) {
 	switch f := cell.field; {
 	case !f.Exported || f.TypeOf().Class == ir.Struct:
-	case f.Owner.Pkg == g.own.Path && g.own.Name != "main" && f.Owner.Name != "" && cell.inside.IsBlank():
+	case f.Owner.Pkg == g.own.Path && g.own.Name != "main" && f.Owner.Name != "" && cell.inside.IsBlank() && !mayBeBuffer(f.TypeOf()):
 		g.supply(cell.inside, f.TypeOf(), ir.Place{})
 	case g.own.Name != "main" && f.Owner.Pkg == g.own.Path || cell.inside.IsBlank():
 		g.flow(g.top, cell.inside)
 	}
 }
+
+// mayBeBuffer reports whether t is an interface that a buffer in memory has too. A field of such a type
+// is most often some content or some output, and the package that fills it in sees what it holds.
+func mayBeBuffer(t *ir.Type) bool { return t.Decl == known.ReaderType || t.Decl == known.WriterType }
 
 // open lets code out of sight call p.
 func (g *Graph) open(p *Proc) {
@@ -151,8 +155,12 @@ func (g *Graph) open(p *Proc) {
 		return // only copies in sight call that
 	}
 	p.Open = true
-	for i, t := range fn.Params {
-		g.supply(p.param(i), fn.Unit().Types[t], ir.Place{Func: fn, Span: fn.Span})
+	for i, index := range fn.Params {
+		if t := fn.Unit().Types[index]; t.ID == known.Conn.ID && g.isReturned(p) {
+			g.flow(g.top, p.param(i))
+		} else {
+			g.supply(p.param(i), t, ir.Place{Func: fn, Span: fn.Span})
+		}
 	}
 	if fn.Unit() != g.own && !fn.Literal {
 		return
@@ -160,6 +168,16 @@ func (g *Graph) open(p *Proc) {
 	for i := range int(fn.Results) {
 		g.escape(p.result(i), ir.Place{}, true)
 	}
+}
+
+// isReturned reports whether p is a closure that its package makes for importers. Such a handler is a part
+// of some listener's set-up, and the importer that joins the two sees whether the connections are sockets.
+func (g *Graph) isReturned(p *Proc) bool {
+	if !p.Func.Literal || len(p.makers) != 1 || !p.makers[0].Func.Exported {
+		return false
+	}
+	isIt := func(l *Label) bool { return l.Kind == Func && ir.Lookup(g.program, l.Ref) == p.Func }
+	return slices.ContainsFunc(g.procs[p.makers[0].Func].results, func(n *Node) bool { return slices.ContainsFunc(g.Labels(n), isIt) })
 }
 
 // supply adds to n what code out of sight may pass as a t.

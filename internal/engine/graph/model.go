@@ -128,7 +128,7 @@ func (g *Graph) httpModel(c invocation, ref ir.Ref, f known.Func, made func(int,
 	case known.CallHandler:
 		c.method, c.args = "", c.args[1:]
 		g.forward(c, arg)
-	case known.Serve, known.ServeOn, known.ServeTLS:
+	case known.Serve, known.ServeOn, known.ServeTLS, known.ServeCGI:
 		g.serve(c, ref, f)
 	case known.Hijack:
 		writers := g.loaded(g.partOf(arg, known.Inner))

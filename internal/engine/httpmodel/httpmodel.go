@@ -89,7 +89,7 @@ func (h *Model) Call(site *interp.Site, ref ir.Ref, f known.Func, args []interp.
 		return one(h.newHandler(site.Origin, func(site *interp.Site, args []interp.Value) { h.strip(site, first, arg, args) }))
 	case known.CallHandler:
 		return h.Machine.Call(site, arg, args[1:])
-	case known.Serve, known.ServeOn, known.ServeTLS:
+	case known.Serve, known.ServeOn, known.ServeTLS, known.ServeCGI:
 		h.serve(site, f, args)
 	case known.Hijack:
 		return h.Branch(arg, func(a *interp.Atom) []interp.Value { return h.control(site, h.Get(a, known.Inner), "Hijack", 0) })

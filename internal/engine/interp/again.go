@@ -28,6 +28,9 @@ func (m *Machine) write(c *Cell, v Value) {
 		m.store(c, v)
 		return
 	}
+	if m.WeakClears && v.Only() == m.Zero && c.content.Any(isReference) {
+		v = m.Choose(m.Conds.Fresh(), v, c.content)
+	}
 	if c.born <= m.since && (v.Only() == nil || v.Only() != c.content.Only()) {
 		m.writes = append(m.writes, write{c, c.content, v})
 	}

@@ -71,7 +71,11 @@ func (m *Machine) perform(f *frame, in *ir.Instr, args []Value) []Value {
 	case ir.Opaque:
 		m.opaque(site, in.Ref, args)
 	case ir.Pump:
-		m.Copy(site, LoopName, stream.Loop, args[0], args[1])
+		src := args[1]
+		if in.Flags&ir.Trims != 0 {
+			src = m.ImplicitLimit(src, nil)
+		}
+		m.Copy(site, LoopName, stream.Loop, args[0], src)
 	default:
 		return m.call(site, in.Ref, nil, args)
 	}

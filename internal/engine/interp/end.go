@@ -19,6 +19,8 @@ type End struct {
 	Access  stream.Access // for a file
 	Conn    Value         // for a message
 	Assumed bool          // for a message: no server in sight has made it
+
+	path *Atom // by which a file was opened
 }
 
 // NewEnd returns a file or socket.
@@ -52,6 +54,8 @@ func (m *Machine) NewReply(server known.Model, accepted Value, at Origin) Value 
 	switch server {
 	case known.ServeTLS:
 		conn = m.NewStd(known.TLSConn, at, nil)
+	case known.ServeCGI:
+		conn = m.InMemory("a CGI gateway", at)
 	case known.ServeOn:
 		conn = m.Map(accepted, func(a *Atom) Value {
 			if a.Kind == Unknown {
@@ -191,8 +195,9 @@ func (m *Machine) accept(at Origin, ref ir.Ref, listener *Atom) Value {
 	return NewEnd(stream.TCP, at).Value()
 }
 
+// stat returns the FileInfo of a file, or of a path.
 func stat(file *Atom) Value {
-	if file.Kind != Endpoint && file.Kind != Lazy {
+	if file.shared || file.Kind == Box || file.Kind == Zero {
 		return nil
 	}
 	return (&Atom{Kind: Info, Inner: file}).Value()
@@ -232,5 +237,9 @@ const irregular = "is no regular file"
 // IsFolder reports whether the program has found that file is no regular one, on all the present paths.
 func (m *Machine) IsFolder(file *Atom) bool {
 	c, tested := m.answers[asked{file, comparison{irregular, m.Zero}}]
-	return tested && m.Conds.Implies(m.Path, c)
+	if tested && m.Conds.Implies(m.Path, c) {
+		return true
+	}
+	// A path may name something else by the time it is opened.
+	return !m.Strict && file.Kind == Endpoint && file.End.path != nil && m.IsFolder(file.End.path)
 }

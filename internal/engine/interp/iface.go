@@ -53,10 +53,24 @@ func (m *Machine) box(v Value, t *ir.Type, at Origin) Value {
 		case kind == stream.File && m.Strict && !a.Given:
 			return newUnknownFile("it comes from code that zcvet does not follow, and may be a pipe or be open with O_APPEND", at)
 		case kind != stream.Unknown:
-			return NewEnd(kind, at).Value()
+			return endOf(a, kind, at).Value()
 		}
 		return m.BoxAtom(a, t, at).Value()
 	})
+}
+
+// endOf returns the file or socket that an unknown pointer to one stands for. Each use of the pointer gets the same.
+func endOf(pointer *Atom, kind stream.Kind, at Origin) *Atom {
+	for _, b := range pointer.boxes {
+		if b.Kind == Endpoint && b.End.Kind == kind {
+			return b
+		}
+	}
+	end := NewEnd(kind, at)
+	if pointer.IsUnknown() && !pointer.shared {
+		pointer.boxes = append(pointer.boxes, end)
+	}
+	return end
 }
 
 // holds reports whether a lazy atom has labels for streams of type t, which know more than the type does.

@@ -84,6 +84,9 @@ type Machine struct {
 	SmallFile cond.Cond
 	// Weakenings counts the times that Path has been replaced by a wider condition.
 	Weakenings int
+	// WeakClears lets a store of nil over a reference happen or not. It is for a heap that is looked at
+	// after the run, but stands for some time during it.
+	WeakClears bool
 	// Hopeful takes errors not to happen even in the methods of wrappers.
 	Hopeful bool
 

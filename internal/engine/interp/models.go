@@ -32,9 +32,12 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 
 	case known.OpenFile, known.OpenFlags:
 		flags := Nth(args, f.Arg+1)
+		if site.Instr == nil || site.Instr.Op != ir.Call { // lowering has not seen which function it is
+			flags = m.masked(flags, known.LinuxAppend|known.AccessMode)
+		}
 		file := m.openFile(at, arg, m.masked(flags, ^known.AccessMode), f.Model == known.OpenFlags)
 		for _, o := range file {
-			o.End.Access = accessOf(ref, f.Model, m.masked(flags, known.AccessMode))
+			o.End.Access, o.End.path = accessOf(ref, f.Model, m.masked(flags, known.AccessMode)), arg.Only()
 		}
 		return one(file)
 	case known.AnyFile:
@@ -83,7 +86,7 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 	case known.Unwrap:
 		return one(m.Map(arg, func(a *Atom) Value { return m.Get(a, known.Inner) }))
 	case known.Buffered:
-		return one((&Atom{Kind: Integer, N: 1, Inexact: true}).Value())
+		return one((&Atom{Kind: Integer, N: 1, Inexact: true, Mystery: Mystery{role: readAhead}}).Value())
 	case known.Identity:
 		m.Escape(arg, ir.Shared) // a clone is not quite its original
 		return one(arg)

@@ -175,6 +175,8 @@ const (
 	Fill                // copies other bytes into Args[0]
 	Count               // adds to the variable Ref
 	Latch               // sets the variable Ref to a constant
+	Hook                // calls, for its effect, a function that the variable Ref holds
+	Unset               // deletes the key Ref from a header
 	Notify              // changes some other state
 	Wait                // may hold up a copy, for the reason Ref.Name; N is the stream.Use of that
 )
@@ -194,7 +196,8 @@ const (
 	Storing                    // Elem: the address is stored to
 	Checked                    // Assert: it has the comma-ok form
 	Outlives                   // the result is used after the loop that sets it
-	Trims                      // Slice: it has an upper bound
+	Trims                      // Slice: it has an upper bound; Pump: it stops after some number of bytes
+	AtOffset                   // Pump: it uses ReadAt or WriteAt
 	ArgSpans                   // a span for each of Args follows Span
 	Opens                      // the callee returns a stream
 	Dials                      // the callee is given an address, or is an Accept, and returns a net.Conn

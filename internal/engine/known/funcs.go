@@ -49,7 +49,7 @@ const (
 	Get          // returns what Put stored, under the key Arg if that is not 0
 	WithValue    // context.WithValue
 	ContextValue // the Value method of what that returns
-	Stat         // returns the FileInfo of the receiver
+	Stat         // returns the FileInfo of the file or path Arg
 	IsDir        // tests a file's mode
 	IsRegular    // tests a file's mode
 	Format       // returns a string that starts as its format does
@@ -72,6 +72,7 @@ const (
 	Serve        // serves the handler Arg on TCP
 	ServeOn      // serves the handler Arg on the listener before it
 	ServeTLS     // serves the handler Arg under TLS
+	ServeCGI     // serves the handler Arg through a gateway, in records or on a pipe
 	Hijack       // ResponseController.Hijack
 	SetHeader    // sets the header key Arg
 	IndexHeader  // sets the key Arg as it stands
@@ -123,7 +124,7 @@ func (m Model) IsCopy() bool {
 // Copies reports whether the function makes a copy, or sets up a server that may.
 func (m Model) Copies() bool {
 	switch m {
-	case Serve, ServeOn, ServeTLS, Send, Post, WriteMessage, Route:
+	case Serve, ServeOn, ServeTLS, ServeCGI, Send, Post, WriteMessage, Route:
 		return true
 	}
 	return m.IsCopy()
@@ -185,7 +186,8 @@ var funcs = map[string]map[string]Func{
 		"Root.Open Root.Create dirFS.Open":  {OpenFile, 1, ""},
 		"OpenFile":                          {OpenFlags, 0, ""},
 		"Root.OpenFile":                     {OpenFlags, 1, ""},
-		"File.Stat":                         {Model: Stat},
+		"File.Stat Stat Lstat":              {Model: Stat},
+		"Root.Stat Root.Lstat":              {Stat, 1, ""},
 		"NewFile":                           {Model: AnyFile},
 		"Pipe":                              {Model: OSPipe},
 		"DirFS Root.FS":                     {Value, 0, "os.dirFS"},
@@ -200,12 +202,12 @@ var funcs = map[string]map[string]Func{
 	"net/url": {"URL.String": {Model: URLString}},
 	"embed":   {"FS.Open": {Value, 0, MemoryFile}},
 	"net": table(map[string]Func{
-		"Dial DialTimeout DialUnix DialTCP": {Dial, 0, ""},
-		"Dialer.Dial FileConn":              {Dial, 1, ""},
-		"Dialer.DialContext":                {Dial, 2, ""},
-		"Listen ListenTCP ListenUnix":       {Listen, 0, ""},
-		"FileListener":                      {Listen, 1, ""},
-		"ListenConfig.Listen":               {Listen, 2, ""},
+		"Dial DialTimeout DialUnix DialTCP ListenUnixgram":  {Dial, 0, ""},
+		"Dialer.Dial FileConn":                              {Dial, 1, ""},
+		"Dialer.DialContext Dialer.DialUnix Dialer.DialTCP": {Dial, 2, ""},
+		"Listen ListenTCP ListenUnix":                       {Listen, 0, ""},
+		"FileListener":                                      {Listen, 1, ""},
+		"ListenConfig.Listen":                               {Listen, 2, ""},
 		"packetListener?.Accept TCPListener.Accept UnixListener.Accept TCPListener.AcceptTCP UnixListener.AcceptUnix": {Model: Accept},
 	}),
 	"crypto/tls": table(map[string]Func{
@@ -289,6 +291,8 @@ var funcs = map[string]map[string]Func{
 		"Post":        {Post, 2, ""},
 		"Client.Post": {Post, 3, ""},
 	}),
+	"net/http/cgi":  {"Serve": {ServeCGI, 0, ""}},
+	"net/http/fcgi": {"Serve": {ServeCGI, 1, ""}},
 	"net/http/httptest": {
 		"NewServer":          {Serve, 0, ""},
 		"NewTLSServer":       {ServeTLS, 0, ""},
@@ -332,8 +336,10 @@ func (m Model) Pure() bool {
 // Harmless reports whether a wrapper that calls a standard function does nothing by that alone.
 func Harmless(pkg, name string) bool {
 	switch pkg {
-	case "", "errors", "math", "strconv", "strings", "sync", "time":
+	case "", "errors", "math", "strconv", "strings", "sync":
 		return true
+	case "time":
+		return name != "Timer.Stop"
 	case "context":
 		return waits.of(pkg, name) // it only looks
 	case "fmt":

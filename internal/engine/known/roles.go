@@ -111,3 +111,12 @@ var CopyFileRangeNumber = map[int64]int64{76: 285, 275: 326, 283: 379, 306: 375,
 
 // DefaultBuffer is the size of the buffer that io.Copy makes.
 const DefaultBuffer = 32 << 10
+
+// IsInherited reports whether a standard field holds files that a child process is started with.
+func IsInherited(pkg, field string) bool {
+	switch pkg + "." + field {
+	case "os/exec.ExtraFiles", "os/exec.Stdin", "os/exec.Stdout", "os/exec.Stderr", "os.Files":
+		return true
+	}
+	return false
+}

@@ -6,3 +6,6 @@ import "slices"
 func IsOtherSystem(text string) bool {
 	return slices.Contains([]string{"darwin", "dragonfly", "freebsd", "illumos", "netbsd", "openbsd", "plan9", "solaris", "wasip1", "windows"}, text)
 }
+
+// LinuxAppend is os.O_APPEND on the Linux ports other than MIPS.
+const LinuxAppend = 0x400

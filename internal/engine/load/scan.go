@@ -48,7 +48,7 @@ const (
 	handsOut // it may give another package a stream, or something that holds one
 )
 
-var ioTraits = map[string]traits{"ReadFrom": leads, "WriteTo": leads, "Read": reads, "Write": writes}
+var ioTraits = map[string]traits{"ReadFrom": leads, "WriteTo": leads, "Read": reads, "ReadAt": reads, "Write": writes, "WriteAt": writes}
 
 func (s *scanner) decl(i int32) {
 	d := &s.Decls[i]
@@ -91,9 +91,18 @@ func (s *scanner) decl(i int32) {
 	d.holds, d.handsOut = has(namesHolder), has(handsOut)
 	d.Waits = has(waits)
 	d.Built = d.Built || has(namesOpenFlag|returnsInt) // it says whether a file has O_APPEND
+	d.Detailed = d.Detailed || d.takes && s.found&(reads|writes) != 0 && isIOHelper(d.Func)
 	d.Leads = has(leads) || has(loops|reads|writes)
 	d.Built = d.Built || has(makesRequest|namesStream) || has(sends|namesStream) || has(sends|takesRequest) || has(takesAny|storesAny) || has(namesStream|storesAny) || has(returnsAny|loadsAny) ||
 		s.found&(passesStream|storesHolder|passesHolder) != 0
+}
+
+// isIOHelper reports whether a Read or Write of another package could leave its work to fn: that takes the bytes, and returns the count.
+func isIOHelper(fn *types.Func) bool {
+	params, results := fn.Signature().Params(), fn.Signature().Results()
+	takesBytes := slices.ContainsFunc(slices.Collect(params.Variables()), func(v *types.Var) bool { return shape.IsBytes(v.Type()) })
+	returnsCount := results.Len() == 2 && results.At(0).Type() == types.Typ[types.Int] && shape.IsError(results.At(1).Type())
+	return fn.Exported() && takesBytes && returnsCount
 }
 
 func hasAny(vars *types.Tuple) bool {
@@ -281,7 +290,9 @@ func (s *scanner) traitsOfFunc(fn *types.Func) (t traits) {
 	model, _ := known.Lookup(ref.Pkg, ref.Name)
 	index := s.IndexOf(ref.Pkg)
 	switch {
-	case model.Model == known.Send || model.Model == known.RunCommand:
+	case model.Model == known.ReadFull:
+		t |= reads
+	case model.Model == known.Send || model.Model == known.RunCommand || shape.Sends(fn):
 		// Nearly every client of an API sends a request. It takes a stream to make that a copy.
 		t |= sends
 	case model.Model == known.NewRequest:

@@ -22,8 +22,10 @@ func (f *function) call(instr ssa.CallInstruction) {
 		return
 	}
 	if p := f.pumps[instr]; p != nil {
-		d := f.emit(ir.Pump, always, f.boxed(receiverOf(instr)), f.boxed(receiverOf(p.read)))
-		d.N, d.Ref.Name = int32(p.use), p.why
+		f.emitPump(p)
+	}
+	if call, ok := instr.(*ssa.Call); ok && slices.ContainsFunc(common.Args, f.isBytes) && f.scatters(call) {
+		f.waitAs(stream.Needs, "moves scattered blocks")
 	}
 	method := calledFunc(common)
 	switch static := common.StaticCallee(); {
@@ -31,6 +33,7 @@ func (f *function) call(instr ssa.CallInstruction) {
 		f.invoke(instr, method)
 	case method == nil || len(static.FreeVars) > 0:
 		f.noteReport(common)
+		f.noteHook(common)
 		f.emitCall(instr, ir.Dynamic, ir.Ref{}, f.operands([]ir.Reg{f.reg(common.Value)}, common.Args, false))
 	case shape.IsIO(method) || shape.IsAbstract(method):
 		// A concrete stream is a layer like any other.
@@ -80,7 +83,8 @@ func (f *function) operands(regs []ir.Reg, args []ssa.Value, generic bool) []ir.
 func (f *function) invoke(instr ssa.CallInstruction, method *types.Func) {
 	common, c := instr.Common(), f.callee(method)
 	recv := common.Value.Type()
-	if !known.FollowedMethod(c.ref.Pkg, c.ref.Name) && !f.Shapes.Carries(recv) && !c.carries && (c.std || !f.detailed) && !slices.ContainsFunc(common.Args, f.isBytes) {
+	isModelled := known.FollowedMethod(c.ref.Pkg, c.ref.Name) || shape.Sends(method)
+	if !isModelled && !f.Shapes.Carries(recv) && !c.carries && (c.std || !f.detailed) && !slices.ContainsFunc(common.Args, f.isBytes) {
 		f.opaqueCall(instr, c)
 		return
 	}
@@ -124,6 +128,7 @@ func (f *function) static(instr ssa.CallInstruction, c *callee, fn *ssa.Function
 	isInit := strings.HasPrefix(fn.Name(), "init#")
 	switch {
 	case f.askPath(instr, c):
+	case (c.model.Model == known.SetHeader || c.model.Model == known.DelHeader) && isRequestHeader(common.Args[0]):
 	case c.model.Model == known.Put && !f.holdsStream(common.Args[len(common.Args)-1]):
 		f.opaqueCall(instr, c)
 	case c.model.Model != 0 && (!generic || carries):
@@ -141,12 +146,15 @@ func (f *function) modelled(instr ssa.CallInstruction, c *callee) {
 	if c.model.Model == known.OpenFlags {
 		// The bit differs between systems, so it is picked out while the target's constant is at hand.
 		flag := calledFunc(instr.Common()).Pkg().Scope().Lookup("O_APPEND")
-		bit := int64(0x400) // export data need not have it
+		bit := int64(known.LinuxAppend) // export data need not have it
 		if flag, ok := flag.(*types.Const); ok {
 			bit, _ = goconstant.Int64Val(flag.Val())
 		}
 		d := f.compute(nil, ir.Binary, regs[c.model.Arg+1], f.integer(bit|known.AccessMode))
 		d.Ref.Name, regs[c.model.Arg+1] = "&", d.Dst
+	}
+	if c.model.Model == known.DelHeader {
+		f.noteUnset(args[c.model.Arg])
 	}
 	if c.model.Model == known.Format || c.model.Model == known.Exit {
 		f.passOut(args)
@@ -320,7 +328,7 @@ func (f *function) builtin(instr ssa.CallInstruction, name string) {
 	}
 	carries := len(args) > 0 && f.Shapes.Carries(args[0].Type())
 	switch {
-	case name == "len" && carries:
+	case name == "len" && (carries || isCollection(args[0]) && f.reg(args[0]) != 0):
 		f.compute(v, ir.Len, f.reg(args[0]))
 	case name == "append" && carries && len(args) == 2:
 		if d := f.compute(v, ir.Append, f.reg(args[0]), f.reg(args[1])); isCutShort(args[0], map[ssa.Value]bool{}) {

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -56,6 +57,7 @@ func (f *function) insert(container, key, value ssa.Value) {
 
 // deleteKey lowers the removal of a key from a header's map.
 func (f *function) deleteKey(header, key ssa.Value) {
+	f.noteUnset(key)
 	f.emit(ir.Call, always, f.reg(header), f.reg(key)).Ref = known.HeaderDelete
 }
 
@@ -96,4 +98,25 @@ func isSlice(t types.Type) bool {
 	class := classOf(t)
 	_, slice := t.Underlying().(*types.Slice)
 	return slice || class == ir.Pointer
+}
+
+// isCollection reports whether v is a slice or a map. Even if its elements are not followed, it is empty while it is nil.
+func isCollection(v ssa.Value) bool {
+	switch v.Type().Underlying().(type) {
+	case *types.Slice, *types.Map:
+		return !shape.IsBytes(v.Type())
+	}
+	return false
+}
+
+// hasNext lowers whether a range over a map goes on. That is unknown, unless the map is nil.
+func (f *function) hasNext(v *ssa.Extract, next *ssa.Next) {
+	over, ok := next.Iter.(*ssa.Range)
+	if !ok || next.IsString || f.reg(over.X) == 0 {
+		f.opaque(v)
+		return
+	}
+	length := f.compute(nil, ir.Len, f.reg(over.X)).Dst
+	f.traced[length] = false
+	f.compute(v, ir.Binary, length, 0).Ref.Name = token.AND.String()
 }

@@ -1,8 +1,10 @@
 package lower
 
 import (
+	goconstant "go/constant"
 	"go/token"
 	"go/types"
+	"net/textproto"
 	"slices"
 	"strings"
 
@@ -152,6 +154,42 @@ func (f *function) noteReport(call *ssa.CallCommon) {
 		told = call.Args[0]
 	}
 	f.emit(ir.Count, always).Ref.Name = variableName(told)
+}
+
+// noteHook records a call, for its effect alone, of a function that a field holds.
+func (f *function) noteHook(call *ssa.CallCommon) {
+	if f.detailed && call.Signature().Results().Len() == 0 && isInField(call.Value) {
+		f.emit(ir.Hook, always).Ref.Name = variableName(call.Value)
+	}
+}
+
+// isInField reports whether v is loaded from a field, or from an element of one.
+func isInField(v ssa.Value) bool {
+	switch v := v.(type) {
+	case *ssa.UnOp:
+		return isInField(v.X)
+	case *ssa.IndexAddr:
+		return isInField(v.X)
+	case *ssa.FieldAddr, *ssa.Field:
+		return true
+	}
+	return false
+}
+
+// noteUnset records that a constant key is deleted from a header.
+func (f *function) noteUnset(key ssa.Value) {
+	if name, ok := textOf(key); ok && f.detailed {
+		f.emit(ir.Unset, always).Ref.Name = textproto.CanonicalMIMEHeaderKey(name)
+	}
+}
+
+// textOf returns the text of v, if it is a constant string.
+func textOf(v ssa.Value) (string, bool) {
+	c, ok := v.(*ssa.Const)
+	if !ok || c.Value == nil || c.Value.Kind() != goconstant.String {
+		return "", false
+	}
+	return goconstant.StringVal(c.Value), true
 }
 
 func (f *function) isCount(v ssa.Value) bool {

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/shape"
 	"github.com/zcvet/zcvet/internal/engine/stream"
@@ -14,9 +15,11 @@ import (
 
 // A pump is a loop that reads into a buffer and writes it out, and what else it does.
 type pump struct {
-	read *ssa.Call
-	use  stream.Use
-	why  string
+	read, write *transfer
+	loop        []*ssa.BasicBlock
+	bounded     bool // it stops after some number of bytes
+	use         stream.Use
+	why         string
 }
 
 func (p *pump) raise(use stream.Use, why string) {
@@ -34,11 +37,12 @@ func (f *function) findPumps() {
 			if callsMove(loop) {
 				continue // that call stands for the loop
 			}
-			if read, write := readAndWrite(loop); write != nil && f.pumps[write] == nil && f.layout.loopOf(read.Block()) == head {
+			if found := pumpIn(loop); found != nil && f.pumps[found.write.Call] == nil && f.layout.loopOf(found.read.Block()) == head {
 				if f.pumps == nil {
 					f.pumps = map[ssa.Instruction]*pump{}
 				}
-				f.pumps[write] = f.judgePump(loop, read, write)
+				f.judgePump(found)
+				f.pumps[found.write.Call] = found
 			}
 		}
 	}
@@ -57,34 +61,47 @@ func callsMove(loop []*ssa.BasicBlock) bool {
 	return false
 }
 
-// readAndWrite returns a loop's first Read and the Write of what that read, or nils.
-func readAndWrite(loop []*ssa.BasicBlock) (read, write *ssa.Call) {
+// pumpIn returns the pump of a loop's first Read and the Write of what that read, or nil.
+func pumpIn(loop []*ssa.BasicBlock) *pump {
+	p := &pump{loop: loop}
 	for _, b := range loop {
 		for _, instr := range b.Instrs {
 			call, ok := instr.(*ssa.Call)
-			if !ok {
-				continue
-			}
-			switch fn := calledFunc(call.Common()); {
-			case fn == nil || !shape.IsIO(fn):
-			case fn.Name() == "Read" && read == nil:
-				read = call
-			case fn.Name() == "Write" && read != nil && writesWhatWasRead(read, call):
-				return read, call
+			switch {
+			case !ok:
+			case p.read == nil:
+				p.read = asRead(call)
+			default:
+				if p.write = asWrite(call); p.write != nil && p.writesWhatWasRead() {
+					return p
+				}
 			}
 		}
 	}
-	return nil, nil
+	return nil
+}
+
+// emitPump adds the instruction that stands for a whole loop.
+func (f *function) emitPump(p *pump) {
+	d := f.emit(ir.Pump, always, f.boxed(p.write.stream), f.boxed(p.read.stream))
+	d.N, d.Ref.Name, d.pos = int32(p.use), p.why, p.read.Pos()
+	if p.bounded {
+		d.Flags |= ir.Trims
+	}
+	if p.read.offset != nil || p.write.offset != nil {
+		d.Flags |= ir.AtOffset
+	}
 }
 
 // judgePump sorts what a loop does beside its Read and Write, as package wrapper does for a method.
-func (f *function) judgePump(loop []*ssa.BasicBlock, read, write *ssa.Call) *pump {
-	p := &pump{read: read}
-	buffer := write.Call.Args[len(write.Call.Args)-1].(*ssa.Slice).X
-	isBuffer := func(v ssa.Value) bool { return sameVariable(unsliced(v), unsliced(buffer)) }
+func (f *function) judgePump(p *pump) {
+	loop, read, write := p.loop, p.read.Call, p.write.Call
+	isBuffer := func(v ssa.Value) bool {
+		return v == unsliced(p.write.bytes) || sameVariable(unsliced(v), unsliced(p.read.bytes))
+	}
 	isEnd := func(v ssa.Value) bool {
 		v = unboxed(v)
-		return sameVariable(v, unboxed(receiverOf(read))) || sameVariable(v, unboxed(receiverOf(write)))
+		return sameVariable(v, unboxed(p.read.stream)) || sameVariable(v, unboxed(p.write.stream))
 	}
 	for _, b := range loop {
 		waitsAs := func(use stream.Use, why string) {
@@ -107,7 +124,12 @@ func (f *function) judgePump(loop []*ssa.BasicBlock, read, write *ssa.Call) *pum
 				skips := b.Dominates(write.Block()) && b != write.Block() && slices.ContainsFunc(b.Succs, func(s *ssa.BasicBlock) bool {
 					return len(s.Preds) == 1 && s.Dominates(write.Block())
 				})
-				if (leaves || skips) && !isAbout(v.Cond, read, write, 0) {
+				repeatsWrite := f.layout.loopOf(b) != loop[0] && sumOf(v.Cond, loop).plain
+				switch {
+				case !leaves && !skips, repeatsWrite, isAbout(v.Cond, read, write, 0):
+				case p.followsProgress(v.Cond):
+					p.bounded = true
+				default:
 					p.raise(stream.Controls, "decides for itself when to stop")
 				}
 			case *ssa.UnOp:
@@ -158,7 +180,69 @@ func (f *function) judgePump(loop []*ssa.BasicBlock, read, write *ssa.Call) *pum
 			}
 		}
 	}
-	return p
+	p.judgeRange()
+}
+
+// judgeRange notes if the bytes that a loop moves may be other than one unbroken range.
+func (p *pump) judgeRange() {
+	for _, offset := range []ssa.Value{p.read.offset, p.write.offset} {
+		if offset != nil && !p.followsProgress(offset) {
+			p.raise(stream.Needs, "moves scattered blocks")
+		}
+	}
+	length := lengthOf(p.read.bytes)
+	isFramed := length != nil && !sumOf(length, p.loop).plain
+	if isFramed || p.writesWholeBuffer() && !p.bounded && p.read.offset == nil {
+		p.raise(stream.Controls, "moves one record at a time")
+	}
+}
+
+// followsProgress reports whether v is arithmetic on a running total of the bytes.
+func (p *pump) followsProgress(v ssa.Value) bool {
+	s := sumOf(v, p.loop)
+	return s.plain && slices.ContainsFunc(s.terms, p.isTotal)
+}
+
+// isTotal reports whether v is a variable that each round moves by its count.
+func (p *pump) isTotal(v ssa.Value) bool {
+	var next []ssa.Value
+	switch v := v.(type) {
+	case *ssa.Phi:
+		for i, edge := range v.Edges {
+			if v.Block() == p.loop[0] && slices.Contains(p.loop, v.Block().Preds[i]) {
+				next = append(next, edge)
+			}
+		}
+	case *ssa.UnOp:
+		next = storedIn(v.X, p.loop)
+	}
+	return slices.ContainsFunc(next, func(v ssa.Value) bool { return slices.ContainsFunc(sumOf(v, p.loop).terms, p.isCount) })
+}
+
+// isCount reports whether v says how many bytes one round moves.
+func (p *pump) isCount(v ssa.Value) bool {
+	switch v := v.(type) {
+	case *ssa.Extract:
+		if v.Tuple == p.read.Call || v.Tuple == p.write.Call {
+			return true
+		}
+	case *ssa.Call:
+		if isBuiltin(v, "len") {
+			return sameVariable(unsliced(v.Call.Args[0]), unsliced(p.read.bytes))
+		}
+	}
+	return p.read.fills && sameNumber(v, lengthOf(p.read.bytes))
+}
+
+// lengthOf returns the length that a slice is cut to or made with, or nil.
+func lengthOf(slice ssa.Value) ssa.Value {
+	switch v := slice.(type) {
+	case *ssa.Slice:
+		return v.High
+	case *ssa.MakeSlice:
+		return v.Len
+	}
+	return nil
 }
 
 func unsliced(v ssa.Value) ssa.Value {
@@ -181,23 +265,6 @@ func unboxed(v ssa.Value) ssa.Value {
 func isErrorsIs(call *ssa.Call) bool {
 	fn := calledFunc(call.Common())
 	return fn != nil && shape.RefOf(fn) == known.ErrorsIs
-}
-
-func writesWhatWasRead(read, write *ssa.Call) bool {
-	last := func(c *ssa.Call) ssa.Value { return c.Call.Args[len(c.Call.Args)-1] }
-	part, ok := last(write).(*ssa.Slice)
-	if !ok {
-		return false
-	}
-	if low, ok := part.Low.(*ssa.Const); part.Low != nil && (!ok || low.Int64() != 0) {
-		return false
-	}
-	count, ok := part.High.(*ssa.Extract)
-	buffer := last(read)
-	if whole, ok := buffer.(*ssa.Slice); ok && buffer != part.X && (whole.Low == nil || isZeroOrLess(whole.Low)) && whole.High == nil {
-		buffer = whole.X
-	}
-	return ok && count.Tuple == read && sameVariable(buffer, part.X)
 }
 
 // sameVariable reports whether a and b are one value, or loads of one variable that the loop leaves alone.

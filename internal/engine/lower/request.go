@@ -74,6 +74,12 @@ func isRequestPath(v ssa.Value) bool {
 	return name == "Path" && request != nil && isRequest(request)
 }
 
+// isRequestHeader reports whether v is the header of a request, whose keys have no say in how a reply is sent.
+func isRequestHeader(v ssa.Value) bool {
+	request, name := loadedField(v)
+	return name == "Header" && isRequest(request)
+}
+
 // loadedField returns the x and the name of x.name.
 func loadedField(v ssa.Value) (x ssa.Value, name string) {
 	if load, ok := v.(*ssa.UnOp); ok {

@@ -4,6 +4,7 @@ import (
 	goconstant "go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -101,9 +102,25 @@ func (f *function) opaque(v ssa.Value) {
 		if d.N = 1; classOf(v.Type()) != ir.Scalar {
 			d.Flags |= ir.Guessed
 		}
-	} else if refs := v.Referrers(); refs != nil && (len(*refs) > 1 || f.Shapes.Traced(v.Type())) && f.follows(v) {
+	} else if f.follows(v) && f.needsIdentity(v) {
 		f.compute(v, ir.Fresh)
 	}
+}
+
+func (f *function) needsIdentity(v ssa.Value) bool {
+	uses := v.Referrers()
+	return uses != nil && (len(*uses) > 1 || f.Shapes.Traced(v.Type()) || slices.ContainsFunc(*uses, testsSystem))
+}
+
+// testsSystem reports whether instr compares a value with the name of a system other than Linux.
+func testsSystem(instr ssa.Instruction) bool {
+	test, ok := instr.(*ssa.BinOp)
+	if !ok {
+		return false
+	}
+	x, _ := textOf(test.X)
+	y, _ := textOf(test.Y)
+	return known.IsOtherSystem(x) || known.IsOtherSystem(y)
 }
 
 func (f *function) translate(instr ssa.Instruction) {
@@ -297,6 +314,10 @@ func (f *function) extract(v *ssa.Extract) {
 			tuple = 0
 		}
 	case *ssa.Next:
+		if index == 0 {
+			f.hasNext(v, t)
+			return
+		}
 		if index -= 2; index != 0 {
 			tuple = 0
 		}

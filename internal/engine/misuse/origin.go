@@ -123,7 +123,12 @@ func (x *index) assigned(id *ast.Ident) (ast.Expr, ast.Node) {
 		}
 	case *ast.StarExpr:
 		if c.Parent().ParentEdgeKind() == edge.AssignStmt_Lhs {
-			return nil, c.Parent().Parent().Node()
+			set := c.Parent().Parent().Node().(*ast.AssignStmt)
+			// A pointer to a slice stands for the slice.
+			if _, isSlice := x.Info.TypeOf(p).Underlying().(*types.Slice); isSlice && len(set.Lhs) == 1 {
+				return set.Rhs[0], set
+			}
+			return nil, set
 		}
 	case *ast.UnaryExpr:
 		if call, ok := x.parent(p).(*ast.CallExpr); ok && p.Op == token.AND && x.role(call) != known.PoolPut {

@@ -247,7 +247,9 @@ func (c *checker) givesUp(t *transfer, ch chain, errno int64) bool {
 			// A flag or a sentinel may tell a caller out of sight to find another way.
 			if sig, _ := c.signature(p.at.fn); len(p.stack) == 0 && len(e.values) > 0 {
 				isFlag := func(v *types.Var) bool { return v.Type() == types.Typ[types.Bool] }
-				goesOn = goesOn || !e.values[len(e.values)-1].tainted || slices.ContainsFunc(slices.Collect(sig.Results().Variables()), isFlag)
+				last := e.values[len(e.values)-1]
+				claimsSuccess := len(e.values) == 1 && last.is(0)
+				goesOn = goesOn || !last.tainted && !claimsSuccess || slices.ContainsFunc(slices.Collect(sig.Results().Variables()), isFlag)
 			}
 		case parked, again:
 			goesOn = true

@@ -81,7 +81,8 @@ type Sighting struct {
 
 	// Undecided says that the graph lets these ends meet here, and no run confirms or refutes it.
 	Undecided bool
-	// Pump is what a Loop does besides copying.
+	// Pump is what a Loop does besides copying. It is Bounded if it stops after some number
+	// of bytes, and Positional if it uses ReadAt or WriteAt.
 	Pump Layer
 }
 

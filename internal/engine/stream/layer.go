@@ -73,7 +73,19 @@ type Effects struct {
 	Latches  []string // variables that it sets to a constant
 	Unread   []string // those of Counts and Latches that no code reads
 	Tallies  []string // those of Counts that move by a constant, and so count no bytes
+	Hooks    []string // variables that hold functions which it calls for their effect
+	Removes  []string // keys that it deletes from a header
 	Notifies bool     // it calls or stores something else, as a log or a progress bar does
+}
+
+// Has reports whether e has each change that other has.
+func (e *Effects) Has(other Effects) bool {
+	has := func(all, some []string) bool {
+		return !slices.ContainsFunc(some, func(name string) bool { return !slices.Contains(all, name) })
+	}
+	hasVariables := has(e.Counts, other.Counts) && has(e.Latches, other.Latches)
+	hasCalls := has(e.Hooks, other.Hooks) && has(e.Removes, other.Removes)
+	return hasVariables && hasCalls && (e.Notifies || !other.Notifies)
 }
 
 // Add adds the effects in more to e.
@@ -81,6 +93,7 @@ func (e *Effects) Add(more Effects) {
 	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
 	e.Counts, e.Latches = union(e.Counts, more.Counts), union(e.Latches, more.Latches)
 	e.Unread, e.Tallies = union(e.Unread, more.Unread), union(e.Tallies, more.Tallies)
+	e.Hooks, e.Removes = union(e.Hooks, more.Hooks), union(e.Removes, more.Removes)
 	e.Notifies = e.Notifies || more.Notifies
 }
 
@@ -90,6 +103,7 @@ type Method struct {
 	Effects  Effects
 	Site     Site
 	Promoted bool   // it comes from an embedded field, and Read or Write does not
+	Renews   bool   // it sets a deadline or a timer, or asks whether to stop
 	IfInner  bool   // it exists only if the inner stream has it too
 	Declines bool   // for an opt-in: it gives no stream on some paths
 	Optional bool   // for an opt-in: it may decline for the whole of a copy that runs its course

@@ -203,7 +203,7 @@ func (d *Describer) newLayer(p *probe, a *interp.Atom, side stream.Side, inner D
 	if m := t.Method(side.Basic()); m != nil {
 		layer.Basis = m.Owner.Name
 	}
-	if e := layer.Effects; e.Notifies || len(e.Counts)+len(e.Latches) > 0 {
+	if !new(stream.Effects).Has(layer.Effects) {
 		layer.Use = stream.Counts
 	}
 	for what, u := range p.uses {

@@ -38,10 +38,25 @@ type use struct {
 
 // An effect is a change of state, and the paths on which a method makes it.
 type effect struct {
-	op    ir.Op // Count, Latch or Notify
+	op    ir.Op // Count, Latch, Hook, Unset or Notify
 	name  string
 	when  cond.Cond
 	flags ir.Flags
+}
+
+func (e effect) plain() stream.Effects {
+	name := []string{e.name}
+	switch e.op {
+	case ir.Count:
+		return stream.Effects{Counts: name}
+	case ir.Latch:
+		return stream.Effects{Latches: name}
+	case ir.Hook:
+		return stream.Effects{Hooks: name}
+	case ir.Unset:
+		return stream.Effects{Removes: name}
+	}
+	return stream.Effects{Notifies: true}
 }
 
 // A forward is a call that passes the bytes on.
@@ -68,19 +83,11 @@ func (p *probe) notify() {
 // effectsHere returns the effects that are possible on the present paths.
 func (p *probe) effectsHere() (all stream.Effects) {
 	for _, e := range p.effects {
-		isNew := e.op == ir.Count && !slices.Contains(all.Counts, e.name) || e.op == ir.Latch && !slices.Contains(all.Latches, e.name) ||
-			e.op == ir.Notify && !all.Notifies
-		if !isNew || !p.d.Conds.Meet(p.d.Path, e.when) {
+		more := e.plain()
+		if all.Has(more) || !p.d.Conds.Meet(p.d.Path, e.when) {
 			continue
 		}
-		switch e.op {
-		case ir.Count:
-			all.Add(stream.Effects{Counts: []string{e.name}})
-		case ir.Latch:
-			all.Add(stream.Effects{Latches: []string{e.name}})
-		default:
-			all.Notifies = true
-		}
+		all.Add(more)
 		if e.flags&ir.Unread != 0 {
 			all.Add(stream.Effects{Unread: []string{e.name}})
 		}
@@ -125,7 +132,7 @@ func (p *probe) Observe(in *ir.Instr, args []interp.Value) {
 	case ir.Wait:
 		p.note(stream.Use(in.N), in.Ref.Name)
 		p.cancels = p.cancels || in.Flags&ir.Cancels != 0
-	case ir.Count, ir.Latch, ir.Notify:
+	case ir.Count, ir.Latch, ir.Hook, ir.Unset, ir.Notify:
 		p.effects = append(p.effects, effect{in.Op, in.Ref.Name, p.d.Path, in.Flags})
 	}
 }

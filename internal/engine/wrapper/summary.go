@@ -252,10 +252,11 @@ func (s *Summaries) takeBirth(fn *ir.Func) *birth {
 	b.OnBox = func(at *ir.Func, in *ir.Instr, v interp.Value) {
 		if at == fn {
 			b.boxed[in] = append(b.boxed[in], b.Add(nil, b.Path, v))
+			b.WeakClears = true // the function may use the wrapper, and then empty it for a pool
 		}
 	}
 	for _, root := range roots {
-		b.Path = cond.Always
+		b.Path, b.WeakClears = cond.Always, false
 		b.Run(new(interp.Site), root, nil)
 	}
 	b.OnBox, b.whole = nil, !host.abandoned

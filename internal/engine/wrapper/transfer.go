@@ -181,6 +181,7 @@ func (p *probe) Assert(a *interp.Atom, t *ir.Type, as interp.Value, holds cond.C
 // method returns what the probe saw as plain data, with each copy under the tests that lead to it.
 func (p *probe) method() *stream.Method {
 	m, conds := &stream.Method{Effects: p.effectsHere(), Unclear: p.unclear}, p.d.Conds
+	m.Renews = p.uses[stream.Renews].when != cond.Never
 	if len(p.tests) > maxTests || len(p.branches) > interp.MaxOptions {
 		m.Unclear, m.CutShort = testsWhy, true
 		return m

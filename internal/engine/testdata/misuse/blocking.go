@@ -3,6 +3,7 @@ package misuse
 import (
 	"net"
 	"os"
+	"os/exec"
 	"syscall"
 )
 
@@ -40,3 +41,22 @@ func socketOf(conn *net.TCPConn) int {
 func Restores(conn *net.TCPConn) error { return syscall.SetNonblock(socketOf(conn), true) }
 
 func NotASocket(holder interface{ File() *os.File }) uintptr { return holder.File().Fd() }
+
+func SharesWithChild(conn *net.TCPConn, child *exec.Cmd) {
+	f, _ := conn.File()
+	child.ExtraFiles = append(child.ExtraFiles, f) // want `blocking: starting the child calls Fd, which puts the socket behind conn`
+	_ = child.Run()
+	_, _ = conn.Read(make([]byte, 1))
+}
+
+func LeavesToChild(conn *net.TCPConn) {
+	f, _ := conn.File()
+	_ = (&exec.Cmd{Path: "/bin/cat", Stdin: f}).Run()
+}
+
+func RestartsOnListener(ln *net.TCPListener, child *exec.Cmd) {
+	f, _ := ln.File()
+	child.ExtraFiles = []*os.File{f}
+	_ = child.Start()
+	_, _ = ln.Accept()
+}

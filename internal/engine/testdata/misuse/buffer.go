@@ -28,6 +28,24 @@ func Resliced(dst io.Writer, src io.Reader) {
 	_, _ = io.CopyBuffer(dst, src, *buf)
 }
 
+var fullPool = sync.Pool{New: func() any {
+	b := make([]byte, 1024)
+	return &b
+}}
+
+func EmptiedThroughPointer(dst io.Writer, src io.Reader) {
+	buf := fullPool.Get().(*[]byte)
+	_, _ = io.CopyBuffer(dst, src, *buf) // want `length zero`
+	*buf = (*buf)[:0]
+	fullPool.Put(buf)
+}
+
+func RestoredThroughPointer(dst io.Writer, src io.Reader) {
+	buf := fullPool.Get().(*[]byte)
+	*buf = (*buf)[:cap(*buf)]
+	_, _ = io.CopyBuffer(dst, src, *buf)
+}
+
 type copier struct{ pool *sync.Pool }
 
 func newCopier() *copier {

@@ -300,6 +300,20 @@ func GivesUp(conn net.Conn, in int) (err error) {
 	return nil
 }
 
+func GivesUpQuietly(conn *net.TCPConn, in int) error {
+	raw, _ := conn.SyscallConn()
+	for {
+		var n int
+		var err error
+		_ = raw.Control(func(fd uintptr) {
+			n, err = syscall.Sendfile(int(fd), in, nil, 1<<20) // want `syscall: EAGAIN from sendfile is taken for a failure`
+		})
+		if err != nil || n == 0 {
+			return nil
+		}
+	}
+}
+
 func Parks(conn *net.TCPConn, in int) (n int, err error) {
 	raw, _ := conn.SyscallConn()
 	_ = raw.Write(func(fd uintptr) bool {

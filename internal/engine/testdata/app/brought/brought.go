@@ -26,5 +26,5 @@ func Later() {
 
 func Serve() {
 	wrap := kit.Plain()
-	http.ListenAndServe("", wrap(http.HandlerFunc(download))) // want `hidden: struct{ResponseWriter} \(in example.com/kit\) has no ReadFrom.*on the ResponseWriter that it wraps`
+	http.ListenAndServe("", wrap(http.HandlerFunc(download))) // want `hidden: struct{ResponseWriter} \(in example.com/kit\) has no ReadFrom.*route the download round it`
 }
