@@ -40,7 +40,8 @@ func driven(args []string) (*analysis.Analyzer, error) {
 	run := a.Run
 	a.Run = func(pass *analysis.Pass) (any, error) {
 		// Standalone, the package is also loaded without its tests, which zcvet does not read.
-		if factsOnly || !underVet && hasTests(pass) {
+		isDuplicate := !underVet && hasTests(pass)
+		if factsOnly || isDuplicate {
 			return new(engine.Result), nil
 		}
 		return run(pass)

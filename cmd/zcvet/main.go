@@ -77,7 +77,8 @@ func main() {
 // needsSinglechecker reports whether go vet is calling, or args ask for singlechecker's debugging output.
 func needsSinglechecker(args []string) bool {
 	_, underVet := vetConfig(args)
-	return underVet || hasFlag(args, "V") || hasFlag(args, "flags") || hasFlag(args, "debug")
+	isHandshake := hasFlag(args, "V") || hasFlag(args, "flags") // go vet asks these before it starts
+	return underVet || isHandshake || hasFlag(args, "debug")
 }
 
 // prepare does what singlechecker leaves undone: it refuses a toolchain that is

@@ -44,7 +44,8 @@ func wantsFactsOnly(config string, args []string) (bool, error) {
 	isReplayed := goenv.Language(os.Getenv("GOVERSION")) == "go1.26"
 	// That would edit a package that was not named, and go vet does not replay it.
 	editsFiles := isSet(args, "fix") && !isSet(args, "diff")
-	if !unit.VetxOnly || !isReplayed || editsFiles || !unit.isEditable() {
+	mayHideFindings := unit.VetxOnly && isReplayed && unit.isEditable()
+	if !mayHideFindings || editsFiles {
 		return unit.VetxOnly, nil
 	}
 	var fields map[string]json.RawMessage

@@ -122,10 +122,11 @@ func parse(text []byte) (Baseline, int, error) {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, lineAt(syntax.Offset), broken(err)
 	}
+	isComplete := err == nil && file.Version >= firstVersion && file.Findings != nil
 	switch {
 	case file.Version > copiesVersion:
 		return nil, 1, fmt.Errorf("version %d is from a newer zcvet; this one reads up to version %d", file.Version, copiesVersion)
-	case err != nil || file.Version < firstVersion || file.Findings == nil || decodeStrictly(text, &file) != nil:
+	case !isComplete, decodeStrictly(text, &file) != nil:
 		return nil, 1, broken(errors.New(`want an object with only a "version" and a list of "findings"`))
 	}
 

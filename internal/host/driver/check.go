@@ -9,7 +9,9 @@ import (
 
 // checkFirst checks a unit for its job, with as much of it as will be needed.
 func (d *Driver) checkFirst(u *unit, j *job) *run {
-	if u.origin == std || u.origin == dependency && !j.result {
+	// A dependency's bodies are checked later, if the analysis of an importer asks about them.
+	needsBodies := u.origin == own || u.origin == dependency && j.result
+	if !needsBodies {
 		if r := d.check(u, false); r != nil {
 			return r
 		}

@@ -171,10 +171,11 @@ func (d *Driver) jobs(units []*unit, wants func(*unit) (result, imports bool)) m
 	for _, u := range slices.Backward(units) {
 		result, imports := wants(u)
 		j := job{result: result, types: imported[u] && u.types == nil}
-		if len(u.errors) > 0 || !j.result && !j.types && !imports {
+		hasWork := j.result || j.types
+		if len(u.errors) > 0 || !hasWork && !imports {
 			continue
 		}
-		if j.result || j.types {
+		if hasWork {
 			j.done, jobs[u] = make(chan struct{}), &j
 		}
 		for _, dep := range u.imports {

@@ -12,7 +12,8 @@ import (
 func (g *Graph) Narrow(dirs []string) *Graph {
 	reaches := map[*packages.Package]bool{}
 	for _, p := range g.all {
-		reaches[p] = p.Dir == "" && slices.Contains(g.roots, p) || slices.Contains(dirs, p.Dir)
+		isUnsaved := p.Dir == "" && slices.Contains(g.roots, p) // it has no folder yet
+		reaches[p] = isUnsaved || slices.Contains(dirs, p.Dir)
 		for _, imported := range p.Imports {
 			reaches[p] = reaches[p] || reaches[imported]
 		}

@@ -42,8 +42,10 @@ func (g *Graph) isStd(p *packages.Package) bool {
 	if p.Module != nil {
 		return false
 	}
-	// A build system may bring a toolchain of its own.
-	return g.env.InToolchain(p.Dir) || p.PkgPath == "unsafe" || p.Dir != "" && owner.InToolchain(p.Dir)
+	if p.PkgPath == "unsafe" || g.env.InToolchain(p.Dir) {
+		return true
+	}
+	return p.Dir != "" && owner.InToolchain(p.Dir) // a build system may bring a toolchain of its own
 }
 
 func (g *Graph) origin(p *packages.Package) origin {

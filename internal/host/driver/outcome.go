@@ -223,7 +223,9 @@ func distinct(all, repeats []Finding) []Finding {
 		reports[causeOf(f)] = append(reports[causeOf(f)], f.Reports...)
 	}
 	for _, f := range all {
-		if old, ok := chosen[causeOf(f)]; !ok || old.Fix == nil && f.Fix != nil {
+		old, ok := chosen[causeOf(f)]
+		bringsAFix := old.Fix == nil && f.Fix != nil
+		if !ok || bringsAFix {
 			chosen[causeOf(f)] = f
 		}
 	}

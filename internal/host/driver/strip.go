@@ -1,6 +1,9 @@
 package driver
 
-import "bytes"
+import (
+	"bytes"
+	"unicode/utf8"
+)
 
 // strip returns Go source without what no declaration's type depends on: line
 // comments, and the insides of function bodies and composite literals. That is
@@ -30,7 +33,7 @@ func strip(src []byte) []byte {
 		case c <= ' ':
 			out = append(out, c)
 			continue
-		case c == '{' && !counting && string(last) != "struct" && string(last) != "interface":
+		case c == '{' && !counting && !startsType(last):
 			if i = blockEnd(src, end); i < 0 {
 				return src
 			}
@@ -49,6 +52,9 @@ func strip(src []byte) []byte {
 	}
 	return out
 }
+
+// startsType reports whether the braces after a token hold fields or methods.
+func startsType(tok []byte) bool { return string(tok) == "struct" || string(tok) == "interface" }
 
 // blockEnd returns the offset after the brace that closes a block, whose inside
 // starts at i, or -1.
@@ -101,5 +107,7 @@ func tokenEnd(src []byte, i int) int {
 }
 
 func inWord(c byte) bool {
-	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '_' || c >= 0x80
+	isLetter := 'a' <= c|0x20 && c|0x20 <= 'z'
+	isDigit := '0' <= c && c <= '9'
+	return isLetter || isDigit || c == '_' || c >= utf8.RuneSelf
 }

@@ -83,7 +83,8 @@ func (d *Driver) finish(u *unit, j *job) {
 			return
 		}
 		// What no importer needs now may be of use to the next run.
-		importable := j.types || d.cache != nil && !u.unsaved && u.meta.Name != "main"
+		isStored := d.cache != nil && !u.unsaved
+		importable := j.types || isStored && u.meta.Name != "main"
 		if j.result {
 			r.makeResult()
 		}

@@ -160,7 +160,8 @@ func writeOutcomes(w io.Writer, v display.View, c driver.Copy) {
 	for i, o := range all[:min(len(all), mostOutcomes)] {
 		example := o.cases[0]
 		fmt.Fprintf(w, "  outcome %d of %d, in %s\n", i+1, len(all), display.Count(len(o.cases), "case", "cases"))
-		if i == 0 || i < mostExamples && o.kind <= inKernel {
+		isWorthSteps := i < mostExamples && o.kind <= inKernel
+		if i == 0 || isWorthSteps {
 			writeCase(w, v, c.File, indent, example, Outcomes.shorten(o.blockers(false)))
 			isWhole = isWhole && len(o.cases) == 1
 			continue

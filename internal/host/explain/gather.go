@@ -46,7 +46,8 @@ func Gather(o *driver.Outcome) []driver.Copy {
 		for _, k := range c.Cases {
 			at := driver.Point{Line: k.At.Line, Column: k.At.Column}
 			var own *driver.Copy
-			if named[k.At.Filename] && (k.At.Filename != c.File || at != c.Start) {
+			isElsewhere := k.At.Filename != c.File || at != c.Start
+			if isElsewhere && named[k.At.Filename] {
 				// To the end of its line, unless its own package gives its range.
 				own = get(driver.Span{File: k.At.Filename, Start: at, End: driver.Point{Line: at.Line, Column: math.MaxInt32}}, k.Call)
 			} else {
@@ -81,14 +82,23 @@ func sharpest(cases []engine.Case) []engine.Case {
 	for i, k := range cases {
 		replaced := false
 		for j, other := range cases[:min(len(cases), maxCompared)] {
-			same := j < i && reflect.DeepEqual(k, other)
-			replaced = replaced || same || other.Package != k.Package && refines(other, k) && (j < i || !refines(k, other))
+			if replaced = supersedes(other, k, j < i); replaced {
+				break
+			}
 		}
 		if !replaced {
 			kept = append(kept, k)
 		}
 	}
 	return kept
+}
+
+// supersedes reports whether a says all that b does. Of two that say the same, the earlier one wins.
+func supersedes(a, b engine.Case, isEarlier bool) bool {
+	if a.Package == b.Package {
+		return isEarlier && reflect.DeepEqual(a, b)
+	}
+	return refines(a, b) && (isEarlier || !refines(b, a))
 }
 
 // refines reports whether a has the wrappers of b, and knows at least as much of the ends.

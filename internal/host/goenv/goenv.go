@@ -57,5 +57,6 @@ func (e Env) Switched() bool { return Within(e.GOMODCACHE, e.GOROOT) }
 // Within reports whether path is dir, or lies below it.
 func Within(dir, path string) bool {
 	rest, ok := strings.CutPrefix(path, dir)
-	return ok && dir != "" && (rest == "" || rest[0] == filepath.Separator)
+	endsAtAName := rest == "" || rest[0] == filepath.Separator // /a/bc is not within /a/b
+	return ok && dir != "" && endsAtAName
 }

@@ -20,7 +20,8 @@ func (s *server) CodeAction(ctx context.Context, p *protocol.CodeActionParams) (
 	actions := []protocol.CommandOrCodeAction{}
 	path := sourcePath(p.TextDocument.URI)
 	// Editors ask for other kinds on save, and wait for the answer.
-	if only := p.Context.Only; path == "" || len(only) > 0 && !slices.Contains(only, protocol.CodeActionKindQuickFix) {
+	wantsFixes := len(p.Context.Only) == 0 || slices.Contains(p.Context.Only, protocol.CodeActionKindQuickFix)
+	if path == "" || !wantsFixes {
 		return actions, nil
 	}
 	snap, err := s.await(ctx, path)

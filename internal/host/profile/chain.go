@@ -50,7 +50,9 @@ func newChain(s side, stack []*frame) chain {
 			last := len(c.layers) - 1
 			again := last >= 0 && c.layers[last].recv == f.recv && c.layers[last].pkg == f.pkg
 			isLimit := f.pkg == "io" && f.recv == "LimitedReader" // a kernel copy sees through it
-			if isBasic && !again && !isLimit && (!inside || f.origin != standard) {
+			isPartOfOuter := inside && f.origin == standard       // as the bufio.Writer in a ResponseWriter is
+			isLayer := isBasic && !again && !isLimit
+			if isLayer && !isPartOfOuter {
 				c.layers = append(c.layers, f.function)
 			}
 			inside = inside || k.hides != ""

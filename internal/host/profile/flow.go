@@ -31,7 +31,9 @@ func (p *Profile) flows() []*flow {
 		if s.call == loopCall {
 			// Any function may read and write. Only between two streams is it likely to be a copy.
 			flows = slices.DeleteFunc(flows, func(f *flow) bool {
-				return s.frames == nil || s.writeLine == 0 || !f.sides[source].isStream() || !f.sides[destination].isStream()
+				readsAndWrites := s.frames != nil && s.writeLine != 0
+				joinsStreams := f.sides[source].isStream() && f.sides[destination].isStream()
+				return !readsAndWrites || !joinsStreams
 			})
 		}
 		for _, f := range flows {
@@ -106,7 +108,8 @@ func (s *site) isPrelude(r *route, kernel time.Duration) bool {
 		return false
 	}
 	last := r.methods[len(r.methods)-1]
-	return s.forwards[last.symbol] && last.pkg != "os" && last.pkg != "net" && r.all.cpu <= 4*kernel
+	isEnd := last.pkg == "os" || last.pkg == "net" // which sends no prelude, and so has fallen back
+	return s.forwards[last.symbol] && !isEnd && r.all.cpu <= 4*kernel
 }
 
 // joinsFiles reports whether one file's WriteTo handed itself straight to another's ReadFrom.
@@ -122,7 +125,9 @@ func (r *route) streams(t *tally) (sides [2][]chain) {
 		sides[s] = t.sides[s].settle()
 	}
 	for _, m := range slices.Backward(r.methods) {
-		if s, _ := m.transfers(); !isSeen(sides[s]) && (m.known.end != unseen || m.known.needs != "") {
+		s, _ := m.transfers()
+		showsEnd := m.known.end != unseen || m.known.needs != ""
+		if showsEnd && !isSeen(sides[s]) {
 			sides[s] = []chain{{key: m.symbol, end: m.known.end, needs: m.known.needs, cpu: 1}}
 		}
 	}

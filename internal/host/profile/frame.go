@@ -50,7 +50,8 @@ func framesOf(p *pprof.Profile) map[*pprof.Location][]*frame {
 		fn := parseSymbol(f.Name)
 		fn.file, fn.start = f.Filename, int(f.StartLine)
 		functions[f] = fn
-		if root, ok := strings.CutSuffix(path.Dir(fn.file), fn.pkg); ok && (fn.pkg == "io" || fn.pkg == "syscall" || fn.pkg == "runtime") {
+		isSurelyStd := fn.pkg == "io" || fn.pkg == "syscall" || fn.pkg == "runtime"
+		if root, ok := strings.CutSuffix(path.Dir(fn.file), fn.pkg); ok && isSurelyStd {
 			roots[root] = true
 		}
 	}

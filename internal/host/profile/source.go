@@ -90,6 +90,7 @@ func (s *sources) find(f *frame, callee *function) (spot, bool) {
 
 // fileOf returns the file with the frame's import path, or else with most of its folders.
 func (s *sources) fileOf(f *frame) (best *sourceFile) {
+	const nameAndFolder = 2
 	most := 0
 	for _, file := range s.byName[path.Base(f.file)] {
 		score := commonSuffix(f.file, filepath.ToSlash(file.path))
@@ -100,8 +101,12 @@ func (s *sources) fileOf(f *frame) (best *sourceFile) {
 		case declOf(syntax, f.function) == nil:
 			continue
 		case closureSuffix.MatchString(f.name): // it may bear the name of another package
-		case f.pkg == "main" && syntax.Name.Name != "main", f.pkg != "main" && (file.pkg != "" || score < 2):
-			continue
+		case f.pkg == "main": // a profile has no import path for a command
+			if syntax.Name.Name != "main" {
+				continue
+			}
+		case file.pkg != "", score < nameAndFolder:
+			continue // it is another package's, or has only the name in common
 		}
 		if score > most {
 			best, most = file, score
@@ -129,7 +134,10 @@ func declOf(file *ast.File, f *function) (best *ast.FuncDecl) {
 		}
 		its := decl.Name(fn)
 		inlined := name != f.name && strings.HasSuffix(name, "."+its)
-		if (its == name || inlined) && (best == nil || len(its) > len(decl.Name(best))) {
+		if its != name && !inlined {
+			continue
+		}
+		if best == nil || len(its) > len(decl.Name(best)) { // a method's name may end in a function's
 			best = fn
 		}
 	}

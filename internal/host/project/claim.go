@@ -77,6 +77,6 @@ func (c claim) names() (all []baseline.Entry) {
 // excludes reports whether the settings drop a claim: its own file, or every one that brings it in.
 func (p *Project) excludes(c claim) bool {
 	isKept := func(at engine.Entrance) bool { return !p.Settings.Excludes(at.File) }
-	entrances := c.Subject.Entrances
-	return p.Settings.Excludes(c.File) || len(entrances) > 0 && !slices.ContainsFunc(entrances, isKept)
+	entersOnlyExcluded := len(c.Subject.Entrances) > 0 && !slices.ContainsFunc(c.Subject.Entrances, isKept)
+	return p.Settings.Excludes(c.File) || entersOnlyExcluded
 }

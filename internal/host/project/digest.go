@@ -33,7 +33,7 @@ func (p *Project) Digest(ctx context.Context) (string, error) {
 		_ = filepath.WalkDir(root, func(name string, d fs.DirEntry, err error) error {
 			switch {
 			case err != nil:
-			case d.IsDir() && name != root && (strings.HasPrefix(d.Name(), ".") || d.Name() == "node_modules"):
+			case d.IsDir() && name != root && holdsNoPackages(d.Name()):
 				return fs.SkipDir
 			case d.Name() == settings.FileName:
 				files = append(files, name)
@@ -48,6 +48,10 @@ func (p *Project) Digest(ctx context.Context) (string, error) {
 		}
 	}
 	return fmt.Sprintf("%x", h.Sum(nil)), nil
+}
+
+func holdsNoPackages(folder string) bool {
+	return strings.HasPrefix(folder, ".") || folder == "node_modules"
 }
 
 // goList returns the folders of the packages or modules that the go command lists.
