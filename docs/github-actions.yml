@@ -1,5 +1,6 @@
 # Copy this to .github/workflows/zcvet.yml, and keep the job that you want.
 # Both expect zcvet as a tool of the module: see docs/install.md.
+# In a workspace, write "go-version-file: go.work".
 name: zcvet
 
 on:
@@ -15,11 +16,11 @@ jobs:
   annotate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-go@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-go@v7
         with:
           go-version-file: go.mod
-      - run: go tool zcvet report -format=github ./...
+      - run: go tool zcvet report -format=github
 
   # Sends findings to code scanning, which tracks them between commits.
   code-scanning:
@@ -29,12 +30,12 @@ jobs:
       contents: read
       security-events: write
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-go@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-go@v7
         with:
           go-version-file: go.mod
       # Status 3 means findings, which are to be uploaded. Any other is an error.
-      - run: go tool zcvet report -format=sarif ./... > zcvet.sarif || [ $? -eq 3 ]
+      - run: go tool zcvet report -format=sarif > zcvet.sarif || [ $? -eq 3 ]
       - uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: zcvet.sarif

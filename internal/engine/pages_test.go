@@ -125,7 +125,7 @@ func TestPagesAgreeWithTheKernel(t *testing.T) {
 	assert.Equal(t, want, got)
 }
 
-const generatedNote = "<!-- Generated from analyzer/" + textDir + " by go generate ./internal/engine. DO NOT EDIT. -->\n\n"
+const generatedNote = "<!-- Generated from internal/engine/" + textDir + " by go generate ./internal/engine. DO NOT EDIT. -->\n\n"
 
 func (p page) render(f finding) string {
 	return generatedNote + engine.RenderPage(p.Check, fmt.Sprintf("example.go:%d:%d: %s", f.at.Line, f.at.Column, f.Message))

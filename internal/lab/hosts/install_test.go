@@ -65,6 +65,14 @@ func TestInstallFromGit(t *testing.T) {
 	assert.Contains(t, sh.expect(3, "go", "tool", "zcvet", ".").stderr, "sendfile")
 	tool := strings.TrimSpace(sh.expect(0, "go", "tool", "-n", "zcvet").stdout)
 	assert.Contains(t, sh.expect(1, "go", "vet", "-vettool="+tool, ".").stderr, "sendfile")
+
+	// The recipe for a workspace, from docs/install.md.
+	sh = workspace(t).with(env...)
+	drivertest.Write(t, sh.path("tools/go.mod"), "module tools\n")
+	apart := sh.in("tools").with("GOWORK=off")
+	apart.expect(0, "go", "get", "-tool", module+"/cmd/zcvet@"+tag)
+	tool = strings.TrimSpace(apart.expect(0, "go", "tool", "-n", "zcvet").stdout)
+	assert.Contains(t, sh.expect(3, tool).stderr, "kit/kit.go")
 }
 
 // publish tags a copy of the checkout in a new repository. It returns an
