@@ -11,7 +11,7 @@ import (
 	"github.com/golangci/plugin-module-register/register"
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/engine"
 	"github.com/zcvet/zcvet/internal/host/goenv"
 	"github.com/zcvet/zcvet/internal/host/project"
 	"github.com/zcvet/zcvet/internal/host/settings"
@@ -23,7 +23,7 @@ func init() {
 
 // New returns the plugin, or an error that names a setting that is not valid.
 func New(config any) (register.LinterPlugin, error) {
-	a := analyzer.New(analyzer.Options{})
+	a := engine.NewLinter(engine.Options{})
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ import (
 // driven returns the analyzer for singlechecker. It skips the checks where
 // their findings would be dropped or repeated; the facts are made as ever.
 func driven(args []string) (*analysis.Analyzer, error) {
-	a := engine.New(engine.Options{})
+	a := engine.NewLinter(engine.Options{})
 	config, underVet := vetConfig(args)
 	factsOnly := false
 	if underVet {
@@ -52,7 +52,7 @@ func driven(args []string) (*analysis.Analyzer, error) {
 // printToolID answers -V=full. go vet keys its cache on the answer, which so
 // covers the settings and baselines as well as this program.
 func (c console) printToolID() int {
-	p, err := configure(engine.New(engine.Options{}), new(flag.FlagSet))
+	p, err := configure(engine.NewLinter(engine.Options{}), new(flag.FlagSet))
 	if err != nil {
 		return c.fail(err)
 	}

@@ -35,7 +35,7 @@ func plainFlags(a *analysis.Analyzer) (*flag.FlagSet, *plainOptions) {
 
 // runPlain has the flags, JSON and exit codes of singlechecker.
 func runPlain(args []string, c console) (code int) {
-	a := engine.New(engine.Options{})
+	a := engine.NewLinter(engine.Options{})
 	flags, o := plainFlags(a)
 	flags.SetOutput(c.err)
 	flags.Usage = func() { fmt.Fprintln(c.err, seeHelp) }

@@ -51,7 +51,7 @@ module's root. Every host then reports only new ones.
 A run on the whole module also drops the entries that accept nothing.`
 
 func runBaseline(args []string, c console) int {
-	a := engine.New(engine.Options{})
+	a := engine.NewLinter(engine.Options{})
 	flags, tags := analysisFlags("baseline", a)
 	withCopies := flags.Bool("copies", false, "also record the copies that each wrapper spoils, so that a new one is reported")
 	if code, ok := c.parse(flags, args, baselineUsage); !ok {

@@ -44,7 +44,10 @@ in its way, whose code that is, and who mends it. The other formats list the
 findings. It exits 0 when clean, 3 on findings and 1 on errors.`
 
 func runReport(args []string, c console) int {
-	a := engine.New(engine.Options{})
+	a := engine.NewLinter(engine.Options{})
+	if hasFlag(args, "profile") {
+		a = engine.New(engine.Options{}) // a profile is matched with every copy
+	}
 	flags, tags := analysisFlags("report", a)
 	format := report.Text
 	flags.Var(&format, "format", "the output's `format`: text, github or sarif")

@@ -22,7 +22,17 @@ var Analyzer = New(Options{})
 
 // New returns an analyzer with options of its own. Its result is a [*Result].
 // It fails when it is run if the options are not valid; see [Options.Validate].
-func New(opts Options) *analysis.Analyzer {
+func New(opts Options) *analysis.Analyzer { return newAnalyzer(opts, confirm.AllProofs) }
+
+// NewLinter is like New, for a host that shows findings and no verdicts. The findings are the same, but it
+// spares the proof that a copy uses the kernel, and so calls such a copy [Unknown] unless that is pinned.
+func NewLinter(opts Options) *analysis.Analyzer {
+	a := newAnalyzer(opts, confirm.PinsOnly)
+	a.Doc += "\n\nRun zcvet explain for the copies that have no finding."
+	return a
+}
+
+func newAnalyzer(opts Options, proofs confirm.Proofs) *analysis.Analyzer {
 	a := &analysis.Analyzer{
 		Name:       "zcvet",
 		Doc:        doc(),
@@ -30,7 +40,7 @@ func New(opts Options) *analysis.Analyzer {
 		Requires:   []*analysis.Analyzer{summarizer},
 		ResultType: reflect.TypeFor[*Result](),
 		Run: func(pass *analysis.Pass) (any, error) {
-			return run(pass, opts, pass.ResultOf[summarizer].(*summary))
+			return run(pass, opts, proofs, pass.ResultOf[summarizer].(*summary))
 		},
 	}
 	opts.register(&a.Flags)
@@ -49,7 +59,7 @@ func doc() string {
 	return b.String()
 }
 
-func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
+func run(pass *analysis.Pass, opts Options, proofs confirm.Proofs, s *summary) (*Result, error) {
 	if err := opts.Validate(); err != nil {
 		return nil, err
 	}
@@ -63,7 +73,7 @@ func run(pass *analysis.Pass, opts Options, s *summary) (*Result, error) {
 	config := check.Config{Go: modelled(opts.Go, s.program.Toolchain), Proven: opts.Proven, AssumeTLS: opts.AssumeTLS}
 	config.Checks, _ = check.ParseSet(opts.Checks)
 
-	confirmed := confirmation(s.program, pass.Pkg.Path())
+	confirmed := confirmation(s.program, pass.Pkg.Path(), proofs)
 	src := newSource(pass, s.program, directives)
 	in := checkInput(pass.Pkg.Path(), src.ignores, confirmed)
 	var inEscapes []confirm.Fault

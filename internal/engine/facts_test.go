@@ -45,8 +45,8 @@ func TestFactsSurviveGob(t *testing.T) {
 			assert.Nil(t, after.Unit(pkg.PkgPath), pkg)
 			continue
 		}
-		want := confirm.Package(before, unit)
-		assert.Equal(t, want, confirm.Package(after, after.Unit(pkg.PkgPath)), pkg)
+		want := confirm.Package(before, unit, confirm.AllProofs)
+		assert.Equal(t, want, confirm.Package(after, after.Unit(pkg.PkgPath), confirm.AllProofs), pkg)
 		assert.True(t, bytes.Equal(data, encode(t, decoded)), "%s: a fact is passed on unchanged", pkg)
 		sightings += len(want.Sightings)
 	}

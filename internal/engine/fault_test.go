@@ -43,7 +43,7 @@ func BrokenLast(c *net.TCPConn)  { f, _ := os.Open("big"); io.Copy(c, plain{f}) 
 			block := &unit.Func(name).Blocks[0]
 			block.Instrs = slices.Insert(block.Instrs, 0, ir.Instr{Op: ir.Not, Dst: 1 << 20, Args: []ir.Reg{1 << 20}})
 		}
-		got := confirm.Package(program, unit)
+		got := confirm.Package(program, unit, confirm.AllProofs)
 		assert.Len(t, got.Faults, len(broken))
 		require.Len(t, got.Sightings, 1)
 		assert.Equal(t, "Sound", got.Sightings[0].At.Func)

@@ -68,6 +68,25 @@ func TestOtherChecksChangeNothing(t *testing.T) {
 	}
 }
 
+func TestALinterFindsTheSameAndProvesOnlyPins(t *testing.T) {
+	opts := engine.Options{Checks: "default,needed"}
+	for _, pkgs := range [][]*packages.Package{under(t, appPackages, "require"), under(t, goldenPackages, "flow")} {
+		assert.Equal(t, each(analyze(t, engine.New(opts), pkgs), finding.inFull), each(analyze(t, engine.NewLinter(opts), pkgs), finding.inFull))
+	}
+	kernelCopies := func(a *analysis.Analyzer) (n int) {
+		for _, action := range run(t, a, under(t, goldenPackages, "flow")).Roots {
+			for _, c := range action.Result.(*engine.Result).Copies {
+				if c.Verdict == engine.Kernel {
+					n++
+				}
+			}
+		}
+		return n
+	}
+	assert.NotZero(t, kernelCopies(engine.New(opts)))
+	assert.Zero(t, kernelCopies(engine.NewLinter(opts)))
+}
+
 var (
 	seedFolder = regexp.MustCompile(`seed\d+/`)
 	position   = regexp.MustCompile(`\(\w+\.go:\d+\)`)

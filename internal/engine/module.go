@@ -14,13 +14,17 @@ import (
 // that sees the loss. The lowest package that sees it reports it.
 
 // confirmation returns what is known of a package's copies. No option affects it.
-func confirmation(program *facts.Program, path string) *confirm.Result {
-	return program.Memo(path, func() any {
+func confirmation(program *facts.Program, path string, proofs confirm.Proofs) *confirm.Result {
+	work := func() any {
 		if unit := program.Unit(path); unit != nil {
-			return confirm.Package(program, unit)
+			return confirm.Package(program, unit, proofs)
 		}
 		return new(confirm.Result)
-	}).(*confirm.Result)
+	}
+	if proofs == confirm.AllProofs {
+		return work().(*confirm.Result) // no importer asks for these
+	}
+	return program.Memo(path, work).(*confirm.Result)
 }
 
 // escapes is for the check possible alone, and costs as much as all the rest.
@@ -52,7 +56,7 @@ func settledBelow(program *facts.Program, module string, config check.Config, ig
 				continue
 			}
 			if causes[path] == nil {
-				causes[path] = check.Causes(config, checkInput(path, ignores, confirmation(program, path)))
+				causes[path] = check.Causes(config, checkInput(path, ignores, confirmation(program, path, confirm.PinsOnly)))
 			}
 			if settled := causes[path][cause]; settled != nil {
 				if all = append(all, settled); settled.Reported {

@@ -47,6 +47,7 @@ type Fault struct {
 type confirmer struct {
 	*interp.World
 	Result
+	proofs    Proofs
 	prover    *confirmer // for the strict runs; nil until there is one
 	summaries *wrapper.Summaries
 	framing   *graph.Framing
@@ -67,8 +68,9 @@ func newConfirmer(program ir.Program, unit *ir.Unit) *confirmer {
 }
 
 // Package returns the copies that the code of unit makes or leads to.
-func Package(program ir.Program, unit *ir.Unit) *Result {
+func Package(program ir.Program, unit *ir.Unit, proofs Proofs) *Result {
 	c := newConfirmer(program, unit)
+	c.proofs = proofs
 	if c.Graph == nil {
 		return &c.Result
 	}

@@ -28,12 +28,13 @@ const server = `
 
 // outcome says what becomes of the recorder, which the graph always proposes for the download.
 func outcome(t *testing.T, routes string) string {
-	result := confirm.Package(lowertest.Unit(t, server+`func run() {
+	program, unit := lowertest.Unit(t, server+`func run() {
 		mux := http.NewServeMux()
 		var h http.Handler = mux
 		`+routes+`
 		http.ListenAndServe("", h)
-	}`))
+	}`)
+	result := confirm.Package(program, unit, confirm.AllProofs)
 	require.Empty(t, result.Faults)
 	require.NotEmpty(t, result.Sightings)
 	wrapped := slices.DeleteFunc(result.Sightings, func(s *stream.Sighting) bool { return s.Dst.Kind != stream.Wrapper })

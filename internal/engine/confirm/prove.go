@@ -16,6 +16,15 @@ import (
 // A slice that seems to have a kernel copy is therefore run once more, strictly: see [interp.World].
 // What the strict run sees is only possible. It may forbid the verdict, and has no part in any other finding.
 
+// Proofs says which copies get a strict run. The others are never called kernel.
+type Proofs bool
+
+// The choices.
+const (
+	PinsOnly  Proofs = false // those under a //zcvet:require, which is all that findings need
+	AllProofs Proofs = true
+)
+
 // newProver returns the confirmer for the strict runs, which shares the graph of c.
 func (c *confirmer) newProver() *confirmer {
 	world := *c.World
@@ -32,9 +41,10 @@ const mostPaths = dispatch.Version(26)
 // needsProof reports whether a pin, or the verdict "kernel", may rest on a sighting.
 func needsProof(s *stream.Sighting) bool {
 	hasEnds := s.Src.End().Kind > stream.Memory && s.Dst.End().Kind > stream.Memory
-	return len(s.Required) > 0 || hasEnds && mostPaths.Simulate(s.Copy).Outcome == dispatch.Kernel
+	return isPinned(s) || hasEnds && mostPaths.Simulate(s.Copy).Outcome == dispatch.Kernel
 }
 
+func isPinned(s *stream.Sighting) bool   { return len(s.Required) > 0 }
 func isCutShort(s *stream.Sighting) bool { return s.Src.End().CutShort || s.Dst.End().CutShort }
 
 // prove runs a slice strictly, if its ordinary runs call for that.
@@ -49,6 +59,9 @@ func (s *slice) prove() {
 	}
 	strict := s.prover.newSlice(s.fn, s.copies, s.Slice)
 	defer strict.addUnproven(claims) // even after a fault
+	if s.proofs == PinsOnly && !slices.ContainsFunc(claims, isPinned) {
+		return
+	}
 	strict.runAll()
 	if strict.doubtful {
 		strict.addMissed(claims)

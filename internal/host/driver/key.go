@@ -39,8 +39,10 @@ func (d *Driver) hash(u *unit, g *Graph, inputs []string) key {
 }
 
 // flagValues returns the analyzer's options, which a result depends on too.
+// Its Doc counts as one, since that tells apart the variants that share a name.
 func flagValues(a *analysis.Analyzer) string {
 	var b strings.Builder
+	b.WriteString(a.Doc)
 	a.Flags.VisitAll(func(f *flag.Flag) { fmt.Fprintf(&b, " %s=%q", f.Name, f.Value) })
 	return b.String()
 }
