@@ -50,6 +50,7 @@ type pinJudge struct {
 	*checker
 	hasCaller  map[pin]bool
 	hasStreams map[pin]bool // some path brings no store in memory
+	hasStore   map[pin]bool // a confirmed one does
 	failed     map[way]bool
 	failsAlone map[reason]bool
 	all        []failure
@@ -68,11 +69,12 @@ type reason struct {
 // pinFailures returns each cause for which a pinned copy is not the kernel's. A case
 // that is only possible counts where no confirmed one has failed the pin already.
 func (c *checker) pinFailures() []failure {
-	j := pinJudge{c, map[pin]bool{}, map[pin]bool{}, map[way]bool{}, map[reason]bool{}, nil}
+	j := pinJudge{c, map[pin]bool{}, map[pin]bool{}, map[pin]bool{}, map[way]bool{}, map[reason]bool{}, nil}
 	confirmed := pinnedOf(c.Sightings)
 	for _, p := range confirmed {
 		j.hasCaller[p.pin] = j.hasCaller[p.pin] || p.caller.IsValid()
 		j.hasStreams[p.pin] = j.hasStreams[p.pin] || !p.Trial && !isStored(p.Copy)
+		j.hasStore[p.pin] = j.hasStore[p.pin] || isStored(p.Copy)
 	}
 	for _, p := range confirmed {
 		if !p.Superseded {
@@ -88,7 +90,7 @@ func (c *checker) pinFailures() []failure {
 }
 
 func (j *pinJudge) judge(p pinned) {
-	if isStored(p.Copy) && j.hasStreams[p.pin] {
+	if isStored(p.Copy) && j.hasStreams[p.pin] && j.hasStore[p.pin] {
 		return // a store in memory behind the same interface has no kernel path to lose
 	}
 	judged := *p.Sighting

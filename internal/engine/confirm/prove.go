@@ -63,6 +63,7 @@ func (s *slice) prove() {
 		return
 	}
 	strict.runAll()
+	strict.runExposed()
 	if strict.doubtful {
 		strict.addMissed(claims)
 	}
@@ -73,6 +74,27 @@ func (s *slice) prove() {
 			one.Superseded = isCutShort(one) && needsProof(one)
 		}
 	}
+}
+
+const unknownCaller = "it is passed by code that zcvet does not follow"
+
+// runExposed runs each function that code out of sight has been given, with unknown streams for its arguments.
+func (s *slice) runExposed() {
+	for _, fn := range s.Funcs() {
+		if !s.Graph.IsExposed(fn) || s.isRouting(fn) {
+			continue
+		}
+		args := make([]interp.Value, len(fn.Params))
+		for i, t := range fn.Params {
+			if fn.Unit().Types[t].Streams && (i > 0 || !fn.IsMethod()) {
+				args[i] = interp.NewUnknown(unknownCaller).Value()
+			}
+		}
+		if slices.ContainsFunc(args, func(v interp.Value) bool { return v != nil }) {
+			s.newRun().run(root{fn, new(interp.Site)}, args)
+		}
+	}
+	s.drain()
 }
 
 // A way is how a copy is reached, as far as that matters to who is told of its verdict.

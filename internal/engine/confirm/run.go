@@ -76,7 +76,7 @@ func (r *run) callUncalled(a *interp.Atom) {
 	case fn != nil && r.Leads(fn):
 		r.http.NewRequest(r.framing.ArrivesUnframed(fn) && !r.m.IsExposed(a))
 		args := r.openArgs(fn)
-		if r.Graph.HasCaller(fn) {
+		if r.Graph.HasCaller(fn) || r.Strict && r.Graph.IsExposed(fn) {
 			args, r.widened[fn] = make([]interp.Value, len(fn.Params)), !r.trial && r.m.Steps < r.limit
 		}
 		if payload.Kind == interp.Function {

@@ -16,6 +16,7 @@ type assumptions struct {
 	unsetFields []*Label
 	opened      int // how many of Graph.order have been looked at
 	exposed     []*Proc
+	handedOut   []*Node // the arguments of calls that are not followed
 	unresolved  []unresolved
 	defaults    []fallback
 	emptyFields []*Label
@@ -234,6 +235,10 @@ func (g *Graph) expose(c invocation, keeps bool) {
 	for _, arg := range c.args {
 		if arg.Node != g.top {
 			g.escape(arg.Node, c.at, keeps)
+			// In a library, a callee out of sight is most likely an importer's, and is judged there.
+			if !keeps || g.own.Name == "main" {
+				g.handedOut = append(g.handedOut, arg.Node)
+			}
 		}
 	}
 }
@@ -256,7 +261,7 @@ func (g *Graph) escape(n *Node, at ir.Place, streams bool) {
 			if fn := ir.Lookup(g.program, l.Ref); fn != nil {
 				g.exposed = append(g.exposed, g.reach(fn))
 			}
-		case l.Kind == Box && l.Type.ID == known.HandlerFunc:
+		case l.Kind == Box && (l.Type.ID == known.HandlerFunc || l.Type.Class == ir.Signature && l.Type.ID == ""):
 			g.escape(l.inside, at, false)
 		case l.Kind == Box && !l.Type.Std:
 			for _, name := range known.ServingMethods {

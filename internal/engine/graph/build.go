@@ -136,7 +136,7 @@ func (b *builder) instr(in *ir.Instr) {
 	case ir.CopyElems:
 		b.store(arg(0), b.loaded(arg(1)), b.fn)
 	case ir.Overwrite:
-		if in.N == 0 { // it does more than clear
+		if in.N == ir.ByAnything {
 			b.store(arg(0), b.top, nil)
 		}
 	case ir.Box:

@@ -30,6 +30,9 @@ type Graph struct {
 	Copies  []*Copy
 	Escapes []Escape
 
+	// Some package in sight may give an HTTP client, or the default one, a transport of its own.
+	CustomTransport, CustomDefault bool
+
 	program ir.Program
 	own     *ir.Unit
 	header  *ir.Header // of own
@@ -68,6 +71,7 @@ type Proc struct {
 	makers  []ir.Place // where it is made a value, by itself or with its receiver
 	stores  bool       // to a variable that it has not made
 
+	exposed       bool // see [Graph.IsExposed]
 	hasAllCallers bool // those in its own package have been reached
 }
 
@@ -104,6 +108,7 @@ func Solve(program ir.Program, unit *ir.Unit) *Graph {
 		g.solve()
 	}
 	g.markKept()
+	g.markExposed()
 	for _, l := range g.labels {
 		if l.Type != nil && l.Type.Method("WriteHeader") != nil {
 			g.writers.Insert(l.id)
@@ -150,8 +155,13 @@ func (g *Graph) initialize(path string, seen map[string]bool) {
 		return
 	}
 	seen[path] = true
-	if !header.IsVast() && g.program.Index(path).Registers {
-		g.reachInit(g.program.Unit(path))
+	if !header.IsVast() {
+		index := g.program.Index(path)
+		if index.Registers {
+			g.reachInit(g.program.Unit(path))
+		}
+		g.CustomTransport = g.CustomTransport || index.Transports.Custom
+		g.CustomDefault = g.CustomDefault || index.Transports.Custom && index.Transports.NamesDefault
 	}
 	if header.IsNear(g.header) {
 		for _, imported := range header.Imports.List() {

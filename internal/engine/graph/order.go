@@ -103,13 +103,18 @@ func (o *storeOrder) block(index int32) {
 		case in.Op == ir.Load && in.Args[0] != 0 && last[o.addresses.of(in.Args[0])] > i:
 			o.loadToReplace(index, i)
 		default:
-			if in.Op == ir.Overwrite || in.Op.IsCall() && !o.onlyWraps(in) {
+			if storesUnseen(in) || in.Op.IsCall() && !o.onlyWraps(in) {
 				flush()
 			}
 			o.instr(in)
 		}
 	}
 	flush()
+}
+
+// storesUnseen reports whether an instruction, though no call that is followed, may store to any variable.
+func storesUnseen(in *ir.Instr) bool {
+	return in.Op == ir.Overwrite || in.Op == ir.Defers || in.Flags&ir.CallsBack != 0
 }
 
 // loadToReplace adds instruction i of a block, which loads a variable that the block goes on to store to.
@@ -145,7 +150,7 @@ func (o *storeOrder) before(block int32, i int, v variable) *Node {
 			} else if stored.field == v.field || stored.field == whole || v.field == whole {
 				return nil // it may be the same variable
 			}
-		case in.Op == ir.Overwrite, in.Op.IsCall() && !o.onlyBuilds(in, maxBuildDepth):
+		case storesUnseen(in), in.Op.IsCall() && !o.onlyBuilds(in, maxBuildDepth):
 			return nil
 		}
 	}

@@ -154,6 +154,12 @@ func (g *Graph) Innermost(n *Node) []*Label {
 	return slices.DeleteFunc(all, func(l *Label) bool { return l.Type == nil || !l.Type.IsStream() || len(g.beneath(l)) > 0 })
 }
 
+// Stack returns a label, and all that may lie beneath it.
+func (g *Graph) Stack(l *Label) []*Label {
+	all, _ := g.streams(slices.Clone(g.beneath(l)), map[*Node]bool{}, math.MaxInt)
+	return append(all, l)
+}
+
 // streams returns the labels of some nodes and those beneath each wrapper among them, with the nodes that hold them all,
 // as far as most nodes.
 func (g *Graph) streams(nodes []*Node, seen map[*Node]bool, most int) (all []*Label, _ []*Node) {

@@ -3,7 +3,10 @@ package graph
 import (
 	"slices"
 
+	"golang.org/x/tools/container/intsets"
+
 	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/known"
 )
 
 // What any code of the program may do to a variable, for a run that does not follow all of it.
@@ -19,7 +22,7 @@ type Unseen struct {
 // address. If the variable may be moved, as a sort moves an element, that is all it is ever given.
 func (g *Graph) UnseenStores(f *ir.Field, address *Node, moved bool) (all Unseen) {
 	cells := g.targets(address)
-	if f != nil && !f.Std {
+	if isVariable := f != nil && f.Owner.Name == "" && f.Owner.Pkg != ""; isVariable || f != nil && !f.Std {
 		cells = []*Label{g.fields[fieldKey{f.Owner, f.Name}]}
 		moved = moved || f.Mutability == ir.Replaced
 		all.Unknown = g.hasUnreachedSetter(f)
@@ -65,4 +68,35 @@ func (g *Graph) hasUnreachedSetter(f *ir.Field) bool {
 // AnyStray reports whether match holds of a function that a call which is not followed may lead to.
 func (g *Graph) AnyStray(match func(*ir.Func) bool) bool {
 	return slices.ContainsFunc(g.order, func(p *Proc) bool { return match(p.Func) && p.isCalledUnseen(nil, map[*Proc]bool{}) })
+}
+
+// IsExposed reports whether fn is given to code that is not followed, such as a list or
+// package reflect. Nothing says what it is then called with, and no importer will show that.
+func (g *Graph) IsExposed(fn *ir.Func) bool {
+	p := g.procs[fn]
+	return p != nil && (p.exposed || p.Open && fn.LoopBody)
+}
+
+func (g *Graph) markExposed() {
+	mark := func(ref ir.Ref) {
+		if p := g.procs[ir.Lookup(g.program, ref)]; p != nil {
+			p.exposed = true
+		}
+	}
+	var seen intsets.Sparse
+	for work := g.handedOut; len(work) > 0; work = work[1:] {
+		for _, l := range g.Labels(work[0]) {
+			switch {
+			case !seen.Insert(l.id):
+			case l.Kind == Func:
+				mark(l.Ref)
+			case l.Kind == Box && !l.Type.Std && l.Type.Method(known.ServeHTTP) != nil:
+				mark(l.Type.Method(known.ServeHTTP).Ref())
+			case l.Kind == Box && l.Type.Class == ir.Signature:
+				work = append(work, l.inside)
+			default:
+				work = append(work, l.Part(routesPart))
+			}
+		}
+	}
 }

@@ -37,7 +37,7 @@ func (h *Model) handOverStrictly(site *interp.Site, args []interp.Value) {
 		callee = site.Instr.Ref
 	}
 	// A function with no summary names no ResponseWriter, and so can only write to one.
-	onlyWrites := site.Instr != nil && site.Instr.Op == ir.Opaque && !strings.HasPrefix(callee.Pkg, "net/http")
+	onlyWrites := site.Instr != nil && (site.Instr.Op == ir.Opaque || site.Instr.Op == ir.Lend) && !strings.HasPrefix(callee.Pkg, "net/http")
 	isReply := func(a *interp.Atom) bool { return a.Payload() == &h.header || h.isWriter(a) }
 	for _, o := range slices.Concat(args...) {
 		paths := h.Conds.And(h.Path, o.When)
@@ -54,9 +54,9 @@ func (h *Model) handOverStrictly(site *interp.Site, args []interp.Value) {
 // mayUnframe reports whether setting a key to a value may have the reply chunked, in a way that the model does not work out.
 func mayUnframe(key *interp.Atom, name string, value interp.Value) bool {
 	if name == "Content-Length" && key.IsConstant() {
-		return value.Any(func(a *interp.Atom) bool {
+		return len(value) == 0 || value.Any(func(a *interp.Atom) bool {
 			_, err := strconv.ParseUint(a.Text, 10, 63)
-			return a.IsConstant() && err != nil
+			return err != nil && !a.IsFormatted() && !a.Given
 		})
 	}
 	isOtherKey := key.Kind == interp.Text && key.Inexact && !startsFramingKey(key.Text)

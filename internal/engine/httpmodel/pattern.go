@@ -97,6 +97,12 @@ type question struct {
 }
 
 func (h *Model) ask(kind known.Question, operand interp.Value) cond.Cond {
+	if kind == known.Rewrite {
+		if h.Strict {
+			h.questions, h.at.lost = nil, true
+		}
+		return cond.Never
+	}
 	q := question{kind: known.PathTest}
 	if a := operand.Only(); a != nil && a.Kind == interp.Text && (kind == known.MethodIs || !h.at.lost) {
 		if q.kind, q.text = kind, a.Text; kind != known.MethodIs {

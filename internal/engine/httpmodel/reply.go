@@ -125,6 +125,8 @@ func (h *Model) Method(site *interp.Site, a *interp.Atom, name string, args []in
 		return h.CallRef(site, sender, a.Value(), args[0]), true
 	case name == "Header" && h.isWriter(a):
 		return []interp.Value{h.header.Value()}, true
+	case name == "Header" && h.Strict && a.IsUnknown(): // the run may have lost track of the writer
+		return []interp.Value{h.Choose(h.Conds.Fresh(), h.header.Value(), interp.NewUnknown("").Value())}, true
 	case name == "Hijack" && h.isWriter(a):
 		return h.hijack(site, a), true
 	case name == "WriteHeader" && isInformational(interp.Nth(args, 0).Only()):
@@ -167,6 +169,9 @@ func (h *Model) Opaque(site *interp.Site, args []interp.Value) {
 	}
 	if h.Strict {
 		h.handOverStrictly(site, args)
+	}
+	if site.Instr != nil && site.Instr.Op == ir.Lend {
+		return
 	}
 	r := &h.reply
 	mayHold := site.Instr == nil || site.Flags&ir.Joins != 0 || site.Instr.Op == ir.Call && site.Flags&ir.Handed != 0

@@ -63,6 +63,8 @@ func (h *Model) dial(site *interp.Site, method ir.Ref, receiver, url interp.Valu
 		return h.NewStd(known.TLSConn, interp.Origin{}, nil)
 	case h.namesHTTPS(site) && !starts("http:"):
 		return interp.NewUnknown("its URL is out of sight, and the package's own URLs use TLS").Value()
+	case h.Strict && known.Receiver(method) == "Client" && receiver.IsVague() && h.Graph.CustomTransport:
+		return interp.NewUnknown(customWhy).Value()
 	case known.Receiver(method) == "Client":
 		receiver = h.Map(receiver, func(client *interp.Atom) interp.Value { return h.Setting(client, "Transport") })
 	case known.Receiver(method) != "Transport":
@@ -72,14 +74,14 @@ func (h *Model) dial(site *interp.Site, method ir.Ref, receiver, url interp.Valu
 		if transport == h.Zero {
 			transport = h.Standard(known.DefaultTransportVariable).Only()
 		}
+		if h.Strict && h.mayBeCustom(transport) {
+			return interp.NewUnknown(customWhy).Value()
+		}
 		if transport.Kind == interp.Box && !transport.Type.Std {
 			return interp.NewUnknown("the request goes through " + transport.Type.Name + ", which may change it").Value()
 		}
 		if !h.speaksHTTP1(transport.Value()) {
 			return h.InMemory("an HTTP/2 connection", interp.Origin{})
-		}
-		if h.Strict && h.mayLackHTTP1(transport) {
-			return interp.NewUnknown("its transport may speak only HTTP/2").Value()
 		}
 		for _, field := range []string{"DialContext", "Dial"} {
 			if dialer := h.Setting(transport, field); dialer.Any(func(a *interp.Atom) bool { return a.Kind == interp.Function }) {
@@ -98,11 +100,18 @@ func (h *Model) dial(site *interp.Site, method ir.Ref, receiver, url interp.Valu
 	})
 }
 
-// mayLackHTTP1 reports whether a transport has Protocols that are not known to include HTTP/1.
-func (h *Model) mayLackHTTP1(transport *interp.Atom) bool {
-	return h.Setting(transport, "Protocols").Any(func(p *interp.Atom) bool {
+const customWhy = "its client may have a transport, a dialer or protocols that the program sets up"
+
+// mayBeCustom reports whether a transport may have a dialer or protocols that the run cannot tell.
+func (h *Model) mayBeCustom(transport *interp.Atom) bool {
+	if transport == h.Standard(known.DefaultTransportVariable).Only() {
+		return h.Graph.CustomDefault
+	}
+	mayLackHTTP1 := h.Setting(transport, "Protocols").Any(func(p *interp.Atom) bool {
 		return p != h.Zero && (p.Kind != interp.Pointer || h.Get(p, http1Part).Only() != h.Integer(1))
 	})
+	isUnknown := transport.Payload().IsUnknown() || h.Setting(transport, "DialContext").IsVague() || h.Setting(transport, "Dial").IsVague()
+	return mayLackHTTP1 || isUnknown && h.Graph.CustomTransport
 }
 
 // namesHTTPS reports whether a package on the way to a call has only URLs that use TLS.

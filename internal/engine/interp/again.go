@@ -113,7 +113,7 @@ func (m *Machine) callBack(site *Site, callback *Atom, when cond.Cond, atOnce bo
 func (m *Machine) doOnce(site *Site, once *Atom, body Value) {
 	const done = "done"
 	m.Each(m.Get(once, done), func(was *Atom) {
-		mayBeDone := was.Kind == Integer || m.Strict && was.Kind != Zero
+		mayBeDone := was.Kind == Integer || m.Strict && (was.Kind != Zero || once.Kind == Pointer && once.Cell.escape != ir.Private)
 		if m.Watcher == nil && mayBeDone {
 			m.Path = m.Conds.And(m.Path, m.Conds.Fresh())
 		} else if was.Kind == Integer {

@@ -412,6 +412,7 @@ func (m *Machine) unresolved(site *Site, callee *Atom, method string, args []Val
 		return nil
 	}
 	m.escapeToSummary(args)
+	m.Escape(callee.Value(), ir.Shared)
 	if !callee.final {
 		m.Host.Skipped(site, nil)
 	}
@@ -420,6 +421,9 @@ func (m *Machine) unresolved(site *Site, callee *Atom, method string, args []Val
 	}
 	m.Host.Opaque(site, args)
 	m.handOver(site, args)
+	if m.Strict && !callee.Payload().Given { // so no importer will show what it returns
+		return slices.Repeat([]Value{NewUnknown("it comes from a call that zcvet cannot follow").Value()}, site.results())
+	}
 	if method == "" {
 		return nil
 	}

@@ -58,7 +58,7 @@ func (m *Machine) NewReply(server known.Model, accepted Value, at Origin) Value 
 		conn = m.InMemory("a CGI gateway", at)
 	case known.ServeOn:
 		conn = m.Map(accepted, func(a *Atom) Value {
-			if a.Kind == Unknown {
+			if a.Kind == Unknown && (!m.Strict || a.Dynamic) {
 				return NewOpenConn(at).Value() // as good a guess as an open ResponseWriter is
 			}
 			return a.Value()

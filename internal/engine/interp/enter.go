@@ -2,7 +2,6 @@ package interp
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/ir"
@@ -36,7 +35,7 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 		return nil
 	}
 	identity := closure
-	if a := Nth(args, 0).Only(); a != nil && a.Payload().Kind == Pointer && strings.Contains(fn.Name, ".") && !fn.Literal {
+	if a := Nth(args, 0).Only(); a != nil && a.Payload().Kind == Pointer && fn.IsMethod() {
 		identity = a.Payload()
 	}
 	helping := m.helping
@@ -77,7 +76,13 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 	f.arrivals[0].path = m.Path
 
 	start, path, weakenings := m.clock, m.Path, m.Weakenings
-	finished := m.guarded(f, func() { m.blocks(f, 0, int32(len(fn.Blocks))) })
+	finished := m.guarded(f, func() {
+		if fn.Recovers && m.followsFailures() {
+			m.runRecovering(f)
+		} else {
+			m.blocks(f, 0, int32(len(fn.Blocks)))
+		}
+	})
 	if m.top, m.Path = f.caller, f.returns; !finished {
 		m.Path = path
 		if m.Weakenings++; m.Watcher == nil {
@@ -85,6 +90,7 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 		}
 		return m.skip(site, fn, closure, args)
 	}
+	m.noteFailure(site, f.failed)
 	if f.returns == cond.Never && f.mayFail {
 		m.Path = path // it ends only by failing, as a server's loop does
 	}

@@ -71,7 +71,7 @@ func (m *Machine) escapeCell(c *Cell, degree ir.Escape) {
 
 // degreeOfPart returns how far a field or element escapes with its whole. Reflection cannot set an unexported field.
 func degreeOfPart(field *ir.Field, whole ir.Escape) ir.Escape {
-	if field != nil && !field.Exported {
+	if field != nil && !field.Exported && whole != ir.Unsafe {
 		return min(whole, ir.Shared)
 	}
 	return whole
@@ -84,7 +84,7 @@ func (c *Cell) isElement() bool {
 
 // mayChangeUnseen reports whether a store that the run does not see may change c.
 func (c *Cell) mayChangeUnseen() bool {
-	return c.escape != ir.Private && !c.isFinal()
+	return c.escape == ir.Unsafe || c.escape != ir.Private && !c.isFinal()
 }
 
 // isFinal reports whether no code changes c once it has its first value.
@@ -151,7 +151,7 @@ func (m *Machine) mergeUnseenStores(c *Cell, address *graph.Node) {
 	if unseen.Nil {
 		atoms = append(atoms, m.Zero)
 	}
-	if unseen.Unknown || c.escape == ir.Reflected {
+	if unseen.Unknown || c.escape >= ir.Reflected {
 		atoms = append(atoms, NewUnknown(changedWhy))
 	}
 	// This is not undone with the stores of a Watcher, so that all methods of a wrapper see the same choice.
@@ -165,7 +165,7 @@ const changedWhy = "code that zcvet does not follow may replace it"
 
 // readPart is the load of a model, which has no register that the graph could answer for.
 func (m *Machine) readPart(c *Cell) Value {
-	if c.escape == ir.Reflected || c.escape == ir.Shared && m.blindStores[c.name] {
+	if c.escape >= ir.Reflected || c.escape == ir.Shared && m.blindStores[c.name] {
 		return m.Choose(m.Conds.Fresh(), NewUnknown(changedWhy).Value(), m.load(c))
 	}
 	return m.load(c)
@@ -176,6 +176,9 @@ func (m *Machine) writeStrictly(c *Cell, v Value, in *ir.Instr) {
 	isWhole := in.Flags&ir.Whole != 0
 	if isWhole && v.Any(func(a *Atom) bool { return a.Payload().Kind == Pointer && a.Payload().Cell.escape != ir.Private }) {
 		m.Escape(c.Address.Value(), ir.Shared)
+	}
+	if isGlobal := c.Parent == nil && c.Field != nil; isGlobal && m.Watcher == nil {
+		m.Host.Opaque(new(Site), []Value{v})
 	}
 	isStd := c.Field != nil && c.Field.Std
 	if isStd && c.isForeign() {

@@ -25,7 +25,8 @@ type frame struct {
 	defers   []deferred
 	results  []Value
 	returns  cond.Cond
-	mayFail  bool // it has passed over a branch that returns an error
+	failures
+	mayFail bool // it has passed over a branch that returns an error
 
 	progress int // counts the steps through a slice of known length
 	skipped  int // counts the blocks that no path has reached
@@ -149,6 +150,7 @@ func (m *Machine) block(f *frame, index int32) {
 		m.assign(f, move.Dst, m.settle(arrived.phis[i]), true)
 	}
 	b, mark := &f.fn.Blocks[index], m.Conds.Mark()
+	f.callFailed = cond.Never
 	if f.guard = b.Guard; slices.Contains(f.on, b.Guard) {
 		f.guard = ""
 	}
@@ -192,12 +194,12 @@ func (m *Machine) test(f *frame, b *ir.Block, mark cond.Mark) cond.Cond {
 	if first, second := b.Edges[0].To >= f.leaving, b.Edges[1].To >= f.leaving; first != second && m.Conds.IsLiteralAfter(test, f.mark) {
 		return cond.Certain(first)
 	}
-	if f.fn.Detailed && m.Watcher != nil && !m.Hopeful {
+	if m.followsFailures() || f.fn.Detailed && m.Watcher != nil && !m.Hopeful {
 		return test
 	}
 	// Errors are taken not to happen. On a long path, so are other early returns.
 	shunned := ir.Fails
-	if m.Conds.Depth(m.Path) > maxPathDepth && !m.Strict {
+	if m.Conds.Depth(m.Path) > maxPathDepth {
 		shunned = ir.Returns
 	}
 	if first, second := b.Edges[0].Exit, b.Edges[1].Exit; max(first, second) >= shunned && m.Conds.IsLiteralAfter(test, mark) && !slices.Contains(m.typeTests(), test) {
@@ -208,7 +210,7 @@ func (m *Machine) test(f *frame, b *ir.Block, mark cond.Mark) cond.Cond {
 }
 
 func (m *Machine) jump(f *frame, edge *ir.Edge, path cond.Cond) {
-	if path == cond.Never {
+	if path = m.alongEdge(f, edge, path); path == cond.Never {
 		return
 	}
 	to := &f.arrivals[edge.To]
@@ -257,6 +259,8 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 		a := NewUnknown("")
 		if isGuess := in.Flags&ir.Guessed != 0; in.N != 0 && !(isGuess && m.Strict) {
 			a.role = constructed
+		} else if isGuess {
+			a.role = printed
 		}
 		set(0, a.Value())
 	case ir.Alloc:
@@ -329,8 +333,16 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 		if !m.Strict { // where it has escaped
 			m.forget(arg(0))
 		}
+	case ir.Lend:
+		if m.Strict && m.Watcher == nil {
+			m.Host.Opaque(m.siteOf(f, in), m.operands(f, in))
+		}
 	case ir.Overwrite:
-		m.overwrite(arg(0), in.N != 0)
+		if in.N == ir.BySibling && m.Strict { // the graph has all the elements as one
+			m.Escape(arg(0), ir.Shared)
+		} else {
+			m.overwrite(arg(0), in.N == ir.ByNil)
+		}
 	default:
 		if m.Watcher != nil {
 			m.Watcher.Observe(in, m.operands(f, in))

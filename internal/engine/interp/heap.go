@@ -301,7 +301,7 @@ func (m *Machine) store(c *Cell, v Value) {
 	switch {
 	case c.path == m.Path:
 		c.content, c.changed, c.epoch = v, false, m.epoch
-	case c.isScalar() && m.Watcher == nil && (v.IsVague() || c.content.IsVague()) && !v.Any(isReference):
+	case c.isScalar() && m.Watcher == nil && !m.Strict && (v.IsVague() || c.content.IsVague()) && !v.Any(isReference):
 		c.content = havoc() // to keep each case apart would cost much, and tell nothing
 	default:
 		if c.content = m.Choose(m.Path, v, c.content); c.content.Only() == m.tooMany {

@@ -154,6 +154,8 @@ func (m *Machine) assertAtom(a *Atom, t *ir.Type) (Value, cond.Cond) {
 			_, c := m.assertAtom(inner, known.WriterTo)
 			return c
 		})
+	case m.Strict && a.Kind == Box && a.Type != t && t.Class != ir.Interface && t.Inexact && a.Type.ID == t.ID:
+		return a.Value(), m.Conds.Fresh()
 	case (a.Kind == Box || a.Kind == Endpoint) && (a.Type.Listed || t.Class != ir.Interface && a.Type.ID != ""):
 		return a.Value(), cond.Certain(a.Type.Satisfies(t))
 	case t.Class == ir.Interface && t.ID == "" && a.Kind != Box:

@@ -203,11 +203,24 @@ func (m *Machine) Materialize(l *graph.Label) Value {
 	case graph.Variable:
 		return m.variable(l.Ref)
 	case graph.Assumed:
+		if m.Strict && !m.isLeftToImporters(l) {
+			return NewUnknown("it comes from code that zcvet does not follow").Value()
+		}
 		v := m.OpenValue(l.Static, at)
 		v.Only().Given = v.Only().Given && l.Static != known.Conn
 		return v
 	}
 	return NewUnknown("").Value()
+}
+
+// isLeftToImporters reports whether an assumed value stands for what another package supplies, and is judged on.
+// A command has no importer to dial for it.
+func (m *Machine) isLeftToImporters(l *graph.Label) bool {
+	isParameter := l.At.IsValid() && l.At.Span == l.At.Func.Span
+	if isParameter {
+		return !m.Graph.IsExposed(l.At.Func)
+	}
+	return m.Own.Name != "main" || l.Static != known.Conn
 }
 
 func (m *Machine) materializeBox(l *graph.Label, at Origin) Value {

@@ -58,8 +58,8 @@ type World struct {
 	Own     *ir.Unit
 	Graph   *graph.Graph
 
-	// Strict runs leave out no path but those on which a call fails, and take nothing for known that they
-	// have not computed exactly. So they may see what cannot happen. See escape.go and fixpoint.go.
+	// Strict runs leave out no path, and take nothing for known that they have not computed exactly.
+	// So they may see what cannot happen. See escape.go, fixpoint.go and failure.go.
 	Strict bool
 }
 

@@ -18,7 +18,7 @@ const (
 
 // model does what a function of the standard library or of a router does.
 func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Value {
-	modelled := *site
+	caller, modelled := site, *site
 	modelled.Model, site = f.Model, &modelled
 	arg, at := Nth(args, f.Arg), site.Origin
 	one := func(v Value) []Value { return []Value{v} }
@@ -39,17 +39,21 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 		for _, o := range file {
 			o.End.Access, o.End.path = accessOf(ref, f.Model, m.masked(flags, known.AccessMode)), arg.Only()
 		}
-		return one(file)
+		return one(m.orFailure(caller, file))
 	case known.AnyFile:
+		if m.Strict {
+			return one(newUnknownFile("it is made of a descriptor, which may be a pipe or be open with O_APPEND", at))
+		}
 		return one(m.newFileOrPipe("the result of "+ref.Short(), at))
 	case known.OSPipe:
 		return []Value{NewEnd(stream.Pipe, at).Value(), NewEnd(stream.Pipe, at).Value()}
 	case known.PipeEnd:
 		return one(NewEnd(stream.Pipe, at).Value())
 	case known.Dial, known.Listen:
-		return one(m.Map(arg, func(network *Atom) Value { return m.connect(at, ref, network, f.Model == known.Listen) }))
+		connect := func(network *Atom) Value { return m.connect(at, ref, network, f.Model == known.Listen) }
+		return one(m.orFailure(caller, m.Map(arg, connect)))
 	case known.Accept:
-		return one(m.Map(arg, func(listener *Atom) Value { return m.accept(at, ref, listener) }))
+		return one(m.orFailure(caller, m.Map(arg, func(listener *Atom) Value { return m.accept(at, ref, listener) })))
 
 	case known.Value:
 		return one(m.NewStd(f.Type, at, nil))
@@ -118,6 +122,9 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 	case known.Format:
 		return one(m.Map(arg, func(format *Atom) Value {
 			start, _, _ := strings.Cut(format.Text, "%")
+			if m.Strict && (format.Text == "%d" || format.Text == "%v") {
+				return (&Atom{Mystery: Mystery{role: printed, final: true}}).Value()
+			}
 			if format.Kind != Text || start == "" {
 				return nil
 			}

@@ -91,6 +91,14 @@ func (s *Site) Inner() *Site {
 	return &c
 }
 
+// results returns how many results the call has, or one for a call that a model makes.
+func (s *Site) results() int {
+	if s.Instr == nil {
+		return 1
+	}
+	return max(1, int(s.Instr.N))
+}
+
 // Trail returns the calls that answer for what happens at s.
 func (s *Site) Trail() *Trail {
 	if s.credit != nil && !s.Made.IsValid() {

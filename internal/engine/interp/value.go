@@ -69,6 +69,7 @@ const (
 	fileSize         // it is the size of a file
 	readAhead        // it is how many bytes a bufio.Reader holds
 	constructed      // it is not nil
+	printed          // it is text that package fmt has made of a number, most likely
 	havocked         // it was known, and code that was not run may have changed it
 )
 
@@ -113,6 +114,9 @@ func (a *Atom) IsShared() bool { return a.shared }
 
 // IsHavocked reports whether code that was not run may have set a.
 func (a *Atom) IsHavocked() bool { return a.role == havocked }
+
+// IsFormatted reports whether a is the result of formatting a value, as a length is.
+func (a *Atom) IsFormatted() bool { return a.role == constructed || a.role == printed }
 
 // Has reports whether the atom's dynamic type is known to have a method.
 func (a *Atom) Has(method string) bool {

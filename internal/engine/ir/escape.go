@@ -11,6 +11,8 @@ const (
 	Shared
 	// Reflected values may also have their exported fields and their elements set by reflection.
 	Reflected
+	// Unsafe values may have any part set, through an unsafe.Pointer.
+	Unsafe
 )
 
 // EscapeOf returns how far the value of a register escapes.

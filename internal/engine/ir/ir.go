@@ -68,6 +68,7 @@ type Func struct {
 	Detailed  bool // it keeps every effect, since a Read or Write may reach it
 	Streams   bool // it takes or returns a stream, or returns something that holds one
 	Plain     bool // no parameter or result can hold a stream, though its receiver may
+	Recovers  bool // a call that it defers may stop a panic
 	Construct bool // it only builds a value around a stream that it is given
 
 	unit *Unit
@@ -87,6 +88,10 @@ type Edge struct {
 	To    int32
 	Moves []Move
 	Exit  Exit
+
+	// Errors are not followed as values. These two, with the flags Tested and Forwarded, tie a callee's failure to its caller's test.
+	Failing   bool // each return beyond it gives an error
+	Succeeded bool // the block's Tested call has given none
 }
 
 // An Exit says whether an edge leads straight out of the function, with no copy and no stream.
@@ -169,7 +174,8 @@ const (
 	Defers              // run the deferred calls
 	Return              // return Args
 	Forget              // code out of sight may change what Args[0] points to
-	Overwrite           // it may also replace the streams there; with N set, only by nil
+	Lend                // code with no summary may write to the streams that Args[0] holds
+	Overwrite           // it may also replace the streams there, as N says
 	Pump                // a loop that reads from Args[1] and writes to Args[0]; N is its stream.Use, for the reason Ref.Name
 	Inspect             // looks at, or changes, the bytes Args[0]
 	Fill                // copies other bytes into Args[0]
@@ -181,35 +187,45 @@ const (
 	Wait                // may hold up a copy, for the reason Ref.Name; N is the stream.Use of that
 )
 
+// What an Overwrite may put in place of a stream.
+const (
+	ByAnything int32 = iota
+	ByNil
+	BySibling // another element of the same slice
+)
+
 // Flags qualify an instruction.
 type Flags uint32
 
 // The flags.
 const (
-	Go       Flags = 1 << iota // a go statement
-	Defer                      // a defer statement
-	Std                        // the callee is in the standard library
-	Fallible                   // the callee returns something, so it may refuse
-	Handed                     // an argument can name or hold a file
-	Joins                      // an argument other than the receiver can hold a stream
-	Required                   // under a //zcvet:require, whose span is Type
-	Storing                    // Elem: the address is stored to
-	Checked                    // Assert: it has the comma-ok form
-	Outlives                   // the result is used after the loop that sets it
-	Trims                      // Slice: it has an upper bound; Pump: it stops after some number of bytes
-	AtOffset                   // Pump: it uses ReadAt or WriteAt
-	ArgSpans                   // a span for each of Args follows Span
-	Opens                      // the callee returns a stream
-	Dials                      // the callee is given an address, or is an Accept, and returns a net.Conn
-	Late                       // Store: it changes a variable that was made elsewhere; Append: it may overwrite elements
-	Cancels                    // Wait: it checks a context
-	IfKnown                    // it runs only if some size is not zero or negative
-	Unread                     // Count, Latch: no code reads the variable
-	Whole                      // Load, Store: of a struct or an array
-	SetOnce                    // Alloc: the variable never changes once it has its first value
-	Guessed                    // Fresh: only the name of a function says that it is not nil
-	Converts                   // Box: the program makes this interface, so a nil pointer in it is not nil
-	Tally                      // Count: it adds a constant
+	Go        Flags = 1 << iota // a go statement
+	Defer                       // a defer statement
+	Std                         // the callee is in the standard library
+	Fallible                    // the callee returns something, so it may refuse
+	Handed                      // an argument can name or hold a file
+	Joins                       // an argument other than the receiver can hold a stream
+	Required                    // under a //zcvet:require, whose span is Type
+	Storing                     // Elem: the address is stored to
+	Checked                     // Assert: it has the comma-ok form
+	Outlives                    // the result is used after the loop that sets it
+	Trims                       // Slice: it has an upper bound; Pump: it stops after some number of bytes
+	AtOffset                    // Pump: it uses ReadAt or WriteAt
+	ArgSpans                    // a span for each of Args follows Span
+	Opens                       // the callee returns a stream
+	Dials                       // the callee is given an address, or is an Accept, and returns a net.Conn
+	Late                        // Store: it changes a variable that was made elsewhere; Append: it may overwrite elements
+	Cancels                     // Wait: it checks a context
+	IfKnown                     // it runs only if some size is not zero or negative
+	Unread                      // Count, Latch: no code reads the variable
+	Whole                       // Load, Store: of a struct or an array
+	SetOnce                     // Alloc: the variable never changes once it has its first value
+	Guessed                     // Fresh: only the name of a function says that it is not nil
+	Converts                    // Box: the program makes this interface, so a nil pointer in it is not nil
+	CallsBack                   // Opaque: it is given a function
+	Tested                      // a call: the block ends with the test of its error
+	Forwarded                   // a call: the block returns its error
+	Tally                       // Count: it adds a constant
 )
 
 // IsCall reports whether the operation is a call whose results are followed.

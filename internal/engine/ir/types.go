@@ -20,6 +20,7 @@ type Type struct {
 	Carries bool     // it is, holds or leads to a stream
 	Streams bool     // it is a stream, a handler, a listener or a file system, or a container or function of such
 	Lone    bool     // a struct with a single field
+	Inexact bool     // other types have the same ID: it is generic, or local, or has no name
 	Listed  bool     // Methods is filled in
 	Methods []Method // sorted by name
 
@@ -148,6 +149,14 @@ type Index struct {
 	Waits []string // the functions that may sleep, block or check a context
 
 	Registers bool // its initializer may store something in another package
+
+	Transports Transports
+}
+
+// Transports says what a package does to the transports of HTTP clients.
+type Transports struct {
+	Custom       bool // it gives a client a RoundTripper, a dialer or a set of protocols of its own
+	NamesDefault bool // it names the default client or transport
 }
 
 // A Header is what is known of a package without reading its functions.
@@ -221,3 +230,6 @@ func (t *Type) IsStream() bool { return t.Method("Read") != nil || t.Method("Wri
 func (f *Func) IsInit() bool {
 	return f != nil && !f.Literal && (f.Name == "init" || strings.HasPrefix(f.Name, "init#"))
 }
+
+// IsMethod reports whether the first parameter of f is a receiver.
+func (f *Func) IsMethod() bool { return !f.Literal && strings.Contains(f.Name, ".") }

@@ -285,6 +285,7 @@ var funcs = map[string]map[string]Func{
 		"method?":                                         {Ask, int(MethodIs), ""},
 		"path?":                                           {Ask, int(PathIs), ""},
 		"prefix?":                                         {Ask, int(PathStarts), ""},
+		"rewrite?":                                        {Ask, int(Rewrite), ""},
 		"test?":                                           {Ask, int(PathTest), ""},
 		"Request.Context":                                 {Model: GetContext},
 		"Client.Do ClientConn.RoundTrip Transport.RoundTrip RoundTripper.RoundTrip": {Send, 1, ""},

@@ -29,10 +29,26 @@ func KeepsStreams(fn ir.Ref) bool {
 	return false
 }
 
+// Reorders reports whether a standard function only moves or clears the elements of a slice.
+func Reorders(fn ir.Ref) bool {
+	switch fn.Pkg {
+	case "sort":
+		return strings.HasPrefix(fn.Name, "Slice")
+	case "slices":
+		return fn.Name == "Reverse" || strings.HasPrefix(fn.Name, "Sort") || strings.HasPrefix(fn.Name, "Delete") || strings.HasPrefix(fn.Name, "Compact")
+	}
+	return false
+}
+
 // KeepsFraming reports whether a standard function that is given a reply's writer or
 // header writes nothing, and sets no key that decides how the body is sent.
 func KeepsFraming(fn ir.Ref) bool {
-	return fn.Pkg == "net/http" && (fn.Name == "SetCookie" || fn.Name == "Header.Write" || fn.Name == "Header.WriteSubset")
+	return fn.Pkg == "net/http" && slices.Contains(keepFraming, fn.Name)
+}
+
+var keepFraming = []string{
+	"SetCookie", "Header.Write", "Header.WriteSubset",
+	"ResponseController.SetReadDeadline", "ResponseController.SetWriteDeadline", "ResponseController.EnableFullDuplex",
 }
 
 // FramingKeys are the header keys that have a part in whether a body is chunked.

@@ -68,11 +68,12 @@ const (
 	PathIs
 	PathStarts
 	PathTest // any other test of the path
+	Rewrite  // no test, but an assignment to the path or the method, after which no pattern tells them
 )
 
 // Ref returns the function that stands for q.
 func (q Question) Ref() ir.Ref {
-	return ir.Ref{Pkg: "net/http", Name: [...]string{"method?", "path?", "prefix?", "test?"}[q]}
+	return ir.Ref{Pkg: "net/http", Name: [...]string{"method?", "path?", "prefix?", "test?", "rewrite?"}[q]}
 }
 
 // HeaderIndex stands for an assignment to a key of an http.Header.

@@ -17,6 +17,10 @@ var (
 	HeaderType    = ir.Ref{Pkg: "net/http", Name: "Header"}
 	RequestType   = ir.Ref{Pkg: "net/http", Name: "Request"}
 	ProtocolsType = ir.Ref{Pkg: "net/http", Name: "Protocols"}
+	TransportType = ir.Ref{Pkg: "net/http", Name: "Transport"}
+	DialerType    = ir.Ref{Pkg: "net", Name: "Dialer"}
+	OnceType      = ir.Ref{Pkg: "sync", Name: "Once"}
+	URLType       = ir.Ref{Pkg: "net/url", Name: "URL"}
 	SocketBase    = ir.Ref{Pkg: "net", Name: "conn"} // what the socket types embed
 
 	ErrorsIs = ir.Ref{Pkg: "errors", Name: "Is"}
@@ -27,6 +31,16 @@ func IsNoStream(pkg string) bool { return strings.HasPrefix(pkg, "hash") || pkg 
 
 // MakesError reports whether a function is one that returns a new error, in any package of that name.
 func MakesError(pkgName, name string) bool { return name == "Errorf" || pkgName == "errors" }
+
+// NewsError reports whether a function never returns a nil error.
+func NewsError(fn ir.Ref) bool {
+	return fn == ir.Ref{Pkg: "errors", Name: "New"} || fn == ir.Ref{Pkg: "fmt", Name: "Errorf"}
+}
+
+// IsSentinel reports whether a package variable is named as the errors are that never change.
+func IsSentinel(name string) bool {
+	return name == "EOF" || len(name) > len("err") && strings.EqualFold(name[:len("err")], "err")
+}
 
 // IsAtomic reports whether a function belongs to sync/atomic.
 func IsAtomic(fn ir.Ref) bool { return fn.Pkg == "sync/atomic" }

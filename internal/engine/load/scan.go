@@ -44,6 +44,7 @@ const (
 	returnsAny
 	loadsAny
 	namesOpenFlag
+	recovers
 	returnsInt
 	handsOut // it may give another package a stream, or something that holds one
 )
@@ -89,7 +90,7 @@ func (s *scanner) decl(i int32) {
 
 	has := func(t traits) bool { return s.found&t == t }
 	d.holds, d.handsOut = has(namesHolder), has(handsOut)
-	d.Waits = has(waits)
+	d.Waits, d.Recovers = has(waits), has(recovers)
 	d.Built = d.Built || has(namesOpenFlag|returnsInt) // it says whether a file has O_APPEND
 	d.Detailed = d.Detailed || d.takes && s.found&(reads|writes) != 0 && isIOHelper(d.Func)
 	d.Leads = has(leads) || has(loops|reads|writes)
@@ -116,6 +117,7 @@ func hasAny(vars *types.Tuple) bool {
 
 // Visit implements ast.Visitor.
 func (s *scanner) Visit(n ast.Node) ast.Visitor {
+	s.noteTransports(n)
 	switch n := n.(type) {
 	case *ast.Ident:
 		s.mention(s.Info.Uses[n])
@@ -198,6 +200,11 @@ func (s *scanner) mention(obj types.Object) {
 	switch o := obj.(type) {
 	case *types.Func:
 		obj = o.Origin()
+	case *types.Builtin:
+		if o.Name() == "recover" {
+			s.found |= recovers
+		}
+		return
 	case *types.Const:
 		if known.IsOpenFlag(o.Name()) {
 			s.found |= namesOpenFlag

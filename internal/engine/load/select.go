@@ -38,6 +38,7 @@ type Decl struct {
 	Built    bool // it gets a summary
 	Leads    bool // it leads to a copy
 	Waits    bool // it may sleep, block or check a context
+	Recovers bool // it calls recover
 	Detailed bool // a Read, Write, ReadFrom or WriteTo reaches it
 
 	takes    bool // a parameter or result is a stream
@@ -55,6 +56,7 @@ type Selection struct {
 	changes         map[*types.Var]ir.Mutability // nil until Mutability needs it
 	changesKnown    bool                         // no fault has cut that search short
 	http, https     bool                         // it has a constant URL with that scheme
+	transports      ir.Transports
 	byFunc          map[*types.Func]int32
 	calls           []call // sorted by callee
 	faults          []*Fault
@@ -141,6 +143,9 @@ func (s *Selection) collect() {
 						s.Decls = append(s.Decls, Decl{Node: spec, file: file})
 					default:
 						s.noteSwitch(spec)
+						for n := range ast.Preorder(spec) {
+							s.noteTransports(n)
+						}
 					}
 				}
 			}
@@ -240,7 +245,7 @@ func (s *Selection) spread(mark func(*Decl) *bool, allow func(caller, callee *De
 
 // Index returns what importing packages need to know of the selection.
 func (s *Selection) Index() *ir.Index {
-	index := new(ir.Index)
+	index := &ir.Index{Transports: s.transports}
 	for _, d := range s.Decls {
 		index.Registers = index.Registers || d.Built && d.handsOut && (d.Func == nil || d.Func.Name() == "init")
 		if d.Func == nil || !d.Func.Exported() || !d.Built && !d.Waits {

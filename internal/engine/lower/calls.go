@@ -193,7 +193,7 @@ func (f *function) emitCall(instr ssa.CallInstruction, op ir.Op, ref ir.Ref, reg
 			}
 			last := results.At(n - 1).Type()
 			if len(*v.Referrers()) > 0 && (shape.IsError(last) || last == types.Typ[types.Bool]) {
-				d.Flags |= ir.Fallible
+				d.Flags |= ir.Fallible | errorFlags(v)
 			}
 		}
 	}
@@ -223,12 +223,17 @@ func (f *function) opaqueCall(instr ssa.CallInstruction, c *callee) {
 	var regs []ir.Reg
 	for _, arg := range common.Args {
 		t := arg.Type()
-		if f.bytes[arg] || f.Shapes.Streams(t) || classOf(t) == ir.Signature || isHeader(arg) || known.IsOnce(c.ref) {
+		if f.bytes[arg] || f.Shapes.Streams(t) || classOf(t) == ir.Signature || isHeader(arg) || known.IsOnce(c.ref) || f.hidesCode(c, arg) {
 			if r := f.reg(arg); r != 0 {
 				regs = append(regs, r)
 			}
-		} else if f.mayChange(c, t) && f.reg(arg) != 0 {
+			continue
+		}
+		if f.mayChange(c, t) && f.reg(arg) != 0 {
 			f.change(ir.Forget, arg, f.reg(arg))
+		}
+		if !c.std && f.holdsPlainWriter(t) && f.reg(arg) != 0 {
+			f.emit(ir.Lend, always, f.reg(arg))
 		}
 	}
 	f.passOut(common.Args)
@@ -236,8 +241,12 @@ func (f *function) opaqueCall(instr ssa.CallInstruction, c *callee) {
 		f.overwrite(common.Args, c.ref)
 	}
 	if len(regs) > 0 {
-		if d := f.emitCall(instr, ir.Opaque, c.ref, regs); c.std {
+		d := f.emitCall(instr, ir.Opaque, c.ref, regs)
+		if c.std {
 			d.Flags |= ir.Std
+		}
+		if slices.ContainsFunc(common.Args, func(v ssa.Value) bool { return classOf(v.Type()) == ir.Signature }) {
+			d.Flags |= ir.CallsBack
 		}
 	}
 	if f.detailed && (!c.std || !known.Harmless(c.ref.Pkg, c.ref.Name)) {
@@ -246,6 +255,37 @@ func (f *function) opaqueCall(instr ssa.CallInstruction, c *callee) {
 	if v, ok := instr.(*ssa.Call); ok && common.Signature().Results().Len() == 1 {
 		f.opaqueResult(v, v)
 	}
+}
+
+// holdsPlainWriter reports whether a struct has a field that may hide a reply behind a mere Write method.
+// A function that names a ResponseWriter has a summary, but one that writes to such a field has none.
+func (f *function) holdsPlainWriter(t types.Type) bool {
+	s := structOf(t)
+	return s != nil && slices.ContainsFunc(slices.Collect(s.Fields()), func(field *types.Var) bool {
+		if !f.Shapes.Streams(field.Type()) || f.Shapes.IsWriter(field.Type()) {
+			return false
+		}
+		write, _, _ := types.LookupFieldOrMethod(field.Type(), false, nil, "Write")
+		return write != nil && !shape.Is(field.Type(), known.Conn.Decl)
+	})
+}
+
+// hidesCode reports whether arg is a function, a handler or a reply that is given to c as a value of type any, as to a list.
+func (f *function) hidesCode(c *callee, arg ssa.Value) bool {
+	var held types.Type
+	switch v := arg.(type) {
+	case *ssa.MakeInterface:
+		held = v.X.Type()
+	case *ssa.ChangeInterface:
+		held = v.X.Type()
+	default:
+		return false
+	}
+	if !shape.IsAny(arg.Type()) || !c.std || known.KeepsStreams(c.ref) || !f.Shapes.Streams(held) {
+		return false
+	}
+	serves, _, _ := types.LookupFieldOrMethod(held, false, nil, known.ServeHTTP)
+	return serves != nil || classOf(held) == ir.Signature || f.Shapes.IsWriter(held)
 }
 
 // mayChange reports whether a callee that is not followed may set a flag or
@@ -301,7 +341,9 @@ func (f *function) overwrite(args []ssa.Value, callee ir.Ref) {
 			continue
 		}
 		if isStruct := classOf(arg.Type()) == ir.Pointer && classOf(elem) == ir.Struct; !isStruct || known.Reflects(callee) {
-			f.change(ir.Overwrite, arg, f.reg(arg))
+			if d := f.change(ir.Overwrite, arg, f.reg(arg)); known.Reorders(callee) {
+				d.N = ir.BySibling
+			}
 		}
 	}
 }
@@ -323,7 +365,10 @@ func (f *function) opaqueResult(v ssa.Value, call *ssa.Call) {
 func (f *function) builtin(instr ssa.CallInstruction, name string) {
 	args := instr.Common().Args
 	v, _ := instr.(*ssa.Call)
-	if v == nil {
+	if v == nil { // it is deferred, so nothing says when it changes its first argument
+		if name == "copy" && f.Shapes.Carries(args[0].Type()) {
+			f.change(ir.Overwrite, args[0], f.reg(args[0]))
+		}
 		return
 	}
 	carries := len(args) > 0 && f.Shapes.Carries(args[0].Type())
@@ -339,7 +384,7 @@ func (f *function) builtin(instr ssa.CallInstruction, name string) {
 	case name == "delete" && isHeader(args[0]):
 		f.deleteKey(args[0], args[1])
 	case (name == "clear" || name == "delete") && carries:
-		f.change(ir.Overwrite, args[0], f.reg(args[0])).N = 1
+		f.change(ir.Overwrite, args[0], f.reg(args[0])).N = ir.ByNil
 	case name == "min" && len(args) == 2 && isInteger(v.Type()):
 		f.compute(v, ir.Binary, f.reg(args[0]), f.reg(args[1])).Ref.Name = name
 	case name == "ssa:wrapnilchk":

@@ -48,11 +48,29 @@ func (f *function) insert(container, key, value ssa.Value) {
 	if isHeader(container) && isNil(value) {
 		f.deleteKey(container, key)
 	} else if isHeader(container) {
-		f.emit(ir.Call, always, f.reg(container), f.reg(key), 0).Ref = known.HeaderIndex
+		f.emit(ir.Call, always, f.reg(container), f.reg(key), f.reg(soleElement(value))).Ref = known.HeaderIndex
 	} else if d := f.elem(nil, container, key); d != nil {
 		d.Flags |= ir.Storing
 		f.change(ir.Store, container, d.Dst, f.passed(value))
 	}
+}
+
+// soleElement returns the x of a literal []T{x}, or nil.
+func soleElement(v ssa.Value) ssa.Value {
+	literal, ok := v.(*ssa.Slice)
+	if !ok {
+		return nil
+	}
+	array, ok := literal.X.(*ssa.Alloc)
+	if !ok || len(*array.Referrers()) != 2 {
+		return nil
+	}
+	if address, ok := (*array.Referrers())[0].(*ssa.IndexAddr); ok && len(*address.Referrers()) == 1 {
+		if store, ok := (*address.Referrers())[0].(*ssa.Store); ok {
+			return store.Val
+		}
+	}
+	return nil
 }
 
 // deleteKey lowers the removal of a key from a header's map.

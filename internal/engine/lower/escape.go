@@ -67,7 +67,7 @@ func (f *function) mayLeadToState(t types.Type) bool {
 	if named == nil || classOf(named) != ir.Struct || !f.Shapes.IsStd(named.Obj().Pkg()) {
 		return true
 	}
-	return f.Shapes.Traced(named) // not a time.Time, or a sync.Mutex
+	return f.Shapes.Traced(named) || shape.Is(named, known.OnceType) // not a time.Time, or a sync.Mutex
 }
 
 // isRecorded reports whether the drafts of instr show all that it does with its operand v.
@@ -81,7 +81,7 @@ func (f *function) isRecorded(v ssa.Value, instr ssa.Instruction, drafts []draft
 		return f.regs[instr.(ssa.Value)] != 0
 	}
 	return slices.ContainsFunc(drafts, func(d draft) bool {
-		isSideNote := d.Op == ir.Forget || d.Op == ir.Overwrite && d.N == 0
+		isSideNote := d.Op == ir.Forget || d.Op == ir.Lend || d.Op == ir.Overwrite && d.N != ir.ByNil
 		return !isSideNote && slices.Contains(d.Args, f.regs[v])
 	})
 }
@@ -89,7 +89,7 @@ func (f *function) isRecorded(v ssa.Value, instr ssa.Instruction, drafts []draft
 func (f *function) degreeOfEscape(v ssa.Value, instr ssa.Instruction) ir.Escape {
 	switch instr := instr.(type) {
 	case *ssa.Convert: // to an unsafe.Pointer
-		return ir.Reflected
+		return ir.Unsafe
 	case ssa.CallInstruction:
 		if shape.IsAny(v.Type()) && !f.onlyReads(calledFunc(instr.Common())) {
 			return ir.Reflected
@@ -99,7 +99,7 @@ func (f *function) degreeOfEscape(v ssa.Value, instr ssa.Instruction) ir.Escape 
 }
 
 func (f *function) onlyReads(fn *types.Func) bool {
-	return fn != nil && f.Shapes.IsStd(fn.Pkg()) && known.KeepsStreams(shape.RefOf(fn))
+	return fn != nil && f.Shapes.IsStd(fn.Pkg()) && (known.KeepsStreams(shape.RefOf(fn)) || known.Reorders(shape.RefOf(fn)))
 }
 
 // spreadEscapes passes the marks from what the pruner has dropped to what that was made of.

@@ -86,7 +86,7 @@ func (f *function) edges() []ir.Block {
 	for _, b := range f.layout.order {
 		n += len(b.Succs)
 	}
-	edges := make([]ir.Edge, 0, n)
+	edges, failing := make([]ir.Edge, 0, n), f.failingBlocks()
 	for i, b := range f.layout.order {
 		out := &blocks[i]
 		if out.LoopEnd = f.layout.of(b).loopEnd; f.detailed {
@@ -95,8 +95,10 @@ func (f *function) edges() []ir.Block {
 		if branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If); ok {
 			out.Cond = f.reg(branch.Cond)
 		}
+		tested, ifNil := testedError(b)
 		for j, succ := range b.Succs {
 			edge := ir.Edge{To: f.layout.of(succ).position, Exit: f.exit(b, j)}
+			edge.Failing, edge.Succeeded = failing[succ.Index], tested != nil && j == ifNil
 			from := slices.Index(succ.Preds, b)
 			for _, instr := range succ.Instrs {
 				phi, ok := instr.(*ssa.Phi)

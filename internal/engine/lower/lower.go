@@ -158,6 +158,7 @@ func (f *function) header() *ir.Func {
 		Literal:  fn.Parent() != nil,
 		LoopBody: isLoopBody,
 		Detailed: f.detailed,
+		Recovers: f.recovers(),
 		Plain:    !f.Shapes.Carries(sig),
 		Streams:  f.Shapes.Streams(sig) || f.Shapes.Carries(sig.Results()) || sig.Recv() != nil && f.Shapes.Streams(sig.Recv().Type()),
 	}

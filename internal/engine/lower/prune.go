@@ -122,6 +122,7 @@ func (p *pruner) compact(blocks []ir.Block) []ir.Block {
 			}
 		}
 		if both := all[start:]; len(both) == 2 && both[0].To == both[1].To && len(both[0].Moves) == 0 {
+			both[0].Failing, both[0].Succeeded = both[0].Failing && both[1].Failing, false
 			all = all[:start+1]
 		}
 		if b.Edges, b.LoopEnd = slices.Clip(all[start:]), index[b.LoopEnd]; len(b.Edges) < 2 {

@@ -52,6 +52,18 @@ func (f *function) askPath(instr ssa.CallInstruction, c *callee) bool {
 	return true
 }
 
+// noteRewrite records a store to addr if that may be the path or the method of a request.
+func (f *function) noteRewrite(addr ssa.Value) {
+	field, ok := addr.(*ssa.FieldAddr)
+	if !ok {
+		return
+	}
+	isPath := shape.Is(field.X.Type(), known.URLType) && variableName(field) == "Path" && !isLocal(field.X)
+	if name := variableName(field); isPath || isRequest(field.X) && (name == "Method" || name == "URL") {
+		f.emit(ir.Call, always, 0).Ref = known.Rewrite.Ref()
+	}
+}
+
 func (f *function) ask(v ssa.Value, question known.Question, text ssa.Value) ir.Reg {
 	d := f.compute(v, ir.Call, f.reg(text))
 	d.N, d.Ref, d.pos = 1, question.Ref(), token.NoPos

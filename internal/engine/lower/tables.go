@@ -70,7 +70,7 @@ func (u *unit) typeIndex(t types.Type, listed bool) int32 {
 }
 
 func (u *unit) describe(t types.Type, key typeKey) *ir.Type {
-	out := &ir.Type{Class: classOf(t), Carries: u.Shapes.Carries(t), Streams: u.Shapes.Streams(t)}
+	out := &ir.Type{Class: classOf(t), Carries: u.Shapes.Carries(t), Streams: u.Shapes.Streams(t), Inexact: true}
 	s, isStruct := key.t.Underlying().(*types.Struct)
 	out.Lone = isStruct && s.NumFields() == 1
 	star := ""
@@ -81,6 +81,7 @@ func (u *unit) describe(t types.Type, key typeKey) *ir.Type {
 		obj := named.Obj()
 		out.Decl, out.Std = ir.Ref{Pkg: obj.Pkg().Path(), Name: obj.Name()}, u.Shapes.IsStd(obj.Pkg())
 		out.ID, out.Name = star+out.Decl.Pkg+"."+obj.Name(), star+obj.Pkg().Name()+"."+obj.Name()
+		out.Inexact = named.TypeArgs().Len() > 0 || obj.Parent() != obj.Pkg().Scope()
 	} else if isStruct {
 		var names []string
 		for field := range s.Fields() {

@@ -99,7 +99,7 @@ func (f *function) passed(v ssa.Value) ir.Reg {
 func (f *function) opaque(v ssa.Value) {
 	if isConstructed(v) {
 		d := f.compute(v, ir.Fresh)
-		if d.N = 1; classOf(v.Type()) != ir.Scalar {
+		if d.N = 1; calledFunc(v.(*ssa.Call).Common()).Pkg().Path() != "strconv" {
 			d.Flags |= ir.Guessed
 		}
 	} else if f.follows(v) && f.needsIdentity(v) {
@@ -371,6 +371,7 @@ func (f *function) fieldAddr(v, x ssa.Value, index int) ir.Reg {
 
 func (f *function) store(v *ssa.Store) {
 	f.noteStore(v)
+	f.noteRewrite(v.Addr)
 	addr := f.reg(v.Addr)
 	if addr == 0 || shape.IsError(v.Val.Type()) {
 		return

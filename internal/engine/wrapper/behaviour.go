@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/zcvet/zcvet/internal/engine/cond"
+	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/interp"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
@@ -28,10 +29,10 @@ func distinct(all []Description) []Description {
 func Behaviour(s *stream.Stream) string {
 	var parts []string
 	for ; s != nil; s = s.Inner {
-		part := fmt.Sprint(s.Kind, s.Kinds, s.Open, s.Given, s.Dynamic, s.Masked, s.Small, s.CutShort, s.Length)
+		part := fmt.Sprint(s.Kind, s.Kinds, s.Open, s.Given, s.Dynamic, s.Masked, s.Small, s.CutShort, s.Length, s.Store, s.Access)
 		switch l := s.Layer; {
 		case l != nil:
-			part += fmt.Sprint(l.Closer, methodBehaviour(l.Transfer), methodBehaviour(l.SyscallConn))
+			part += fmt.Sprint(l.Closer, l.Reply, methodBehaviour(l.Transfer), methodBehaviour(l.SyscallConn), methodBehaviour(l.OptIn))
 		case s.Kind == stream.Wrapped:
 			part += fmt.Sprint(s.Height)
 		case s.Kind == stream.Memory:
@@ -49,7 +50,7 @@ func methodBehaviour(m *stream.Method) string {
 	if m == nil {
 		return "-"
 	}
-	text := fmt.Sprint(m.IfInner, m.Unclear != "")
+	text := fmt.Sprint(m.IfInner, m.Optional, m.Unclear != "")
 	for _, b := range m.Branches {
 		for _, test := range b.When {
 			text += fmt.Sprint(Behaviour(test.Hole), test.Method, test.Type, test.Holds)
@@ -118,4 +119,62 @@ func (d *Describer) declaredOnce(a *interp.Atom, side stream.Side) []Description
 		found[i].When = path
 	}
 	return found
+}
+
+// Wrappers that a table puts on in any order make stacks without end. What a copy does at one
+// of them depends on that wrapper, on its neighbours and on the ends. So past its bounds, a strict
+// run takes the outer layers as they are, and each deeper one as if it lay straight over an end.
+
+// overEnds is the depth at which a wrapper is taken to lie straight over the ends beneath it.
+const overEnds = blind - 1
+
+// flattened is [Summaries.among] for a choice with too many stacks.
+func (s *Summaries) flattened(c *choice) (all summary) {
+	if s.flat == nil {
+		s.flat = NewSummaries(s.world)
+		s.flat.flattens = true
+	}
+	const outerLayers = 2
+	for depth := outerLayers; depth > 0; depth-- {
+		if all = s.flat.union(c.labels, c.side, depth); !all.isCutShort() {
+			break
+		}
+	}
+	return summary{streams: all.streams}
+}
+
+func (s summary) isCutShort() bool {
+	return slices.ContainsFunc(s.streams, func(one Description) bool { return one.End().CutShort })
+}
+
+// eachOverEnds returns each wrapper that is l or lies beneath it, over the ends beneath that.
+func (s *Summaries) eachOverEnds(l *graph.Label, side stream.Side) (all []Description) {
+	for _, w := range s.world.Graph.Stack(l) {
+		if !w.IsWrapper() || !fits(w, side) {
+			continue
+		}
+		for _, one := range s.at(summaryKey{w, side, overEnds}).streams {
+			if one.Inner != nil && !isIdempotent(one.Stream) {
+				one.Stream = tooDeep
+			}
+			all = append(all, Description{Stream: one.Stream, label: l})
+		}
+	}
+	return distinct(all)
+}
+
+// endsBeneath returns the ends that the wrapper l may lie over.
+func (s *Summaries) endsBeneath(l *graph.Label, side stream.Side) (all []Description) {
+	for _, end := range s.world.Graph.Stack(l) {
+		if end.IsWrapper() || !fits(end, side) {
+			continue
+		}
+		for _, one := range s.at(summaryKey{end, side, overEnds}).streams {
+			all = append(all, Description{Stream: one.Stream, label: l})
+		}
+	}
+	if len(all) == 0 { // it holds its stream in a way that only a run shows
+		return []Description{{Stream: tooDeep, label: l}}
+	}
+	return all
 }

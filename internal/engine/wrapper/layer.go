@@ -10,7 +10,7 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
-var ownMemoryEnd = &stream.Stream{Kind: stream.Memory, Name: "its own memory", Type: stream.OwnMemory, Store: true, Masked: true}
+var ownMemoryEnd = &stream.Stream{Kind: stream.Memory, Name: "its own memory", Type: stream.OwnMemory, Masked: true}
 
 // declared describes a wrapper outside the standard library, by running its methods.
 func (d *Describer) declared(a *interp.Atom, side stream.Side) []Description {
@@ -174,7 +174,8 @@ func (d *Describer) opaqueLayers(p *probe, a *interp.Atom, side stream.Side, has
 		}
 	}
 	if d.Path = path; len(all) == 0 {
-		end := ownMemoryEnd
+		end := new(*ownMemoryEnd)
+		end.Store = !p.handsOn && p.uses[stream.Controls].when == cond.Never
 		if p.uses[stream.Unclear].when != cond.Never {
 			end = &stream.Stream{Name: d.typeName(a.Type) + " " + p.uses[stream.Unclear].why}
 		}

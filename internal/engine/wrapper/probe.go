@@ -20,6 +20,7 @@ type probe struct {
 	effects []effect
 	uses    [stream.Unclear + 1]use
 	cancels bool
+	handsOn bool   // it gives the bytes to a function that is not followed
 	guard   string // the setting that turns on what it does Rarely
 
 	// For a Read or Write:
@@ -193,7 +194,7 @@ func (p *probe) Opaque(site *interp.Site, ref ir.Ref, args []interp.Value) {
 			p.notify()
 		}
 	}
-	p.ifBytes(args, func(*interp.Atom) { p.note(stream.Needs, "passes the bytes to "+ref.Short()) })
+	p.handsOn = p.ifBytes(args, func(*interp.Atom) { p.note(stream.Needs, "passes the bytes to "+ref.Short()) }) || p.handsOn
 	_, method, isMethod := strings.Cut(ref.Name, ".")
 	p.control(method, interp.Nth(args, 0))
 	if method == "Fd" || method == "File" || !std {

@@ -24,6 +24,9 @@ type Summaries struct {
 	ends   map[endKey]*stream.Stream
 	unions map[unionKey]summary
 	nodes  map[nodeKey]*choice
+
+	flat     *Summaries // see [Summaries.flattened]; nil until that needs it
+	flattens bool       // these are such
 }
 
 type summaryKey struct {
@@ -77,6 +80,9 @@ func (s *Summaries) among(c *choice, depth int) summary {
 				break
 			}
 		}
+		if s.world.Strict && !s.flattens && depth == maxSupplied && all.isCutShort() {
+			all = s.flattened(c)
+		}
 		s.unions[key] = all
 	}
 	if c.omitted != nil {
@@ -88,7 +94,11 @@ func (s *Summaries) among(c *choice, depth int) summary {
 func (s *Summaries) union(labels []*graph.Label, side stream.Side, depth int) (all summary) {
 	for _, l := range labels {
 		switch {
-		case l.Type == nil || l.Type.Listed && l.Type.Method(side.Basic()) == nil && l.Type.Method(side.Basic()+"At") == nil:
+		case !fits(l, side):
+		case depth == overEnds && l.IsWrapper():
+			all.streams = append(all.streams, s.endsBeneath(l, side)...)
+		case depth == 0 && l.IsWrapper() && s.flattens:
+			all.streams, all.bounded = append(all.streams, s.eachOverEnds(l, side)...), true
 		case depth == 0 && l.IsWrapper():
 			all.streams, all.bounded = append(all.streams, Description{Stream: tooDeep, label: l}), true
 		default:
@@ -106,6 +116,11 @@ func (s *Summaries) union(labels []*graph.Label, side stream.Side, depth int) (a
 	return all
 }
 
+// fits reports whether a label may be the stream on one side of a copy.
+func fits(l *graph.Label, side stream.Side) bool {
+	return l.Type != nil && (!l.Type.Listed || l.Type.Method(side.Basic()) != nil || l.Type.Method(side.Basic()+"At") != nil)
+}
+
 type unionKey struct {
 	choiceKey
 	depth int
@@ -121,16 +136,20 @@ func (s *Summaries) of(l *graph.Label, side stream.Side, depth int) summary {
 	// The least depth that shows everything serves for all the others.
 	var found summary
 	for least := 0; least <= depth; least++ {
-		key := summaryKey{l, side, least}
-		var ok bool
-		if found, ok = s.done[key]; !ok {
-			s.done[key] = summary{} // a server's connection may come from its own writer
-			found = s.work(key)
-			s.done[key] = found
-		}
+		found = s.at(summaryKey{l, side, least})
 		if !found.bounded || isSettled(found.streams) {
 			return summary{streams: found.streams}
 		}
+	}
+	return found
+}
+
+func (s *Summaries) at(key summaryKey) summary {
+	found, ok := s.done[key]
+	if !ok {
+		s.done[key] = summary{} // a server's connection may come from its own writer
+		found = s.work(key)
+		s.done[key] = found
 	}
 	return found
 }
