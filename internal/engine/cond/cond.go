@@ -82,6 +82,25 @@ func (t *Table) Mark() Mark { return Mark(len(t.literals)) }
 // DependsOnLater reports whether c depends on a variable that was made after m.
 func (t *Table) DependsOnLater(c Cond, m Mark) bool { return Mark(-t.node(c).variable) > m }
 
+// Before returns what c says of the variables that were made before m: it holds wherever the later ones can make c hold.
+func (t *Table) Before(c Cond, m Mark) Cond {
+	sum, seen := Never, map[Cond]bool{}
+	var visit func(Cond)
+	visit = func(c Cond) { // later variables lie above earlier ones
+		switch {
+		case seen[c]:
+		case t.DependsOnLater(c, m):
+			seen[c] = true
+			visit(Cond(t.node(c).lo))
+			visit(Cond(t.node(c).hi))
+		default:
+			sum = t.Or(sum, c)
+		}
+	}
+	visit(c)
+	return sum
+}
+
 // IsLiteralAfter reports whether c is just a variable that was made after m, or its negation.
 func (t *Table) IsLiteralAfter(c Cond, m Mark) bool { return t.DependsOnLater(c, m) && t.Depth(c) == 1 }
 

@@ -123,6 +123,9 @@ func (b *builder) instr(in *ir.Instr) {
 		} else if dst() != nil {
 			b.load(arg(0), dst())
 		}
+		if in.Flags&ir.Whole != 0 {
+			b.shareParts(arg(0), dst())
+		}
 	case ir.Append:
 		if in.Flags&ir.Late != 0 {
 			b.store(arg(0), b.loaded(arg(1)), b.fn)
@@ -172,8 +175,27 @@ func (b *builder) assign(in *ir.Instr) {
 	if cell := b.fieldOf(in.Args[0]); cell != nil {
 		b.storeIn(cell, b.operand(in.Args[1]), by)
 	} else {
+		if in.Flags&ir.Whole != 0 && in.Args[0] > 0 {
+			b.shareParts(b.operand(in.Args[1]), b.operand(in.Args[0]))
+		}
 		b.store(b.operand(in.Args[0]), b.operand(in.Args[1]), by)
 	}
+}
+
+// shareParts lets a copy of a standard struct stand for its original, whose parts it has:
+//
+//	shadow := *server
+//	shadow.Serve(l)
+func (b *builder) shareParts(original, copied *Node) {
+	if copied == nil {
+		return
+	}
+	copied.dependOn(original)
+	b.eachTarget(original, func(l *Label) {
+		if l.Kind == Cell {
+			b.add(copied, l)
+		}
+	})
 }
 
 // clear notes that the variable at an address may be set to nil.

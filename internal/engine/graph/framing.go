@@ -96,24 +96,54 @@ func (g *Framing) framingCalls() map[*Call]bool {
 		return g.framing
 	}
 	g.framing = map[*Call]bool{}
-	var work []*Call
+	var work, onGiven []*Call
+	origins := map[*Proc][]*ir.Instr{}
 	for _, p := range g.order {
-		origins := definitions(p.Func)
+		origins[p] = definitions(p.Func)
 		for _, c := range p.calls {
-			if g.frames(c, origins) {
+			if g.frames(c, origins[p]) {
 				work = append(work, c)
+			} else if header, sets := setsFraming(c); sets && int(header) <= len(p.Func.Params)+int(p.Func.Free) {
+				onGiven = append(onGiven, c)
 			}
 		}
 	}
-	seen := map[*Proc]bool{}
-	for i := 0; i < len(work); i++ {
-		c := work[i]
-		g.framing[c] = true
-		if !seen[c.in] {
-			seen[c.in], work = true, append(work, c.in.callers...)
+	// A function that fills in a header which it is given is as likely a client's. It counts where it is given a reply's.
+	for _, c := range withCallers(onGiven) {
+		if c.instr != nil && slices.ContainsFunc(c.instr.Args, func(r ir.Reg) bool { return isReplyHeader(r, origins[c.in]) }) {
+			work = append(work, c)
 		}
 	}
+	for _, c := range withCallers(work) {
+		g.framing[c] = true
+	}
 	return g.framing
+}
+
+// withCallers appends to some calls those that lead to them.
+func withCallers(calls []*Call) []*Call {
+	seen := map[*Proc]bool{}
+	for i := 0; i < len(calls); i++ {
+		if p := calls[i].in; !seen[p] {
+			seen[p], calls = true, append(calls, p.callers...)
+		}
+	}
+	return calls
+}
+
+// isReplyHeader reports whether a register holds what a Header method has returned.
+func isReplyHeader(r ir.Reg, origins []*ir.Instr) bool {
+	return r > 0 && origins[r] != nil && known.ReturnsHeader(origins[r].Ref)
+}
+
+// setsFraming reports whether a call sets a key that may frame a message, and in which header.
+func setsFraming(c *Call) (header ir.Reg, sets bool) {
+	model, _ := known.Lookup(c.instr.Ref.Pkg, c.instr.Ref.Name)
+	if model.Model != known.SetHeader && model.Model != known.IndexHeader {
+		return 0, false
+	}
+	header, key := c.instr.Args[0], c.instr.Args[model.Arg]
+	return header, header > 0 && (key >= 0 || known.IsFraming(c.in.Func.Consts[^key].Text))
 }
 
 // definitions returns, by register, the instruction whose first result it is.
@@ -130,20 +160,19 @@ func definitions(fn *ir.Func) []*ir.Instr {
 // frames reports whether a call may itself set a length, or lets code out of sight do so.
 func (g *Framing) frames(c *Call, origins []*ir.Instr) bool {
 	fn, in := c.in.Func, c.instr
-	isHeader := func(r ir.Reg) bool {
-		return r > 0 && origins[r] != nil && known.ReturnsHeader(origins[r].Ref)
-	}
+	isHeader := func(r ir.Reg) bool { return isReplyHeader(r, origins) }
 	isWriter := func(r ir.Reg) bool { return g.HoldsWriter(g.Reg(fn, r)) }
 
 	model, _ := known.Lookup(in.Ref.Pkg, in.Ref.Name)
 	switch {
 	case model.Model == known.SetHeader, model.Model == known.IndexHeader:
-		// The header of a request is a field, which is not followed.
-		header, key := in.Args[0], in.Args[model.Arg]
-		if header <= 0 || origins[header] != nil && origins[header].Op == ir.Fresh {
+		header, sets := setsFraming(c)
+		if !sets || origins[header] == nil {
 			return false
 		}
-		return key >= 0 || known.IsFraming(fn.Consts[^key].Text)
+		// A header that a variable holds is taken for a reply's only if the key is spelt out.
+		isKept := origins[header].Op == ir.Load && in.Args[model.Arg] < 0
+		return isKept || isHeader(header)
 	case model.Model.Serves():
 		return true
 	case in.Op == ir.Opaque && in.Flags&ir.Std != 0:

@@ -45,3 +45,20 @@ func (d doubt) among(t *cond.Table, paths cond.Cond) cond.Cond {
 func (d doubt) meets(t *cond.Table, paths cond.Cond) bool {
 	return slices.ContainsFunc(d, func(c cond.Cond) bool { return t.Meet(c, paths) })
 }
+
+// without returns those of paths that are not in doubt.
+func (d doubt) without(t *cond.Table, paths cond.Cond) cond.Cond {
+	for _, c := range d {
+		paths = t.AndNot(paths, c)
+	}
+	return paths
+}
+
+// except returns d, less some paths.
+func (d doubt) except(t *cond.Table, paths cond.Cond) doubt {
+	rest := make(doubt, len(d))
+	for i, c := range d {
+		rest[i] = t.AndNot(c, paths)
+	}
+	return rest
+}

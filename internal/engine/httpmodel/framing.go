@@ -27,7 +27,7 @@ func (h *Model) doubtFraming(paths cond.Cond) {
 func (h *Model) MayBeUnframed() bool {
 	r := &h.reply
 	isLate := slices.Concat(r.begun, doubt{r.sent}).meets(h.Conds, h.Conds.AndNot(h.Path, r.length))
-	return isLate || slices.Concat(r.unframed, doubt{r.encoded, r.chunked}).meets(h.Conds, h.Path)
+	return isLate || slices.Concat(r.unframed, r.encoded, doubt{r.chunked}).meets(h.Conds, h.Path)
 }
 
 // handOverStrictly notes what a call that is not followed may do to the reply.

@@ -48,6 +48,7 @@ type request struct {
 func New(m *interp.Machine, framing *graph.Framing) *Model {
 	h := &Model{Machine: m, framing: framing, header: interp.Atom{Kind: interp.Token}}
 	m.OnStore = func(v interp.Value) { h.atHand = h.atHand && !v.Any(h.mayBeReply) }
+	m.OnWeaken = h.carryLength
 	m.OnEscape = func(*interp.Atom) { h.doubtFraming(h.Path) }
 	return h
 }
@@ -201,7 +202,7 @@ func (h *Model) serveFrom(site *interp.Site, name string, w, files interp.Value)
 // serveContent sets the length, unless the content is encoded, and copies under a limit.
 func (h *Model) serveContent(site *interp.Site, name string, w, content interp.Value) {
 	r, path := &h.reply, h.Path
-	h.setLength(h.Conds.AndNot(path, r.encoded))
+	h.setLength(h.Conds.AndNot(path, r.encoded.among(h.Conds, path)))
 	for _, q := range h.questions {
 		if q.kind == known.MethodIs && q.text == "HEAD" {
 			h.Path = h.Conds.AndNot(h.Path, q.holds) // that reply has no body

@@ -18,30 +18,31 @@ type message struct {
 	begun    doubt     // it may be
 	length   cond.Cond // Content-Length is set in time
 	unsure   doubt     // it may be, out of sight
-	encoded  cond.Cond // Content-Encoding is set
+	encoded  doubt     // Content-Encoding is set
 	chunked  cond.Cond // Transfer-Encoding is set, which beats a length
 	unframed doubt     // it may be chunked even if it has a length
-	since    int       // the machine's Weakenings when a length was first set
+	tried    doubt     // Content-Length is set, in time or not. Unlike length, it is kept up as paths are weakened.
 }
 
-// note adds paths to one condition of the reply. A large handler would make these too costly to work with,
-// so a tangled one becomes a doubt: about whether the header is written, or else about the length.
-func (h *Model) note(state *cond.Cond, paths cond.Cond) {
-	was, r := *state, &h.reply
-	if *state = h.Conds.Or(was, paths); !h.Conds.IsTangled(*state) {
+// A large handler would make a condition of the reply too costly to work with. So a tangled one becomes a doubt.
+
+func (h *Model) markSent() {
+	if h.Watcher != nil {
 		return
 	}
-	if *state = cond.Never; state == &r.sent {
-		r.begun = r.begun.with(h.Conds, was).with(h.Conds, paths)
-		return
+	r := &h.reply
+	was := r.sent
+	if r.sent = h.Conds.Or(was, h.Path); h.Conds.IsTangled(r.sent) {
+		r.sent, r.begun = cond.Never, r.begun.with(h.Conds, was).with(h.Conds, h.Path)
 	}
-	if state != &r.length {
-		h.doubtFraming(h.Conds.Or(was, paths))
-	}
-	h.doubtLength(was)
-	h.doubtLength(paths)
-	if state == &r.chunked { // it would have beaten the length
-		r.unsure, r.length = r.unsure.with(h.Conds, r.length), cond.Never
+}
+
+func (h *Model) markChunked(paths cond.Cond) {
+	r := &h.reply
+	if r.chunked = h.Conds.Or(r.chunked, paths); h.Conds.IsTangled(r.chunked) {
+		h.doubtFraming(r.chunked)
+		h.doubtLength(r.chunked)
+		r.chunked, r.length = cond.Never, cond.Never // it would have beaten the length
 	}
 }
 
@@ -59,12 +60,19 @@ func (h *Model) setLength(paths cond.Cond) {
 	if h.Conds.Implies(paths, r.sent) {
 		return
 	}
-	if r.length == cond.Never {
-		r.since = h.Weakenings
-	}
+	r.tried = r.tried.with(h.Conds, paths)
 	written := h.Conds.Or(h.Conds.And(r.sent, paths), r.begun.among(h.Conds, paths))
-	h.doubtLength(written)
-	h.note(&r.length, h.Conds.AndNot(paths, written))
+	if r.length = h.Conds.Or(r.length, h.Conds.AndNot(paths, written)); h.Conds.IsTangled(r.length) {
+		r.length = cond.Never
+	}
+}
+
+// carryLength keeps a reply that has a length on all the paths was from seeming to lack one on the paths that stand for them.
+func (h *Model) carryLength(was, now cond.Cond) {
+	r := &h.reply
+	if r.tried.meets(h.Conds, now) && r.tried.without(h.Conds, was) == cond.Never {
+		r.tried = r.tried.with(h.Conds, now)
+	}
 }
 
 // Lengths returns the states that the length of the message being sent can be in, on the paths when.
@@ -78,11 +86,17 @@ func (h *Model) Lengths(when cond.Cond) (all []stream.Length) {
 	if h.Conds.Meet(when, set) {
 		all = append(all, stream.LengthSet)
 	}
-	switch {
-	case unset == cond.Never:
-	case slices.Concat(r.unsure, r.unframed).meets(h.Conds, h.Conds.AndNot(unset, r.chunked)), set != cond.Never && r.since != h.Weakenings:
+	if unset == cond.Never {
+		return all
+	}
+	unchunked := h.Conds.AndNot(unset, r.chunked)
+	if slices.Concat(r.unsure, r.unframed).meets(h.Conds, unchunked) {
+		return append(all, stream.LengthUnknown)
+	}
+	if r.tried.meets(h.Conds, unchunked) {
 		all = append(all, stream.LengthUnknown)
-	default:
+	}
+	if unchunked != unset || r.tried.without(h.Conds, unset) != cond.Never {
 		all = append(all, stream.LengthMissing)
 	}
 	return all
@@ -101,12 +115,6 @@ func (h *Model) mayBeReply(a *interp.Atom) bool {
 // mayLeadToReply reports whether code that is given a may get at the reply.
 func (h *Model) mayLeadToReply(a *interp.Atom) bool {
 	return !h.atHand && (a.Kind > interp.Text && a.Kind != interp.Info || a.Given || a.Cell != nil) || h.mayBeReply(a)
-}
-
-func (h *Model) markSent() {
-	if h.Watcher == nil {
-		h.note(&h.reply.sent, h.Path)
-	}
 }
 
 // Wrote notes a write to v, which sends the header if v is a ResponseWriter.
@@ -207,10 +215,10 @@ func (h *Model) setHeader(site *interp.Site, how known.Model, header, key, value
 			}
 			switch {
 			case how == known.DelHeader && name == "Content-Length" && own:
-				r.length = h.Conds.AndNot(r.length, path)
+				r.length, r.tried = h.Conds.AndNot(r.length, path), r.tried.except(h.Conds, path)
 			case how == known.DelHeader:
 			case name == "Transfer-Encoding" && own && value.Only() == h.Text("chunked"):
-				h.note(&r.chunked, path)
+				h.markChunked(path)
 			case !key.IsConstant() || name == "Transfer-Encoding" || strings.HasPrefix(name, "Trailer") || name == "Content-Length" && !own:
 				h.doubtLength(path)
 			case name == "Content-Length":
@@ -218,7 +226,7 @@ func (h *Model) setHeader(site *interp.Site, how known.Model, header, key, value
 					h.doubtLength(cond.Always) // the other paths have no length to give
 				}
 			case name == "Content-Encoding":
-				h.note(&r.encoded, path)
+				r.encoded = r.encoded.with(h.Conds, path)
 			}
 		})
 	})

@@ -187,6 +187,11 @@ func (m *Machine) callLazy(site *Site, a *Atom, method string, args []Value) []V
 		}
 		return m.unresolved(site, a, method, args)
 	}
+	if method == "" && site.Flags&ir.Opens != 0 && !m.Strict {
+		if variant := m.fullestVariant(a); variant != nil {
+			return m.Call(site, variant, args)
+		}
+	}
 	if suppliers := m.suppliers(site, a, method); suppliers != nil {
 		m.Yield() // an earlier call here may have gone to one of the others
 		return m.Branch(suppliers, func(a *Atom) []Value {

@@ -75,7 +75,7 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 	f.arrivals = make([]arrival, len(fn.Blocks))
 	f.arrivals[0].path = m.Path
 
-	start, path, weakenings := m.clock, m.Path, m.Weakenings
+	start, path, weakenings := m.clock, m.Path, m.weakenings
 	finished := m.guarded(f, func() {
 		if fn.Recovers && m.followsFailures() {
 			m.runRecovering(f)
@@ -84,8 +84,8 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 		}
 	})
 	if m.top, m.Path = f.caller, f.returns; !finished {
-		m.Path = path
-		if m.Weakenings++; m.Watcher == nil {
+		m.Path = cond.Never
+		if m.weaken(path); m.Watcher == nil {
 			m.Host.Abandoned(site, fn)
 		}
 		return m.skip(site, fn, closure, args)
@@ -94,12 +94,11 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 	if f.returns == cond.Never && f.mayFail {
 		m.Path = path // it ends only by failing, as a server's loop does
 	}
-	if m.Weakenings > weakenings {
+	if m.weakenings > weakenings {
 		m.Path = m.Conds.And(m.Path, m.Conds.Project(path, m.typeTests())) // the callee could not see these
 	}
 	if m.Conds.IsTangled(m.Path) {
-		m.Path = path
-		m.Weakenings++
+		m.weaken(path)
 	}
 	results := make([]Value, len(f.results))
 	for i, sum := range f.results {

@@ -142,8 +142,7 @@ func (m *Machine) block(f *frame, index int32) {
 	}
 	if f.arrivals[index], m.Path = (arrival{}), arrived.path; m.Conds.IsTangled(m.Path) {
 		if weak := m.weakened(m.Path); weak != m.Path {
-			m.Path = m.Conds.And(weak, m.Conds.Fresh())
-			m.Weakenings++
+			m.weaken(m.Conds.And(weak, m.Conds.Fresh()))
 		}
 	}
 	for i, move := range arrived.moves {
@@ -173,6 +172,15 @@ func (m *Machine) block(f *frame, index int32) {
 			f.passGuard(b, b.Edges[1])
 		}
 	}
+}
+
+// weaken replaces the present path by a plainer condition that stands for it.
+func (m *Machine) weaken(path cond.Cond) {
+	if m.OnWeaken != nil && m.Watcher == nil {
+		m.OnWeaken(m.Path, path)
+	}
+	m.Path = path
+	m.weakenings++
 }
 
 // passGuard notes that every path takes an edge from b, which may be the way past a guard.

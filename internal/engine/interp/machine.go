@@ -82,8 +82,8 @@ type Machine struct {
 	OnEscape func(*Atom)
 	// SmallFile holds where the program has found a file to be small.
 	SmallFile cond.Cond
-	// Weakenings counts the times that Path has been replaced by a wider condition.
-	Weakenings int
+	// OnWeaken, if set, is told when Path is replaced by a plainer condition.
+	OnWeaken func(was, now cond.Cond)
 	// WeakClears lets a store of nil over a reference happen or not. It is for a heap that is looked at
 	// after the run, but stands for some time during it.
 	WeakClears bool
@@ -92,6 +92,8 @@ type Machine struct {
 
 	atRoot  cond.Cond // holds where the program has found a path to be "/"
 	unusual cond.Cond // see [Machine.IsUnusual]
+
+	weakenings int // how often Path has been replaced by a plainer condition
 
 	initializing bool // an initializer is being run for one of its variables
 	testsTypes   bool // typeTests may find some

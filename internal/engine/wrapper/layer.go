@@ -214,7 +214,7 @@ func (d *Describer) newLayer(p *probe, a *interp.Atom, side stream.Side, inner D
 			raise(layer, stream.Controls, u.why)
 		case d.Conds.Meet(d.Path, u.when):
 			raise(layer, use, u.why)
-		case !d.Conds.DependsOnLater(u.when, p.mark): // only another instance does that
+		case !p.isOnOtherBranch(u.when):
 		case use == stream.Needs:
 			raise(layer, stream.Sometimes, u.why+" on some branches")
 		default:
@@ -255,7 +255,7 @@ func raise(layer *stream.Layer, use stream.Use, why string) {
 func (d *Describer) alongside(p *probe, layer *stream.Layer, sink interp.Option, side stream.Side) {
 	path := d.Path
 	if d.Path = d.Conds.And(path, sink.When); d.Path == cond.Never {
-		if d.Conds.DependsOnLater(sink.When, p.mark) {
+		if p.isOnOtherBranch(sink.When) {
 			raise(layer, stream.Sometimes, "sends the bytes elsewhere on some branches")
 		}
 	} else if side == stream.Source {
@@ -273,7 +273,7 @@ func (d *Describer) besides(p *probe, layer *stream.Layer, other passage, side s
 		d.alongside(p, layer, other.Option, side)
 		return
 	}
-	if !together && !d.Conds.DependsOnLater(other.When, p.mark) {
+	if !together && !p.isOnOtherBranch(other.When) {
 		return
 	}
 	// Of the streams that the graph supplies for a passage, the plainest speaks for it.

@@ -76,6 +76,13 @@ func (d *Describer) watch(p *probe, body func()) {
 	d.probe = p.outer
 }
 
+// isOnOtherBranch reports whether the wrapper that is on the present paths may also take some others.
+// It does not if what tells the two apart was settled before the call: those are then another instance's.
+func (p *probe) isOnOtherBranch(paths cond.Cond) bool {
+	conds := p.d.Conds
+	return conds.DependsOnLater(paths, p.mark) && conds.Meet(conds.Before(p.d.Path, p.mark), paths)
+}
+
 // notify notes that the method does something that may be seen from outside.
 func (p *probe) notify() {
 	p.effects = append(p.effects, effect{op: ir.Notify, when: p.d.Path})

@@ -156,6 +156,80 @@ func headerOfRequest(w http.ResponseWriter, r *http.Request) {
 	io.Copy(w, f) // want `chunked: the reply has no Content-Length`
 }
 
+func encodedHasNoLength(w http.ResponseWriter, r *http.Request) {
+	is := func(key string) bool { return r.FormValue(key) != "" }
+	if is("a") && is("b") || is("c") && is("d") {
+		w.WriteHeader(400)
+		return
+	}
+	if is("e") && is("f") || is("g") && is("h") {
+		w.WriteHeader(400)
+		return
+	}
+	if is("i") && is("j") || is("k") && is("l") {
+		w.WriteHeader(400)
+		return
+	}
+	if is("m") && is("n") || is("o") && is("p") {
+		w.WriteHeader(400)
+		return
+	}
+	f, _ := os.Open("big")
+	if is("zstd") {
+		w.Header().Set("Content-Encoding", "zstd")
+	} else {
+		w.Header().Set("Content-Length", "70000")
+	}
+	io.Copy(w, f) // want `chunked: the reply has no Content-Length`
+}
+
+func lengthBeforeRefusals(w http.ResponseWriter, r *http.Request) {
+	is := func(key string) bool { return r.FormValue(key) != "" }
+	if is("small") {
+		w.Header().Set("Content-Length", "70000")
+	} else {
+		w.Header().Set("Content-Length", "90000")
+	}
+	if is("a") && is("b") || is("c") && is("d") {
+		w.WriteHeader(400)
+		return
+	}
+	if is("e") && is("f") || is("g") && is("h") {
+		w.WriteHeader(400)
+		return
+	}
+	if is("i") && is("j") || is("k") && is("l") {
+		w.WriteHeader(400)
+		return
+	}
+	if is("m") && is("n") || is("o") && is("p") {
+		w.WriteHeader(400)
+		return
+	}
+	f, _ := os.Open("big")
+	io.Copy(w, f)
+}
+
+type replica interface{ notify(*exchange) }
+
+type remote struct{ extra map[string]string }
+
+func (p remote) notify(*exchange) { p.fill(http.Header{}) }
+
+func (p remote) fill(h http.Header) {
+	for key, value := range p.extra {
+		h.Set(key, value)
+	}
+}
+
+var replicas = []replica{remote{}}
+
+func afterClientCall(w http.ResponseWriter, r *http.Request) {
+	replicas[len(r.Host)].notify(&exchange{w})
+	f, _ := os.Open("big")
+	io.Copy(w, f) // want `chunked: the reply has no Content-Length`
+}
+
 func Serve() {
 	mux := http.NewServeMux()
 	mux.Handle("/table", routes)
@@ -169,5 +243,8 @@ func Serve() {
 	mux.HandleFunc("/h", noFurtherHeaders)
 	mux.HandleFunc("/i", furtherHeaders)
 	mux.HandleFunc("/j", headerOfRequest)
+	mux.HandleFunc("/k", encodedHasNoLength)
+	mux.HandleFunc("/l", lengthBeforeRefusals)
+	mux.HandleFunc("/m", afterClientCall)
 	http.ListenAndServe("", mux)
 }

@@ -58,3 +58,29 @@ func Send(conn, peer *net.TCPConn) {
 	io.Copy(&late{Conn: conn}, f)
 	io.Copy(each{conn}, f)
 }
+
+// opening fails for good once a Write has. That is no reason to take another instance's stream for a second branch.
+type opening struct {
+	net.Conn
+	begun bool
+	err   error
+}
+
+func (c *opening) Write(p []byte) (int, error) {
+	if c.err != nil {
+		return 0, c.err
+	}
+	if !c.begun {
+		c.begun = true
+		fmt.Fprint(c.Conn, "HELLO\n")
+	}
+	return c.Conn.Write(p)
+}
+
+func SendEitherWay(conn net.Conn, secure func(net.Conn) net.Conn) {
+	if secure != nil {
+		conn = secure(conn)
+	}
+	f, _ := os.Open("big")
+	io.Copy(&opening{Conn: conn}, f) // want `hidden: \*opening has no ReadFrom`
+}
