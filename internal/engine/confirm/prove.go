@@ -38,10 +38,20 @@ func (c *confirmer) newProver() *confirmer {
 // mostPaths is a release that has every kernel path of any other.
 const mostPaths = dispatch.Version(26)
 
-// needsProof reports whether a pin, or the verdict "kernel", may rest on a sighting.
-func needsProof(s *stream.Sighting) bool {
+// claimsOf returns the sightings that a pin, or the verdict "kernel" on a copy, may rest on.
+func claimsOf(sightings []*stream.Sighting) []*stream.Sighting {
+	refuted := map[stream.Site]bool{} // by Local
+	for _, s := range sightings {
+		if !s.Trial && !refuted[s.Local] && !isKernel(s) {
+			refuted[s.Local] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(sightings), func(s *stream.Sighting) bool { return !isPinned(s) && refuted[s.Local] })
+}
+
+func isKernel(s *stream.Sighting) bool {
 	hasEnds := s.Src.End().Kind > stream.Memory && s.Dst.End().Kind > stream.Memory
-	return isPinned(s) || hasEnds && mostPaths.Simulate(s.Copy).Outcome == dispatch.Kernel
+	return hasEnds && !s.Undecided && mostPaths.Simulate(s.Copy).Outcome == dispatch.Kernel
 }
 
 func isPinned(s *stream.Sighting) bool   { return len(s.Required) > 0 }
@@ -49,8 +59,7 @@ func isCutShort(s *stream.Sighting) bool { return s.Src.End().CutShort || s.Dst.
 
 // prove runs a slice strictly, if its ordinary runs call for that.
 func (s *slice) prove() {
-	ordinary := s.Sightings[s.first:]
-	claims := slices.DeleteFunc(slices.Clone(ordinary), func(one *stream.Sighting) bool { return !needsProof(one) })
+	claims := claimsOf(s.Sightings[s.first:])
 	if len(claims) == 0 {
 		return
 	}
@@ -58,22 +67,45 @@ func (s *slice) prove() {
 		s.prover = s.newProver()
 	}
 	strict := s.prover.newSlice(s.fn, s.copies, s.Slice)
-	defer strict.addUnproven(claims) // even after a fault
-	if s.proofs == PinsOnly && !slices.ContainsFunc(claims, isPinned) {
-		return
+	steps := pinSteps
+	if !slices.ContainsFunc(claims, isPinned) {
+		if s.proofs == PinsOnly {
+			strict.addUnproven(claims, unproven)
+			return
+		}
+		steps = verdictSteps
 	}
-	strict.runAll()
-	strict.runExposed()
-	if strict.doubtful {
-		strict.addMissed(claims)
+	if !strict.runStrictly(claims, steps) {
+		return
 	}
 
 	// A strict run need not tell harmless wrappers apart, so it may get through where the other has met a bound.
 	if !slices.ContainsFunc(strict.Sightings[strict.first:], isCutShort) {
-		for _, one := range ordinary {
-			one.Superseded = isCutShort(one) && needsProof(one)
+		for _, one := range claims {
+			one.Superseded = isCutShort(one)
 		}
 	}
+}
+
+const verdictSteps, pinSteps = 500_000, 3_000_000
+
+// runStrictly adds all that may happen on the ways of some claims, and reports whether it got to the end.
+func (s *slice) runStrictly(claims []*stream.Sighting, steps int) (finished bool) {
+	defer func() {
+		end := unproven
+		if !finished { // be it for a fault
+			s.Sightings, s.summaries, end = s.Sightings[:s.first], wrapper.NewSummaries(s.World), tooLongToProve
+			clear(s.seen)
+		}
+		s.addUnproven(claims, end)
+	}()
+	return s.Limit(steps, func() {
+		s.runAll()
+		s.runExposed()
+		if s.doubtful {
+			s.addMissed(claims)
+		}
+	})
 }
 
 const unknownCaller = "it is passed by code that zcvet does not follow"
@@ -138,10 +170,13 @@ func (s *slice) addMissed(claims []*stream.Sighting) {
 	}
 }
 
-var unproven = &stream.Stream{Name: "zcvet cannot follow every step on the way to it"}
+var (
+	unproven       = &stream.Stream{Name: "zcvet cannot follow every step on the way to it"}
+	tooLongToProve = &stream.Stream{Name: interp.PastBound("to follow every path to it takes too many steps"), CutShort: true}
+)
 
 // addUnproven makes each claim unknown that no strict run has got to, so that silence is never taken for a proof.
-func (s *slice) addUnproven(claims []*stream.Sighting) {
+func (s *slice) addUnproven(claims []*stream.Sighting, end *stream.Stream) {
 	reached := map[way]bool{}
 	for _, one := range s.Sightings[s.first:] {
 		reached[wayOf(one)] = true
@@ -149,7 +184,7 @@ func (s *slice) addUnproven(claims []*stream.Sighting) {
 	for _, claim := range claims {
 		if !reached[wayOf(claim)] {
 			reached[wayOf(claim)] = true
-			s.Sightings = append(s.Sightings, withEnds(claim, stream.Copy{Dst: unproven, Src: unproven}))
+			s.Sightings = append(s.Sightings, withEnds(claim, stream.Copy{Dst: end, Src: end}))
 		}
 	}
 }

@@ -235,8 +235,7 @@ func (g *Graph) expose(c invocation, keeps bool) {
 	for _, arg := range c.args {
 		if arg.Node != g.top {
 			g.escape(arg.Node, c.at, keeps)
-			// In a library, a callee out of sight is most likely an importer's, and is judged there.
-			if !keeps || g.own.Name == "main" {
+			if g.losesTrack(c.Call, keeps) {
 				g.handedOut = append(g.handedOut, arg.Node)
 			}
 		}

@@ -77,6 +77,15 @@ func (g *Graph) IsExposed(fn *ir.Func) bool {
 	return p != nil && (p.exposed || p.Open && fn.LoopBody)
 }
 
+// losesTrack reports whether a call that is not followed exposes its arguments. A router's are left to its model.
+// Outside a command's own code, a callee that is not standard is most likely an importer's, and is judged there.
+func (g *Graph) losesTrack(c *Call, isUnknown bool) bool {
+	if c.at.Func == nil || known.RouterOf(c.at.Unit().Path) != nil {
+		return false
+	}
+	return !isUnknown || g.own.Name == "main" && g.program.Header(c.at.Unit().Path).IsNear(g.header)
+}
+
 func (g *Graph) markExposed() {
 	mark := func(ref ir.Ref) {
 		if p := g.procs[ir.Lookup(g.program, ref)]; p != nil {

@@ -32,21 +32,19 @@ func (h *Model) MayBeUnframed() bool {
 
 // handOverStrictly notes what a call that is not followed may do to the reply.
 func (h *Model) handOverStrictly(site *interp.Site, args []interp.Value) {
-	var callee ir.Ref
-	if site.Instr != nil {
-		callee = site.Instr.Ref
+	// A function with no summary names no ResponseWriter. So it can only write to one, by another name.
+	onlyWrites := site.NoSummary && (site.Instr == nil || !strings.HasPrefix(site.Instr.Ref.Pkg, "net/http"))
+	isReply := func(a *interp.Atom, _ *ir.Field) bool { return a.Payload() == &h.header || h.isWriter(a) }
+	isPlainWriter := func(a *interp.Atom, in *ir.Field) bool {
+		return h.isWriter(a) && (in == nil || in.TypeOf().Class == ir.Interface && in.TypeOf().Method("WriteHeader") == nil)
 	}
-	// A function with no summary names no ResponseWriter, and so can only write to one.
-	onlyWrites := site.Instr != nil && (site.Instr.Op == ir.Opaque || site.Instr.Op == ir.Lend) && !strings.HasPrefix(callee.Pkg, "net/http")
-	isReply := func(a *interp.Atom) bool { return a.Payload() == &h.header || h.isWriter(a) }
 	for _, o := range slices.Concat(args...) {
 		paths := h.Conds.And(h.Path, o.When)
 		switch {
-		case !h.Reaches(o.Value(), isReply):
-		case onlyWrites && o.Payload() != &h.header:
-			h.reply.begun = h.reply.begun.with(h.Conds, paths)
-		default:
+		case !onlyWrites && h.Reaches(o.Value(), isReply), o.Payload() == &h.header:
 			h.doubtFraming(paths)
+		case onlyWrites && h.Reaches(o.Value(), isPlainWriter):
+			h.reply.begun = h.reply.begun.with(h.Conds, paths)
 		}
 	}
 }

@@ -386,13 +386,20 @@ func (m *Machine) opaque(site *Site, ref ir.Ref, args []Value) {
 		m.Watcher.Opaque(site, ref, args)
 	} else {
 		m.escapeOpaque(ref, args)
-		m.Host.Opaque(site, args)
+		m.lend(site, args)
 	}
 	if known.IsOnce(ref) && len(args) == 2 {
 		m.Each(args[0], func(once *Atom) { m.doOnce(site, once, args[1]) })
 	} else {
 		m.handOver(site, args)
 	}
+}
+
+// lend tells the host of a call of a function that has no summary.
+func (m *Machine) lend(site *Site, args []Value) {
+	call := *site
+	call.NoSummary = true
+	m.Host.Opaque(&call, args)
 }
 
 // passOver stands in for a call of code in sight that is not run.

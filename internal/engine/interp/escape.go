@@ -258,29 +258,30 @@ func (m *Machine) spawnStrictly(body func()) {
 }
 
 // Reaches reports whether code that is given v can get at an atom that matches, through the cells of the run.
-func (m *Machine) Reaches(v Value, match func(*Atom) bool) bool {
+// match is also told the field that holds the atom, if any does.
+func (m *Machine) Reaches(v Value, match func(*Atom, *ir.Field) bool) bool {
 	seen := map[*Cell]bool{}
-	var inAtom func(*Atom) bool
+	var inValue func(Value, *ir.Field) bool
 	var inCell func(*Cell) bool
-	inValue := func(v Value) bool { return v.Any(inAtom) }
-	inAtom = func(a *Atom) bool {
-		switch payload := a.Payload(); {
-		case match(a):
-			return true
-		case payload.Kind == Function:
-			return inValue(payload.Closure.receiver) || slices.ContainsFunc(payload.Closure.captured, inValue)
-		default:
-			return payload.Cell != nil && inCell(payload.Cell)
-		}
+	inValue = func(v Value, field *ir.Field) bool {
+		return v.Any(func(a *Atom) bool {
+			payload := a.Payload()
+			if payload.Kind == Function {
+				captures := func(v Value) bool { return inValue(v, nil) }
+				return captures(payload.Closure.receiver) || slices.ContainsFunc(payload.Closure.captured, captures)
+			}
+			return match(a, field) || payload.Cell != nil && inCell(payload.Cell)
+		})
 	}
 	inCell = func(c *Cell) bool {
 		if seen[c] {
 			return false
 		}
 		seen[c] = true
-		return inValue(c.content) || slices.ContainsFunc(c.parts, inCell)
+		m.Spend()
+		return inValue(c.content, c.Field) || slices.ContainsFunc(c.parts, inCell)
 	}
-	return inValue(v)
+	return inValue(v, nil)
 }
 
 // noteStore does for a strict run what any store of v to c calls for, be it an instruction's or a model's.

@@ -343,7 +343,7 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 		}
 	case ir.Lend:
 		if m.Strict && m.Watcher == nil {
-			m.Host.Opaque(m.siteOf(f, in), m.operands(f, in))
+			m.lend(m.siteOf(f, in), m.operands(f, in))
 		}
 	case ir.Overwrite:
 		if in.N == ir.BySibling && m.Strict { // the graph has all the elements as one

@@ -61,6 +61,27 @@ type World struct {
 	// Strict runs leave out no path, and take nothing for known that they have not computed exactly.
 	// So they may see what cannot happen. See escape.go, fixpoint.go and failure.go.
 	Strict bool
+
+	limited bool
+	left    int // while limited: the steps that all machines together may still take
+}
+
+// exhausted is the panic that ends all the work of [World.Limit].
+type exhausted struct{}
+
+// Limit does work, and reports whether all its machines together took no more than some steps.
+// If they did take more, they and all that they have worked out must be dropped.
+func (w *World) Limit(steps int, work func()) (finished bool) {
+	w.limited, w.left = true, steps
+	defer func() {
+		if w.limited = false; !finished && w.left < 0 {
+			if v := recover(); v != (exhausted{}) {
+				panic(v)
+			}
+		}
+	}()
+	work()
+	return true
 }
 
 // A Machine is one run.
@@ -132,6 +153,9 @@ type overrun struct{}
 
 // Spend counts one step.
 func (m *Machine) Spend() {
+	if m.left--; m.limited && m.left < 0 {
+		panic(exhausted{})
+	}
 	if m.helping != nil {
 		*m.helping--
 	} else {

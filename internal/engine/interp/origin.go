@@ -70,11 +70,12 @@ func (w *World) ForeignModule(pkg string) string {
 // A Site is the context of one call.
 type Site struct {
 	Origin
-	Instr    *ir.Instr   // that leads to the call, if any does
-	Model    known.Model // of the callee, once that is known
-	Flags    ir.Flags
-	Required *Requirement
-	credit   *Trail // if set, it answers for a callee in another package
+	Instr     *ir.Instr   // that leads to the call, if any does
+	Model     known.Model // of the callee, once that is known
+	Flags     ir.Flags
+	Required  *Requirement
+	NoSummary bool   // the callee is known to do nothing with streams but use them
+	credit    *Trail // if set, it answers for a callee in another package
 }
 
 // A Requirement is a stack of the //zcvet:require directives in force.
