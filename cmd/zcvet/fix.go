@@ -2,25 +2,29 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"go/ast"
 	"go/format"
-	"go/parser"
-	"go/token"
 	"io"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/zcvet/zcvet/internal/engine/fix/bundle"
+	"github.com/zcvet/zcvet/internal/host/builds"
 	"github.com/zcvet/zcvet/internal/host/display"
 	"github.com/zcvet/zcvet/internal/host/driver"
 	"github.com/zcvet/zcvet/internal/host/rewrite"
 )
 
 // mended returns an outcome with the repairs that the whole module allows.
-func mended(d *driver.Driver, o *driver.Outcome) (*driver.Outcome, error) {
+func (c console) mended(d *driver.Driver, o *driver.Outcome) (*driver.Outcome, error) {
+	if c.project != nil {
+		d.Excluded = c.project.Settings.Excludes
+	}
 	wide := *o
 	var err error
 	wide.Findings, err = d.Mend(context.Background(), o.Findings)
@@ -30,7 +34,6 @@ func mended(d *driver.Driver, o *driver.Outcome) (*driver.Outcome, error) {
 // fix applies the fixes that do not conflict, or prints them as a diff. d has analysed q,
 // and found the outcome. No file is changed unless the packages still type-check.
 func (c console) fix(d *driver.Driver, q driver.Query, outcome *driver.Outcome, diff bool) error {
-	reload := func(files driver.Overlay) (*driver.Outcome, error) { return c.load(d, q, files) }
 	p := patch{source: d.Source, before: map[string][]byte{}, edits: map[string][]udiff.Edit{}}
 	applied, offered, unsafe := 0, 0, 0
 	for _, f := range outcome.Findings {
@@ -43,16 +46,16 @@ func (c console) fix(d *driver.Driver, q driver.Query, outcome *driver.Outcome, 
 		if err := p.read(f.Fix); err != nil {
 			return fmt.Errorf("no file was changed: %w", err)
 		}
-		if p.touchesGenerated(f.Fix) || c.touchesExcluded(f.Fix) {
-			continue
-		}
 		if offered++; p.merge(f.Fix) {
 			applied++
 		}
 	}
+	if err := p.refresh(d); err != nil {
+		return err
+	}
 	after, err := p.apply()
 	if err == nil && len(after) > 0 {
-		err = checkFixed(outcome, after, reload)
+		err = c.checkFixed(d, q, outcome, after)
 	}
 	if err != nil {
 		return err
@@ -86,9 +89,9 @@ func (c console) fix(d *driver.Driver, q driver.Query, outcome *driver.Outcome, 
 	}
 }
 
-// checkFixed returns the first error that the new text of some files brings.
-func checkFixed(before *driver.Outcome, files driver.Overlay, reload func(driver.Overlay) (*driver.Outcome, error)) error {
-	after, err := reload(files)
+// checkFixed returns the first error that the new text of some files brings, to this build or to any other.
+func (c console) checkFixed(d *driver.Driver, q driver.Query, before *driver.Outcome, files driver.Overlay) error {
+	after, err := c.load(d, q, files)
 	if err != nil {
 		return err
 	}
@@ -97,7 +100,11 @@ func checkFixed(before *driver.Outcome, files driver.Overlay, reload func(driver
 			return fmt.Errorf("no file was changed, since the fixed code would not compile, which is a bug in zcvet:\n%w", e)
 		}
 	}
-	return nil
+	var broken *builds.Error
+	if err = builds.Check(context.Background(), d.OwnPackages(), q.Tags, files); errors.As(err, &broken) {
+		return fmt.Errorf("no file was changed, since the fixed code would not compile %s:\n%w", broken.Build, err)
+	}
+	return err
 }
 
 func writeDiff(w io.Writer, changes []rewrite.Change) error {
@@ -112,10 +119,6 @@ func writeDiff(w io.Writer, changes []rewrite.Change) error {
 		}
 	}
 	return nil
-}
-
-func (c console) touchesExcluded(fix *driver.Fix) bool {
-	return c.project != nil && slices.ContainsFunc(fix.Edits, func(e driver.Edit) bool { return c.project.Settings.Excludes(e.File) })
 }
 
 // A patch is the merged edits of some fixes, by file.
@@ -137,14 +140,27 @@ func (p patch) read(fix *driver.Fix) (err error) {
 	return nil
 }
 
-func (p patch) touchesGenerated(fix *driver.Fix) bool {
-	return slices.ContainsFunc(fix.Edits, func(e driver.Edit) bool {
-		if p.before[e.File] == nil {
-			return false
+// refresh adds the files that bring each module's copy of package zerocopy up to date, whether or not a fix needs it.
+func (p patch) refresh(d *driver.Driver) error {
+	roots := map[string]bool{}
+	for _, pkg := range d.OwnPackages() {
+		if pkg.Module != nil {
+			roots[pkg.Module.Dir] = true
 		}
-		f, err := parser.ParseFile(token.NewFileSet(), e.File, p.before[e.File], parser.PackageClauseOnly|parser.ParseComments)
-		return err == nil && ast.IsGenerated(f)
-	})
+	}
+	for root := range roots {
+		files, err := bundle.Sync(root, os.ReadFile)
+		if err != nil && !errors.Is(err, bundle.ErrOccupied) {
+			return err
+		}
+		if !slices.ContainsFunc(files, func(f bundle.File) bool { return f.Old != nil }) {
+			continue
+		}
+		for _, f := range files {
+			p.before[f.Path], p.edits[f.Path] = f.Old, []udiff.Edit{{End: len(f.Old), New: string(f.New)}}
+		}
+	}
+	return nil
 }
 
 // merge adds all of a fix, or nothing if it conflicts. Identical edits become one.

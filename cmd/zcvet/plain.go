@@ -67,7 +67,7 @@ func runPlain(args []string, c console) (code int) {
 	c.printLoadErrors(view, outcome)
 	isRead := display.IsTerminal(c.err) // by a person, who is told what -fix would do
 	if o.fix || o.json || isRead {
-		if outcome, err = mended(d, outcome); err != nil {
+		if outcome, err = c.mended(d, outcome); err != nil {
 			return c.fail(err)
 		}
 	}

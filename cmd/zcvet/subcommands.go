@@ -137,7 +137,7 @@ func (c console) analyze(a *analysis.Analyzer, q driver.Query, write func(io.Wri
 		outcome, err = c.load(d, q, nil)
 	}
 	if err == nil {
-		outcome, err = mended(d, outcome)
+		outcome, err = c.mended(d, outcome)
 	}
 	if err == nil {
 		err = write(c.out, view, outcome)

@@ -1,49 +1,43 @@
 package engine
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"os"
-	"regexp"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/engine/dispatch"
-	"github.com/zcvet/zcvet/internal/engine/edit"
+	"github.com/zcvet/zcvet/internal/engine/fix"
 	"github.com/zcvet/zcvet/internal/engine/load"
-	"github.com/zcvet/zcvet/internal/engine/remedy"
 	"github.com/zcvet/zcvet/internal/engine/stream"
-	"github.com/zcvet/zcvet/internal/engine/survey"
 )
 
 // A Repair is what can be done about a finding. It has a fix or a refusal.
 type Repair struct {
-	Safe    *analysis.SuggestedFix // proven to change only who moves the bytes
-	Unsafe  *analysis.SuggestedFix // needs a reviewer if it has a Risk; else it is Safe, laid out to go with other unsafe fixes
-	Risk    string                 // what Unsafe may change
-	Fix     *analysis.SuggestedFix // the one of those that the options ask for, or nil
-	Refusal *Refusal
-	Advice  string // what to do by hand, as a clause
+	Safe, Best *Fix // as in [fix.Repair]
+	Fix        *Fix // the one of those that the options ask for, or nil
+	Unsafe     *Fix // one that a reviewer may take in its place, or nil
+	Refusal    *Refusal
+	Advice     string // what to do by hand, as a clause
 }
+
+// A Fix is the edits that mend one finding.
+type Fix = fix.Fix
 
 // A Refusal says why a finding has no fix.
 type Refusal struct {
-	Reason  string // a short name, such as "dependency"
-	Why     string // as a clause
-	Section string // the heading in docs/fixes.md of the repair by hand
-	URL     string // of that section
+	Reason string // a short name, such as "dependency"
+	Why    string // as a clause
+	URL    string // of the repair by hand
 }
 
-var notInAnchor = regexp.MustCompile(`[^a-z0-9 -]`)
-
-func newRefusal(no *remedy.Refusal) *Refusal {
-	heading := no.Reason.Heading()
-	anchor := strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(heading), ""), " ", "-")
-	return &Refusal{no.Reason.String(), no.Why(), heading, "https://github.com/zcvet/zcvet/blob/main/docs/fixes.md#" + anchor}
+func newRefusal(no *fix.Refusal) *Refusal {
+	return &Refusal{no.Reason.String(), no.Why(), "https://github.com/zcvet/zcvet/blob/main/docs/" + no.Reason.Manual()}
 }
 
 // repairs is what a result keeps for fixes.
@@ -65,7 +59,7 @@ func (r *Result) Repair(d analysis.Diagnostic) Repair {
 	if repair, ok := r.repairs.planned[findingKey{d.Pos, d.Message}]; ok {
 		return repair
 	}
-	return Repair{Refusal: newRefusal(remedy.OtherCheck.Refuse())}
+	return Repair{Refusal: newRefusal(fix.OtherCheck.Refuse())}
 }
 
 func (r *repairs) add(d analysis.Diagnostic, repair Repair, f *check.Finding) {
@@ -73,7 +67,7 @@ func (r *repairs) add(d analysis.Diagnostic, repair Repair, f *check.Finding) {
 		r.planned, r.findings = map[findingKey]Repair{}, map[findingKey]*check.Finding{}
 	}
 	key := findingKey{d.Pos, d.Message}
-	if r.planned[key] = repair; f != nil && remedy.Unplanned(f) == nil {
+	if r.planned[key] = repair; f != nil && fix.Unplanned(f) == nil {
 		r.findings[key] = f
 	}
 }
@@ -89,15 +83,15 @@ func (s *source) addFindings(result *Result, findings []*check.Finding, version 
 	if len(findings) == 0 {
 		return nil
 	}
-	in := survey.Input{
+	src := fix.Source{
 		Fset: s.pass.Fset, Info: s.pass.TypesInfo, ReadFile: s.pass.ReadFile,
 		Packages: map[*types.Package][]*ast.File{s.pass.Pkg: s.pass.Files},
 	}
 	var planned []Repair
-	if fault := load.Guard(token.NoPos, func() { planned = r.plan(in, findings, true) }); fault != nil {
+	if fault := load.Guard(token.NoPos, func() { planned = r.plan(src, findings) }); fault != nil {
 		faults = append(faults, fault)
 		for _, f := range findings {
-			planned = append(planned, r.repair(&remedy.Plan{Finding: f, Refusal: remedy.OtherCheck.Refuse()}, nil, nil))
+			planned = append(planned, r.choose(fix.Repair{Refusal: fix.OtherCheck.Refuse()}, f.Advice))
 		}
 	}
 	for i, f := range findings {
@@ -108,39 +102,28 @@ func (s *source) addFindings(result *Result, findings []*check.Finding, version 
 	return faults
 }
 
-// plan returns a repair for each finding. Confined ones edit only the finding's file.
-func (r *repairs) plan(in survey.Input, findings []*check.Finding, confined bool) []Repair {
-	if in.ReadFile == nil {
-		in.ReadFile = os.ReadFile
+// plan returns a repair for each finding.
+func (r *repairs) plan(src fix.Source, findings []*check.Finding) []Repair {
+	if src.ReadFile == nil {
+		src.ReadFile = os.ReadFile
 	}
-	if !slices.ContainsFunc(findings, func(f *check.Finding) bool { return remedy.Unplanned(f) == nil }) {
-		in.Packages = nil // nothing will be looked up
-	}
-	program := survey.New(in)
-	planner := remedy.NewPlanner(program, r.version, r.copies, confined)
-	safe := edit.LayOut(program, planner.Plan(findings, false), confined)
-	plans := planner.Plan(findings, true)
-	unsafe := edit.LayOut(program, plans, confined)
-	all := make([]Repair, len(plans))
-	for i, pl := range plans {
-		all[i] = r.repair(pl, safe[i], unsafe[i])
+	all := make([]Repair, len(findings))
+	for i, planned := range fix.Plan(src, r.version, r.copies, findings) {
+		all[i] = r.choose(planned, findings[i].Advice)
 	}
 	return all
 }
 
-func (r *repairs) repair(pl *remedy.Plan, safe, unsafe *analysis.SuggestedFix) Repair {
-	if safe == nil && unsafe != nil && pl.Risks == 0 {
-		pl.Risks = remedy.Partial
-	}
-	repair := Repair{Safe: safe, Unsafe: unsafe, Risk: pl.Risks.String(), Fix: safe, Advice: pl.Finding.Advice}
-	if repair.Risk != "" {
-		unsafe.Message += " (unsafe: " + repair.Risk + ")"
-	}
-	if r.unsafe {
-		repair.Fix = unsafe
-	}
-	if repair.Fix == nil && unsafe == nil {
-		repair.Advice, repair.Refusal = pl.Refusal.Advice(pl.Finding.Advice), newRefusal(pl.Refusal)
+// choose picks the fix that the options ask for.
+func (r *repairs) choose(planned fix.Repair, advice string) Repair {
+	repair := Repair{Safe: planned.Safe, Best: cmp.Or(planned.Best, planned.Safe), Fix: planned.Safe, Unsafe: planned.Plain, Advice: advice}
+	switch {
+	case repair.Best == nil:
+		repair.Advice, repair.Refusal = planned.Refusal.Advice(advice), newRefusal(planned.Refusal)
+	case r.unsafe:
+		repair.Fix = repair.Best
+	case repair.Best.Risk != "":
+		repair.Unsafe = repair.Best
 	}
 	return repair
 }

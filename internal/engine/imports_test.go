@@ -35,9 +35,7 @@ func TestImportDirections(t *testing.T) {
 		"load":      "go/* go/ssa directive ir known shape",
 		"lower":     "go/* go/ssa directive ir known load shape stream decl",
 		"misuse":    "go/* go/analysis go/ast/edge go/ast/inspector go/cfg go/types/typeutil check dispatch known stream",
-		"remedy":    "go/token check dispatch stream",
-		"edit":      "go/* go/analysis go/ast/astutil remedy stream",
-		"survey":    "go/* go/ast/edge go/ast/inspector go/types/typeutil edit remedy stream",
+		"fix":       "go/* go/analysis go/ast/edge go/ast/inspector go/types/typeutil check dispatch fix/edit known stream",
 	}
 	dirs, err := os.ReadDir(".")
 	require.NoError(t, err)

@@ -5,14 +5,15 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"os"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/internal/engine/check"
+	"github.com/zcvet/zcvet/internal/engine/fix"
 	"github.com/zcvet/zcvet/internal/engine/load"
 	"github.com/zcvet/zcvet/internal/engine/stream"
-	"github.com/zcvet/zcvet/internal/engine/survey"
 )
 
 // A Module is packages of the user's own, type-checked together from source.
@@ -20,13 +21,14 @@ type Module struct {
 	Fset     *token.FileSet
 	Info     *types.Info // of all the packages
 	Packages []ModulePackage
-	Whole    bool                              // they include every importer of the packages that the findings involve
+	Excluded func(name string) bool            // the files that no fix may edit; nil for none
 	ReadFile func(name string) ([]byte, error) // nil for the disk
 }
 
 // A ModulePackage is a package of a [Module].
 type ModulePackage struct {
 	Types  *types.Package
+	Root   Root
 	Files  []*ast.File // in the order in which the analyzer had them
 	Result *Result     // of an earlier pass, with any FileSet; nil will do unless it [Result.Matters]
 	Mend   []int       // the findings to mend, by their index in the Result
@@ -65,7 +67,14 @@ func Mend(m Module) ([]map[int]Repair, error) {
 	}
 	var all repairs
 	merged, causes := map[cause]*check.Finding{}, make([]map[int]cause, len(m.Packages))
-	in := survey.Input{Fset: m.Fset, Info: m.Info, Whole: m.Whole, ReadFile: m.ReadFile, Packages: map[*types.Package][]*ast.File{}}
+	if m.ReadFile == nil {
+		m.ReadFile = os.ReadFile
+	}
+	copies := newVendor(m)
+	in := fix.Source{
+		Fset: m.Fset, Info: m.Info, Packages: map[*types.Package][]*ast.File{},
+		ReadFile: m.ReadFile, Excluded: m.Excluded, ZeroCopy: copies.pathFor,
+	}
 	for i, p := range m.Packages {
 		if in.Packages[p.Types] = p.Files; p.Result == nil || !p.Result.Matters() {
 			continue
@@ -95,9 +104,13 @@ func Mend(m Module) ([]map[int]Repair, error) {
 		}
 	}
 	var planned []Repair
-	if fault := load.Guard(token.NoPos, func() { planned = all.plan(in, findings, false) }); fault != nil {
+	if fault := load.Guard(token.NoPos, func() { planned = all.plan(in, findings) }); fault != nil {
 		return nil, fmt.Errorf("internal error in zcvet while planning fixes (%v, in %s)", fault.Value, panicked(fault.Stack))
 	}
+	if copies.err != nil {
+		return nil, copies.err
+	}
+	copies.addTo(planned)
 	repairs := make([]map[int]Repair, len(m.Packages))
 	for i, p := range m.Packages {
 		repairs[i] = map[int]Repair{}

@@ -9,9 +9,9 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/internal/engine/check"
+	"github.com/zcvet/zcvet/internal/engine/fix"
 	"github.com/zcvet/zcvet/internal/engine/load"
 	"github.com/zcvet/zcvet/internal/engine/misuse"
-	"github.com/zcvet/zcvet/internal/engine/remedy"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
@@ -39,11 +39,12 @@ func (s *source) addMisuse(result *Result, config check.Config, sightings []*str
 			continue
 		}
 		d := analysis.Diagnostic{Pos: f.At.Pos(), End: f.At.End(), Category: string(f.Check), URL: f.Check.URL(), Message: check.Fit(f.Message), Related: f.Related}
-		plan := &remedy.Plan{Finding: &check.Finding{Message: f.Message, Advice: f.Advice}, Refusal: remedy.OtherCheck.Refuse()}
+		planned := fix.Repair{Refusal: fix.OtherCheck.Refuse()}
 		if f.Fix != nil {
-			plan.Risks = remedy.Corrects
+			planned.Best = &fix.Fix{SuggestedFix: *f.Fix}
+			planned.Best.Warn(fix.Corrects)
 		}
-		repair := result.repairs.repair(plan, nil, f.Fix)
+		repair := result.repairs.choose(planned, f.Advice)
 		attach(&d, repair)
 		result.repairs.add(d, repair, nil)
 		result.Findings = append(result.Findings, d)

@@ -105,7 +105,7 @@ func (s *source) diagnostic(f *check.Finding, repair Repair) analysis.Diagnostic
 func attach(d *analysis.Diagnostic, repair Repair) {
 	switch {
 	case repair.Fix != nil:
-		d.SuggestedFixes = []analysis.SuggestedFix{*repair.Fix}
+		d.SuggestedFixes = []analysis.SuggestedFix{repair.Fix.SuggestedFix}
 	case repair.Advice != "":
 		remark(d, AdvicePrefix+repair.Advice)
 	}

@@ -35,7 +35,12 @@ func skippedByOptIn(skip dispatch.Skip) string {
 	if m.Unclear != "" || len(m.Branches) == 0 {
 		return ""
 	}
-	isLimited := m.Branches[0].On(skip.Side).Inner != nil
+	beneath := m.Branches[0].On(skip.Side)
+	if own := beneath.Layer; own != nil && own.OptIn != nil && own.Basis == skip.Wrapper.Layer.Basis {
+		// It has its Read or Write from an embedded type, and leaves the rest to that one's method.
+		return skippedByOptIn(dispatch.Skip{Side: skip.Side, Wrapper: beneath, Method: own.OptIn})
+	}
+	isLimited := beneath.Inner != nil
 	if undone := undoneFor(skip.Wrapper.Layer, m, isLimited); undone != "" {
 		return undone
 	}

@@ -37,7 +37,7 @@ func Repair(f driver.Finding) string {
 	case f.Unsafe != nil:
 		return "with -unsafe-fixes: " + Safe(f.Unsafe.Message)
 	case f.Refusal != nil:
-		return "none, since " + Safe(f.Refusal.Why) + `; by hand, see "` + f.Refusal.Section + `" at ` + f.Refusal.URL
+		return "none, since " + Safe(f.Refusal.Why) + "; by hand, see " + f.Refusal.URL
 	}
 	return ""
 }

@@ -35,6 +35,8 @@ import (
 type Driver struct {
 	// Progress, if set, is called as each package is finished, one call at a time.
 	Progress func(done, total int)
+	// Excluded, if set, reports the files that no fix of [Driver.Mend] may edit.
+	Excluded func(path string) bool
 
 	analyzer *analysis.Analyzer
 	cache    *store

@@ -10,15 +10,15 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io"
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/packages"
 
 	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/engine/fix/bundle"
 	"github.com/zcvet/zcvet/internal/host/pacer"
 )
 
@@ -29,7 +29,7 @@ import (
 // A Repair is what can be done about a finding.
 type Repair struct {
 	Fix     *Fix // the one that the options ask for, or nil
-	Unsafe  *Fix // the one that -unsafe-fixes would give in its place, if that has a risk
+	Unsafe  *Fix // one with a risk: that of -unsafe-fixes, or else one that does without package zerocopy
 	Refusal *engine.Refusal
 	Advice  string
 }
@@ -69,6 +69,7 @@ func (d *Driver) mend(ctx context.Context, findings []*Finding) error {
 	for _, f := range findings {
 		fmt.Fprintln(h, f.Package, f.Index)
 	}
+	d.hashSurroundings(h, units, concerned)
 	k, unsaved := key(h.Sum(nil)), slices.ContainsFunc(units, func(u *unit) bool { return u.unsaved })
 	var repairs map[int]Repair // by index in findings
 	if data, ok := d.cache.get(k, mendEntry+d.options); k == d.mendedKey && d.mended != nil {
@@ -90,17 +91,60 @@ func (d *Driver) mend(ctx context.Context, findings []*Finding) error {
 	return nil
 }
 
+// hashSurroundings writes what fixes depend on besides the source: the excluded files, and each module's copy of package zerocopy.
+func (d *Driver) hashSurroundings(h io.Writer, units []*unit, concerned map[*unit]*part) {
+	seen := map[string]bool{}
+	for _, u := range units {
+		if concerned[u] == nil {
+			continue
+		}
+		for _, file := range u.meta.CompiledGoFiles {
+			fmt.Fprint(h, d.Excluded != nil && d.Excluded(file))
+		}
+		if root := rootOf(u).Dir; root != "" && !seen[root] {
+			seen[root] = true
+			files, err := bundle.Sync(root, d.files.ReadFile)
+			fmt.Fprintf(h, "%q %v", files, err)
+		}
+	}
+}
+
+// OwnPackages returns the user's packages in the last call of Analyze.
+func (d *Driver) OwnPackages() (all []*packages.Package) {
+	for _, g := range d.graphs {
+		for _, p := range g.all {
+			if g.origin(p) == own {
+				all = append(all, p)
+			}
+		}
+	}
+	return all
+}
+
+func rootOf(u *unit) engine.Root {
+	if m := u.meta.Module; m != nil {
+		return engine.Root{Path: m.Path, Dir: m.Dir}
+	}
+	return engine.Root{}
+}
+
 const mendEntry = "repairs" // and the options
 
-// widen returns graphs that name all the packages of the modules that the last graphs do.
+// widen returns graphs that name all the packages of the user's modules.
 func (d *Driver) widen(ctx context.Context) ([]*Graph, error) {
 	graphs := slices.Clone(d.graphs)
 	for _, g := range d.graphs {
 		patterns := map[string]bool{}
 		for _, p := range g.all {
-			if p.Module != nil && p.Module.Main {
-				patterns[filepath.Join(p.Module.Dir, "...")] = true
+			switch m := p.Module; {
+			case m != nil && m.Main:
+				patterns[filepath.Join(m.Dir, "...")] = true
+			case m != nil && g.origin(p) == own:
+				patterns[m.Path+"/..."] = true // the go command takes no folder of a replaced module
 			}
+		}
+		for _, dir := range g.env.WorkModules() {
+			patterns[filepath.Join(dir, "...")] = true
 		}
 		dir, _ := filepath.Abs(g.query.Dir)
 		if len(patterns) == 0 || len(patterns) == 1 && patterns[filepath.Join(dir, "...")] && slices.Contains(g.query.Patterns, "./...") {
@@ -134,24 +178,18 @@ func concern(units []*unit, findings []*Finding) map[*unit]*part {
 	concerned := map[*unit]*part{}
 	for _, u := range units {
 		importer := slices.ContainsFunc(slices.Collect(maps.Values(u.imports)), func(dep *unit) bool { return concerned[dep] != nil })
-		if isEditable(u) && (importer || involved[u.meta.PkgPath] || involved[u.meta.ID]) {
+		if u.origin == own && (importer || involved[u.meta.PkgPath] || involved[u.meta.ID]) {
 			concerned[u] = &part{analysed: true}
 		}
 	}
 	for _, u := range slices.Backward(units) {
 		for _, dep := range u.imports {
-			if concerned[u] != nil && concerned[dep] == nil && isEditable(dep) {
+			if concerned[u] != nil && concerned[dep] == nil && dep.origin == own {
 				concerned[dep] = new(part)
 			}
 		}
 	}
 	return concerned
-}
-
-// isEditable reports whether a package is the user's, or in a folder that a replace directive names below the main module.
-func isEditable(u *unit) bool {
-	m := u.meta.Module
-	return u.origin == own || m != nil && m.Replace != nil && strings.HasPrefix(m.Replace.Path, "./") && m.Replace.Dir != "" && strings.HasPrefix(u.meta.Dir, m.Replace.Dir)
 }
 
 // repairs plans the fixes of some findings.
@@ -165,7 +203,12 @@ func (d *Driver) repairs(ctx context.Context, units []*unit, concerned map[*unit
 		size += d.size(u)
 	}
 	defer pacer.Start(100, analysisSlack(size))()
-	m := engine.Module{Fset: token.NewFileSet(), Info: newInfo(), Whole: true, ReadFile: d.read}
+	m := engine.Module{Fset: token.NewFileSet(), Info: newInfo(), Excluded: d.Excluded, ReadFile: func(path string) ([]byte, error) {
+		if _, isAnalysed := d.digests[path]; isAnalysed {
+			return d.read(path)
+		}
+		return d.files.ReadFile(path) // of a copy of package zerocopy that nothing imports yet
+	}}
 	checked, byID := map[*unit]*types.Package{}, map[string]int{}
 	for _, u := range units {
 		if err := ctx.Err(); err != nil {
@@ -176,11 +219,10 @@ func (d *Driver) repairs(ctx context.Context, units []*unit, concerned map[*unit
 		}
 		pkg, files := d.checkInto(&m, u, checked)
 		if checked[u] = pkg; pkg == nil {
-			m.Whole = false
 			continue
 		}
-		byID[u.meta.ID], m.Whole = len(m.Packages), m.Whole && u.meta.Module != nil && u.origin == own
-		p := engine.ModulePackage{Types: pkg, Files: files}
+		byID[u.meta.ID] = len(m.Packages)
+		p := engine.ModulePackage{Types: pkg, Files: files, Root: rootOf(u)}
 		if concerned[u].analysed && u.result != nil && u.result.Matters {
 			var err error
 			if p.Result, err = engine.Unpack(u.result.packed); err != nil {
@@ -247,24 +289,16 @@ func (find importFunc) Import(path string) (*types.Package, error) {
 }
 
 func newRepair(fset *token.FileSet, r engine.Repair) Repair {
-	repair := Repair{Fix: newFix(fset, r.Fix), Refusal: r.Refusal, Advice: r.Advice}
-	if r.Risk != "" && r.Fix == r.Unsafe && repair.Fix != nil {
-		repair.Fix.Risk = r.Risk
-	} else if r.Risk != "" {
-		if repair.Unsafe = newFix(fset, r.Unsafe); repair.Unsafe != nil {
-			repair.Unsafe.Risk = r.Risk
-		}
-	}
-	return repair
+	return Repair{Fix: newFix(fset, r.Fix), Unsafe: newFix(fset, r.Unsafe), Refusal: r.Refusal, Advice: r.Advice}
 }
 
 // newFix returns nil for a fix that edits cgo's output, which says nothing sure about its input.
 // The go command keeps those files in its cache, under names of its own.
-func newFix(fset *token.FileSet, suggested *analysis.SuggestedFix) *Fix {
+func newFix(fset *token.FileSet, suggested *engine.Fix) *Fix {
 	if suggested == nil {
 		return nil
 	}
-	fix := &Fix{Message: suggested.Message}
+	fix := &Fix{Message: suggested.Message, Risk: suggested.Risk}
 	for _, e := range suggested.TextEdits {
 		from, to := fset.PositionFor(e.Pos, false), fset.PositionFor(max(e.Pos, e.End), false)
 		if filepath.Ext(from.Filename) != ".go" {

@@ -244,7 +244,7 @@ func (r *run) finding(d analysis.Diagnostic) Finding {
 		f.Path = append(f.Path, Step{r.span(related.Pos, related.End), r.shown(related.Pos, related.End), related.Message})
 	}
 	if len(d.SuggestedFixes) > 0 {
-		f.Fix = newFix(r.fset, &d.SuggestedFixes[0])
+		f.Fix = newFix(r.fset, &engine.Fix{SuggestedFix: d.SuggestedFixes[0]})
 	}
 	return f
 }

@@ -29,7 +29,7 @@ func (s *server) mended(snap *snapshot, wanted func(driver.Finding) bool) []driv
 	return all
 }
 
-// fixesOf returns the fixes to offer. An editor shows what it changes, so it gets the unsafe one too.
+// fixesOf returns the fixes to offer. An editor shows what it changes, so it gets an unsafe one too.
 func fixesOf(f driver.Finding) []*driver.Fix {
 	return slices.DeleteFunc([]*driver.Fix{f.Fix, f.Unsafe}, func(fix *driver.Fix) bool { return fix == nil })
 }

@@ -136,6 +136,7 @@ func (w *workspace) run(ctx context.Context, dir string, files driver.Overlay, g
 		d = configured{driver.New(w.analyzer), flags}
 		w.drivers[p.Settings.Path] = d
 	}
+	d.Excluded = p.Settings.Excludes
 	o, err := d.Analyze(ctx, files, graphs...)
 	if err != nil {
 		return nil, err

@@ -23,7 +23,7 @@ import (
 // An opinion is what zcvet makes of all the packages of one program.
 type opinion struct {
 	engine.Result
-	fixes      [unsafe + 1][]*analysis.SuggestedFix
+	fixes      [unsafe + 1][]*engine.Fix
 	module     engine.Module
 	forwarders []*ast.FuncDecl // its ReadFrom and WriteTo methods, whose copies are part of another
 	fset       *token.FileSet
@@ -89,7 +89,7 @@ func analyze(ctx context.Context, m rig.Module, model string, names []string) (m
 
 // add makes a package part of the program's module.
 func (o *opinion) add(pkg *packages.Package, result *engine.Result) {
-	p := engine.ModulePackage{Types: pkg.Types, Files: pkg.Syntax, Result: result}
+	p := engine.ModulePackage{Types: pkg.Types, Files: pkg.Syntax, Result: result, Root: engine.Root{Path: pkg.Module.Path, Dir: pkg.Module.Dir}}
 	for i := range result.Findings {
 		p.Mend = append(p.Mend, i)
 	}
@@ -111,7 +111,7 @@ func (o *opinion) add(pkg *packages.Package, result *engine.Result) {
 
 // mend gathers the fixes of each reach.
 func (o *opinion) mend() error {
-	o.module.Fset, o.module.Whole = o.fset, true
+	o.module.Fset = o.fset
 	mended, err := engine.Mend(o.module)
 	for i, repairs := range mended {
 		result := o.module.Packages[i].Result
@@ -121,7 +121,7 @@ func (o *opinion) mend() error {
 			if !ok {
 				wide = own
 			}
-			for r, fix := range [...]*analysis.SuggestedFix{inFile: own.Safe, inModule: wide.Safe, unsafe: wide.Unsafe} {
+			for r, fix := range [...]*engine.Fix{inFile: own.Safe, inModule: wide.Safe, unsafe: wide.Best} {
 				if fix != nil {
 					o.fixes[r] = append(o.fixes[r], fix)
 				}

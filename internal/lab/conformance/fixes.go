@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -62,7 +64,11 @@ func checkFixes(ctx context.Context, m rig.Module, trials []trial, results []Res
 		}
 		outcomes, err := m.Run(ctx, fixed)
 		for name, text := range originals {
-			err = errors.Join(err, os.WriteFile(name, text, 0o644))
+			if text == nil {
+				err = errors.Join(err, os.Remove(name))
+			} else {
+				err = errors.Join(err, os.WriteFile(name, text, 0o644))
+			}
 		}
 		if err != nil {
 			return err
@@ -123,10 +129,16 @@ func (o *opinion) fixMessages(r reach) []string {
 var errOverlap = errors.New("two edits overlap")
 
 // applyEdits changes the files as the least helpful driver would: it does not
-// remove the imports that an edit leaves unused. It keeps their text in originals.
+// remove the imports that an edit leaves unused. It keeps their text in originals, or nil for a new file.
 func applyEdits(byFile map[string][]edit, originals map[string][]byte) error {
 	for name, edits := range byFile {
+		if _, done := originals[name]; done {
+			continue // the module's copy of package zerocopy, which all programs share
+		}
 		text, err := os.ReadFile(name)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = os.MkdirAll(filepath.Dir(name), 0o755)
+		}
 		if err != nil {
 			return err
 		}

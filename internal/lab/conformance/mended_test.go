@@ -83,7 +83,7 @@ func TestRepairsByHand(t *testing.T) {
 			programs.WriteString(readText(t, filepath.Join(m.Dir, name, rig.MainFile)))
 		}
 	}
-	repairs := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(readText(t, "../../../docs/fixes.md"), -1)
+	repairs := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(readText(t, "../../../docs/recipes.md"), -1)
 	require.NotEmpty(t, repairs)
 	for _, repair := range repairs {
 		assert.True(t, strings.Contains(programs.String(), repair[1]), "no golden program has\n%s", repair[1])

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/zcvet/zcvet/internal/engine"
 	"github.com/zcvet/zcvet/internal/lab/observe/observetest"
 	"github.com/zcvet/zcvet/internal/lab/progen"
 )
@@ -115,13 +116,13 @@ func TestBadFixesAreCaught(t *testing.T) {
 		text, err := os.ReadFile(name)
 		require.NoError(t, err)
 		source := trials[i].fset.AddFile(name, -1, len(text))
-		var fix analysis.SuggestedFix
+		var fix engine.Fix
 		for _, e := range test.edits {
 			at := bytes.Index(text, []byte(e[0]))
 			fix.TextEdits = append(fix.TextEdits, analysis.TextEdit{Pos: source.Pos(at), End: source.Pos(at + len(e[0])), NewText: []byte(e[1])})
 		}
 		trials[i].opinion = &opinion{fset: trials[i].fset}
-		trials[i].fixes[inFile] = []*analysis.SuggestedFix{&fix}
+		trials[i].fixes[inFile] = []*engine.Fix{&fix}
 	}
 
 	results := make([]Result, len(tests))

@@ -57,7 +57,7 @@ func TestExplainPageIsCurrent(t *testing.T) {
 func TestFix(t *testing.T) {
 	sh := lossy(t)
 	sh.expect(0, zcvet(t), "-fix", ".")
-	sh.requireMended()
+	sh.requireMended("ZeroCopySource")
 }
 
 func TestTags(t *testing.T) {

@@ -53,7 +53,7 @@ func TestNeovim(t *testing.T) {
 	sh := lossy(t).with("XDG_STATE_HOME="+home, "XDG_DATA_HOME="+home,
 		"PATH="+filepath.Dir(zcvet(t))+string(os.PathListSeparator)+os.Getenv("PATH"))
 	sh.expect(0, nvim, "--headless", "--clean", "-n", "-u", filepath.Join(home, "init.lua"), "-l", script)
-	sh.requireMended()
+	sh.requireMended("ZeroCopySource")
 }
 
 var editedFile = flag.String("edit", filepath.Join("testdata", "send.go"), "the `file` that BenchmarkEdit edits")

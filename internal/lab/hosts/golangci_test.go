@@ -63,6 +63,7 @@ func TestGolangciLint(t *testing.T) {
 	assert.Equal(t, first[1].Text, rest[0].Text)
 
 	sh.edit(" //nolint:zcvet", "")
+	configure("# unsafe-fixes: false", "unsafe-fixes: true")
 	sh.lint(0, "--fix")
-	sh.requireMended()
+	sh.requireMended("WriteTo")
 }

@@ -124,9 +124,9 @@ func (s shell) edit(old, replacement string) {
 }
 
 // requireMended checks that send.go builds, has no finding, and gained one method.
-func (s shell) requireMended() {
+func (s shell) requireMended(method string) {
 	s.t.Helper()
 	s.expect(0, "go", "build", ".")
 	s.expect(0, zcvet(s.t), "report", ".")
-	require.Equal(s.t, 1, strings.Count(drivertest.Read(s.t, s.path("send.go")), ") WriteTo("))
+	require.Equal(s.t, 1, strings.Count(drivertest.Read(s.t, s.path("send.go")), ") "+method+"("))
 }

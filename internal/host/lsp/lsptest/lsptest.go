@@ -101,11 +101,14 @@ func URI(path string) string {
 // Document returns the identifier of a path.
 func Document(path string) Object { return Object{"uri": URI(path)} }
 
-// Initialize starts a session with no root folder, and no capability but for quick fixes.
+// Initialize starts a session with no root folder, and no capability but for quick fixes, which may create files.
 func (e *Editor) Initialize(options any) {
 	e.t.Helper()
 	literals := Object{"codeActionKind": Object{"valueSet": []string{"quickfix"}}}
-	capabilities := Object{"textDocument": Object{"codeAction": Object{"codeActionLiteralSupport": literals}}}
+	capabilities := Object{
+		"textDocument": Object{"codeAction": Object{"codeActionLiteralSupport": literals}},
+		"workspace":    Object{"workspaceEdit": Object{"resourceOperations": []string{"create"}}},
+	}
 	require.Nil(e.t, e.Call("initialize", Object{"capabilities": capabilities, "initializationOptions": options}, nil))
 	e.Notify("initialized", Object{})
 }

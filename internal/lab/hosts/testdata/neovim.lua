@@ -1,7 +1,7 @@
 -- Mends send.go as a user would. An error makes Neovim exit with status 1.
 
 local function await(what, done)
-  assert(vim.wait(240000, done, 20), 'timed out waiting for ' .. what)
+  assert(vim.wait(40000, done, 20), 'timed out waiting for ' .. what)
 end
 
 local function findings()
@@ -24,8 +24,11 @@ local at = vim.lsp.util.make_position_params(0, 'utf-16')
 local _, hover = next(vim.lsp.buf_request_sync(0, 'textDocument/hover', at, 240000))
 assert(hover.result.contents.value:find('io.Copy: user space', 1, true), vim.inspect(hover))
 
-vim.api.nvim_win_set_cursor(0, { d.lnum + 1, d.col })
-vim.lsp.buf.code_action({ apply = true })
-await('the quick fix', function() return vim.bo.modified end)
-await('the findings to clear before a save', function() return #findings() == 0 end)
-vim.cmd.write()
+-- The first fix creates the files of package zerocopy, and the second finds them unsaved.
+for left = 1, 0, -1 do
+  d = findings()[left + 1]
+  vim.api.nvim_win_set_cursor(0, { d.lnum + 1, d.col })
+  vim.lsp.buf.code_action({ apply = true, filter = function(action) return action.isPreferred end })
+  await('a finding to clear before a save', function() return #findings() == left end)
+end
+vim.cmd.wall()

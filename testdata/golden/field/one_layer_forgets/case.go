@@ -2,7 +2,7 @@
 // server forwards ReadFrom when it can, but the tracing one beneath it has
 // none, so the fallback always runs.
 //
-//golden:kernel=none fix=yes
+//golden:kernel=none fix=unsafe
 package onelayerforgets
 
 import (

@@ -1,7 +1,7 @@
 // Package slotlistener caps the number of open connections. Its connection
 // type overrides only Close, but that hides ReadFrom from the HTTP server.
 //
-//golden:kernel=none fix=yes
+//golden:kernel=none fix=unsafe
 package slotlistener
 
 import (

@@ -1,6 +1,6 @@
 // Package closes_at_eof has a reader that runs a hook when its stream ends.
 //
-//golden:kernel=none fix=unsafe
+//golden:kernel=none fix=yes
 package closes_at_eof
 
 import (

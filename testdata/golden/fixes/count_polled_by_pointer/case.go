@@ -1,7 +1,7 @@
 // Package count_polled_by_pointer hands the address of a count to a function
 // that polls it, while the source stays open.
 //
-//golden:kernel=none fix=unsafe
+//golden:kernel=none fix=yes
 package count_polled_by_pointer
 
 import (

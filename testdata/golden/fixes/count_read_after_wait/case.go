@@ -1,7 +1,7 @@
 // Package count_read_after_wait reads an atomic count only after a helper has
 // waited for the copy's goroutine.
 //
-//golden:kernel=none fix=unsafe
+//golden:kernel=none fix=yes
 package count_read_after_wait
 
 import (

@@ -2,7 +2,7 @@
 // before each block, as flow control. A forwarding ReadFrom would splice, but
 // the counter would stand still until the end.
 //
-//golden:kernel=none fix=unsafe
+//golden:kernel=none fix=yes
 package counter_watched
 
 import (

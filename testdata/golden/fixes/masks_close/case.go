@@ -2,7 +2,7 @@
 // across a function that closes its source. Dropping the wrapper would
 // restore sendfile but close the file too early.
 //
-//golden:kernel=none fix=unsafe
+//golden:kernel=none fix=yes
 package masks_close
 
 import (

@@ -1,7 +1,7 @@
 // Package listenerwrapsconn caps open connections with a listener that wraps
 // each one to release its slot. The server finds no ReadFrom on the wrapper.
 //
-//golden:kernel=none fix=yes
+//golden:kernel=none fix=unsafe
 package listenerwrapsconn
 
 import (

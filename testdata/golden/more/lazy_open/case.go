@@ -1,6 +1,6 @@
 // Package lazy_open opens its file on the first read.
 //
-//golden:kernel=none fix=unsafe
+//golden:kernel=none fix=yes
 package lazy_open
 
 import (

@@ -1,7 +1,7 @@
 // Package pool_recorder takes its status recorder from a sync.Pool. It has no
 // ReadFrom, so sendfile is lost.
 //
-//golden:kernel=none fix=unsafe
+//golden:kernel=none fix=yes
 package pool_recorder
 
 import (

@@ -2,7 +2,7 @@
 // the packet method and not io.WriterTo, so nothing is forwarded and splice is
 // lost.
 //
-//golden:kernel=none fix=yes
+//golden:kernel=none fix=unsafe
 package nopcloserunix
 
 import (
