@@ -95,12 +95,15 @@ func TestRandomFormulas(t *testing.T) {
 			}
 			require.Equal(t, projection, table.truth(table.Project(a, kept)), "seed %d", seed)
 
-			later, single, count := false, false, 0
+			later, single, count, earlier := false, false, 0, x
 			for v := variables - 1; v >= 0; v-- {
 				if x.dependsOn(v) {
 					later, count = true, count+1
 				}
 				single = single || x == literal(v) || x == ^literal(v)
+				either := earlier&literal(v)>>(1<<v) | earlier&^literal(v)
+				earlier = either | either<<(1<<v)
+				require.Equal(t, earlier, table.truth(table.Before(a, marks[v])), "seed %d", seed)
 				require.Equal(t, later, table.DependsOnLater(a, marks[v]), "seed %d", seed)
 				require.Equal(t, single, table.IsLiteralAfter(a, marks[v]), "seed %d", seed)
 			}
