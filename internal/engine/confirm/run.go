@@ -23,13 +23,26 @@ type run struct {
 	trial     bool
 	open      bool // its arguments stand for those of a caller out of sight
 	undecided bool // it replays a copy with the graph's answers
+
+	writers map[*interp.Atom][]*graph.Node // that the graph gives to each handler which the run has made
 }
 
 func (s *slice) newRun() *run {
 	m := interp.New(s.World)
 	r := &run{slice: s, m: m, http: httpmodel.New(m, s.framing), describer: s.summaries.Describer(m), limit: max(0, min(runSteps, s.steps))}
 	m.Host, m.Helpers, r.http.Unframed = r, &s.helpers, s.unframed
+	if !s.Strict {
+		r.writers, m.OnBox = map[*interp.Atom][]*graph.Node{}, r.noteHandler
+	}
 	return r
+}
+
+func (r *run) noteHandler(fn *ir.Func, box *ir.Instr, v interp.Value) {
+	for _, o := range v {
+		if o.Has(known.ServeHTTP) && !o.Type.Std {
+			r.writers[o.Atom] = append(r.writers[o.Atom], r.Graph.HandlerWriters(fn, box)...)
+		}
+	}
 }
 
 func (r *run) run(from root, args []interp.Value) {
@@ -76,7 +89,9 @@ func (r *run) callUncalled(a *interp.Atom) {
 	case fn != nil && r.Leads(fn):
 		r.http.NewRequest(r.framing.ArrivesUnframed(fn) && !r.m.IsExposed(a))
 		args := r.openArgs(fn)
-		if r.Graph.HasCaller(fn) || r.Strict && r.Graph.IsExposed(fn) {
+		if own := interp.NewLazy(r.writers[a]...); own.Kind == interp.Lazy && bound == 1 {
+			args = []interp.Value{nil, own.Value(), nil}
+		} else if r.Graph.HasCaller(fn) || r.Strict && r.Graph.IsExposed(fn) {
 			args, r.widened[fn] = make([]interp.Value, len(fn.Params)), !r.trial && r.m.Steps < r.limit
 		}
 		if payload.Kind == interp.Function {

@@ -174,11 +174,12 @@ func (g *Graph) open(p *Proc) {
 // isReturned reports whether p is a closure that its package makes for importers. Such a handler is a part
 // of some listener's set-up, and the importer that joins the two sees whether the connections are sockets.
 func (g *Graph) isReturned(p *Proc) bool {
-	if !p.Func.Literal || len(p.makers) != 1 || !p.makers[0].Func.Exported {
+	if !p.Func.Literal || p.Func.Unit() != g.own {
 		return false
 	}
-	isIt := func(l *Label) bool { return l.Kind == Func && ir.Lookup(g.program, l.Ref) == p.Func }
-	return slices.ContainsFunc(g.procs[p.makers[0].Func].results, func(n *Node) bool { return slices.ContainsFunc(g.Labels(n), isIt) })
+	isIt := func(l *Label) bool { return l.Kind == Func && l.Ref == ir.Ref{Pkg: g.own.Path, Name: p.Func.Name} }
+	holdsIt := func(n *Node) bool { return slices.ContainsFunc(g.Labels(n), isIt) }
+	return slices.ContainsFunc(g.own.Funcs, func(fn *ir.Func) bool { return fn.Exported && slices.ContainsFunc(g.procs[fn].results, holdsIt) })
 }
 
 // supply adds to n what code out of sight may pass as a t.

@@ -245,6 +245,9 @@ func (g *Graph) applyMethod(c invocation, l *Label) {
 	if m == nil || known.CalledByCopy(c.method) && c.method != "WriteHeader" && l.Type.IsStream() {
 		return // a stream's WriteTo or ReadFrom is judged with the copy that calls it
 	}
+	if c.method == known.ServeHTTP && l.Kind == Box && !l.Type.Std {
+		g.flow(c.arg(0), g.part(l, writerPart).inside)
+	}
 	if p := g.methods[methodKey{l, m}]; p != nil {
 		g.bind(c, p, 1)
 		return

@@ -9,7 +9,7 @@ import (
 // The parts that only the graph gives to standard structs.
 const (
 	routesPart  = "routes"  // the handlers of a ServeMux
-	writerPart  = "writer"  // the writers that a ServeMux is given
+	writerPart  = "writer"  // the writers that a ServeMux, or a handler in an interface, is given
 	contentPart = "content" // of a sync.Map or an atomic value
 )
 
@@ -174,6 +174,17 @@ func (g *Graph) MuxWriters(choose func(*Label) bool) (nodes []*Node) {
 	for _, mux := range g.muxes {
 		if choose(mux) {
 			nodes = append(nodes, mux.Part(writerPart))
+		}
+	}
+	return nodes
+}
+
+// HandlerWriters returns the writers that are given to the handler which an instruction of fn puts in an interface.
+// The parameter of its method would also have those of every other handler of that type.
+func (g *Graph) HandlerWriters(fn *ir.Func, box *ir.Instr) (nodes []*Node) {
+	for _, l := range g.Labels(g.Reg(fn, box.Dst)) {
+		if l.Instr == box {
+			nodes = append(nodes, l.Part(writerPart))
 		}
 	}
 	return nodes

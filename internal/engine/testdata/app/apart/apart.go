@@ -54,7 +54,21 @@ type audited struct{ http.ResponseWriter }
 
 var health http.Handler = &page{text("ok")}
 
+type shelf struct{ from source }
+
+func (s *shelf) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var zero os.FileInfo
+	http.ServeContent(w, r, "", zero.ModTime(), s.from.get())
+}
+
+var shelves = map[string]http.Handler{}
+
+// AddShelf leaves a handler for later. It gets only the writers that are passed to what the map holds.
+func AddShelf(name string) { shelves[name] = &shelf{path(name)} }
+
 func Serve() {
+	http.HandleFunc("/shelf", func(w http.ResponseWriter, r *http.Request) { shelves[r.Host].ServeHTTP(w, r) })
+	http.HandleFunc("/index", func(w http.ResponseWriter, r *http.Request) { (&shelf{text("index")}).ServeHTTP(audited{w}, r) })
 	http.HandleFunc("/health", func(w http.ResponseWriter, r *http.Request) { health.ServeHTTP(audited{w}, r) })
 	http.Handle("/big", &page{path("big")})
 	http.ListenAndServe("", nil)
