@@ -92,6 +92,10 @@ func run(config Config, in *Input) *checker {
 			continue
 		}
 		c.bypass(s)
+		if isForCallers(s.Src) || isForCallers(s.Dst) {
+			c.undecided(s)
+			continue
+		}
 		c.appended(s)
 		if loss := c.loss(s); loss != nil {
 			c.loop(s, loss)
@@ -265,6 +269,9 @@ func isCredible(s *stream.Stream) bool {
 	end := s.End()
 	return !end.Open || end.IsConn
 }
+
+// isForCallers reports whether the end of s is a parameter that may as well be a buffer, and whose callers show what it is.
+func isForCallers(s *stream.Stream) bool { return s.End().Called && !s.End().IsConn }
 
 // isServed reports whether a copy involves a ResponseWriter, or the connection beneath one.
 func isServed(c stream.Copy) bool {

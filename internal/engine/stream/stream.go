@@ -31,6 +31,7 @@ type Stream struct {
 	Served   bool   // the end is the connection of an HTTP server
 	IsConn   bool   // for Open: it is a net.Conn
 	Given    bool   // for Open: a caller supplies it, so it may also be any wrapper
+	Called   bool   // for Given: the function has callers in sight, or can have them only in its own module
 	Dynamic  bool   // for Unknown: a method of an interface returns it, and an importer may know which
 	Small    bool   // a constant or a buffer's size bounds it below [SmallSize]
 	Implicit bool   // the copying function adds this layer by itself

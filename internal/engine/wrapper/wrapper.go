@@ -243,6 +243,9 @@ func (d *Describer) end(a *interp.Atom, side stream.Side) *stream.Stream {
 		return &stream.Stream{Kind: e.Kind, Name: a.Type.Name, Served: e.Served, Access: e.Access}
 	}
 	s := &stream.Stream{Kind: stream.Open, Name: e.Name, Open: true, Given: a.Given, Served: e.Served, Kinds: d.KindsHere(a)}
+	if fn := a.Made.Func; a.Given && fn != nil {
+		s.Called = d.Graph.HasCaller(fn) || slices.Contains(strings.Split(fn.Unit().Path, "/"), "internal")
+	}
 	s.IsConn = !slices.ContainsFunc(e.Kinds, stream.Kind.IsFile)
 	if len(s.Kinds) == 0 || s.Kinds[0] != e.Kinds[0] {
 		return &stream.Stream{Name: "a type assertion has ruled out what it most likely is"}

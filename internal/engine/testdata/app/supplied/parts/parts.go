@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"strings"
 )
 
 type plain struct{ io.Writer }
@@ -29,4 +30,18 @@ func Overlay(backend *net.TCPConn) func(net.Conn) {
 
 func Public(backend *net.TCPConn) func(net.Conn) {
 	return func(c net.Conn) { io.Copy(plain{c}, backend) } // want `hidden: parts.plain has no ReadFrom`
+}
+
+// Render has a caller here, and that passes memory.
+func Render(text io.Reader) {
+	f, _ := os.Create("page")
+	io.Copy(plain{f}, text)
+}
+
+func Greet() { Render(strings.NewReader("hello")) }
+
+// Import has none.
+func Import(data io.Reader) {
+	f, _ := os.Create("import")
+	io.Copy(plain{f}, data) // want `hidden: plain has no ReadFrom.*if the source is a socket or file`
 }
