@@ -21,6 +21,9 @@ func (p *planner) drop(made stream.Site, b dispatch.Blocker) (*remedy, *Refusal)
 		return nil, no
 	}
 	inner, t := p.wrapped(c.Node(), b.Side)
+	if inner == nil && b.Layer.Layer.Std {
+		return nil, Standard.Of(b.Layer.Name)
+	}
 	if inner == nil || !isStreamOn(b.Side, p.Info.TypeOf(inner)) || contains[*ast.CompositeLit](inner) && kindOf(c) != edge.CallExpr_Args || !p.isOnlyCopied(c) {
 		return nil, InUse.Of(b.Layer.Name)
 	}

@@ -217,10 +217,9 @@ func (p *planner) plan(f *check.Finding) (safe, best, plain plan, no *Refusal) {
 					ways[i].safe = append(ways[i].safe, pl...)
 				}
 			}
-			if noZeroCopy == nil || noZeroCopy.Reason == NoGain || e.Blocker.Layer == nil && e.Op != stream.Loop {
-				noZeroCopy = noPlain
+			if no == nil && byPlain == nil && byZeroCopy == nil {
+				no = p.explain(e, noPlain, noZeroCopy)
 			}
-			no = cmp.Or(no, noZeroCopy)
 		}
 		switch {
 		case ways[0].safe != nil:
@@ -235,6 +234,25 @@ func (p *planner) plan(f *check.Finding) (safe, best, plain plan, no *Refusal) {
 		return safe, best, plain, nil
 	}
 	return nil, nil, nil, cmp.Or(no, NoCopy.Refuse())
+}
+
+// explain returns the most telling reason that a copy has no fix: an obstacle that no way can get past, if there is one.
+func (p *planner) explain(e check.Evidence, noPlain, noZeroCopy *Refusal) *Refusal {
+	for _, b := range e.Loss.Blockers {
+		if l := b.Layer.Layer; l == nil || l.Module == "" && !l.Std {
+			continue
+		}
+		if _, no := p.typeOf(b.Layer); no.Reason != NoGain {
+			return no
+		}
+		if d, _ := p.unblock(e.Sighting, b); d.no != nil && b.Layer.Layer.Package != "bufio" {
+			return d.no
+		}
+	}
+	if noZeroCopy.Reason == NoGain || noZeroCopy.Reason == Framework {
+		return noPlain // a dependency's writer that is no obstacle hands on a ReadFrom
+	}
+	return noZeroCopy
 }
 
 // confine returns a filter that refuses a plan which the host cannot carry out for f.

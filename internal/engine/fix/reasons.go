@@ -70,6 +70,7 @@ const (
 	HasMethod
 	Inherited
 	Recursion
+	Standard
 	InUse
 	Section
 	OddLoop
@@ -92,7 +93,7 @@ var reasons = [...]reason{
 	NeedsBytes:    {"needs-bytes", "the wrapper may need the bytes", "checks/README.md", ""},
 	NoCopy:        {"no-copy", "no copy is in sight to hold a fix against", "recipes.md#a-forwarding-method", ""},
 	Dependency:    {"dependency", "%s belongs to another module", "recipes.md#a-dependencys-wrapper", ""},
-	Framework:     {"framework", "%s belongs to another module, and going round it loses the status that it records", "recipes.md#a-dependencys-wrapper", ""},
+	Framework:     {"framework", "%s belongs to another module, and going round it would skip its work", "recipes.md#a-dependencys-wrapper", ""},
 	Elsewhere:     {"elsewhere", "the repair needs other files than the finding's", optInByHand, ""},
 	Uneditable:    {"uneditable", "the code is generated, differs between builds, or has changed on disk", optInByHand, ""},
 	Excluded:      {"excluded", "it would edit %s, which exclude in .zcvet.yml names", optInByHand, ""},
@@ -104,6 +105,7 @@ var reasons = [...]reason{
 	HasMethod:     {"has-method", "%s is taken, by a method or field that does something else", optInByHand, ""},
 	Inherited:     {"inherited", "%s would inherit the method, and skip its own Read or Write", "recipes.md#a-forwarding-method", "add a method that forwards, and one to %s, which would inherit it"},
 	Recursion:     {"recursion", "a WriteTo or ReadFrom relies on it, so as not to call itself", "recipes.md#a-forwarding-method", "change this copy alone, since a WriteTo or ReadFrom would call itself"},
+	Standard:      {"std", "%s has work to do, and no method can be added to it", optInByHand, ""},
 	InUse:         {"in-use", "%s is used as more than a reader or a writer, so it cannot be dropped", "recipes.md#a-forwarding-method", ""},
 	Section:       {"section", "a kernel copy would move the file's offset, which %s leaves alone", "recipes.md#sections-of-a-shared-file", ""},
 	OddLoop:       {"loop", "the loop does more with its buffer, its count or its errors than new code could repeat", "recipes.md#a-loop", ""},
