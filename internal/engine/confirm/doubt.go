@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/interp"
 	"github.com/zcvet/zcvet/internal/engine/ir"
@@ -12,9 +13,6 @@ import (
 )
 
 // What the runs of a slice may have missed is listed too, so that a part never passes for the whole.
-
-// maxReplays bounds the copies of one function that are run again with the graph's answers.
-const maxReplays = 32
 
 // A sighted is a wrapper at a copy.
 type sighted struct {
@@ -73,8 +71,8 @@ func (s *slice) addUndecided() {
 
 // replay runs each copy by itself, with the graph's answer for each end.
 func (s *slice) replay() {
-	s.abandoned = s.abandoned || len(s.copies) > maxReplays
-	for _, c := range s.copies[:min(len(s.copies), maxReplays)] {
+	s.abandoned = s.abandoned || len(s.copies) > bound.Replays
+	for _, c := range s.copies[:min(len(s.copies), bound.Replays)] {
 		r := s.newRun()
 		r.undecided = !s.Strict
 		r.http.NewRequest(false)
@@ -83,7 +81,7 @@ func (s *slice) replay() {
 	}
 }
 
-var tooManyPaths = &stream.Stream{Name: interp.PastBound("a function on the way to it has more paths than can be followed"), CutShort: true}
+var tooManyPaths = &stream.Stream{Name: bound.Reached("a function on the way to it has more paths than can be followed"), CutShort: true}
 
 // addUnreached lists the package's own copies that no run got to, and those that some run may have missed.
 func (s *slice) addUnreached() {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/dispatch"
 	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/interp"
@@ -67,13 +68,13 @@ func (s *slice) prove() {
 		s.prover = s.newProver()
 	}
 	strict := s.prover.newSlice(s.fn, s.copies, s.Slice)
-	steps := pinSteps
+	steps := bound.PinSteps
 	if !slices.ContainsFunc(claims, isPinned) {
 		if s.proofs == PinsOnly {
 			strict.addUnproven(claims, unproven)
 			return
 		}
-		steps = verdictSteps
+		steps = bound.VerdictSteps
 	}
 	if !strict.runStrictly(claims, steps) {
 		return
@@ -86,8 +87,6 @@ func (s *slice) prove() {
 		}
 	}
 }
-
-const verdictSteps, pinSteps = 500_000, 3_000_000
 
 // runStrictly adds all that may happen on the ways of some claims, and reports whether it got to the end.
 func (s *slice) runStrictly(claims []*stream.Sighting, steps int) (finished bool) {
@@ -172,7 +171,7 @@ func (s *slice) addMissed(claims []*stream.Sighting) {
 
 var (
 	unproven       = &stream.Stream{Name: "zcvet cannot follow every step on the way to it"}
-	tooLongToProve = &stream.Stream{Name: interp.PastBound("to follow every path to it takes too many steps"), CutShort: true}
+	tooLongToProve = &stream.Stream{Name: bound.Reached("to follow every path to it takes too many steps"), CutShort: true}
 )
 
 // addUnproven makes each claim unknown that no strict run has got to, so that silence is never taken for a proof.

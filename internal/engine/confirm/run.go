@@ -3,6 +3,7 @@ package confirm
 import (
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/httpmodel"
@@ -29,7 +30,7 @@ type run struct {
 
 func (s *slice) newRun() *run {
 	m := interp.New(s.World)
-	r := &run{slice: s, m: m, http: httpmodel.New(m, s.framing), describer: s.summaries.Describer(m), limit: max(0, min(runSteps, s.steps))}
+	r := &run{slice: s, m: m, http: httpmodel.New(m, s.framing), describer: s.summaries.Describer(m), limit: max(0, min(bound.RunSteps, s.steps))}
 	m.Host, m.Helpers, r.http.Unframed = r, &s.helpers, s.unframed
 	if !s.Strict {
 		r.writers, m.OnBox = map[*interp.Atom][]*graph.Node{}, r.noteHandler
@@ -47,7 +48,7 @@ func (r *run) noteHandler(fn *ir.Func, box *ir.Instr, v interp.Value) {
 
 func (r *run) run(from root, args []interp.Value) {
 	r.http.NewRequest(r.framing.ArrivesUnframed(from.fn))
-	r.from, r.limit = from.fn, r.limit+stepsPerInstr*from.fn.Size()
+	r.from, r.limit = from.fn, r.limit+bound.StepsPerInstr*from.fn.Size()
 	r.within(func() {
 		for _, v := range r.m.Run(from.site, from.fn, args) {
 			r.m.Leave(v)
@@ -72,7 +73,7 @@ func (r *run) finish() {
 
 // within bounds the work between the calls of a run. The limit has grown with each route that the run has registered.
 func (r *run) within(work func()) {
-	if !r.m.Within(runSteps+r.limit, work) {
+	if !r.m.Within(bound.RunSteps+r.limit, work) {
 		r.doubtful, r.abandoned = true, true
 	}
 }
@@ -80,7 +81,7 @@ func (r *run) within(work func()) {
 // callUncalled calls a closure or a handler as code outside the run would.
 func (r *run) callUncalled(a *interp.Atom) {
 	site := &interp.Site{Origin: interp.Origin{Via: a.Via}}
-	fn, bound := r.m.Body(a)
+	fn, supplied := r.m.Body(a)
 	r.m.MarkCalled(a)
 	r.m.Escape(a.Value(), ir.Shared) // it may have been called before
 	switch payload := a.Payload(); {
@@ -89,7 +90,7 @@ func (r *run) callUncalled(a *interp.Atom) {
 	case fn != nil && r.Leads(fn):
 		r.http.NewRequest(r.framing.ArrivesUnframed(fn) && !r.m.IsExposed(a))
 		args := r.openArgs(fn)
-		if own := interp.NewLazy(r.writers[a]...); own.Kind == interp.Lazy && bound == 1 {
+		if own := interp.NewLazy(r.writers[a]...); own.Kind == interp.Lazy && supplied == 1 {
 			args = []interp.Value{nil, own.Value(), nil}
 		} else if r.Graph.HasCaller(fn) || r.Strict && r.Graph.IsExposed(fn) {
 			args, r.widened[fn] = make([]interp.Value, len(fn.Params)), !r.trial && r.m.Steps < r.limit
@@ -99,9 +100,9 @@ func (r *run) callUncalled(a *interp.Atom) {
 		}
 		for _, v := range r.m.Branch(a.Value(), func(a *interp.Atom) []interp.Value {
 			if a.Kind == interp.Box {
-				return r.m.Invoke(site, a.Value(), known.ServeHTTP, args[bound:])
+				return r.m.Invoke(site, a.Value(), known.ServeHTTP, args[supplied:])
 			}
-			return r.m.Call(site, a.Value(), args[bound:])
+			return r.m.Call(site, a.Value(), args[supplied:])
 		}) {
 			r.m.Leave(v)
 		}
@@ -150,11 +151,11 @@ func (r *run) Follows(fn *ir.Func) bool { return r.Has(fn) }
 
 func (r *run) Admits(fn *ir.Func) bool {
 	if !r.entered[fn] {
-		credit := stepsPerInstr * fn.Size()
+		credit := bound.StepsPerInstr * fn.Size()
 		r.limit, r.steps = r.limit+credit, r.steps+credit
 	}
 	// Once the slice has taken twice its steps, a function that gets a run of its own is not run again for each caller.
-	admitted := r.m.Steps < r.limitFor(fn) && (r.steps > -sliceSteps || fn == r.from || !r.queued[rootKey{fn: fn}])
+	admitted := r.m.Steps < r.limitFor(fn) && (r.steps > -bound.SliceSteps || fn == r.from || !r.queued[rootKey{fn: fn}])
 	r.entered[fn] = r.entered[fn] || admitted
 	return admitted
 }
@@ -165,10 +166,10 @@ func (r *run) limitFor(fn *ir.Func) int {
 	switch {
 	case r.Leads(fn):
 		return r.limit
-	case fn.Streams && fn.Results > 0 && fn.Size() <= maxConstructor:
-		return r.limit + runSteps/2
+	case fn.Streams && fn.Results > 0 && fn.Size() <= bound.ConstructorSize:
+		return r.limit + bound.RunSteps/2
 	case r.entered[fn] && !fn.Streams:
-		return r.limit - runSteps/2
+		return r.limit - bound.RunSteps/2
 	}
 	return r.limit
 }
@@ -181,11 +182,11 @@ func (r *run) Skipped(site *interp.Site, fn *ir.Func) {
 		r.widened[fn] = r.widened[fn] && r.entered[fn]
 		r.enqueue(fn, site)
 	case site.Instr == nil:
-		r.adrift = true
+		r.lazyRoutes = true
 	default:
 		// The graph has a route's handler as a callee of the call that serves it, not of the one that registers it.
 		f, _ := known.Lookup(site.Instr.Ref.Pkg, site.Instr.Ref.Name)
-		r.adrift = r.adrift || f.Model == known.Route || f.Model == known.Use || f.Model == known.Group || f.Model == known.Nest
+		r.lazyRoutes = r.lazyRoutes || f.Model == known.Route || f.Model == known.Use || f.Model == known.Group || f.Model == known.Nest
 		r.enqueueTargets(nil, site.Instr, site)
 	}
 }

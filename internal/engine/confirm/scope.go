@@ -3,8 +3,8 @@ package confirm
 import (
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/graph"
-	"github.com/zcvet/zcvet/internal/engine/interp"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
@@ -31,7 +31,7 @@ func (c *confirmer) slice(fn *ir.Func, copies []*graph.Copy) *graph.Slice {
 	s := c.Graph.Slice(copies, scope)
 	switch units := s.Units(); {
 	case c.isDoneBelow(units), !units[c.Own] && !c.local(fn).IsValid():
-	case mayPass && len(units) > maxPackages && !s.PassesThrough(c.Own):
+	case mayPass && len(units) > bound.Packages && !s.PassesThrough(c.Own):
 		c.addTooWide(fn, copies)
 	case !mayPass || c.haveEnds(copies, c.Graph.Labels):
 		return s
@@ -39,11 +39,7 @@ func (c *confirmer) slice(fn *ir.Func, copies []*graph.Copy) *graph.Slice {
 	return nil
 }
 
-// maxPackages bounds the slice of a copy whose streams this package never handles. In a wider one the graph
-// has merged nearly all the program's streams, and a run would only repeat its guesses.
-const maxPackages = 96
-
-var tooWide = &stream.Stream{Name: interp.PastBound("more than %d packages have a part in it", maxPackages), CutShort: true}
+var tooWide = &stream.Stream{Name: bound.Reached("more than %d packages have a part in it", bound.Packages), CutShort: true}
 
 // addTooWide lists copies as unknown, so that no narrower view of them passes for the whole.
 func (c *confirmer) addTooWide(fn *ir.Func, copies []*graph.Copy) {

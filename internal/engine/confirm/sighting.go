@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/interp"
 	"github.com/zcvet/zcvet/internal/engine/ir"
@@ -13,10 +14,6 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/wrapper"
 )
 
-// maxPairs is the number of pairs up to which each source is tried with each destination.
-// Past it, each stream is tried with the plainest few at the other end.
-const maxPairs, plainest = 64, 3
-
 // Copy records each pair of streams that can meet at one of the slice's copies.
 func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp.Value) {
 	defer r.http.Wrote(dst)
@@ -24,7 +21,7 @@ func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp
 		return
 	}
 	sources, destinations := r.describe(src, stream.Source), r.describe(dst, stream.Destination)
-	many := len(sources)*len(destinations) > maxPairs && !r.Strict
+	many := len(sources)*len(destinations) > bound.Pairs && !r.Strict
 	if many {
 		wrapper.SortPlainestFirst(sources)
 		wrapper.SortPlainestFirst(destinations)
@@ -33,13 +30,13 @@ func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp
 	if common == nil {
 		return
 	}
-	finished := r.m.Aside(interp.MaxOptions*maxPairs*plainest, func() {
+	finished := r.m.Aside(bound.Options*bound.Pairs*bound.Partners, func() {
 		partners := make([]int, len(destinations))
 		for _, from := range sources {
 			met := 0
 			for j, to := range destinations {
 				when := r.m.Conds.And(from.When, to.When)
-				if when == cond.Never || many && met >= plainest && partners[j] >= plainest {
+				if when == cond.Never || many && met >= bound.Partners && partners[j] >= bound.Partners {
 					continue
 				}
 				met, partners[j] = met+1, partners[j]+1
@@ -80,14 +77,14 @@ func (r *run) isOwnFile(end *stream.Stream) bool {
 	return end.Kind == stream.File && end.Made.IsValid() && r.ForeignModule(end.Made.Package) == ""
 }
 
-var manyCopies = &stream.Stream{Name: interp.PastBound("the copies of its function take more than %d steps", sliceSteps), CutShort: true}
+var manyCopies = &stream.Stream{Name: bound.Reached("the copies of its function take more than %d steps", bound.SliceSteps), CutShort: true}
 
 var keptEnd = &stream.Stream{Name: "a dependency keeps it in a package variable, where calls that zcvet does not follow may wrap it"}
 
 // describe returns what one end of a copy can be. A run that is far past its limit
 // admits no call, but may be in a function with thousands of copies.
 func (r *run) describe(v interp.Value, side stream.Side) []wrapper.Description {
-	if r.m.Steps > r.limit+sliceSteps {
+	if r.m.Steps > r.limit+bound.SliceSteps {
 		r.doubtful = true
 		return []wrapper.Description{{Stream: manyCopies, When: r.m.Path}}
 	}

@@ -3,21 +3,12 @@ package confirm
 import (
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/interp"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/stream"
-)
-
-// The bounds on work. A function's first call in a slice pays for itself, so only
-// repeated calls and loops use them up, and the work stays linear in the slice.
-const (
-	runSteps      = 20_000 // from one root
-	sliceSteps    = 80_000 // from all roots
-	stepsPerInstr = 12     // what each instruction of a function brings
-
-	maxConstructor = 64 // the instructions of a function that is run for its result even past those bounds
 )
 
 // A slice is the work on the copies of one function.
@@ -29,17 +20,17 @@ type slice struct {
 	first  int                  // of its sightings
 	kept   map[stream.Site]bool // see [graph.Slice.Kept]
 
-	steps     int // that are left
-	helpers   interp.Helpers
-	entered   map[*ir.Func]bool
-	widened   map[*ir.Func]bool // it has been run with the graph's answer for each parameter
-	queued    map[rootKey]bool
-	queue     [2][]root // declarations, then literals
-	visited   map[*graph.Call]bool
-	abandoned bool // a function ran out of steps
-	adrift    bool // a router was given a handler that the graph supplies
-	unframed  bool // a handler may be given a reply that can no longer have a length
-	doubtful  bool // a way to the copies may have been missed
+	steps      int // that are left
+	helpers    interp.Helpers
+	entered    map[*ir.Func]bool
+	widened    map[*ir.Func]bool // it has been run with the graph's answer for each parameter
+	queued     map[rootKey]bool
+	queue      [2][]root // declarations, then literals
+	visited    map[*graph.Call]bool
+	abandoned  bool // a function ran out of steps
+	lazyRoutes bool // a router was given a handler that the graph supplies
+	unframed   bool // a handler may be given a reply that can no longer have a length
+	doubtful   bool // a way to the copies may have been missed
 }
 
 // A root is a function to start from, and the call that was not followed, if any.
@@ -74,7 +65,7 @@ func (c *confirmer) confirm(fn *ir.Func, copies []*graph.Copy) {
 
 func (c *confirmer) newSlice(fn *ir.Func, copies []*graph.Copy, part *graph.Slice) *slice {
 	s := &slice{
-		confirmer: c, Slice: part, fn: fn, copies: copies, first: len(c.Sightings), steps: sliceSteps,
+		confirmer: c, Slice: part, fn: fn, copies: copies, first: len(c.Sightings), steps: bound.SliceSteps,
 		entered: map[*ir.Func]bool{}, widened: map[*ir.Func]bool{}, queued: map[rootKey]bool{}, visited: map[*graph.Call]bool{},
 	}
 	s.kept = map[stream.Site]bool{}
@@ -102,7 +93,7 @@ func (s *slice) runAll() {
 	}
 	s.drain()
 	for _, fn := range funcs {
-		if s.adrift && fn.Handler && !s.entered[fn] && mayStart(fn) {
+		if s.lazyRoutes && fn.Handler && !s.entered[fn] && mayStart(fn) {
 			s.enqueue(fn, new(interp.Site))
 			s.drain()
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
@@ -82,9 +83,6 @@ func pairings(c stream.Copy) []pairing {
 	return all
 }
 
-// maxSteps bounds a simulation whose methods branch at every layer.
-const maxSteps = 400
-
 // A simulation is one run of dispatch, with each open end fixed to a kind.
 type simulation struct {
 	version  Version
@@ -101,13 +99,13 @@ func (v Version) simulate(c stream.Copy, kinds pairing, trace bool) Verdict {
 	s := simulation{version: v, kinds: kinds, trace: trace}
 	got := s.run(c)
 	got.Steps, got.Skips = s.steps, s.skips
-	got.CutShort = got.Outcome == Unknown && (s.cutShort || s.calls > maxSteps || c.Src.End().CutShort || c.Dst.End().CutShort)
+	got.CutShort = got.Outcome == Unknown && (s.cutShort || s.calls > bound.DispatchSteps || c.Src.End().CutShort || c.Dst.End().CutShort)
 	return got
 }
 
 func (s *simulation) run(c stream.Copy) Verdict {
-	if s.calls++; s.calls > maxSteps {
-		return unknown(fmt.Sprintf("dispatch takes more than %d steps, which is zcvet's bound", maxSteps))
+	if s.calls++; s.calls > bound.DispatchSteps {
+		return unknown(bound.Reached("dispatch takes more than %d steps", bound.DispatchSteps))
 	}
 	switch c.Op {
 	case stream.ReadFrom:

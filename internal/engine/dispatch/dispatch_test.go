@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
@@ -167,8 +168,8 @@ func TestVerdicts(t *testing.T) {
 		"conn > unix":       "splice",
 		"plain file > conn": "-",
 
-		strings.Repeat("forward ", 10) + "file > tcp":       "sendfile",
-		strings.Repeat("forward ", maxSteps) + "file > tcp": "?",
+		strings.Repeat("forward ", 10) + "file > tcp":                  "sendfile",
+		strings.Repeat("forward ", bound.DispatchSteps) + "file > tcp": "?",
 	} {
 		plain, explained := Newest.Simulate(parse(text)), Newest.Explain(parse(text))
 		assert.Equal(t, want, short(plain), text)

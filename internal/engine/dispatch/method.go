@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
@@ -157,7 +158,7 @@ func (s *simulation) descriptor(side stream.Side, of *stream.Stream) (stream.Kin
 	}
 	m, b := of.Layer.SyscallConn, binding{side, of, new(stream.Stream)}
 	branches, ok := s.taken(m, b)
-	if s.calls++; !ok || m.Unclear != "" || len(branches) > 1 || s.calls > maxSteps {
+	if s.calls++; !ok || m.Unclear != "" || len(branches) > 1 || s.calls > bound.DispatchSteps {
 		return stream.Unknown, nil
 	}
 	if len(branches) == 0 {

@@ -3,6 +3,7 @@ package graph
 import (
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 )
@@ -75,14 +76,13 @@ func (g *Graph) nearest(fn *ir.Func, accept func(*ir.Unit) bool) (all []ir.Place
 	return all
 }
 
-// Wirers returns the functions that accept takes and that call fn, directly or
+// StaticCallers returns the functions that accept takes and that call fn, directly or
 // through a few others, with those others. It fails if a call of one is not static.
-func (g *Graph) Wirers(fn *ir.Func, accept func(*ir.Unit) bool) (roots, between []*ir.Func) {
-	const most = 8
+func (g *Graph) StaticCallers(fn *ir.Func, accept func(*ir.Unit) bool) (roots, between []*ir.Func) {
 	between = []*ir.Func{fn}
 	for i := 0; i < len(between); i++ {
 		p := g.procs[between[i]]
-		if len(p.callers) == 0 || len(p.makers) > 0 || len(between)+len(roots) > most {
+		if len(p.callers) == 0 || len(p.makers) > 0 || len(between)+len(roots) > bound.MakerFuncs {
 			return nil, nil
 		}
 		for _, c := range p.callers {

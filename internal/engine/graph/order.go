@@ -3,6 +3,7 @@ package graph
 import (
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 )
@@ -150,7 +151,7 @@ func (o *storeOrder) before(block int32, i int, v variable) *Node {
 			} else if stored.field == v.field || stored.field == whole || v.field == whole {
 				return nil // it may be the same variable
 			}
-		case storesUnseen(in), in.Op.IsCall() && !o.onlyBuilds(in, maxBuildDepth):
+		case storesUnseen(in), in.Op.IsCall() && !o.onlyBuilds(in, bound.BuildDepth):
 			return nil
 		}
 	}
@@ -204,8 +205,6 @@ func (b *builder) isPureOr(call *ir.Instr, accept func(*ir.Func) bool) bool {
 func (b *builder) onlyWraps(call *ir.Instr) bool {
 	return b.isPureOr(call, func(fn *ir.Func) bool { return fn.Construct && fn.Results == 1 })
 }
-
-const maxBuildDepth = 3
 
 // onlyBuilds reports whether a call stores to nothing but what it allocates.
 func (b *builder) onlyBuilds(call *ir.Instr, depth int) bool {

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/container/intsets"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 )
@@ -36,12 +37,6 @@ const (
 	Whole                 // all
 )
 
-// These bound the functions that a scope takes only for their context. They supply flags and keep instances apart.
-const maxNearby, maxContext = 12, 48
-
-// nearbyNodes bounds how far a Nearby slice traces its streams. The graph answers for the rest.
-const nearbyNodes = 256
-
 // Slice returns the slice of some copies.
 func (g *Graph) Slice(copies []*Copy, scope Scope) *Slice {
 	s := &Slice{graph: g, leads: map[*Proc]bool{}, supplies: map[*Proc]bool{}, cut: map[*Proc]bool{}}
@@ -53,12 +48,12 @@ func (g *Graph) Slice(copies []*Copy, scope Scope) *Slice {
 		}
 		ends = append(ends, c.Src, c.Dst)
 	}
-	room, most := maxContext, math.MaxInt
+	room, most := bound.Context, math.MaxInt
 	switch scope {
 	case Alone:
-		room, most = maxNearby, 0
+		room, most = bound.NearbyContext, 0
 	case Nearby:
-		room, most = maxNearby, nearbyNodes
+		room, most = bound.NearbyContext, bound.NearbyNodes
 	}
 	s.trace(ends, most)
 	for level := 0; level < len(s.order); {

@@ -3,14 +3,13 @@ package httpmodel
 import (
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 )
 
 // A doubt is the paths on which something may have happened. It is a list of conditions, since in a large
 // handler their union would be too costly to work with, and a plainer one would cast doubt on every path.
 type doubt []cond.Cond
-
-const maxDoubts = 16
 
 // with returns d and some more paths. It leaves d as it is, since routes share the state before them.
 func (d doubt) with(t *cond.Table, paths cond.Cond) doubt {
@@ -24,7 +23,7 @@ func (d doubt) with(t *cond.Table, paths cond.Cond) doubt {
 	switch {
 	case !t.IsTangled(both):
 		return append(others, both)
-	case len(d) == maxDoubts:
+	case len(d) == bound.Doubts:
 		return append(others, t.Hull(both))
 	}
 	return append(slices.Clip(d), paths)

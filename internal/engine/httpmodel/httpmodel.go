@@ -12,6 +12,7 @@
 package httpmodel
 
 import (
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/interp"
@@ -214,12 +215,11 @@ func (h *Model) serveContent(site *interp.Site, name string, w, content interp.V
 
 // control finds a method of a writer as an http.ResponseController does.
 func (h *Model) control(site *interp.Site, w interp.Value, method string, depth int) []interp.Value {
-	const maxDepth = 12
 	return h.Branch(w, func(a *interp.Atom) []interp.Value {
 		switch {
 		case a.Has(method) || a.Kind == interp.Lazy:
 			return h.Invoke(site, a.Value(), method, nil)
-		case a.Has("Unwrap") && depth < maxDepth:
+		case a.Has("Unwrap") && depth < bound.Layers:
 			return h.control(site, interp.Nth(h.Invoke(site, a.Value(), "Unwrap", nil), 0), method, depth+1)
 		}
 		return nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/interp"
 	"github.com/zcvet/zcvet/internal/engine/ir"
@@ -114,7 +115,7 @@ func (h *Model) ask(kind known.Question, operand interp.Value) cond.Cond {
 			return asked.holds
 		}
 	}
-	if q.holds = h.Conds.Fresh(); len(h.questions) < interp.MaxOptions {
+	if q.holds = h.Conds.Fresh(); len(h.questions) < bound.Options {
 		h.questions = append(slices.Clip(h.questions), q)
 	}
 	return q.holds

@@ -3,8 +3,8 @@ package interp
 import (
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
-	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/stream"
@@ -160,119 +160,6 @@ func (m *Machine) callAtom(site *Site, a *Atom, args []Value) []Value {
 	return m.call(site, c.Ref, a, args)
 }
 
-// callLazy calls a value that the graph supplies, or its method. It follows the few callees
-// that lead to a copy, or that a Watcher must see. The graph answers for the results.
-func (m *Machine) callLazy(site *Site, a *Atom, method string, args []Value) []Value {
-	// Wrappers that the graph supplies may embed each other in any order, which one call of each stands for.
-	if m.promotions == 0 {
-		clear(m.promoted)
-	} else if key := (promotion{a.Nodes[0], method, m.top}); m.promoted[key] {
-		return nil
-	} else {
-		m.promoted[key] = true
-	}
-	call := func(a *Atom) []Value {
-		if method == "" || a.Kind == Function {
-			return m.callAtom(site, a.Payload(), args)
-		}
-		return m.Method(site, a, method, args)
-	}
-	if m.Watcher != nil && site.Flags&ir.Opens != 0 { // as when a file is opened on first use
-		m.Watcher.Unresolved(site, "", args)
-		return nil
-	}
-	if m.Watcher != nil {
-		if callees := m.expand(a, func(*graph.Label) bool { return true }); callees != nil && m.top != nil && m.top.depth < maxDepth {
-			return m.Branch(callees, call)
-		}
-		return m.unresolved(site, a, method, args)
-	}
-	if method == "" && site.Flags&ir.Opens != 0 && !m.Strict {
-		if variant := m.fullestVariant(a); variant != nil {
-			return m.Call(site, variant, args)
-		}
-	}
-	if suppliers := m.suppliers(site, a, method); suppliers != nil {
-		m.Yield() // an earlier call here may have gone to one of the others
-		return m.Branch(suppliers, func(a *Atom) []Value {
-			results := call(a)
-			if a.final { // the graph's answer would only bring back what the other callees return to other calls
-				return slices.Repeat([]Value{a.Value()}, int(site.Instr.N))
-			}
-			return results
-		})
-	}
-	// A literal is left to its maker, who knows what it has captured.
-	whole := true
-	callees := m.expand(a, func(l *graph.Label) bool {
-		if f, _ := known.Lookup(l.Ref.Pkg, l.Ref.Name); f.Model.IsCopy() {
-			return true // io.Copy in a variable, or a file server
-		}
-		fn, direct := m.calleeOf(l, method)
-		whole = whole && direct && (fn == nil || !fn.Literal || !m.Host.Leads(fn))
-		return fn != nil && !fn.Literal && m.Host.Leads(fn)
-	})
-	if callees == nil || !whole {
-		m.Host.Skipped(site, nil)
-	}
-	if path := m.Path; len(callees) > 0 {
-		m.Yield() // an earlier call here may have gone to one of the others
-		m.Isolated(func() { m.Branch(callees, call) })
-		m.Path = path
-	}
-	m.passOver(site, args)
-	return nil
-}
-
-// suppliers returns the callees of a call on a lazy value, if they are few and all return a stream, or something
-// that holds one. The graph gives all calls of a function one result, so in
-//
-//	io.Copy(out, meter.Watch(body))
-//	io.Copy(hash, meter.Watch(file))
-//
-// only a run of Watch shows that the file never gets to out.
-func (m *Machine) suppliers(site *Site, a *Atom, method string) Value {
-	if site.Instr == nil || site.Instr.N == 0 || site.Model != 0 {
-		return nil
-	}
-	all := true
-	callees := m.expand(a, func(l *graph.Label) bool {
-		fn, _ := m.calleeOf(l, method)
-		supplies := fn != nil && fn.Streams && !fn.Literal && !m.Host.Leads(fn)
-		all = all && (supplies || l.Kind == graph.Top)
-		return all
-	})
-	if !all || len(callees) > maxSuppliers {
-		return nil
-	}
-	return callees
-}
-
-// A promotion is a call, in one frame, that a lazy value gets as the embedded field of another.
-type promotion struct {
-	field  *graph.Node
-	method string
-	in     *frame
-}
-
-// calleeOf returns the function that a call on a label runs, and whether it leads to no other.
-func (m *Machine) calleeOf(l *graph.Label, method string) (fn *ir.Func, direct bool) {
-	ref := l.Ref
-	switch {
-	case l.Kind == graph.Top:
-		return nil, true
-	case l.Kind == graph.Box && l.Type.Method(method) != nil && !l.Type.Std:
-		ref = l.Type.Method(method).Ref()
-	case l.Kind != graph.Func:
-		return nil, false
-	}
-	if _, modelled := known.Lookup(ref.Pkg, ref.Name); modelled {
-		return nil, false
-	}
-	fn = ir.Lookup(m.Program, ref)
-	return fn, fn != nil || m.Program.Header(ref.Pkg) != nil
-}
-
 // call calls a declared function or, with its closure, a literal.
 func (m *Machine) call(site *Site, ref ir.Ref, closure *Atom, args []Value) []Value {
 	if model, ok := known.Lookup(ref.Pkg, ref.Name); ok {
@@ -353,7 +240,7 @@ func (m *Machine) Method(site *Site, a *Atom, name string, args []Value) []Value
 	}
 	if len(method.Path) > 0 {
 		// A value may embed itself.
-		if m.promotions++; m.promotions > maxDepth {
+		if m.promotions++; m.promotions > bound.CallDepth {
 			m.promotions--
 			return m.unresolved(site, a, name, args)
 		}
@@ -439,5 +326,5 @@ func (m *Machine) unresolved(site *Site, callee *Atom, method string, args []Val
 	if method == "" {
 		return nil
 	}
-	return []Value{(&Atom{Mystery: Mystery{Dynamic: true, Why: "it comes from a call of " + method + " on a value whose type is out of sight"}}).Value()}
+	return []Value{(&Atom{Provenance: Provenance{Dynamic: true, Why: "it comes from a call of " + method + " on a value whose type is out of sight"}}).Value()}
 }

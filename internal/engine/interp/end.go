@@ -37,7 +37,7 @@ func newOpenEnd(name string, at Origin, kinds ...stream.Kind) *Atom {
 // NewOpenConn returns a net.Conn that is taken to be a plain socket.
 func NewOpenConn(at Origin) *Atom { return newOpenEnd("a net.Conn", at, stream.TCP, stream.Unix) }
 
-func (m *Machine) newFileOrPipe(name string, at Origin) Value {
+func (lib *Library) newFileOrPipe(name string, at Origin) Value {
 	return newOpenEnd(name, at, stream.File, stream.Pipe).Value()
 }
 
@@ -47,18 +47,18 @@ func NewMessage(kind stream.Kind, conn Value, at Origin) *Atom {
 }
 
 // NewReply returns the writer that a server makes. accepted is what its listener returns, if it is given one.
-func (m *Machine) NewReply(server known.Model, accepted Value, at Origin) Value {
+func (lib *Library) NewReply(server known.Model, accepted Value, at Origin) Value {
 	tcp := NewEnd(stream.TCP, at)
 	tcp.End.Served = true
 	conn := tcp.Value()
 	switch server {
 	case known.ServeTLS:
-		conn = m.NewStd(known.TLSConn, at, nil)
+		conn = lib.NewStd(known.TLSConn, at, nil)
 	case known.ServeCGI:
-		conn = m.InMemory("a CGI gateway", at)
+		conn = lib.InMemory("a CGI gateway", at)
 	case known.ServeOn:
-		conn = m.Map(accepted, func(a *Atom) Value {
-			if a.Kind == Unknown && (!m.Strict || a.Dynamic) {
+		conn = lib.Map(accepted, func(a *Atom) Value {
+			if a.Kind == Unknown && (!lib.Strict || a.Dynamic) {
 				return NewOpenConn(at).Value() // as good a guess as an open ResponseWriter is
 			}
 			return a.Value()
@@ -68,10 +68,10 @@ func (m *Machine) NewReply(server known.Model, accepted Value, at Origin) Value 
 }
 
 // OpenValue returns what a caller out of sight most likely passes as a t.
-func (m *Machine) OpenValue(t *ir.Type, at Origin) Value {
+func (lib *Library) OpenValue(t *ir.Type, at Origin) Value {
 	switch likeliest, kinds := known.Likeliest(t); {
 	case likeliest == nil:
-		return (&Atom{Type: t, Mystery: Mystery{Given: true, Why: "it is a parameter of type " + t.Name}}).Value()
+		return (&Atom{Type: t, Provenance: Provenance{Given: true, Why: "it is a parameter of type " + t.Name}}).Value()
 	case len(kinds) > 0:
 		name := "a value of type " + t.Name
 		if t.Name == "" {
@@ -85,16 +85,16 @@ func (m *Machine) OpenValue(t *ir.Type, at Origin) Value {
 		a.End.Assumed = true
 		return a.Value()
 	case likeliest.ID == known.TCPListener:
-		return m.BoxAtom(m.anyNetwork, likeliest, at).Value()
+		return lib.BoxAtom(lib.anyNetwork, likeliest, at).Value()
 	default:
 		return NewEnd(known.EndKind(t), at).Value()
 	}
 }
 
 // KindsHere returns what an open end can still be on the present paths.
-func (m *Machine) KindsHere(a *Atom) []stream.Kind {
+func (lib *Library) KindsHere(a *Atom) []stream.Kind {
 	return slices.DeleteFunc(slices.Clone(a.End.Kinds), func(kind stream.Kind) bool {
-		return a.facts != nil && !m.Conds.Meet(m.Path, m.pick(a, kind))
+		return a.facts != nil && !lib.Conds.Meet(lib.Path, lib.pick(a, kind))
 	})
 }
 
@@ -105,26 +105,26 @@ func newUnknownFile(why string, at Origin) Value {
 }
 
 // eitherEnd returns an end that the program makes, of a kind that it picks in a way that the run cannot tell.
-func (m *Machine) eitherEnd(one, other stream.Kind, at Origin) Value {
-	return m.Choose(m.Conds.Fresh(), NewEnd(one, at).Value(), NewEnd(other, at).Value())
+func (lib *Library) eitherEnd(one, other stream.Kind, at Origin) Value {
+	return lib.Choose(lib.Conds.Fresh(), NewEnd(one, at).Value(), NewEnd(other, at).Value())
 }
 
-func (m *Machine) openFile(at Origin, path, appends Value, hasFlags bool) Value {
+func (lib *Library) openFile(at Origin, path, appends Value, hasFlags bool) Value {
 	if path.Any(func(a *Atom) bool { return a.Kind == Text && known.IsDevice(a.Text) }) {
 		return newUnknownFile("it is a device or a kernel file, whose driver decides", at)
 	}
 	if !hasFlags {
 		return NewEnd(stream.File, at).Value()
 	}
-	return m.Map(appends, func(bit *Atom) Value {
+	return lib.Map(appends, func(bit *Atom) Value {
 		switch bit.Kind {
 		case Zero:
 			return NewEnd(stream.File, at).Value()
 		case Integer:
 			return NewEnd(stream.AppendFile, at).Value()
 		}
-		if m.Strict {
-			return m.eitherEnd(stream.File, stream.AppendFile, at)
+		if lib.Strict {
+			return lib.eitherEnd(stream.File, stream.AppendFile, at)
 		}
 		a := newOpenEnd("a file with unknown flags", at, stream.File, stream.AppendFile)
 		a.End.Regular = true
@@ -133,12 +133,12 @@ func (m *Machine) openFile(at Origin, path, appends Value, hasFlags bool) Value 
 }
 
 // masked returns some of the bits of a file's flags.
-func (m *Machine) masked(flags Value, mask int64) Value {
-	return m.Map(flags, func(a *Atom) Value {
+func (lib *Library) masked(flags Value, mask int64) Value {
+	return lib.Map(flags, func(a *Atom) Value {
 		if a.Kind != Integer || a.Inexact {
 			return a.Value()
 		}
-		return m.Integer(a.N & mask).Value()
+		return lib.Integer(a.N & mask).Value()
 	})
 }
 
@@ -157,7 +157,7 @@ func accessOf(opener ir.Ref, model known.Model, mode Value) stream.Access {
 }
 
 // connect returns a connection or a listener on a network.
-func (m *Machine) connect(at Origin, ref ir.Ref, network *Atom, listen bool) Value {
+func (lib *Library) connect(at Origin, ref ir.Ref, network *Atom, listen bool) Value {
 	kind := stream.Open
 	if network.Kind == Text && !network.Inexact {
 		kind = known.Network(network.Text)
@@ -166,30 +166,30 @@ func (m *Machine) connect(at Origin, ref ir.Ref, network *Atom, listen bool) Val
 	}
 	switch {
 	case kind == stream.Memory && listen:
-		return m.NewStd(known.PacketListener, at, nil)
+		return lib.NewStd(known.PacketListener, at, nil)
 	case kind == stream.Memory:
-		return m.NewStd(known.PacketSocket, at, nil)
-	case !listen && kind == stream.Open && m.Strict && !known.ForUnix(ref):
-		return m.eitherEnd(stream.TCP, stream.Unix, at)
+		return lib.NewStd(known.PacketSocket, at, nil)
+	case !listen && kind == stream.Open && lib.Strict && !known.ForUnix(ref):
+		return lib.eitherEnd(stream.TCP, stream.Unix, at)
 	case !listen && kind == stream.Open:
 		return NewOpenConn(at).Value()
 	case !listen:
 		return NewEnd(kind, at).Value()
 	case kind == stream.Open:
-		return m.BoxAtom(m.anyNetwork, known.TypeByID(known.TCPListener), at).Value()
+		return lib.BoxAtom(lib.anyNetwork, known.TypeByID(known.TCPListener), at).Value()
 	case kind == stream.Unix:
-		return m.NewStd(known.UnixListener, at, nil)
+		return lib.NewStd(known.UnixListener, at, nil)
 	}
-	return m.NewStd(known.TCPListener, at, nil)
+	return lib.NewStd(known.TCPListener, at, nil)
 }
 
-func (m *Machine) accept(at Origin, ref ir.Ref, listener *Atom) Value {
+func (lib *Library) accept(at Origin, ref ir.Ref, listener *Atom) Value {
 	switch {
 	case listener.Kind == Box && listener.Type.ID == known.PacketListener:
-		return m.NewStd(known.PacketSocket, at, nil)
+		return lib.NewStd(known.PacketSocket, at, nil)
 	case known.ForUnix(ref):
 		return NewEnd(stream.Unix, at).Value()
-	case listener.Payload() == m.anyNetwork && !known.ForTCP(ref):
+	case listener.Payload() == lib.anyNetwork && !known.ForTCP(ref):
 		return NewOpenConn(at).Value()
 	}
 	return NewEnd(stream.TCP, at).Value()
@@ -204,19 +204,19 @@ func stat(file *Atom) Value {
 }
 
 // stdMethod does what a method of a file, or of its FileInfo, does. It reports whether name is one.
-func (m *Machine) stdMethod(site *Site, a *Atom, name string) ([]Value, bool) {
+func (lib *Library) stdMethod(site *Site, a *Atom, name string) ([]Value, bool) {
 	var result Value
 	switch {
 	case name == "Stat" && (a.Kind == Endpoint || a.Kind == Lazy):
 		result = stat(a)
 	case name == "Size" && (a.Kind == Info || a.IsUnknown()):
-		result = (&Atom{Mystery: Mystery{role: fileSize}}).Value()
+		result = (&Atom{Provenance: Provenance{role: fileSize}}).Value()
 	case name == "Mode" && a.Kind == Info:
 		result = a.Value()
 	case name == "IsDir" && (a.Kind == Info || a.IsUnknown()):
-		result = m.Boolean(m.isIrregular(a))
+		result = lib.Boolean(lib.isIrregular(a))
 	case name == "Open" && a.Kind == Unknown && a.Given && a.Type != nil && a.Type.Std:
-		result = m.OpenValue(known.FSFile, site.Origin)
+		result = lib.OpenValue(known.FSFile, site.Origin)
 	case a.Kind == Endpoint || a.Kind == Info || name == known.ContextValueMethod && a.IsUnknown():
 	default:
 		return nil, false
@@ -225,21 +225,21 @@ func (m *Machine) stdMethod(site *Site, a *Atom, name string) ([]Value, bool) {
 }
 
 // isIrregular returns the condition under which the file that a describes is a folder or a device.
-func (m *Machine) isIrregular(a *Atom) cond.Cond {
+func (lib *Library) isIrregular(a *Atom) cond.Cond {
 	if a.Kind != Info {
-		return m.Conds.Fresh()
+		return lib.Conds.Fresh()
 	}
-	return m.answer(a.Inner, comparison{irregular, m.Zero})
+	return lib.answer(a.Inner, comparison{irregular, lib.Zero})
 }
 
 const irregular = "is no regular file"
 
 // IsFolder reports whether the program has found that file is no regular one, on all the present paths.
-func (m *Machine) IsFolder(file *Atom) bool {
-	c, tested := m.answers[asked{file, comparison{irregular, m.Zero}}]
-	if tested && m.Conds.Implies(m.Path, c) {
+func (lib *Library) IsFolder(file *Atom) bool {
+	c, tested := lib.answers[asked{file, comparison{irregular, lib.Zero}}]
+	if tested && lib.Conds.Implies(lib.Path, c) {
 		return true
 	}
 	// A path may name something else by the time it is opened.
-	return !m.Strict && file.Kind == Endpoint && file.End.path != nil && m.IsFolder(file.End.path)
+	return !lib.Strict && file.Kind == Endpoint && file.End.path != nil && lib.IsFolder(file.End.path)
 }

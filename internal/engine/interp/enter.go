@@ -3,6 +3,7 @@ package interp
 import (
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 )
@@ -21,7 +22,7 @@ func (m *Machine) newFrame(site *Site, fn *ir.Func) *frame {
 		f.required = &Requirement{ir.Place{Func: fn, Span: fn.Require}, f.trail, f.required}
 	}
 	f.regs = make([]Value, fn.Regs+fn.Results)
-	f.results, f.steps = f.regs[fn.Regs:], frameSteps+stepsPerInstr*fn.Size()
+	f.results, f.steps = f.regs[fn.Regs:], bound.FrameSteps+bound.FrameStepsPerInstr*fn.Size()
 	return f
 }
 
@@ -122,7 +123,7 @@ func (m *Machine) admit(fn *ir.Func, identity *Atom, args []Value) bool {
 		}
 	}
 	switch {
-	case active >= maxRecursion || m.top != nil && m.top.depth >= maxDepth:
+	case active >= bound.Recursion || m.top != nil && m.top.depth >= bound.CallDepth:
 		return false
 	case m.Watcher != nil:
 		return *m.helping > 0
@@ -131,28 +132,12 @@ func (m *Machine) admit(fn *ir.Func, identity *Atom, args []Value) bool {
 		return m.Host.Admits(fn)
 	case m.Helpers.heavy[fn] || !m.mayHelp(fn, args):
 		return false
-	case m.helping == nil && m.Helpers.steps >= allHelpersSteps*m.helperSteps()/helperSteps && !fn.Streams:
+	case m.helping == nil && m.Helpers.steps >= bound.AllHelperSteps*m.helperSteps()/bound.HelperSteps && !fn.Streams:
 		return false
 	case m.helping == nil:
 		m.helping = new(m.helperSteps())
 	}
 	return *m.helping > 0
-}
-
-func (m *Machine) helperSteps() int {
-	if m.Strict {
-		return strictFactor * helperSteps
-	}
-	return helperSteps
-}
-
-func (h *Helpers) charge(fn *ir.Func, steps, allowed int) {
-	if h.steps += steps; steps >= allowed && !fn.Streams {
-		if h.heavy == nil {
-			h.heavy = map[*ir.Func]bool{}
-		}
-		h.heavy[fn] = true
-	}
 }
 
 // mayHelp reports whether a function outside the slice may tell the run something:

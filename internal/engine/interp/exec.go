@@ -3,62 +3,10 @@ package interp
 import (
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 )
-
-// A frame is one call of a function. All of its paths are run together: each
-// block is visited once, under the condition that it is reached.
-type frame struct {
-	fn       *ir.Func
-	identity *Atom // its closure or receiver, to tell recursion from a chain of like handlers
-	caller   *frame
-	depth    int
-	born     int // on the clock
-	trail    *Trail
-	required *Requirement
-	guard    string   // of the block that is running
-	on       []string // the guards that have held on every path, and so are no settings that may be off
-
-	regs     []Value
-	arrivals []arrival // by block
-	defers   []deferred
-	results  []Value
-	returns  cond.Cond
-	failures
-	mayFail bool // it has passed over a branch that returns an error
-
-	progress int // counts the steps through a slice of known length
-	skipped  int // counts the blocks that no path has reached
-	steps    int // that are left for its own instructions
-	loopState
-}
-
-// A loopState says how far the innermost loop of a frame has got.
-type loopState struct {
-	repeating bool      // it is in a later round
-	leaving   int32     // if it is in its last round: the index after its last block
-	mark      cond.Mark // when this round began
-}
-
-// An arrival is what the edges taken so far bring to a block.
-type arrival struct {
-	path  cond.Cond
-	moves []ir.Move
-	phis  []Value
-}
-
-type deferred struct {
-	path cond.Cond
-	in   *ir.Instr
-	args []Value
-}
-
-func (f *frame) typ(in *ir.Instr) *ir.Type { return f.fn.Unit().Types[in.Type] }
-
-func (f *frame) origin(in *ir.Instr) Origin {
-	return Origin{Made: ir.Place{Func: f.fn, Span: in.Span}, Via: f.trail}
-}
 
 // blocks runs the blocks in [from, to).
 func (m *Machine) blocks(f *frame, from, to int32) {
@@ -70,68 +18,6 @@ func (m *Machine) blocks(f *frame, from, to int32) {
 			m.block(f, i)
 		}
 	}
-}
-
-// loop unrolls a loop while it steps through known values. Otherwise it runs a
-// second round if that may see other streams, more while they spread to other variables, and then one that only looks for the exit.
-func (m *Machine) loop(f *frame, head, end int32) {
-	outer, budget, general := f.loopState, f.steps, false
-	isEntered := slices.ContainsFunc(f.arrivals[head:end], func(a arrival) bool { return a.path != cond.Never }) // a goto may skip the head
-	if !isEntered {
-		return
-	}
-	if m.Strict {
-		m.loopStrictly(f, head, end)
-		return
-	}
-	var given spread
-	for round, spare := 0, 1; round == 0 || f.arrivals[head].path != cond.Never; round++ {
-		entered, progress, skipped := f.arrivals[head], f.progress, f.skipped
-		start, oldest := m.clock, m.oldestStore
-		m.oldestStore, f.mark = start+1, m.Conds.Mark()
-		writes := m.recording(func() {
-			m.block(f, head)
-			m.blocks(f, head+1, end)
-		})
-		stored := m.oldestStore <= start
-		m.oldestStore = min(oldest, m.oldestStore)
-
-		back := &f.arrivals[head]
-		isNew := func(i int) func(*Atom) bool {
-			return func(a *Atom) bool { return !Nth(entered.phis, i).Any(func(b *Atom) bool { return a == b }) }
-		}
-		carried, spreads := false, given.addWrites(writes)
-		for i, v := range back.phis {
-			spreads = given.add(back.moves[i].Dst, Nth(entered.phis, i), v) || spreads
-			carried = carried || v.Any(func(a *Atom) bool { return isReference(a) && isNew(i)(a) })
-		}
-		more := round < maxRounds && (m.helping == nil || *m.helping > 0) && f.steps > budget/2
-		switch f.repeating = true; {
-		case f.leaving == end || back.path == cond.Never:
-			*back = arrival{}
-		case more && (f.progress != progress || carried && back.path == entered.path):
-		case more && (carried || stored) && spare > 0:
-			spare--
-		case more && spreads:
-		default:
-			// Counters and flags may have any value by the last round. If they have ruled out a branch so far, one comes before it.
-			again := m.forgetCounters(writes) && more
-			for i, v := range back.phis {
-				traced := f.fn.Traced[back.moves[i].Dst]
-				counts := v.Any(func(a *Atom) bool { return a.Kind == Integer && a.N != 1 })
-				cleared := !traced && v.Any(func(a *Atom) bool { return a == m.Zero && isNew(i)(a) })
-				decides := more && !general && f.skipped != skipped && !traced && v.Any(func(a *Atom) bool { return a.IsConstant() && isNew(i)(a) })
-				if counts || cleared || decides || !more && traced && (spreads || v.Any(isNew(i))) {
-					back.phis[i] = nil
-				}
-				again = again || decides
-			}
-			if general = true; !again {
-				f.leaving = end
-			}
-		}
-	}
-	f.loopState = outer
 }
 
 func (m *Machine) block(f *frame, index int32) {
@@ -193,8 +79,8 @@ func (f *frame) passGuard(b *ir.Block, edge ir.Edge) {
 // test returns the condition on which a block takes its first edge. mark is where the block began.
 func (m *Machine) test(f *frame, b *ir.Block, mark cond.Mark) cond.Cond {
 	test := m.Truth(m.operand(f, b.Cond))
-	if m.Conds.Depth(test) > maxTestDepth {
-		if test = m.Conds.Given(test, m.Path); m.Conds.Depth(test) > maxTestDepth {
+	if m.Conds.Depth(test) > bound.TestDepth {
+		if test = m.Conds.Given(test, m.Path); m.Conds.Depth(test) > bound.TestDepth {
 			test = m.Conds.Fresh()
 		}
 	}
@@ -202,12 +88,12 @@ func (m *Machine) test(f *frame, b *ir.Block, mark cond.Mark) cond.Cond {
 	if first, second := b.Edges[0].To >= f.leaving, b.Edges[1].To >= f.leaving; first != second && m.Conds.IsLiteralAfter(test, f.mark) {
 		return cond.Certain(first)
 	}
-	if m.followsFailures() || f.fn.Detailed && m.Watcher != nil && !m.Hopeful {
+	if m.followsFailures() || f.fn.Detailed && m.Watcher != nil && !m.AssumeSuccess {
 		return test
 	}
 	// Errors are taken not to happen. On a long path, so are other early returns.
 	shunned := ir.Fails
-	if m.Conds.Depth(m.Path) > maxPathDepth {
+	if m.Conds.Depth(m.Path) > bound.PathDepth {
 		shunned = ir.Returns
 	}
 	if first, second := b.Edges[0].Exit, b.Edges[1].Exit; max(first, second) >= shunned && m.Conds.IsLiteralAfter(test, mark) && !slices.Contains(m.typeTests(), test) {
@@ -360,28 +246,17 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 	}
 }
 
-func (m *Machine) fieldOf(v Value, field *ir.Field) Value {
-	return m.derived(v, func(a *Atom) Value {
-		if c := m.Target(a); c != nil {
-			return m.part(c, field.Name, field).Address.Value()
-		}
-		if a.Payload() == m.Zero {
-			return m.Zero.Value()
-		}
-		return nil
-	})
-}
-
-// deref loads through a pointer. A nil one gives nil, so that a path that
-// would panic adds nothing to the result.
-func (m *Machine) deref(v Value, load func(*Cell) Value) Value {
-	return m.derived(v, func(a *Atom) Value {
-		if c := m.Target(a); c != nil {
-			return load(c)
-		}
-		if a.Payload() == m.Zero {
-			return m.Zero.Value()
-		}
-		return nil
-	})
+func (m *Machine) boxInstr(f *frame, in *ir.Instr, v Value) Value {
+	if in.Type == 0 {
+		return m.InMemory("the result of "+in.Ref.Short(), f.origin(in))
+	}
+	if m.Strict && in.Flags&ir.Converts != 0 {
+		v = m.convert(v, f.typ(in), f.origin(in))
+	} else {
+		v = m.box(v, f.typ(in), f.origin(in))
+	}
+	if m.OnBox != nil && m.Watcher == nil {
+		m.OnBox(f.fn, in, v)
+	}
+	return v
 }

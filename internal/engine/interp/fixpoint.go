@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 )
@@ -86,7 +87,7 @@ func (m *Machine) loopStrictly(f *frame, head, end int32) {
 		})
 		back := &f.arrivals[head]
 		f.repeating = true
-		mayUnroll := len(widened) == 0 && n < maxRounds && f.steps > budget/2
+		mayUnroll := len(widened) == 0 && n < bound.Rounds && f.steps > budget/2
 		switch {
 		case f.leaving == end || back.path == cond.Never:
 			*back = arrival{}

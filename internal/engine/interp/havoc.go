@@ -10,34 +10,34 @@ import (
 // What code that the run does not follow may do to the heap.
 
 // Yield says that any code may run now, as it may before a handler or a callback does.
-func (m *Machine) Yield() { m.epoch++ }
+func (h *Heap) Yield() { h.epoch++ }
 
 func havoc() Value {
-	return (&Atom{Mystery: Mystery{Why: "code out of sight may have changed it", role: havocked}}).Value()
+	return (&Atom{Provenance: Provenance{Why: "code out of sight may have changed it", role: havocked}}).Value()
 }
 
 // Havoc makes the flags and numbers behind v unknown, and with streams set the streams too.
-func (m *Machine) Havoc(v Value, streams bool) {
-	if m.Strict { // where v escapes
+func (h *Heap) Havoc(v Value, streams bool) {
+	if h.Strict { // where v escapes
 		return
 	}
 	for _, o := range v {
 		if a := o.Payload(); a.Kind == Pointer {
 			if c := a.Cell; c.Field == nil && len(c.parts) == 0 && !a.Made.IsValid() && !c.content.Any(isReference) {
-				m.store(c, havoc()) // a variable that holds no stream
+				h.store(c, havoc()) // a variable that holds no stream
 			}
-			m.havocCell(a.Cell, streams && o.Kind == Pointer, 1)
+			h.havocCell(a.Cell, streams && o.Kind == Pointer, 1)
 		}
 	}
 }
 
 // forget is Havoc for a pointer that leaves in an interface, where its methods may be called.
-func (m *Machine) forget(v Value) {
-	m.Havoc(v, false)
+func (h *Heap) forget(v Value) {
+	h.Havoc(v, false)
 	for _, o := range v {
-		if a := o.Payload(); a.Kind == Pointer && m.Watcher == nil {
+		if a := o.Payload(); a.Kind == Pointer && h.Watcher == nil {
 			for _, p := range a.Cell.parts {
-				m.remember(p)
+				h.remember(p)
 				p.epoch = -1
 			}
 		}
@@ -45,36 +45,36 @@ func (m *Machine) forget(v Value) {
 }
 
 // overwrite adds an unknown value, or else nil, to what each variable or element behind v may hold.
-func (m *Machine) overwrite(v Value, clears bool) {
-	m.Each(v, func(a *Atom) {
+func (h *Heap) overwrite(v Value, clears bool) {
+	h.Each(v, func(a *Atom) {
 		if a = a.Payload(); a.Kind != Pointer {
 			return
 		}
-		m.Escape(a.Value(), ir.Shared)
+		h.Escape(a.Value(), ir.Shared)
 		cells := slices.Clone(a.Cell.parts)
 		if len(cells) == 0 {
 			cells = []*Cell{a.Cell}
 		} else if cells[0].Field == nil && a.Cell.length < 0 {
-			cells = append(cells, m.part(a.Cell, anyKey+strconv.Itoa(len(cells)), nil))
+			cells = append(cells, h.part(a.Cell, anyKey+strconv.Itoa(len(cells)), nil))
 		}
-		other := m.Zero
+		other := h.Zero
 		if !clears {
 			other = NewUnknown("a function of the standard library may have replaced it")
 		}
-		m.mayStore(cells, other)
-		m.changeArray(a.Cell, nil)
+		h.mayStore(cells, other)
+		h.changeArray(a.Cell, nil)
 	})
 }
 
-func (m *Machine) mayStore(cells []*Cell, a *Atom) {
+func (h *Heap) mayStore(cells []*Cell, a *Atom) {
 	for _, c := range cells {
-		m.store(c, m.Choose(m.Conds.Fresh(), a.Value(), m.load(c)))
+		h.store(c, h.Choose(h.Conds.Fresh(), a.Value(), h.load(c)))
 	}
 }
 
-func (m *Machine) havocCell(c *Cell, streams bool, pointers int) {
-	m.Spend()
-	if m.Watcher != nil && c.born <= m.floor {
+func (h *Heap) havocCell(c *Cell, streams bool, pointers int) {
+	h.Spend()
+	if h.Watcher != nil && c.born <= h.floor {
 		return // what a method hands to a log or a lock does not change how it treats the bytes
 	}
 	c.vague = true
@@ -82,24 +82,24 @@ func (m *Machine) havocCell(c *Cell, streams bool, pointers int) {
 		return
 	}
 	if c.isScalar() && !c.content.Any(isReference) || streams && c.Field != nil && c.Field.TypeOf().Class == ir.Interface {
-		m.store(c, havoc())
+		h.store(c, havoc())
 		return
 	}
 	for _, p := range c.parts {
-		m.havocCell(p, streams, pointers)
+		h.havocCell(p, streams, pointers)
 	}
 	for _, o := range c.content {
 		if o.Kind == Pointer && pointers > 0 && !o.Cell.vague {
-			m.havocCell(o.Cell, false, pointers-1)
+			h.havocCell(o.Cell, false, pointers-1)
 		}
 	}
 }
 
 // Age treats the struct behind a as one whose methods may have been called: its flags, and what is
 // still zero, may have any value. A number that its maker has set is a setting, and stays.
-func (m *Machine) Age(a *Atom) {
-	if m.Strict {
-		m.Escape(a.Value(), ir.Shared)
+func (h *Heap) Age(a *Atom) {
+	if h.Strict {
+		h.Escape(a.Value(), ir.Shared)
 		return
 	}
 	var age func(c *Cell, depth int)

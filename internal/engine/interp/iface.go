@@ -8,35 +8,20 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
-func (m *Machine) boxInstr(f *frame, in *ir.Instr, v Value) Value {
-	if in.Type == 0 {
-		return m.InMemory("the result of "+in.Ref.Short(), f.origin(in))
-	}
-	if m.Strict && in.Flags&ir.Converts != 0 {
-		v = m.convert(v, f.typ(in), f.origin(in))
-	} else {
-		v = m.box(v, f.typ(in), f.origin(in))
-	}
-	if m.OnBox != nil && m.Watcher == nil {
-		m.OnBox(f.fn, in, v)
-	}
-	return v
-}
-
 // convert is box for a strict run, in which an interface that holds a nil pointer is not nil.
-func (m *Machine) convert(v Value, t *ir.Type, at Origin) Value {
-	return m.derived(m.box(v, t, at), func(a *Atom) Value {
-		if a == m.Zero {
-			return m.BoxAtom(a, t, at).Value()
+func (h *Heap) convert(v Value, t *ir.Type, at Origin) Value {
+	return h.derived(h.box(v, t, at), func(a *Atom) Value {
+		if a == h.Zero {
+			return h.BoxAtom(a, t, at).Value()
 		}
 		return a.Value()
 	})
 }
 
 // box returns v as an interface that holds a t.
-func (m *Machine) box(v Value, t *ir.Type, at Origin) Value {
-	return m.derived(v, func(a *Atom) Value {
-		if a.Kind == Box && (a.Type.ID == t.ID || a.Type.ID == known.PacketSocket || a.Type.ID == known.PacketListener) || a.Kind != Box && m.Watcher != nil && m.Watcher.IsHole(a) {
+func (h *Heap) box(v Value, t *ir.Type, at Origin) Value {
+	return h.derived(v, func(a *Atom) Value {
+		if a.Kind == Box && (a.Type.ID == t.ID || a.Type.ID == known.PacketSocket || a.Type.ID == known.PacketListener) || a.Kind != Box && h.Watcher != nil && h.Watcher.IsHole(a) {
 			return a.Value()
 		}
 		a = a.Payload()
@@ -44,18 +29,18 @@ func (m *Machine) box(v Value, t *ir.Type, at Origin) Value {
 		switch {
 		case a.Kind == Zero && t.Class == ir.Pointer:
 			return a.Value()
-		case a.Kind == Lazy && m.holds(a, t):
+		case a.Kind == Lazy && h.holds(a, t):
 			return a.Value()
 		case a.Kind == Endpoint && a.End.Kind == stream.Open && kind.IsSocket():
 			return NewEnd(kind, a.Origin).Value()
 		case a.Kind == Endpoint && t.Std: // and not, say, a type that is defined as os.File
 			return a.Value()
-		case kind == stream.File && m.Strict && !a.Given:
+		case kind == stream.File && h.Strict && !a.Given:
 			return newUnknownFile("it comes from code that zcvet does not follow, and may be a pipe or be open with O_APPEND", at)
 		case kind != stream.Unknown:
 			return endOf(a, kind, at).Value()
 		}
-		return m.BoxAtom(a, t, at).Value()
+		return h.BoxAtom(a, t, at).Value()
 	})
 }
 
@@ -74,9 +59,9 @@ func endOf(pointer *Atom, kind stream.Kind, at Origin) *Atom {
 }
 
 // holds reports whether a lazy atom has labels for streams of type t, which know more than the type does.
-func (m *Machine) holds(a *Atom, t *ir.Type) bool {
+func (h *Heap) holds(a *Atom, t *ir.Type) bool {
 	for i := 0; t.IsStream() && i < len(a.Nodes); i++ {
-		for _, l := range m.Graph.Labels(a.Nodes[i]) {
+		for _, l := range h.Graph.Labels(a.Nodes[i]) {
 			if l.Type != nil && l.Type.ID == t.ID && l.Kind != graph.Assumed {
 				return true
 			}
@@ -86,7 +71,7 @@ func (m *Machine) holds(a *Atom, t *ir.Type) bool {
 }
 
 // BoxAtom returns a as an interface that holds a t.
-func (m *Machine) BoxAtom(a *Atom, t *ir.Type, at Origin) *Atom {
+func (h *Heap) BoxAtom(a *Atom, t *ir.Type, at Origin) *Atom {
 	for _, b := range a.boxes {
 		if b.Type.ID == t.ID && b.Type.Listed == t.Listed {
 			return b
@@ -95,82 +80,82 @@ func (m *Machine) BoxAtom(a *Atom, t *ir.Type, at Origin) *Atom {
 	b := &Atom{Kind: Box, Type: t, Inner: a, Origin: at}
 	if a.Made.IsValid() {
 		b.Origin = a.Origin
-	} else if allocs := m.Graph.Allocs(t); a.IsUnknown() && len(allocs) > 0 && t.IsStream() {
+	} else if allocs := h.Graph.Allocs(t); a.IsUnknown() && len(allocs) > 0 && t.IsStream() {
 		b.Origin = Origin{Made: allocs[0]} // it was made outside the run
 	}
 	if !a.IsConstant() && !a.shared && (a.Kind != Function || a.Made.IsValid()) {
 		a.boxes = append(a.boxes, b)
 	}
 	if b.Has(known.ServeHTTP) && !a.IsUnknown() {
-		m.leaveForLater(b)
+		h.onHandler(b)
 	}
 	return b
 }
 
 // NewStd returns a value of a type in known.Types, with the given parts.
-func (m *Machine) NewStd(id string, at Origin, parts Parts) Value {
-	return m.BoxAtom(&m.NewObject(at, parts).Address, known.TypeByID(id), at).Value()
+func (h *Heap) NewStd(id string, at Origin, parts Parts) Value {
+	return h.BoxAtom(&h.NewObject(at, parts).Address, known.TypeByID(id), at).Value()
 }
 
 // InMemory returns a stream of an unknown type that is no file or socket.
-func (m *Machine) InMemory(name string, at Origin) Value {
-	return (&Atom{Kind: Box, Type: &ir.Type{ID: name, Name: name, Std: true}, Inner: m.Anything, Origin: at}).Value()
+func (h *Heap) InMemory(name string, at Origin) Value {
+	return (&Atom{Kind: Box, Type: &ir.Type{ID: name, Name: name, Std: true}, Inner: h.Anything, Origin: at}).Value()
 }
 
 // assert returns v as a t, and the condition under which it is one.
-func (m *Machine) assert(f *frame, v Value, t *ir.Type) (Value, cond.Cond) {
+func (h *Heap) assert(f *frame, v Value, t *ir.Type) (Value, cond.Cond) {
 	answers := map[*Atom]cond.Cond{}
-	result := m.Map(v, func(a *Atom) Value {
-		as, c := m.assertAtom(a, t)
-		if m.Watcher != nil {
-			as, c = m.Watcher.Assert(a, t, as, c)
+	result := h.Map(v, func(a *Atom) Value {
+		as, c := h.assertAtom(a, t)
+		if h.Watcher != nil {
+			as, c = h.Watcher.Assert(a, t, as, c)
 		} else if c != cond.Always && (a.Kind == Box || a.Kind == Lazy) && (t.Method("ReadFrom") != nil || t.Method("WriteTo") != nil) {
 			a.Refused = f.fn.Unit().Path
 		}
 		answers[a] = c
-		return m.Choose(c, as, m.Zero.Value())
+		return h.Choose(c, as, h.Zero.Value())
 	})
 	// The answer is not tied to the present path, which may be widened later.
-	holds := m.Where(v, func(a *Atom) cond.Cond { return answers[a] })
-	if m.Conds.Implies(m.Path, holds) {
+	holds := h.Where(v, func(a *Atom) cond.Cond { return answers[a] })
+	if h.Conds.Implies(h.Path, holds) {
 		holds = cond.Always
 	}
 	return result, holds
 }
 
-func (m *Machine) assertAtom(a *Atom, t *ir.Type) (Value, cond.Cond) {
-	same := func() cond.Cond { return m.answer(a, comparison{t.ID, m.Zero}) }
+func (h *Heap) assertAtom(a *Atom, t *ir.Type) (Value, cond.Cond) {
+	same := func() cond.Cond { return h.answer(a, comparison{t.ID, h.Zero}) }
 	switch {
 	case a.Kind == Zero:
 		return nil, cond.Never
 	case a.Kind == Lazy && (t.Class == ir.Interface || t.IsStream() || t.Streams && t.Class != ir.Signature):
-		return a.Value(), m.assertLazy(a, t)
+		return a.Value(), h.assertLazy(a, t)
 	case a.Kind == Lazy:
-		return nil, m.assertLazy(a, t)
+		return nil, h.assertLazy(a, t)
 	case a.Kind == Endpoint && a.End.Kind == stream.Open:
-		return m.assertOpen(a, t)
+		return h.assertOpen(a, t)
 	case a.Kind == Box && a.Type.ID == known.NopCloser && t.Method("WriteTo") != nil && a.Type.Satisfies(t):
-		return a.Value(), m.Where(m.Get(a, known.Inner), func(inner *Atom) cond.Cond {
-			_, c := m.assertAtom(inner, known.WriterTo)
+		return a.Value(), h.Where(h.Get(a, known.Inner), func(inner *Atom) cond.Cond {
+			_, c := h.assertAtom(inner, known.WriterTo)
 			return c
 		})
-	case m.Strict && a.Kind == Box && a.Type != t && t.Class != ir.Interface && t.Inexact && a.Type.ID == t.ID:
-		return a.Value(), m.Conds.Fresh()
+	case h.Strict && a.Kind == Box && a.Type != t && t.Class != ir.Interface && t.Inexact && a.Type.ID == t.ID:
+		return a.Value(), h.Conds.Fresh()
 	case (a.Kind == Box || a.Kind == Endpoint) && (a.Type.Listed || t.Class != ir.Interface && a.Type.ID != ""):
 		return a.Value(), cond.Certain(a.Type.Satisfies(t))
 	case t.Class == ir.Interface && t.ID == "" && a.Kind != Box:
-		return a.Value(), m.Conds.Fresh()
+		return a.Value(), h.Conds.Fresh()
 	case a.Kind == Box || t.Class == ir.Interface || a.Kind == Unknown && !a.shared:
 		return a.Value(), same()
 	}
 	return nil, same()
 }
 
-func (m *Machine) assertOpen(a *Atom, t *ir.Type) (Value, cond.Cond) {
+func (h *Heap) assertOpen(a *Atom, t *ir.Type) (Value, cond.Cond) {
 	c := cond.Never
 	for _, kind := range a.End.Kinds {
 		if known.TypeByID(known.TypeOf(kind)).Satisfies(t) {
-			c = m.Conds.Or(c, m.pick(a, kind))
+			c = h.Conds.Or(c, h.pick(a, kind))
 		}
 	}
 	switch {
@@ -184,5 +169,5 @@ func (m *Machine) assertOpen(a *Atom, t *ir.Type) (Value, cond.Cond) {
 	// The caller may have passed any other type, too.
 	other := NewUnknown("")
 	other.Given = a.Given && t.Class != ir.Interface
-	return other.Value(), m.pick(a, t.ID+t.Name)
+	return other.Value(), h.pick(a, t.ID+t.Name)
 }

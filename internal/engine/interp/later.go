@@ -3,18 +3,18 @@ package interp
 import (
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 )
 
-// later holds what a run leaves for its end: code that nothing in it called.
-type later struct {
+// An agenda holds what a run leaves for its end: code that nothing in it called.
+type agenda struct {
 	uncalled []Option // closures and handlers, with the paths that made them
 	called   map[*Atom]bool
 	exposed  map[*Atom]bool // given to code that could not be followed
 	blocked  []func()       // goroutines that found a channel empty
-	starved  bool           // the present goroutine did
 	spawns   int            // how many goroutines and callbacks are running
 }
 
@@ -94,20 +94,6 @@ func (m *Machine) NextUncalled() (Option, bool) {
 	return Option{}, false
 }
 
-// Body returns the function that runs when a closure is called or a handler is served, and
-// how many of its parameters the value supplies. The function is nil if there is no summary.
-func (m *Machine) Body(a *Atom) (fn *ir.Func, bound int) {
-	switch payload := a.Payload(); {
-	case payload.Kind == Function && payload.Closure.bound:
-		return ir.Lookup(m.Program, payload.Closure.Ref), 1
-	case payload.Kind == Function:
-		return ir.Lookup(m.Program, payload.Closure.Ref), 0
-	case a.Has(known.ServeHTTP):
-		return ir.Lookup(m.Program, a.Type.Method(known.ServeHTTP).Ref()), 1
-	}
-	return nil, 0
-}
-
 // handOver deals with the arguments of a call that is not followed. Its
 // callbacks are taken to run now, and its handlers at the end.
 func (m *Machine) handOver(site *Site, args []Value) {
@@ -141,4 +127,84 @@ func (m *Machine) Maybe(made cond.Cond, body func()) {
 	m.Yield()
 	m.Isolated(body)
 	m.Path = path
+}
+
+// callBack calls a function as code out of sight may: never, once or many times, and unless atOnce at any later time.
+func (m *Machine) callBack(site *Site, callback *Atom, when cond.Cond, atOnce bool) {
+	if m.Strict {
+		m.callBackStrictly(site, callback, when, atOnce)
+		return
+	}
+	run, path := m.Spawn, m.Path
+	if atOnce {
+		run = m.recording
+	}
+	var given spread
+	for round := 0; ; round++ {
+		if m.Watcher == nil { // which asks only what a method may do
+			when = m.Conds.And(when, m.Conds.Fresh())
+		}
+		writes := run(func() {
+			m.Path = m.Conds.And(path, when)
+			m.callAtom(site, callback, nil)
+			m.Path = path
+		})
+		counts := round == 0 && m.forgetCounters(writes)
+		if spreads := given.addWrites(writes); !spreads && !counts {
+			return
+		}
+		if round == bound.Rounds {
+			for _, variable := range callback.Closure.captured {
+				m.overwrite(variable, false)
+			}
+			return
+		}
+	}
+}
+
+// keepPending notes that a goroutine or a callback may make its writes later, and so undo those of its maker.
+func (m *Machine) keepPending(writes []write) {
+	for _, w := range writes {
+		if w.value.Any(func(a *Atom) bool { return a.Kind == Box || a.Kind == Integer }) {
+			m.remember(w.cell)
+			w.cell.pending, w.cell.pendingBelow = w.value, m.spawns+1
+		}
+	}
+}
+
+// doOnce is sync.Once.Do. The first call in a run runs body: if one before the run did, that left the same state.
+// A later one may run it too, because a run does not see a Once being replaced.
+// A Watcher must see that a second Read or Write skips what the first did.
+func (m *Machine) doOnce(site *Site, once *Atom, body Value) {
+	const done = "done"
+	m.Each(m.Get(once, done), func(was *Atom) {
+		mayBeDone := was.Kind == Integer || m.Strict && (was.Kind != Zero || once.Kind == Pointer && once.Cell.escape != ir.Private)
+		if m.Watcher == nil && mayBeDone {
+			m.Path = m.Conds.And(m.Path, m.Conds.Fresh())
+		} else if was.Kind == Integer {
+			return
+		}
+		m.Each(body, func(a *Atom) {
+			if fn, _ := m.Body(a); fn != nil {
+				m.callAtom(site, a.Payload(), nil)
+			}
+		})
+	})
+	m.Set(once, done, m.Integer(1).Value())
+}
+
+// spawnStrictly runs a goroutine or a late callback, whose arguments have escaped. The graph
+// has the late stores that it may see. If its maker goes on to set its own variables, it runs again.
+func (m *Machine) spawnStrictly(body func()) {
+	m.Spawn(body)
+	if m.Watcher != nil {
+		return
+	}
+	path, stores := m.Path, m.earlyStores
+	m.blocked = append(m.blocked, func() {
+		if m.earlyStores > stores && path != cond.Never {
+			m.Path = path
+			body()
+		}
+	})
 }

@@ -2,8 +2,10 @@ package interp
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
@@ -90,7 +92,7 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 	case known.Unwrap:
 		return one(m.Map(arg, func(a *Atom) Value { return m.Get(a, known.Inner) }))
 	case known.Buffered:
-		return one((&Atom{Kind: Integer, N: 1, Inexact: true, Mystery: Mystery{role: readAhead}}).Value())
+		return one((&Atom{Kind: Integer, N: 1, Inexact: true, Provenance: Provenance{role: readAhead}}).Value())
 	case known.Identity:
 		m.Escape(arg, ir.Shared) // a clone is not quite its original
 		return one(arg)
@@ -123,7 +125,7 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 		return one(m.Map(arg, func(format *Atom) Value {
 			start, _, _ := strings.Cut(format.Text, "%")
 			if m.Strict && (format.Text == "%d" || format.Text == "%v") {
-				return (&Atom{Mystery: Mystery{role: printed, final: true}}).Value()
+				return (&Atom{Provenance: Provenance{role: printed, final: true}}).Value()
 			}
 			if format.Kind != Text || start == "" {
 				return nil
@@ -142,38 +144,6 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 		}
 	}
 	return nil
-}
-
-// Wrap returns a standard wrapper around inner.
-func (m *Machine) Wrap(id string, at Origin, inner Value) Value {
-	return m.Map(inner, func(a *Atom) Value {
-		if a.Kind == Box && a.Type.ID == id && (id == known.BufReader || id == known.BufWriter) {
-			return a.Value() // bufio does not buffer twice
-		}
-		return m.NewStd(id, at, Parts{known.Inner: a.Value()})
-	})
-}
-
-// ImplicitLimit returns src under a limit that the copying function adds.
-func (m *Machine) ImplicitLimit(src, n Value) Value {
-	return m.NewStd(known.LimitedReader, Origin{}, Parts{known.Inner: src, known.LimitField: n})
-}
-
-// ReadWriter returns a *bufio.ReadWriter.
-func (m *Machine) ReadWriter(at Origin, reader, writer Value) Value {
-	return m.NewObject(at, Parts{known.ReaderPart: reader, known.WriterPart: writer}).Address.Value()
-}
-
-// Standard returns the one value of a variable in known.Variables.
-func (m *Machine) Standard(name ir.Ref) Value {
-	if v := known.Variables[name]; m.standard[name] == nil && v.Open {
-		m.standard[name] = m.newFileOrPipe(name.Short(), Origin{})
-	} else if m.standard[name] == nil {
-		m.standard[name] = m.NewStd(v.Type, Origin{}, nil)
-		c := m.standard[name].Only().Inner.Cell
-		c.born, c.path = 1, cond.Always
-	}
-	return m.standard[name]
 }
 
 func (m *Machine) iterator(slice Value, indexed, backward bool) Value {
@@ -200,4 +170,47 @@ func (m *Machine) iterator(slice Value, indexed, backward bool) Value {
 		})
 	}
 	return (&Atom{Kind: Function, Closure: &Closure{Native: iterate}}).Value()
+}
+
+// sharedPut is the Store of a sync.Map or an atomic value.
+func (m *Machine) sharedPut(container, key, v Value) {
+	m.escapeAll([]Value{key, v}, ir.Shared)
+	m.Each(container, func(a *Atom) {
+		if c := m.Target(a); c != nil && len(c.parts) < bound.Elements {
+			m.Each(key, func(key *Atom) {
+				name := keyName(key.Payload())
+				if name == anyKey {
+					name += strconv.Itoa(len(c.parts))
+				}
+				m.store(m.part(c, name, nil), v)
+			})
+		}
+	})
+}
+
+// sharedGet is their Load. Other goroutines store there too, so it may give anything.
+func (m *Machine) sharedGet(container, key Value) Value {
+	return m.Map(container, func(a *Atom) Value {
+		if a.Kind != Pointer {
+			return nil
+		}
+		return m.Map(key, func(key *Atom) Value {
+			other := m.newCell(nil, Origin{})
+			return m.deref(m.among(append(m.candidates(a.Cell, keyName(key.Payload())), other)), m.load)
+		})
+	})
+}
+
+// contextValue looks for key in a context that context.WithValue made.
+func (m *Machine) contextValue(site *Site, ctx, key Value) Value {
+	return m.Map(ctx, func(a *Atom) Value {
+		have, want := m.Get(a, "key").Only(), key.Only()
+		switch {
+		case have == nil || want == nil || have.Kind != Box || want.Kind != Box || !have.Inner.IsConstant() || !want.Inner.IsConstant():
+			return nil
+		case have.Type.ID == want.Type.ID && have.Inner == want.Inner:
+			return m.Get(a, "value")
+		}
+		return Nth(m.Invoke(site, m.Get(a, "parent"), "Value", []Value{key}), 0)
+	})
 }

@@ -28,45 +28,6 @@ type Origin struct {
 	Shown ir.Place // if valid, the call of a constructor that stands for Made
 }
 
-// Local returns the place in the analysed package that answers for o.
-func (w *World) Local(o Origin) ir.Place {
-	switch {
-	case o.Shown.IsValid():
-		return o.Shown
-	case o.Made.IsValid() && o.Made.Unit() == w.Own:
-		return o.Made
-	case o.Via.In(w.Own) != nil:
-		return o.Via.In(w.Own).At
-	}
-	return ir.Place{}
-}
-
-// Home returns the place in the analysed module that makes a value, or calls the dependency that does.
-func (w *World) Home(o Origin) ir.Place {
-	switch {
-	case o.Made.IsValid() && w.IsNear(o.Made.Unit()):
-		return o.Made
-	case o.Via != nil:
-		return o.Via.At
-	case o.Made.IsValid():
-		return w.Graph.Nearest(o.Made.Func, w.IsNear)
-	}
-	return ir.Place{}
-}
-
-// IsNear reports whether a unit is the user's own code.
-func (w *World) IsNear(u *ir.Unit) bool {
-	return u == w.Own || u != nil && w.Program.Header(u.Path).IsNear(w.Program.Header(w.Own.Path))
-}
-
-// ForeignModule returns the module of a package, unless that is the user's own.
-func (w *World) ForeignModule(pkg string) string {
-	if header := w.Program.Header(pkg); header != nil && pkg != w.Own.Path && !header.IsNear(w.Program.Header(w.Own.Path)) {
-		return header.Module
-	}
-	return ""
-}
-
 // A Site is the context of one call.
 type Site struct {
 	Origin

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/stream"
@@ -22,66 +23,66 @@ type constants struct {
 }
 
 var (
-	optionsWhy  = PastBound("it can be more than %d different things, or lie at more than %d addresses", MaxOptions, maxPointers)
-	elementsWhy = PastBound("it lies among more than %d elements", maxElements)
+	optionsWhy  = bound.Reached("it can be more than %d different things, or lie at more than %d addresses", bound.Options, bound.Pointers)
+	elementsWhy = bound.Reached("it lies among more than %d elements", bound.Elements)
 )
 
 func (c *constants) initConstants() {
 	*c = constants{
 		Zero:       &Atom{Kind: Zero},
-		Anything:   &Atom{Mystery: Mystery{shared: true}},
-		tooMany:    &Atom{Mystery: Mystery{shared: true, CutShort: true, Why: optionsWhy}},
-		tooLong:    &Atom{Mystery: Mystery{shared: true, CutShort: true, Why: elementsWhy}},
+		Anything:   &Atom{Provenance: Provenance{shared: true}},
+		tooMany:    &Atom{Provenance: Provenance{shared: true, CutShort: true, Why: optionsWhy}},
+		tooLong:    &Atom{Provenance: Provenance{shared: true, CutShort: true, Why: elementsWhy}},
 		small:      &Atom{Kind: Integer, N: 1, Inexact: true},
-		anyNetwork: &Atom{Mystery: Mystery{shared: true, final: true}},
+		anyNetwork: &Atom{Provenance: Provenance{shared: true, final: true}},
 		integers:   map[int64]*Atom{}, texts: map[string]*Atom{}, functions: map[ir.Ref]*Atom{}, standard: map[ir.Ref]Value{},
 	}
 }
 
-func (m *Machine) constant(c *ir.Const) Value {
+func (vs *Values) constant(c *ir.Const) Value {
 	switch c.Kind {
 	case ir.Bool, ir.Int:
-		return m.Integer(c.Int).Value()
+		return vs.Integer(c.Int).Value()
 	case ir.String:
-		return m.Text(c.Text).Value()
+		return vs.Text(c.Text).Value()
 	case ir.Function:
-		if m.functions[c.Ref] == nil {
-			m.functions[c.Ref] = &Atom{Kind: Function, Closure: &Closure{Ref: c.Ref}}
+		if vs.functions[c.Ref] == nil {
+			vs.functions[c.Ref] = &Atom{Kind: Function, Closure: &Closure{Ref: c.Ref}}
 		}
-		return m.functions[c.Ref].Value()
+		return vs.functions[c.Ref].Value()
 	}
-	return m.Zero.Value()
+	return vs.Zero.Value()
 }
 
 // Integer returns the atom of a number.
-func (m *Machine) Integer(n int64) *Atom {
+func (vs *Values) Integer(n int64) *Atom {
 	if n == 0 {
-		return m.Zero
+		return vs.Zero
 	}
-	a := m.integers[n]
+	a := vs.integers[n]
 	if a == nil {
 		a = &Atom{Kind: Integer, N: n}
-		m.integers[n] = a
+		vs.integers[n] = a
 	}
 	return a
 }
 
 // Text returns the atom of a string.
-func (m *Machine) Text(s string) *Atom {
+func (vs *Values) Text(s string) *Atom {
 	if s == "" {
-		return m.Zero
+		return vs.Zero
 	}
-	a := m.texts[s]
+	a := vs.texts[s]
 	if a == nil {
 		a = &Atom{Kind: Text, Text: s}
-		m.texts[s] = a
+		vs.texts[s] = a
 	}
 	return a
 }
 
 // Boolean returns the value that is true where c holds.
-func (m *Machine) Boolean(c cond.Cond) Value {
-	return m.Choose(c, m.Integer(1).Value(), m.Zero.Value())
+func (vs *Values) Boolean(c cond.Cond) Value {
+	return vs.Choose(c, vs.Integer(1).Value(), vs.Zero.Value())
 }
 
 // IsConstant reports whether a is known exactly.
@@ -93,18 +94,18 @@ func (a *Atom) IsConstant() bool {
 func (a *Atom) IsSmall() bool { return a.Kind == Zero || a.Kind == Integer && a.N < stream.SmallSize }
 
 // Truth returns the condition under which v is true.
-func (m *Machine) Truth(v Value) cond.Cond {
-	return m.Where(v, func(a *Atom) cond.Cond { return m.Conds.Not(m.equal(a, m.Zero)) })
+func (vs *Values) Truth(v Value) cond.Cond {
+	return vs.Where(v, func(a *Atom) cond.Cond { return vs.Conds.Not(vs.equal(a, vs.Zero)) })
 }
 
 // equal returns the condition under which a equals b.
-func (m *Machine) equal(a, b *Atom) cond.Cond {
+func (vs *Values) equal(a, b *Atom) cond.Cond {
 	if a.IsConstant() {
 		a, b = b, a
 	}
-	if a.Kind == Box && b == m.Zero && a.Inner.IsUnknown() && a.Inner != m.Anything {
-		if m.Strict {
-			return m.answer(a, comparison{"==", b}) // in an interface, even a nil pointer is not nil
+	if a.Kind == Box && b == vs.Zero && a.Inner.IsUnknown() && a.Inner != vs.Anything {
+		if vs.Strict {
+			return vs.answer(a, comparison{"==", b}) // in an interface, even a nil pointer is not nil
 		}
 		a = a.Inner // a pointer that is boxed only in case it meets a type parameter
 	}
@@ -113,15 +114,15 @@ func (m *Machine) equal(a, b *Atom) cond.Cond {
 		if a == b && a.Kind == Pointer {
 			return cond.Always
 		}
-		return m.answer(a, comparison{"==", b})
+		return vs.answer(a, comparison{"==", b})
 	case a.role == constructed:
 		return cond.Never
 	case a.IsUnknown() || a.Inexact:
-		c := m.Conds.Fresh()
+		c := vs.Conds.Fresh()
 		if !a.shared {
-			c = m.pick(a, b)
+			c = vs.pick(a, b)
 		}
-		m.noteEqual(a, b, c)
+		vs.noteEqual(a, b, c)
 		return c
 	}
 	return cond.Certain(a == b)
@@ -133,17 +134,17 @@ type comparison struct {
 }
 
 // answer returns an unknown condition that is the same each time it is asked of a.
-func (m *Machine) answer(a *Atom, question comparison) cond.Cond {
+func (vs *Values) answer(a *Atom, question comparison) cond.Cond {
 	if a.shared || question.other.shared {
-		return m.Conds.Fresh()
+		return vs.Conds.Fresh()
 	}
 	key := asked{a, question}
-	c, ok := m.answers[key]
+	c, ok := vs.answers[key]
 	if !ok {
-		c = m.Conds.Fresh()
-		m.answers[key] = c
-		if m.Watcher != nil {
-			m.supposed = append(m.supposed, func() { delete(m.answers, key) })
+		c = vs.Conds.Fresh()
+		vs.answers[key] = c
+		if vs.Watcher != nil {
+			vs.supposed = append(vs.supposed, func() { delete(vs.answers, key) })
 		}
 	}
 	return c
@@ -155,17 +156,16 @@ type asked struct {
 }
 
 // binary computes x op y. With blur set, it takes no number for known.
-func (m *Machine) binary(op string, x, y Value, result ir.IntRange, blur bool) Value {
+func (vs *Values) binary(op string, x, y Value, result ir.IntRange, blur bool) Value {
 	compare := func(test func(a, b *Atom) cond.Cond) cond.Cond {
 		// To tie the answer to each case of a wide choice would make every later path costly.
-		const maxCases = 2
-		if x, y = m.orAnything(x), m.orAnything(y); len(x)*len(y) > maxCases && (x.IsVague() || y.IsVague()) {
-			return m.Conds.Fresh()
+		if x, y = vs.orAnything(x), vs.orAnything(y); len(x)*len(y) > bound.ComparedCases && (x.IsVague() || y.IsVague()) {
+			return vs.Conds.Fresh()
 		}
-		return m.Where(x, func(a *Atom) cond.Cond {
-			return m.Where(y, func(b *Atom) cond.Cond {
+		return vs.Where(x, func(a *Atom) cond.Cond {
+			return vs.Where(y, func(b *Atom) cond.Cond {
 				if blur && (a.Kind == Integer || b.Kind == Integer) {
-					return m.Conds.Fresh()
+					return vs.Conds.Fresh()
 				}
 				return test(a, b)
 			})
@@ -173,56 +173,56 @@ func (m *Machine) binary(op string, x, y Value, result ir.IntRange, blur bool) V
 	}
 	switch op {
 	case "==":
-		return m.Boolean(compare(m.equal))
+		return vs.Boolean(compare(vs.equal))
 	case "!=":
-		return m.Boolean(m.Conds.Not(compare(m.equal)))
+		return vs.Boolean(vs.Conds.Not(compare(vs.equal)))
 	case "<":
-		return m.Boolean(compare(m.less))
+		return vs.Boolean(compare(vs.less))
 	case ">=":
-		return m.Boolean(m.Conds.Not(compare(m.less)))
+		return vs.Boolean(vs.Conds.Not(compare(vs.less)))
 	case ">", "<=":
-		greater := compare(func(a, b *Atom) cond.Cond { return m.less(b, a) })
+		greater := compare(func(a, b *Atom) cond.Cond { return vs.less(b, a) })
 		if op == "<=" {
-			greater = m.Conds.Not(greater)
+			greater = vs.Conds.Not(greater)
 		}
-		return m.Boolean(greater)
+		return vs.Boolean(greater)
 	}
-	return m.derived(x, func(a *Atom) Value {
-		return m.derived(y, func(b *Atom) Value { return m.arithmetic(op, a, b, result) })
+	return vs.derived(x, func(a *Atom) Value {
+		return vs.derived(y, func(b *Atom) Value { return vs.arithmetic(op, a, b, result) })
 	})
 }
 
-func (m *Machine) less(a, b *Atom) cond.Cond {
+func (vs *Values) less(a, b *Atom) cond.Cond {
 	if a.IsConstant() && b.IsConstant() && a.Kind != Text && b.Kind != Text {
 		return cond.Certain(a.N < b.N)
 	}
-	if a == m.Zero && b.role == readAhead {
-		return m.Conds.Not(m.equal(b, a))
+	if a == vs.Zero && b.role == readAhead {
+		return vs.Conds.Not(vs.equal(b, a))
 	}
-	c := m.answer(a, comparison{"<", b})
+	c := vs.answer(a, comparison{"<", b})
 	if a.role == fileSize && b.Kind == Integer && b.N <= stream.SmallSize {
-		m.SmallFile = m.Conds.Or(m.SmallFile, c)
+		vs.SmallFile = vs.Conds.Or(vs.SmallFile, c)
 	} else if b.role == fileSize && a.Kind == Integer && a.N <= stream.SmallSize {
-		m.SmallFile = m.Conds.Or(m.SmallFile, m.Conds.Not(c))
+		vs.SmallFile = vs.Conds.Or(vs.SmallFile, vs.Conds.Not(c))
 	}
 	return c
 }
 
-func (m *Machine) arithmetic(op string, a, b *Atom, result ir.IntRange) Value {
+func (vs *Values) arithmetic(op string, a, b *Atom, result ir.IntRange) Value {
 	if op == "+" && a.Kind == Text {
 		return (&Atom{Kind: Text, Text: a.Text, Inexact: true}).Value()
 	}
 	if !a.IsConstant() || !b.IsConstant() || b.Kind == Text {
-		if op == "&" && (a == m.Zero || b == m.Zero) {
-			return m.Zero.Value()
+		if op == "&" && (a == vs.Zero || b == vs.Zero) {
+			return vs.Zero.Value()
 		}
 		if op == "min" && (a.IsSmall() || b.IsSmall()) {
-			return m.small.Value()
+			return vs.small.Value()
 		}
 		return nil
 	}
 	if n, exact := compute(op, a.N, b.N); exact && result.Holds(n) {
-		return m.Integer(n).Value()
+		return vs.Integer(n).Value()
 	}
 	return nil
 }
@@ -251,9 +251,9 @@ func compute(op string, x, y int64) (n int64, exact bool) {
 }
 
 // narrow converts v to an integer type that it may not fit.
-func (m *Machine) narrow(v Value, to ir.IntRange) Value {
-	return m.derived(v, func(a *Atom) Value {
-		if a.IsConstant() && to.Holds(a.N) || !a.IsConstant() && !m.Strict {
+func (vs *Values) narrow(v Value, to ir.IntRange) Value {
+	return vs.derived(v, func(a *Atom) Value {
+		if a.IsConstant() && to.Holds(a.N) || !a.IsConstant() && !vs.Strict {
 			return a.Value()
 		}
 		return nil

@@ -12,36 +12,54 @@ type change struct {
 	merged  bool
 }
 
-func (m *Machine) remember(c *Cell) {
-	if c.born <= m.floor {
-		m.undo = append(m.undo, change{c, c.content, c.pending, c.epoch, c.changed, c.merged})
+func (h *Heap) remember(c *Cell) {
+	if c.born <= h.floor {
+		h.undo = append(h.undo, change{c, c.content, c.pending, c.epoch, c.changed, c.merged})
 	}
 }
 
 // rollBack undoes all but the first n remembered changes.
-func (m *Machine) rollBack(n int) {
-	for _, was := range slices.Backward(m.undo[n:]) {
+func (h *Heap) rollBack(n int) {
+	for _, was := range slices.Backward(h.undo[n:]) {
 		was.cell.content, was.cell.pending, was.cell.epoch, was.cell.changed = was.content, was.pending, was.epoch, was.changed
 		was.cell.merged = was.merged
 	}
-	m.undo = m.undo[:n]
+	h.undo = h.undo[:n]
 }
 
 // Isolated runs body, and then undoes what it stored.
-func (m *Machine) Isolated(body func()) {
-	path, floor, oldest, starved, undo, history := m.Path, m.floor, m.oldestStore, m.starved, len(m.undo), len(m.history)
-	m.floor = m.clock
+func (h *Heap) Isolated(body func()) {
+	path, floor, oldest, starved, undo, history := h.Path, h.floor, h.oldestStore, h.starved, len(h.undo), len(h.history)
+	h.floor = h.clock
 	body()
-	m.rollBack(undo)
-	for _, fn := range m.history[history:] {
-		delete(m.entered, fn)
+	h.rollBack(undo)
+	for _, fn := range h.history[history:] {
+		delete(h.entered, fn)
 	}
-	m.Path, m.floor, m.oldestStore, m.starved, m.history = path, floor, oldest, starved, m.history[:history]
+	h.Path, h.floor, h.oldestStore, h.starved, h.history = path, floor, oldest, starved, h.history[:history]
 }
 
 // keepAside makes a Watcher's change to some answers last only as long as the present Aside.
-func keepAside[T any](m *Machine, answers *T) {
-	if was := *answers; m.Watcher != nil {
-		m.supposed = append(m.supposed, func() { *answers = was })
+func keepAside[T any](vs *Values, answers *T) {
+	if was := *answers; vs.Watcher != nil {
+		vs.supposed = append(vs.supposed, func() { *answers = was })
 	}
+}
+
+// A journal lists the writes to cells that are older than the loop or callback that is running.
+type journal struct {
+	writes []write
+	since  int // on the clock
+}
+
+// recording runs body, and returns what it writes to the cells that are there already.
+func (h *Heap) recording(body func()) []write {
+	outer, first := h.since, len(h.writes)
+	h.since = h.clock
+	defer func() {
+		h.since = outer
+		h.writes = h.writes[:first+len(slices.DeleteFunc(h.writes[first:], func(w write) bool { return w.cell.born > outer }))]
+	}()
+	body()
+	return slices.Clone(h.writes[first:])
 }

@@ -13,37 +13,37 @@ import (
 // The other paths are still run, since a pin must hold there too, but a wrapper that only they put on is no finding.
 
 // IsUnusual reports whether a is used, or was made, only on such paths.
-func (m *Machine) IsUnusual(a *Atom) bool { return m.isOnly(a, m.unusual) }
+func (vs *Values) IsUnusual(a *Atom) bool { return vs.isOnly(a, vs.unusual) }
 
 // IsAtRoot reports whether a is used, or was made, only where the program has found a path to be "/".
-func (m *Machine) IsAtRoot(a *Atom) bool { return m.isOnly(a, m.atRoot) }
+func (vs *Values) IsAtRoot(a *Atom) bool { return vs.isOnly(a, vs.atRoot) }
 
 // isOnly also asks where a was made, since its own condition may have been loosened since.
-func (m *Machine) isOnly(a *Atom, paths cond.Cond) bool {
+func (vs *Values) isOnly(a *Atom, paths cond.Cond) bool {
 	if paths == cond.Never {
 		return false
 	}
-	if made := a.Payload(); made.Kind == Pointer && made.Cell.path != cond.Never && m.Conds.Implies(made.Cell.path, paths) {
+	if made := a.Payload(); made.Kind == Pointer && made.Cell.path != cond.Never && vs.Conds.Implies(made.Cell.path, paths) {
 		return true
 	}
-	return m.Conds.Implies(m.Path, paths)
+	return vs.Conds.Implies(vs.Path, paths)
 }
 
 // noteEqual is told the paths on which an unknown value equals a constant.
-func (m *Machine) noteEqual(a, constant *Atom, paths cond.Cond) {
+func (vs *Values) noteEqual(a, constant *Atom, paths cond.Cond) {
 	switch {
 	case constant.Text == "/":
-		m.atRoot = m.Conds.Or(m.atRoot, paths)
+		vs.atRoot = vs.Conds.Or(vs.atRoot, paths)
 	case known.IsOtherSystem(constant.Text):
-		m.noteUnusual(paths)
-	case a.role == readAhead && constant == m.Zero:
-		m.noteUnusual(m.Conds.Not(paths))
+		vs.noteUnusual(paths)
+	case a.role == readAhead && constant == vs.Zero:
+		vs.noteUnusual(vs.Conds.Not(paths))
 	}
 }
 
 // noteUnusual passes over the tests in a wrapper's own methods, which decide what it does, and not whether it is there.
-func (m *Machine) noteUnusual(paths cond.Cond) {
-	if m.Watcher == nil {
-		m.unusual = m.Conds.Or(m.unusual, paths)
+func (vs *Values) noteUnusual(paths cond.Cond) {
+	if vs.Watcher == nil {
+		vs.unusual = vs.Conds.Or(vs.unusual, paths)
 	}
 }

@@ -31,7 +31,7 @@ type Atom struct {
 	End     *End
 	Nodes   []*graph.Node // Lazy
 	Origin
-	Mystery
+	Provenance
 
 	// Refused is a package that looked for the atom's ReadFrom or WriteTo in vain.
 	Refused string
@@ -42,8 +42,8 @@ type Atom struct {
 	self       [1]Option
 }
 
-// A Mystery is what can be said of a value that is not known.
-type Mystery struct {
+// A Provenance is what can be said of a value that is not known.
+type Provenance struct {
 	Why      string // for people
 	CutShort bool   // a bound was reached
 	Dynamic  bool   // an interface's method returns it
@@ -58,7 +58,7 @@ type Mystery struct {
 }
 
 // inherit takes over what also holds of a value that is derived from another.
-func (y *Mystery) inherit(from Mystery) {
+func (y *Provenance) inherit(from Provenance) {
 	y.Why, y.CutShort, y.Dynamic, y.Given, y.Unwrapped = from.Why, from.CutShort, from.Dynamic, from.Given, from.Unwrapped
 }
 
@@ -148,233 +148,4 @@ func Nth(values []Value, i int) Value {
 }
 
 // NewUnknown returns a value that comes from out of sight.
-func NewUnknown(why string) *Atom { return &Atom{Mystery: Mystery{Why: why, final: true}} }
-
-// A selector gives mutually exclusive conditions, one for each key.
-type selector struct {
-	keys  []any
-	conds []cond.Cond
-	taken cond.Cond
-}
-
-func (m *Machine) pick(a *Atom, key any) cond.Cond {
-	if a.facts == nil {
-		a.facts = new(selector)
-	}
-	s := a.facts
-	if i := slices.Index(s.keys, key); i >= 0 {
-		return s.conds[i]
-	}
-	if len(s.keys) >= MaxOptions {
-		return m.Conds.Fresh() // a long switch would be quadratic
-	}
-	c := m.Conds.AndNot(m.Conds.Fresh(), s.taken)
-	keepAside(m, s)
-	s.keys, s.conds, s.taken = append(s.keys, key), append(s.conds, c), m.Conds.Or(s.taken, c)
-	return c
-}
-
-// Add appends what v is under when to sum.
-func (m *Machine) Add(sum Value, when cond.Cond, v Value) Value {
-	for _, o := range m.orAnything(v) {
-		if o.When = m.Conds.And(when, o.When); o.When == cond.Never {
-			continue
-		}
-		if len(sum) > MaxOptions {
-			m.Escape(v, ir.Shared)
-			return sum // it will be widened
-		}
-		if i := slices.IndexFunc(sum, func(have Option) bool { return have.Atom == o.Atom }); i >= 0 {
-			sum[i].When = m.Conds.Or(sum[i].When, o.When)
-		} else {
-			sum = append(sum, o)
-		}
-	}
-	return sum
-}
-
-func (m *Machine) orAnything(v Value) Value {
-	if len(v) == 0 {
-		return m.Anything.Value()
-	}
-	return v
-}
-
-// settle finishes a sum. A choice that is too large is wholly unknown: cut
-// short, it would pass for certain.
-func (m *Machine) settle(sum Value) Value {
-	pointers := 0
-	for _, o := range sum {
-		if o.Kind == Pointer {
-			pointers++
-		}
-	}
-	if len(sum) > MaxOptions || pointers > maxPointers {
-		m.Escape(sum, ir.Shared)
-		return m.tooMany.Value()
-	}
-	// Values of which nothing is known need not be told apart.
-	isBlank := func(o Option) bool { return o.Kind == Unknown && o.Cell == nil && o.Type == nil }
-	if i := slices.IndexFunc(sum, isBlank); i >= 0 && slices.ContainsFunc(sum[i+1:], isBlank) {
-		merged := Option{cond.Never, NewUnknown(sum[i].Why)}
-		merged.Dynamic = !slices.ContainsFunc(sum, func(o Option) bool { return isBlank(o) && !o.Dynamic })
-		for _, o := range sum {
-			if isBlank(o) {
-				merged.When, merged.final = m.Conds.Or(merged.When, o.When), merged.final && o.final
-				if o.CutShort {
-					merged.Why, merged.CutShort = o.Why, true
-				}
-			}
-		}
-		sum = append(slices.DeleteFunc(sum, isBlank), merged)
-	}
-	if len(sum) == 1 {
-		return sum[0].Value()
-	}
-	if slices.ContainsFunc(sum, func(o Option) bool { return m.Conds.IsTangled(o.When) }) {
-		m.loosen(sum, m.weakened)
-	}
-	return slices.Clip(sum)
-}
-
-// weakened returns a plainer condition that c implies: the tests that it requires, and what it says of the
-// latest type assertions. A type switch that lets several types through requires none of its tests.
-func (m *Machine) weakened(c cond.Cond) cond.Cond {
-	return m.Conds.And(m.Conds.Hull(c), m.Conds.Project(c, m.typeTests()))
-}
-
-// loosen replaces each option's condition by one that it implies, and new variables that tell it from the others.
-func (m *Machine) loosen(v Value, implied func(cond.Cond) cond.Cond) {
-	for i, o := range slices.Backward(v) {
-		loose, mine := implied(o.When), m.Conds.Fresh()
-		v[i].When = loose
-		for j := i + 1; j < len(v); j++ {
-			if m.Conds.Meet(loose, v[j].When) {
-				v[i].When, v[j].When = m.Conds.And(loose, mine), m.Conds.AndNot(v[j].When, mine)
-			}
-		}
-	}
-}
-
-// WhereMade returns those of the present paths on which a was made. That brings back what loosening a value has
-// dropped, such as the type assertions by which a constructor picked a wrapper.
-func (m *Machine) WhereMade(a *Atom) cond.Cond {
-	made := a.Payload()
-	if made.Kind != Pointer {
-		return m.Path
-	}
-	if tests := m.Conds.Hull(made.Cell.path); m.Conds.Meet(m.Path, tests) {
-		return m.Conds.And(m.Path, tests)
-	}
-	return m.Path
-}
-
-// simplified returns a call's result without what the present path implies. If its conditions are
-// still deep, they stay tied only to the latest type assertions.
-func (m *Machine) simplified(v Value) Value {
-	isDeep := func(o Option) bool { return m.Conds.Depth(o.When) > maxTestDepth }
-	if !slices.ContainsFunc(v, isDeep) {
-		return v
-	}
-	for i := range v {
-		v[i].When = m.Conds.Given(v[i].When, m.Path)
-	}
-	if !slices.ContainsFunc(v, isDeep) {
-		return v
-	}
-	project := func(c cond.Cond) cond.Cond { return m.Conds.Project(c, m.typeTests()) }
-	if slices.ContainsFunc(v, func(o Option) bool { return project(o.When) != cond.Always }) {
-		m.loosen(v, project)
-		return v
-	}
-	atoms := make([]*Atom, len(v))
-	for i, o := range v {
-		atoms[i] = o.Atom
-	}
-	return m.oneOf(atoms)
-}
-
-// oneOf returns the value that may be any of atoms.
-func (m *Machine) oneOf(atoms []*Atom) Value {
-	if len(atoms) > MaxOptions {
-		for _, a := range atoms {
-			m.Escape(a.Value(), ir.Shared)
-		}
-		return m.tooMany.Value()
-	}
-	var sum Value
-	rest := cond.Always
-	for i, a := range atoms {
-		when := rest
-		if i < len(atoms)-1 {
-			when = m.Conds.And(rest, m.Conds.Fresh())
-		}
-		sum, rest = append(sum, Option{when, a}), m.Conds.AndNot(rest, when)
-	}
-	return m.settle(sum)
-}
-
-// Choose returns a where when holds, and b elsewhere.
-func (m *Machine) Choose(when cond.Cond, a, b Value) Value {
-	switch {
-	case when == cond.Always || a.Only() != nil && a.Only() == b.Only():
-		return a
-	case when == cond.Never:
-		return b
-	}
-	return m.settle(m.Add(m.Add(make(Value, 0, len(a)+len(b)), when, a), m.Conds.Not(when), b))
-}
-
-// Each calls f for each atom that v can be here, on the paths on which it is that.
-func (m *Machine) Each(v Value, f func(*Atom)) {
-	path := m.Path
-	for _, o := range m.orAnything(v) {
-		if m.Path = m.Conds.And(path, o.When); m.Path != cond.Never {
-			f(o.Atom)
-		}
-	}
-	m.Path = path
-}
-
-// Map returns the choice of what f makes of each atom that v can be here.
-func (m *Machine) Map(v Value, f func(*Atom) Value) Value {
-	v = m.orAnything(v)
-	if a := v.Only(); a != nil {
-		return f(a)
-	}
-	var sum Value
-	path := m.Path
-	for _, o := range v {
-		if m.Path = m.Conds.And(path, o.When); m.Path != cond.Never {
-			sum = m.Add(sum, o.When, f(o.Atom))
-		}
-	}
-	m.Path = path
-	return m.settle(sum)
-}
-
-// derived is like Map, for an f that does not depend on the path.
-func (m *Machine) derived(v Value, f func(*Atom) Value) Value {
-	v = m.orAnything(v)
-	if a := v.Only(); a != nil {
-		return f(a)
-	}
-	var sum Value
-	for _, o := range v {
-		if m.Conds.Meet(m.Path, o.When) {
-			sum = m.Add(sum, o.When, f(o.Atom))
-		}
-	}
-	return m.settle(sum)
-}
-
-// Where returns the condition under which test holds of v.
-func (m *Machine) Where(v Value, test func(*Atom) cond.Cond) cond.Cond {
-	sum := cond.Never
-	for _, o := range m.orAnything(v) {
-		if len(v) <= 1 || m.Conds.Meet(m.Path, o.When) {
-			sum = m.Conds.Or(sum, m.Conds.And(o.When, test(o.Atom)))
-		}
-	}
-	return sum
-}
+func NewUnknown(why string) *Atom { return &Atom{Provenance: Provenance{Why: why, final: true}} }

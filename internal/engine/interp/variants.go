@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 )
@@ -33,7 +34,7 @@ func (m *Machine) fullestVariant(a *Atom) Value {
 			fullest, most = l, len(t.Methods)
 		}
 	}
-	if count <= maxSuppliers {
+	if count <= bound.Suppliers {
 		return nil
 	}
 	return m.Materialize(fullest)

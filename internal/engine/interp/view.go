@@ -13,7 +13,7 @@ type view struct {
 func (v *view) isCovered() bool { return v != nil && v.covered }
 
 // viewOf returns part, a new slice, as one of the array behind whole.
-func (m *Machine) viewOf(whole *Atom, part Value, covered bool) Value {
+func (h *Heap) viewOf(whole *Atom, part Value, covered bool) Value {
 	if whole.Kind != Pointer || part.Only().Kind != Pointer {
 		return part
 	}
@@ -27,7 +27,7 @@ func (m *Machine) viewOf(whole *Atom, part Value, covered bool) Value {
 }
 
 // extend returns longer, which append has made of head.
-func (m *Machine) extend(head *Atom, longer Value) Value {
+func (h *Heap) extend(head *Atom, longer Value) Value {
 	a := longer.Only()
 	if a.Kind != Pointer {
 		return longer
@@ -38,21 +38,21 @@ func (m *Machine) extend(head *Atom, longer Value) Value {
 	}
 	c := head.Cell
 	if c.view.covered {
-		m.changeArray(c, func(other *Cell) bool { return c.length < 0 || other.length < 0 || other.length > c.length })
+		h.changeArray(c, func(other *Cell) bool { return c.length < 0 || other.length < 0 || other.length > c.length })
 	}
-	m.viewOf(head, longer, false)
+	h.viewOf(head, longer, false)
 	c.view.covered = true
 	return longer
 }
 
 // changeArray notes a store through the slice c, which the others that reach accepts may show. A nil reach accepts all.
-func (m *Machine) changeArray(c *Cell, reach func(*Cell) bool) {
+func (h *Heap) changeArray(c *Cell, reach func(*Cell) bool) {
 	if c == nil || c.view == nil {
 		return
 	}
 	for _, other := range *c.view.array {
-		if m.Spend(); other != c && (reach == nil || reach(other)) {
-			m.mayStore(other.parts, NewUnknown("it may be replaced through another slice of the same array"))
+		if h.Spend(); other != c && (reach == nil || reach(other)) {
+			h.mayStore(other.parts, NewUnknown("it may be replaced through another slice of the same array"))
 		}
 	}
 }

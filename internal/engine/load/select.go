@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/directive"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/shape"
@@ -202,8 +203,7 @@ func (s *Selection) Decl(fn *types.Func) *Decl {
 // markDetailed marks the helpers of the methods that a copy calls. A
 // deeper one is a codec, and counts as needing any bytes it is given.
 func (s *Selection) markDetailed() {
-	const maxDepth = 3
-	for range maxDepth {
+	for range bound.ProbeDepth {
 		var next []int32
 		for _, c := range s.calls {
 			if to := &s.Decls[c.callee]; s.Decls[c.caller].Detailed && !to.Detailed {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 )
@@ -21,11 +22,8 @@ import (
 // Each stream of Receive would seem to get to store bare. So such a call goes to a
 // variant of its callee, without the branches that its constants rule out.
 
-// The bounds on a function that gets variants.
-const maxVariants, maxVariantSize = 4, 200
-
-// A course has a letter for each block: the edge that some constants make it take, if they decide that.
-type course string
+// The decisions of a call are a letter for each block: the edge that some constants make it take, if they decide that.
+type decisions string
 
 const undecided, firstEdge, secondEdge = '-', 'y', 'n'
 
@@ -34,13 +32,13 @@ func specialize(u *ir.Unit) {
 	type variant struct {
 		of    int32
 		name  string
-		taken course
+		taken decisions
 	}
 	// All calls are redirected first, since a variant has the calls of its original.
 	var variants []variant
 	calls, isValue := callsOf(u)
 	for i, fn := range u.Funcs {
-		if len(calls[fn]) > maxVariants {
+		if len(calls[fn]) > bound.Variants {
 			continue
 		}
 		for j, taken := range slices.Backward(slices.Sorted(maps.Keys(calls[fn]))) {
@@ -75,11 +73,11 @@ func specialize(u *ir.Unit) {
 }
 
 // callsOf returns the calls of each function that may get variants, and a test of whether one may also be called as a value or through an interface.
-func callsOf(u *ir.Unit) (calls map[*ir.Func]map[course][]*ir.Instr, isValue func(*ir.Func) bool) {
-	calls = map[*ir.Func]map[course][]*ir.Instr{}
+func callsOf(u *ir.Unit) (calls map[*ir.Func]map[decisions][]*ir.Instr, isValue func(*ir.Func) bool) {
+	calls = map[*ir.Func]map[decisions][]*ir.Instr{}
 	for _, fn := range u.Funcs {
 		if maySpecialize(fn) {
-			calls[fn] = map[course][]*ir.Instr{}
+			calls[fn] = map[decisions][]*ir.Instr{}
 		}
 	}
 	named := map[string]bool{}
@@ -93,7 +91,7 @@ func callsOf(u *ir.Unit) (calls map[*ir.Func]map[course][]*ir.Instr, isValue fun
 			if in.Op == ir.Invoke || in.Op == ir.Bind {
 				named[in.Ref.Name] = true
 			} else if callee := u.Func(in.Ref.Name); in.Op == ir.Call && in.Ref.Pkg == u.Path && calls[callee] != nil {
-				taken := courseOf(callee, fn, in)
+				taken := decisionsOf(callee, fn, in)
 				calls[callee][taken] = append(calls[callee][taken], in)
 			}
 		}
@@ -109,7 +107,7 @@ func maySpecialize(fn *ir.Func) bool {
 	if _, modelled := known.Lookup(fn.Unit().Path, fn.Name); modelled || !fn.Streams || fn.Detailed || fn.Literal {
 		return false
 	}
-	if fn.Require != 0 || fn.Size() > maxVariantSize || !slices.Contains(fn.Params, 0) {
+	if fn.Require != 0 || fn.Size() > bound.VariantSize || !slices.Contains(fn.Params, 0) {
 		return false
 	}
 	for in := range fn.Instrs() {
@@ -121,8 +119,8 @@ func maySpecialize(fn *ir.Func) bool {
 	return true
 }
 
-// courseOf returns the course that a call's constants set through fn, or "" if they decide no branch.
-func courseOf(fn, caller *ir.Func, call *ir.Instr) course {
+// decisionsOf returns the decisions that a call's constants set through fn, or "" if they decide no branch.
+func decisionsOf(fn, caller *ir.Func, call *ir.Instr) decisions {
 	values := map[ir.Reg]int64{}
 	for i, arg := range call.Args {
 		if n, ok := number(caller, arg, nil); ok {
@@ -153,7 +151,7 @@ func courseOf(fn, caller *ir.Func, call *ir.Instr) course {
 	if !decides {
 		return ""
 	}
-	return course(taken)
+	return decisions(taken)
 }
 
 // comparisons has the result of each operator where its first operand is less, equal and greater.
@@ -169,8 +167,8 @@ func number(fn *ir.Func, r ir.Reg, values map[ir.Reg]int64) (int64, bool) {
 	return n, ok
 }
 
-// along returns a copy of fn that has only the blocks and edges of a course.
-func along(fn *ir.Func, taken course) *ir.Func {
+// along returns a copy of fn that has only the blocks and edges that some decisions leave.
+func along(fn *ir.Func, taken decisions) *ir.Func {
 	made := *fn
 	made.Blocks = make([]ir.Block, len(fn.Blocks))
 	reached := map[int32]bool{0: true}

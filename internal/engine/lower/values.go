@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/shape"
@@ -58,8 +59,7 @@ func (f *function) literal(v *ssa.Const) ir.Reg {
 			c.Int = 1
 		}
 	case v.Value.Kind() == goconstant.String:
-		const maxText = 64 // enough for a network, a header key or the start of a path
-		if c.Kind, c.Text = ir.String, goconstant.StringVal(v.Value); len(c.Text) > maxText {
+		if c.Kind, c.Text = ir.String, goconstant.StringVal(v.Value); len(c.Text) > bound.TextLength {
 			return 0
 		}
 	case v.Value.Kind() == goconstant.Int:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/interp"
@@ -74,7 +75,7 @@ func isIdempotent(s *stream.Stream) bool {
 
 // thin shortens a long list of stacks: to a witness for each wrapper, or in a strict run to one for each behaviour.
 func (s *Summaries) thin(all []Description) []Description {
-	if s.world.Strict && len(all) > maxPlain {
+	if s.world.Strict && len(all) > bound.PlainStacks {
 		return distinct(all)
 	}
 	return cover(all)
@@ -95,7 +96,7 @@ type looseKey struct {
 func (d *Describer) describeLoosely(v interp.Value, side stream.Side) (all []Description, finished bool) {
 	d.wrappers, d.probe, d.thinned = nil, nil, true
 	d.loose = &loose{d.Path, map[looseKey][]Description{}}
-	finished = d.Aside(steps, func() { all = d.describe(v, side) })
+	finished = d.Aside(bound.DescribeSteps, func() { all = d.describe(v, side) })
 	d.loose = nil
 	return all, finished
 }

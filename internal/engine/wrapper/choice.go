@@ -1,6 +1,7 @@
 package wrapper
 
 import (
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/interp"
 	"github.com/zcvet/zcvet/internal/engine/stream"
@@ -40,10 +41,10 @@ func (s *Summaries) newChoice(labels []*graph.Label, side stream.Side) *choice {
 	return &choice{choiceKey{graph.Key(labels), side}, labels, omitted}
 }
 
-// withinBound returns labels with no more than maxWrappers wrappers, and one that it has left out, if any.
+// withinBound returns labels with no more than bound.Wrappers wrappers, and one that it has left out, if any.
 // Those with no WriteTo or ReadFrom are kept first, since they are the likeliest to be at fault.
 func withinBound(labels []*graph.Label, side stream.Side) (kept []*graph.Label, omitted *graph.Label) {
-	if len(labels) <= maxWrappers {
+	if len(labels) <= bound.Wrappers {
 		return labels, nil
 	}
 	var hiding, passing []*graph.Label
@@ -53,13 +54,13 @@ func withinBound(labels []*graph.Label, side stream.Side) (kept []*graph.Label, 
 			kept = append(kept, l)
 		case !l.HasTransfer(side):
 			hiding = append(hiding, l)
-		case len(passing) <= maxWrappers:
+		case len(passing) <= bound.Wrappers:
 			passing = append(passing, l)
 		}
 	}
 	wrappers := append(hiding, passing...)
-	if len(wrappers) <= maxWrappers {
+	if len(wrappers) <= bound.Wrappers {
 		return labels, nil
 	}
-	return append(kept, wrappers[:maxWrappers]...), wrappers[maxWrappers]
+	return append(kept, wrappers[:bound.Wrappers]...), wrappers[bound.Wrappers]
 }

@@ -3,19 +3,17 @@ package wrapper
 import (
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/interp"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
-// maxPlain is the number of descriptions up to which all are kept.
-const maxPlain = 16
-
 // cover thins out a long list. n optional wrappers make 2ⁿ stacks, but each wrapper
 // needs only one witness over each kind of end: the stack that has least else in the way.
 func cover(all []Description) []Description {
-	if len(all) <= maxPlain {
+	if len(all) <= bound.PlainStacks {
 		return all
 	}
 	type witness struct {
@@ -171,7 +169,7 @@ func (s *Summaries) withoutTables(labels []*graph.Label, side stream.Side) []*gr
 	}
 	return slices.DeleteFunc(slices.Clone(labels), func(l *graph.Label) bool {
 		best := fullest[l.At.Func]
-		return count[l.At.Func] > interp.MaxOptions && best != nil && l != best
+		return count[l.At.Func] > bound.Options && best != nil && l != best
 	})
 }
 

@@ -65,9 +65,9 @@ func (d *Describer) probeCalls(a *interp.Atom, side stream.Side, calls int) (all
 		}
 		bytes := (&interp.Atom{Kind: interp.Bytes}).Value()
 		for range calls - 1 {
-			d.Hopeful = true
+			d.AssumeSuccess = true
 			rehearse(basic, bytes, nil)
-			d.Hopeful = false
+			d.AssumeSuccess = false
 		}
 		// Another goroutine may set the flag that makes it wait, so no path is ruled out.
 		if why := d.waitIn(d.methodBody(a, basic), map[*ir.Func]bool{}); why != "" {

@@ -40,10 +40,10 @@ func (d *Describer) optIn(wrapper Description, side stream.Side, anyInner cond.C
 			return interp.Nth(results, 1), interp.Nth(results, 2)
 		}
 		ask()
-		hopeful := d.Hopeful
-		d.Hopeful = true
+		assumed := d.AssumeSuccess
+		d.AssumeSuccess = true
 		d.rehearse(p, site, a)
-		d.Hopeful = hopeful
+		d.AssumeSuccess = assumed
 		p.holes = holesBeneath(wrapper)
 		beneath, moved := ask()
 		setBeneath(m, side, d.describe(beneath, side))

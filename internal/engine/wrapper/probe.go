@@ -69,7 +69,7 @@ type forward struct {
 
 // watch runs body under p, and then undoes what it stored.
 func (d *Describer) watch(p *probe, body func()) {
-	d.SpendMany(probeSteps)
+	d.SpendMany(probeCost)
 	p.d, p.outer, p.mark = d, d.probe, d.Conds.Mark()
 	d.probe = p
 	d.Watch(p, body)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/interp"
@@ -17,13 +18,13 @@ import (
 // Wrappers may wrap each other in a cycle. So a summary is asked for to a depth,
 // and asks for those beneath it to one less: no answer depends on the order of the questions.
 type Summaries struct {
-	world  *interp.World
-	done   map[summaryKey]summary
-	births map[*ir.Func][]*birth // those that are not in use
-	homes  map[*ir.Func]ir.Place
-	ends   map[endKey]*stream.Stream
-	unions map[unionKey]summary
-	nodes  map[nodeKey]*choice
+	world         *interp.World
+	done          map[summaryKey]summary
+	constructions map[*ir.Func][]*construction // those that are not in use
+	homes         map[*ir.Func]ir.Place
+	ends          map[endKey]*stream.Stream
+	unions        map[unionKey]summary
+	nodes         map[nodeKey]*choice
 
 	flat     *Summaries // see [Summaries.flattened]; nil until that needs it
 	flattens bool       // these are such
@@ -43,14 +44,14 @@ type summary struct {
 // NewSummaries returns an empty set of summaries.
 func NewSummaries(w *interp.World) *Summaries {
 	return &Summaries{
-		world: w, done: map[summaryKey]summary{}, births: map[*ir.Func][]*birth{}, homes: map[*ir.Func]ir.Place{},
+		world: w, done: map[summaryKey]summary{}, constructions: map[*ir.Func][]*construction{}, homes: map[*ir.Func]ir.Place{},
 		ends: map[endKey]*stream.Stream{}, unions: map[unionKey]summary{}, nodes: map[nodeKey]*choice{},
 	}
 }
 
 // Of returns the streams that a label can be on one side of a copy.
 func (s *Summaries) Of(l *graph.Label, side stream.Side) (all []*stream.Stream) {
-	for _, one := range s.of(l, side, maxSupplied).streams {
+	for _, one := range s.of(l, side, bound.SuppliedDepth).streams {
 		all = append(all, one.Stream)
 	}
 	return all
@@ -71,7 +72,7 @@ func (s *Summaries) among(c *choice, depth int) summary {
 	all, ok := s.unions[key]
 	if !ok {
 		least := depth
-		if len(c.labels) > maxStacks {
+		if len(c.labels) > bound.Stacks {
 			least = min(1, depth)
 		}
 		// Only the plainest stacks are kept. Once there are enough of those, a greater depth adds none.
@@ -80,7 +81,7 @@ func (s *Summaries) among(c *choice, depth int) summary {
 				break
 			}
 		}
-		if s.world.Strict && !s.flattens && depth == maxSupplied && all.isCutShort() {
+		if s.world.Strict && !s.flattens && depth == bound.SuppliedDepth && all.isCutShort() {
 			all = s.flattened(c)
 		}
 		s.unions[key] = all
@@ -107,10 +108,10 @@ func (s *Summaries) union(labels []*graph.Label, side stream.Side, depth int) (a
 		}
 	}
 	all.streams = s.thin(dropLesserVariants(all.streams, func(pkg string) bool { return s.world.ForeignModule(pkg) == "" }))
-	if len(all.streams) > maxStacks { // cover has put the plainest first
-		first := all.streams[maxStacks]
+	if len(all.streams) > bound.Stacks { // cover has put the plainest first
+		first := all.streams[bound.Stacks]
 		all.bounded = all.bounded && cost(first.Stream) >= hopeless
-		all.streams = append(dropAlike(all.streams[:maxStacks]), Description{Stream: tooMany, label: first.label})
+		all.streams = append(dropAlike(all.streams[:bound.Stacks]), Description{Stream: tooMany, label: first.label})
 	}
 	all.streams = slices.Clone(all.streams) // it is kept, and may have been far longer
 	return all
@@ -169,8 +170,8 @@ func (s *Summaries) work(key summaryKey) summary {
 	var d *Describer
 	var made []interp.Value
 	if l := key.label; l.Kind == graph.Box && l.Instr != nil && l.IsWrapper() {
-		b := s.takeBirth(l.At.Func)
-		defer func() { s.births[l.At.Func] = append(s.births[l.At.Func], b) }()
+		b := s.takeConstruction(l.At.Func)
+		defer func() { s.constructions[l.At.Func] = append(s.constructions[l.At.Func], b) }()
 		if d, made = s.describer(b.Machine, key.depth), b.boxed[l.Instr]; made == nil && b.whole {
 			return summary{} // no path leads there
 		}
@@ -217,7 +218,7 @@ func (s *Summaries) ownEnd(t *ir.Type, side stream.Side) *stream.Stream {
 	}
 	d, p := s.describer(s.machine(new(maker)), 0), &probe{side: side}
 	a, work := d.BoxAtom(new(interp.Atom), t, interp.Origin{}), 0
-	finished := d.Aside(steps, func() {
+	finished := d.Aside(bound.DescribeSteps, func() {
 		d.watch(p, func() {
 			d.Method(new(interp.Site), a, side.Basic(), []interp.Value{(&interp.Atom{Kind: interp.Bytes}).Value()})
 			work = d.Watched()
@@ -232,7 +233,7 @@ func (s *Summaries) ownEnd(t *ir.Type, side stream.Side) *stream.Stream {
 		end = tooLong
 	case work >= muchWork && looks && !slices.ContainsFunc(p.forwards, func(f forward) bool { return f.IsUnknown() || !known.IsBuffer(cmp.Or(f.Type, t)) }):
 		end, wrapper.Inner, layer.Use, layer.Why = wrapper, ownMemoryEnd, stream.Needs, "passes on other bytes than it gets"
-	case work >= interp.WatchedSteps && does(stream.Controls) && t.Method(side.Transfer()) == nil && t.Method("SyscallConn") == nil:
+	case work >= bound.ProbeSteps && does(stream.Controls) && t.Method(side.Transfer()) == nil && t.Method("SyscallConn") == nil:
 		end, wrapper.Inner, layer.Use, layer.Why = wrapper, tooLong, stream.Controls, p.uses[stream.Controls].why
 	}
 	s.ends[key] = end
@@ -244,30 +245,30 @@ func repeats(s *stream.Stream) bool {
 	return s.Kind == stream.Wrapper && s.Inner.Find(func(inner *stream.Stream) bool { return inner.Made == s.Made && inner.Type == s.Type }) != nil
 }
 
-// A birth is a run of a function that makes wrappers. It shows what each one is put
+// A construction is a run of a function that makes wrappers. It shows what each one is put
 // around, and under which tests: a constructor may pick a type by the methods of its argument.
-type birth struct {
+type construction struct {
 	*interp.Machine
 	boxed map[*ir.Instr][]interp.Value // each with the path that makes it
 	whole bool
 }
 
-// takeBirth returns a birth that is not in use. A wrapper that may lie over itself needs one for each layer.
-func (s *Summaries) takeBirth(fn *ir.Func) *birth {
-	if idle := s.births[fn]; len(idle) > 0 {
-		s.births[fn] = idle[:len(idle)-1]
+// takeConstruction returns a construction that is not in use. A wrapper that may lie over itself needs one for each layer.
+func (s *Summaries) takeConstruction(fn *ir.Func) *construction {
+	if idle := s.constructions[fn]; len(idle) > 0 {
+		s.constructions[fn] = idle[:len(idle)-1]
 		return idle[len(idle)-1]
 	}
 	// A dependency's constructor is run from the calls that bring it in, with their settings.
 	var roots, between []*ir.Func
 	if !s.world.IsNear(fn.Unit()) {
-		roots, between = s.world.Graph.Wirers(fn, s.world.IsNear)
+		roots, between = s.world.Graph.StaticCallers(fn, s.world.IsNear)
 	}
 	if len(roots) == 0 {
 		roots = []*ir.Func{fn}
 	}
 	host := &maker{funcs: slices.Concat(roots, between)}
-	b := &birth{Machine: s.machine(host), boxed: map[*ir.Instr][]interp.Value{}}
+	b := &construction{Machine: s.machine(host), boxed: map[*ir.Instr][]interp.Value{}}
 	b.OnBox = func(at *ir.Func, in *ir.Instr, v interp.Value) {
 		if at == fn {
 			b.boxed[in] = append(b.boxed[in], b.Add(nil, b.Path, v))
@@ -289,7 +290,7 @@ func (s *Summaries) machine(host *maker) *interp.Machine {
 	return m
 }
 
-// A maker is the host of a birth.
+// A maker is the host of a construction.
 type maker struct {
 	interp.Bystander
 	funcs     []*ir.Func
@@ -301,7 +302,7 @@ func (h *maker) Follows(fn *ir.Func) bool { return slices.Contains(h.funcs, fn) 
 
 func (h *maker) Admits(*ir.Func) bool {
 	h.calls++
-	return h.calls <= maxBirthCalls
+	return h.calls <= bound.MakerCalls
 }
 
 func (h *maker) Skipped(site *interp.Site, fn *ir.Func) { h.Abandoned(site, fn) }

@@ -3,6 +3,7 @@ package wrapper
 import (
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/interp"
 	"github.com/zcvet/zcvet/internal/engine/ir"
@@ -41,10 +42,10 @@ func (d *Describer) summarize(wrapper Description, side stream.Side, name string
 
 	d.watch(p, func() {
 		path := d.Path
-		hopeful := d.Hopeful
-		d.Hopeful = d.Strict // or each failed write of a prefix would be a path with no copy
+		assumed := d.AssumeSuccess
+		d.AssumeSuccess = d.Strict // or each failed write of a prefix would be a path with no copy
 		d.Method(&interp.Site{Origin: interp.Origin{Via: a.Via}}, a, name, []interp.Value{arg.Value()})
-		d.Path, d.Hopeful = path, hopeful
+		d.Path, d.AssumeSuccess = path, assumed
 		if d.Strict {
 			p.addOwnMoves(arg)
 		}
@@ -182,7 +183,7 @@ func (p *probe) Assert(a *interp.Atom, t *ir.Type, as interp.Value, holds cond.C
 func (p *probe) method() *stream.Method {
 	m, conds := &stream.Method{Effects: p.effectsHere(), Unclear: p.unclear}, p.d.Conds
 	m.Renews = p.uses[stream.Renews].when != cond.Never
-	if len(p.tests) > maxTests || len(p.branches) > interp.MaxOptions {
+	if len(p.tests) > bound.TypeTests || len(p.branches) > bound.Options {
 		m.Unclear, m.CutShort = testsWhy, true
 		return m
 	}

@@ -23,6 +23,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/interp"
@@ -31,25 +32,18 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
-// The bounds.
+// What some work counts as, in steps.
 const (
-	maxLayers     = 12     // of wrappers on one end
-	maxSupplied   = 6      // of those that the graph supplies
-	maxStacks     = 48     // that the graph supplies for one value
-	maxWrappers   = 192    // that are looked into for those stacks
-	maxTests      = 6      // type assertions in one WriteTo or ReadFrom
-	steps         = 40_000 // for describing one value
-	maxBirthCalls = 32     // of the functions that make one wrapper
-	probeSteps    = 60     // what running one method counts as
-	layerSteps    = 10     // what putting a wrapper over one stream does
+	probeCost = 60 // running one method
+	layerCost = 10 // putting a wrapper over one stream
 )
 
 var (
-	layersWhy   = interp.PastBound("it has more than %d wrappers", maxLayers)
-	suppliedWhy = interp.PastBound("it has more than %d wrappers that are made in separate places", maxSupplied)
-	stacksWhy   = interp.PastBound("it can be more than %d stacks of wrappers", maxStacks)
-	stepsWhy    = interp.PastBound("describing it takes more than %d steps", steps)
-	testsWhy    = interp.PastBound("has more than %d type assertions or %d copies", maxTests, interp.MaxOptions)
+	layersWhy   = bound.Reached("it has more than %d wrappers", bound.Layers)
+	suppliedWhy = bound.Reached("it has more than %d wrappers that are made in separate places", bound.SuppliedDepth)
+	stacksWhy   = bound.Reached("it can be more than %d stacks of wrappers", bound.Stacks)
+	stepsWhy    = bound.Reached("describing it takes more than %d steps", bound.DescribeSteps)
+	testsWhy    = bound.Reached("has more than %d type assertions or %d copies", bound.TypeTests, bound.Options)
 )
 
 // A Description is a stream, and the paths on which a value is that stream.
@@ -58,7 +52,7 @@ type Description struct {
 	When cond.Cond
 	// Supplied says that the graph has supplied its end.
 	Supplied bool
-	// Unusual says that one of its wrappers is put on only in a case that seldom arises. See [interp.Machine.IsUnusual].
+	// Unusual says that one of its wrappers is put on only in a case that seldom arises. See [interp.Values.IsUnusual].
 	Unusual bool
 
 	label *graph.Label   // that it comes from, in a summary
@@ -84,7 +78,7 @@ const blind = -1
 
 // Describer returns a Describer for the values of m.
 func (s *Summaries) Describer(m *interp.Machine) *Describer {
-	d := s.describer(m, maxSupplied)
+	d := s.describer(m, bound.SuppliedDepth)
 	d.inRun = true
 	return d
 }
@@ -95,7 +89,7 @@ func (s *Summaries) describer(m *interp.Machine, depth int) *Describer {
 
 // Describe returns the streams that v can be on one side of a copy, on the present paths.
 func (d *Describer) Describe(v interp.Value, side stream.Side) (all []Description) {
-	finished := d.Aside(steps, func() { all = d.describe(v, side) })
+	finished := d.Aside(bound.DescribeSteps, func() { all = d.describe(v, side) })
 	if !finished && d.Strict {
 		all, finished = d.describeLoosely(v, side)
 	}
@@ -154,7 +148,7 @@ func (d *Describer) atom(a *interp.Atom, side stream.Side) []Description {
 		return leaf(unknown(a))
 	case (a.Has("Readdir") || a.Has("ReadDir")) && d.IsAtRoot(a):
 		return leaf(&stream.Stream{Name: `it is opened for the path "/", and so is most likely a folder`})
-	case len(d.wrappers) >= maxLayers:
+	case len(d.wrappers) >= bound.Layers:
 		return leaf(&stream.Stream{Name: layersWhy, CutShort: true})
 	}
 
@@ -270,7 +264,7 @@ func (d *Describer) message(a *interp.Atom) (all []Description) {
 
 // over returns the description of the layer s, which is a, over inner.
 func (d *Describer) over(inner Description, a *interp.Atom, s *stream.Stream) Description {
-	d.SpendMany(layerSteps)
+	d.SpendMany(layerCost)
 	s.Inner, s.Height, s.Type = inner.Stream, inner.Height+1, a.Type.ID
 	d.place(s, a)
 	unusual := inner.Unusual || s.Kind == stream.Wrapper && d.IsUnusual(a)

@@ -1,0 +1,93 @@
+// Package bound holds each number at which the analysis of a copy stops, with its reason and what the user then sees.
+//
+// All are counts, so results never depend on the machine. Each is for one copy by itself, so unrelated code changes
+// none. A step is an instruction of a summary, or about as much other work.
+package bound
+
+import "fmt"
+
+// Reached words the reason for a value that is unknown because of a bound.
+func Reached(format string, bounds ...any) string {
+	return fmt.Sprintf(format, bounds...) + ", which is zcvet's bound"
+}
+
+// Past these the verdict is unknown, and zcvet explain names the bound. A pin fails.
+const (
+	Layers        = 12     // wrappers on one end: each is probed over all that lie beneath it
+	SuppliedDepth = 6      // those of them that the graph supplies, which lets them wrap each other without end
+	Stacks        = 48     // that the graph supplies for one value: n optional wrappers make 2ⁿ
+	Wrappers      = 192    // that are looked into for those stacks
+	TypeTests     = 6      // assertions in one WriteTo or ReadFrom: each doubles its branches
+	DescribeSteps = 40_000 // for describing one end
+	DispatchSteps = 400    // of one simulation, whose methods may branch at every layer
+
+	// Packages that have a part in a copy whose streams the analysed package never handles. In a
+	// wider slice the graph has merged nearly all streams, and a run would only repeat its guesses.
+	Packages = 96
+
+	// The steps of all strict runs for the copies of one function: some seconds for a pin, and less for a verdict that is only shown.
+	PinSteps     = 3_000_000
+	VerdictSteps = 500_000
+
+	FrameSteps         = 2_000 // for one call without its callees,
+	FrameStepsPerInstr = 60    // and this many more for each instruction, so that only a tangle of paths gets there
+	Replays            = 32    // copies of such a function that are then run with the graph's answers
+)
+
+// Past these the value graph answers in place of a run. No wrapper is lost, but one may be
+// undecided: the check possible reports it in place of hidden, and the verdict is unknown.
+const (
+	Options   = 32 // things that one value can be: each operation visits them all
+	Pointers  = 4  // addresses among those, since each load through them multiplies
+	Elements  = 64 // of one container, which are searched in a list
+	Rounds    = 24 // of a loop that is unrolled: enough for a chain of middleware
+	CallDepth = 64 // of a run, where each middleware takes two or three
+	Recursion = 3  // calls of one function on the stack
+	Targets   = 8  // of a call whose callee the graph supplies: each is run
+	Suppliers = 4  // of such a call, if it is run only for its result
+
+	// A function's first call in a slice pays for itself. So only repeated calls use these up, and the work is linear in the slice.
+	RunSteps        = 20_000 // from one root
+	SliceSteps      = 80_000 // from all roots
+	StepsPerInstr   = 12     // what each instruction of a function adds to both
+	ConstructorSize = 64     // instructions of a function that is run for its result even past them
+
+	HelperSteps    = 400    // for one call outside the slice, with its callees
+	AllHelperSteps = 25_000 // for all of them
+	StrictFactor   = 8      // times as many for both in a strict run, where a call that is not run may cost the verdict
+
+	Context       = 48  // functions that a slice takes only for the flags and instances that they supply
+	NearbyContext = 12  // the same, if the graph brings the copy no file or socket on one side,
+	NearbyNodes   = 256 // and how many variables its streams are then traced through
+
+	MakerFuncs = 8  // between the user's call and the dependency's function that makes a wrapper
+	MakerCalls = 32 // of those functions, in the run that shows what the wrapper is put around
+
+	Variants    = 4   // of a function, for the ways in which constant arguments take it,
+	VariantSize = 200 // and its instructions: each variant is a copy in the facts
+	BuildDepth  = 3   // of the calls that are searched for a store, between a store and its load
+	TextLength  = 64  // of a constant: enough for a network, a header key or the start of a path
+)
+
+// Past these a condition is replaced by a plainer one, since decision diagrams grow with each test that they
+// keep apart. Two tests that agree may then seem independent, which brings a wrapper to a copy that it cannot reach.
+const (
+	PathDepth     = 12 // branches on a path, after which an ordinary run passes over early returns
+	TestDepth     = 10 // branches that one test is tied to, after which it is tied to none,
+	KeptTypeTests = 16 // but for so many of the latest type assertions
+	ComparedCases = 2  // pairs of atoms that a comparison with an unknown value is tied to
+	Doubts        = 16 // separate sets of paths on which a reply may have lost its length
+)
+
+// Past these a wrapper is taken to need its bytes, so hidden is silent on it.
+const (
+	ProbeSteps = 3_000 // for one of its methods, with its callees
+	ProbeDepth = 3     // of the helpers of a Read or Write: a deeper one is a codec
+)
+
+// Past these zcvet explain lists fewer cases. Each wrapper is still in one of them.
+const (
+	PlainStacks = 16 // of one end, after which each wrapper keeps its plainest stack
+	Pairs       = 64 // of a source and a destination,
+	Partners    = 3  // after which each stream meets only the plainest few at the other end
+)

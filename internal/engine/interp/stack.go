@@ -1,0 +1,110 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/zcvet/zcvet/internal/engine/bound"
+	"github.com/zcvet/zcvet/internal/engine/cond"
+	"github.com/zcvet/zcvet/internal/engine/ir"
+)
+
+// A Stack is the calls that are running.
+type Stack struct {
+	top        *frame
+	testsTypes bool // typeTests may find some
+}
+
+// A frame is one call of a function. All of its paths are run together: each
+// block is visited once, under the condition that it is reached.
+type frame struct {
+	fn       *ir.Func
+	identity *Atom // its closure or receiver, to tell recursion from a chain of like handlers
+	caller   *frame
+	depth    int
+	born     int // on the clock
+	trail    *Trail
+	required *Requirement
+	guard    string   // of the block that is running
+	on       []string // the guards that have held on every path, and so are no settings that may be off
+
+	regs     []Value
+	arrivals []arrival // by block
+	defers   []deferred
+	results  []Value
+	returns  cond.Cond
+	failures
+	mayFail bool // it has passed over a branch that returns an error
+
+	progress int // counts the steps through a slice of known length
+	skipped  int // counts the blocks that no path has reached
+	steps    int // that are left for its own instructions
+	loopState
+}
+
+// An arrival is what the edges taken so far bring to a block.
+type arrival struct {
+	path  cond.Cond
+	moves []ir.Move
+	phis  []Value
+}
+
+type deferred struct {
+	path cond.Cond
+	in   *ir.Instr
+	args []Value
+}
+
+func (f *frame) typ(in *ir.Instr) *ir.Type { return f.fn.Unit().Types[in.Type] }
+
+func (f *frame) origin(in *ir.Instr) Origin {
+	return Origin{Made: ir.Place{Func: f.fn, Span: in.Span}, Via: f.trail}
+}
+
+// Guard returns the setting that must not be zero for the present instruction to run, or "".
+func (st *Stack) Guard() string {
+	for f := st.top; f != nil && f.fn.Unit() != nil; f = f.caller {
+		if f.guard != "" {
+			return f.guard
+		}
+	}
+	return ""
+}
+
+// Current returns the function that is running, or nil.
+func (st *Stack) Current() *ir.Func {
+	for f := st.top; f != nil; f = f.caller {
+		if f.fn.Unit() != nil {
+			return f.fn
+		}
+	}
+	return nil
+}
+
+// InTransfer reports whether a WriteTo or ReadFrom method is running.
+func (st *Stack) InTransfer() bool {
+	for f := st.top; f != nil; f = f.caller {
+		if f.fn.Transfer {
+			return true
+		}
+	}
+	return false
+}
+
+// typeTests returns the latest answers to the type assertions on the lazy values of the present call.
+func (st *Stack) typeTests() (answers []cond.Cond) {
+	if st.top == nil || !st.testsTypes {
+		return nil
+	}
+	for _, v := range st.top.regs {
+		for _, o := range v {
+			for _, test := range o.assertions {
+				if test.Holds != cond.Always {
+					answers = append(answers, test.Holds)
+				}
+			}
+		}
+	}
+	slices.Sort(answers)
+	answers = slices.Compact(answers)
+	return answers[max(0, len(answers)-bound.KeptTypeTests):]
+}
