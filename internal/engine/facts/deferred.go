@@ -41,5 +41,18 @@ func (f *Fact) Defer(path string, h ir.Header, imports []any, load func(part str
 	*f = p.Fact
 }
 
+// Inherit gives a deferred fact what a pass has already worked out about its package, whose fact that was.
+// That pass must have ended.
+func (f *Fact) Inherit(exported any) {
+	from := exported.(*Fact)
+	if len(from.Packages) == 0 {
+		return
+	}
+	own, memo := f.Packages[len(f.Packages)-1], from.Packages[len(from.Packages)-1].memo
+	if memo != nil {
+		own.once.Do(func() { own.memo = memo })
+	}
+}
+
 // Std makes f the fact of a package of the standard library, which has no summary.
 func (f *Fact) Std(toolchain string) { *f = Fact{Format: Format, Toolchain: toolchain} }

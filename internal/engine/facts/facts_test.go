@@ -80,3 +80,16 @@ func TestDeferFillsEveryField(t *testing.T) {
 		}
 	}
 }
+
+func TestADeferredFactInheritsWhatItsPassWorkedOut(t *testing.T) {
+	for _, worked := range []bool{true, false} {
+		pass, want := counted(Merge(nil), "a", nil, new([]string)), "importer's"
+		if worked {
+			want = pass.Memo("a", func() any { return "own" }).(string)
+		}
+		var a Fact
+		a.Defer("a", ir.Header{}, nil, nil)
+		a.Inherit(&pass.Fact)
+		assert.Equal(t, want, Merge([]*Fact{&a}).Memo("a", func() any { return "importer's" }))
+	}
+}

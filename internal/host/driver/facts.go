@@ -20,6 +20,7 @@ import (
 type deferrable interface {
 	Parts() map[string]func() ([]byte, error)
 	Defer(path string, h ir.Header, imports []any, load func(part string) []byte)
+	Inherit(exported any)
 	Std(toolchain string)
 }
 
@@ -85,6 +86,15 @@ func (d *Driver) newFact(u *unit, kind reflect.Type) analysis.Fact {
 		}
 	}
 	return fact
+}
+
+// bequeath passes on what the run has worked out, which an importer would else work out again.
+func (r *run) bequeath() {
+	for kind, exported := range r.exported {
+		if _, ok := exported.(deferrable); ok {
+			r.driver.fact(r.unit, kind).(deferrable).Inherit(exported)
+		}
+	}
 }
 
 func partEntry(kind reflect.Type, part string) string { return "fact " + kind.String() + " " + part }

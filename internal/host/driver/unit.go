@@ -88,6 +88,9 @@ func (d *Driver) finish(u *unit, j *job) {
 		if j.result {
 			r.makeResult()
 		}
+		if j.result && j.types {
+			r.bequeath()
+		}
 		if importable && r.info != nil && u.origin != std {
 			r.makeParts(allParts)
 		}
