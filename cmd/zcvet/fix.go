@@ -76,8 +76,11 @@ func (c console) fix(d *driver.Driver, q driver.Query, outcome *driver.Outcome, 
 	if diff {
 		mended = "to mend"
 	}
-	fmt.Fprintf(c.err, "zcvet: %s %s, %d left; -unsafe-fixes would mend %d of those\n",
-		display.Count(applied, "finding", "findings"), mended, len(outcome.Findings)-applied, unsafe)
+	tally := fmt.Sprintf("%s %s, %d left", display.Count(applied, "finding", "findings"), mended, len(outcome.Findings)-applied)
+	if unsafe > 0 {
+		tally += fmt.Sprintf("; -unsafe-fixes would mend %d of those", unsafe)
+	}
+	fmt.Fprintln(c.err, "zcvet: "+tally)
 	switch fixes := display.Count(offered, "fix", "fixes"); {
 	case applied == offered:
 		return nil

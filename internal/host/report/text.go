@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -19,12 +20,13 @@ type page struct {
 	*bufio.Writer
 	display.View
 	told   map[plan.StepID]string // the number under which each step was given in full
+	fixes  map[string]string      // likewise for each fix of the current plan, by its message
 	detour bool                   // some step refers to the recipe for going round middleware
 }
 
 // writeText writes a plan for each copy that has lost the kernel path, and then the other findings.
 func writeText(out io.Writer, v display.View, o *driver.Outcome) error {
-	p := &page{Writer: bufio.NewWriter(out), View: v, told: map[plan.StepID]string{}}
+	p := &page{Writer: bufio.NewWriter(out), View: v, told: map[plan.StepID]string{}, fixes: map[string]string{}}
 	plans, others := plan.Make(o)
 	for i, each := range plans {
 		p.plan(i+1, each)
@@ -57,6 +59,7 @@ var headlines = map[plan.Effort]string{
 
 func (p *page) plan(number int, pl *plan.Plan) {
 	const mostCopies = 5
+	clear(p.fixes)
 	fmt.Fprintf(p, "%s\n\n", p.Paint(display.Bold, fmt.Sprintf("Plan %d: %s", number, headlines[pl.Effort])))
 	for _, c := range pl.Copies[:min(len(pl.Copies), mostCopies)] {
 		claim := fmt.Sprintf("%s could use %s", c.Call, strings.Join(c.Lost, " or "))
@@ -110,7 +113,7 @@ func (p *page) step(label string, s plan.Step) {
 		p.field(indent, "whose:", "yours, at "+place)
 	}
 	p.field(indent, "code:", p.Line(o.Position.Filename, o.Position.Line))
-	p.remedy(indent, s)
+	p.remedy(indent, label, s)
 }
 
 // problem says what is wrong at a step. Of the wrappers that one call to a dependency puts on, the plainest speaks for all.
@@ -132,7 +135,7 @@ func problem(s plan.Step) string {
 }
 
 // remedy says who takes a step, and how.
-func (p *page) remedy(indent string, s plan.Step) {
+func (p *page) remedy(indent, label string, s plan.Step) {
 	o, effort := s.Obstacles[0], s.Effort()
 	switch {
 	case effort == plan.GoRound && o.OverReply:
@@ -146,25 +149,33 @@ func (p *page) remedy(indent string, s plan.Step) {
 	default:
 		// The one that asks the most.
 		i := slices.IndexFunc(s.Findings, func(f driver.Finding) bool { return f.Fix == nil })
-		p.repair(indent, s.Findings[max(i, 0)])
+		p.repair(indent, label, s.Findings[max(i, 0)])
 	}
 }
 
-func (p *page) repair(indent string, f driver.Finding) {
-	switch {
-	case f.Fix != nil && f.Fix.Risk == "":
-		p.field(indent, "-fix:", f.Fix.Message)
-	case f.Fix != nil:
-		p.field(indent, "-unsafe-fixes:", f.Fix.Message)
-	case f.Unsafe != nil:
-		p.field(indent, "-unsafe-fixes:", f.Unsafe.Message)
-	default:
+// repair says how to mend a finding. The label is that of its step, if it has one.
+func (p *page) repair(indent, label string, f driver.Finding) {
+	fix := cmp.Or(f.Fix, f.Unsafe)
+	if fix == nil {
 		p.field(indent, "by hand:", f.Advice)
 		if f.Refusal != nil {
 			p.field(indent, "no fix:", f.Refusal.Why)
 			p.field(indent, "see:", f.Refusal.URL)
 		}
+		return
 	}
+	flag := "-fix:"
+	if fix.Risk != "" {
+		flag = "-unsafe-fixes:"
+	}
+	// One fix often takes several steps of a plan.
+	if earlier := p.fixes[fix.Message]; earlier != "" && label != "" {
+		p.field(indent, flag, "as for "+earlier)
+		return
+	}
+	p.fixes[fix.Message] = label
+	p.field(indent, flag, strings.TrimSuffix(fix.Message, " (unsafe: "+fix.Risk+")"))
+	p.field(indent, "risk:", fix.Risk)
 }
 
 // finding writes a finding that is in no plan.
@@ -178,7 +189,7 @@ func (p *page) finding(f driver.Finding) {
 		label = ""
 	}
 	f.Refusal = nil // the check's own page says more
-	p.repair(indent, f)
+	p.repair(indent, "", f)
 	p.field(indent, "see:", f.URL)
 	fmt.Fprintln(p)
 }

@@ -1,8 +1,10 @@
 package hosts
 
 import (
+	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,6 +46,32 @@ func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 				if assert.NotEmpty(t, found, "%s links to %s", page, target) && anchor != "" {
 					assert.Contains(t, anchors(t, target), anchor, "%s links to %s", page, target)
 				}
+			}
+		}
+	}
+}
+
+var shownOutput = regexp.MustCompile("(?s)```(?:text|diff)\n(.*?)```")
+
+// TestTheGuideShowsWhatHappens takes the guide's steps on the demo.
+func TestTheGuideShowsWhatHappens(t *testing.T) {
+	sh := shell{t: t, dir: t.TempDir()}
+	require.NoError(t, os.CopyFS(sh.dir, os.DirFS(filepath.Join(root, "testdata", "demo"))))
+	sh.expect(0, "go", "mod", "init", "demo")
+	printed := sh.expect(3, zcvet(t)).stderr + sh.expect(3, zcvet(t), "report").stdout + sh.expect(0, zcvet(t), "-fix", "-diff").stdout
+	sh.expect(0, zcvet(t), "-fix")
+	sh.expect(3, zcvet(t))
+	sh.expect(0, zcvet(t), "-fix", "-unsafe-fixes")
+	sh.expect(0, zcvet(t))
+	printed += sh.expect(0, zcvet(t), "explain", "relay.go:35").stdout
+
+	lines := strings.Split(printed, "\n")
+	for _, page := range []string{"README.md", "docs/guide.md"} {
+		blocks := shownOutput.FindAllStringSubmatch(drivertest.Read(t, filepath.Join(root, page)), -1)
+		require.NotEmpty(t, blocks)
+		for _, block := range blocks {
+			for line := range strings.SplitSeq(block[1], "\n") {
+				assert.True(t, slices.Contains(lines, line), "%s shows a line that zcvet does not print:\n%s", page, line)
 			}
 		}
 	}

@@ -32,7 +32,7 @@ func TestFixAcrossTheModule(t *testing.T) {
 		assert.Contains(t, shown, "func Move(", "%v shows the new files", flags)
 		assert.NoDirExists(t, sh.path("internal/zerocopy"))
 	}
-	assert.Equal(t, "zcvet: 2 findings mended, 0 left; -unsafe-fixes would mend 0 of those\n", sh.expect(0, zcvet(t), "-fix", ".").stderr)
+	assert.Equal(t, "zcvet: 2 findings mended, 0 left\n", sh.expect(0, zcvet(t), "-fix", ".").stderr)
 	assert.Contains(t, sh.read("internal/web/meter.go"), "func(n int64) { m.add(int(n)) }")
 	assert.Equal(t, goMod, sh.read("go.mod"))
 	sh.expect(0, "go", "vet", "./...")
