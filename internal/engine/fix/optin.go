@@ -50,7 +50,7 @@ func (p *planner) optInAll(pl *plan, side stream.Side, s *stream.Stream) (*strea
 		return s, nil
 	}
 	inner := s.Inner
-	if s.Kind == stream.Wrapper && s.Layer.OptIn == nil && !s.Layer.Std {
+	if s.Kind == stream.Wrapper && s.Layer.OptIn == nil && (!s.Layer.Std || isTee(s)) {
 		d := p.optIn(side, s)
 		if no := pl.add(d); no != nil {
 			return nil, no
@@ -73,6 +73,8 @@ func (p *planner) optInAll(pl *plan, side stream.Side, s *stream.Stream) (*strea
 func (p *planner) optIn(side stream.Side, s *stream.Stream) decision {
 	t, no := p.typeOf(s)
 	switch {
+	case isTee(s):
+		return p.once("meter", s.Made, func() (*remedy, *Refusal) { return p.replaceTee(side, s) })
 	case no != nil && no.Reason == Unnamed && s.Layer.TypeName == "":
 		return p.once(side.OptIn(), s.Made, func() (*remedy, *Refusal) { return p.nameStruct(side, s) })
 	case no != nil:

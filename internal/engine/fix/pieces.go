@@ -22,7 +22,7 @@ func (x *program) measuresCount(root ast.Node, isCount func(ast.Expr) bool, seen
 				return true
 			}
 		case *ast.AssignStmt:
-			if n.Tok == token.ASSIGN && slices.ContainsFunc(n.Rhs, isCount) {
+			if n.Tok == token.ASSIGN && slices.ContainsFunc(n.Rhs, isCount) && !slices.ContainsFunc(n.Lhs, isCount) {
 				return true
 			}
 		case *ast.CallExpr:

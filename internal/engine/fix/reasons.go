@@ -13,6 +13,7 @@ type Risk string
 const (
 	Pieces     Risk = "the code minds how the bytes are cut into calls, and they will be cut in other places"
 	Overshoots Risk = "a test that depends on the count is asked only between moves, so the copy may pass it by up to 1 MiB"
+	Unheeded   Risk = "an error from the meter no longer stops the copy, if it is about bytes that the kernel has moved"
 	OnPurpose  Risk = "the wrapper may be there to avoid a kernel copy, or to force a buffer"
 
 	WholeCopy Risk = "the whole copy goes to the kernel, or to any WriteTo or ReadFrom of its ends: " +

@@ -123,10 +123,10 @@ var Types = map[string]*Type{
 		Use: stream.Prefixes, Transfer: stream.Forwarding(stream.Source), Advice: "copy each part by itself",
 	}},
 	MultiWriter: {Name: "io.MultiWriter", Methods: "Write WriteString", Layer: &stream.Layer{
-		Advice: "copy to the stream itself, in slices if progress must show, and pass on the count",
+		Advice: "if the other writer uses only the length, put zerocopy.MeterWriter in its place, and copy with zerocopy.Copy",
 	}},
 	TeeReader: {Name: "io.TeeReader", Methods: "Read", Layer: &stream.Layer{
-		Advice: "copy from the stream itself, in slices if progress must show, and pass on the count",
+		Advice: "if its writer uses only the length, put zerocopy.MeterReader in its place, and copy with zerocopy.Copy",
 	}},
 	"*io.SectionReader": {Name: "*io.SectionReader", Methods: "Outer Read ReadAt Seek Size", Layer: &stream.Layer{
 		Bounded: true, Advice: "seek a file that nothing else reads, and put one io.LimitReader on it",
