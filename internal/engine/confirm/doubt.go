@@ -88,7 +88,8 @@ func (s *slice) addUnreached() {
 	for _, c := range s.copies {
 		at, name := c.At.Site(), copyName(c.Instr)
 		sighted := slices.ContainsFunc(s.Sightings[s.first:], func(one *stream.Sighting) bool { return one.At == at && !one.Trial })
-		if s.fn.Unit() != s.Own || name == "" || sighted && !s.abandoned {
+		isSettled := sighted && !s.abandoned
+		if s.fn.Unit() != s.Own || name == "" || isSettled {
 			continue
 		}
 		end := &stream.Stream{Name: "no path that zcvet follows brings streams here"}

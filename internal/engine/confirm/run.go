@@ -86,7 +86,7 @@ func (r *run) callUncalled(a *interp.Atom) {
 	r.m.Escape(a.Value(), ir.Shared) // it may have been called before
 	switch payload := a.Payload(); {
 	case r.http.IsRouter(a) || fn != nil && r.isRouting(fn):
-	case r.from.IsInit() && r.entered[fn] && !r.queued[rootKey{fn: fn}] && !r.m.IsExposed(a): // a default that no call has missed
+	case r.isUsedDefault(a, fn):
 	case fn != nil && r.Leads(fn):
 		r.http.NewRequest(r.framing.ArrivesUnframed(fn) && !r.m.IsExposed(a))
 		args := r.openArgs(fn)
@@ -110,6 +110,12 @@ func (r *run) callUncalled(a *interp.Atom) {
 		r.http.NewRequest(!r.m.IsExposed(a))
 		r.http.ServeHTTP(site, a.Value(), r.writerOf(payload.Made), nil)
 	}
+}
+
+// isUsedDefault reports whether an initializer has made a, whose body is fn, and no call of it has been missed.
+func (r *run) isUsedDefault(a *interp.Atom, fn *ir.Func) bool {
+	mayBeMissed := r.queued[rootKey{fn: fn}] || r.m.IsExposed(a)
+	return r.from.IsInit() && r.entered[fn] && !mayBeMissed
 }
 
 // writerOf returns the writers that the graph says a file server is given, by where it is made.
@@ -155,7 +161,8 @@ func (r *run) Admits(fn *ir.Func) bool {
 		r.limit, r.steps = r.limit+credit, r.steps+credit
 	}
 	// Once the slice has taken twice its steps, a function that gets a run of its own is not run again for each caller.
-	admitted := r.m.Steps < r.limitFor(fn) && (r.steps > -bound.SliceSteps || fn == r.from || !r.queued[rootKey{fn: fn}])
+	isLeftToOwnRun := r.steps <= -bound.SliceSteps && fn != r.from && r.queued[rootKey{fn: fn}]
+	admitted := r.m.Steps < r.limitFor(fn) && !isLeftToOwnRun
 	r.entered[fn] = r.entered[fn] || admitted
 	return admitted
 }
@@ -186,7 +193,9 @@ func (r *run) Skipped(site *interp.Site, fn *ir.Func) {
 	default:
 		// The graph has a route's handler as a callee of the call that serves it, not of the one that registers it.
 		f, _ := known.Lookup(site.Instr.Ref.Pkg, site.Instr.Ref.Name)
-		r.lazyRoutes = r.lazyRoutes || f.Model == known.Route || f.Model == known.Use || f.Model == known.Group || f.Model == known.Nest
+		if slices.Contains([]known.Model{known.Route, known.Use, known.Group, known.Nest}, f.Model) {
+			r.lazyRoutes = true
+		}
 		r.enqueueTargets(nil, site.Instr, site)
 	}
 }

@@ -36,7 +36,8 @@ func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp
 			met := 0
 			for j, to := range destinations {
 				when := r.m.Conds.And(from.When, to.When)
-				if when == cond.Never || many && met >= bound.Partners && partners[j] >= bound.Partners {
+				bothAreListed := many && met >= bound.Partners && partners[j] >= bound.Partners
+				if when == cond.Never || bothAreListed {
 					continue
 				}
 				met, partners[j] = met+1, partners[j]+1
@@ -187,7 +188,9 @@ func (r *run) add(s *stream.Sighting) {
 	// Another package's copy is its own business, unless it has two real ends or gets a stream from here.
 	passed := func(part *stream.Stream) bool { return part.PutOn.IsValid() && part.PutOn != s.Local }
 	real := s.Src.End().Kind > stream.Memory && s.Dst.End().Kind > stream.Memory
-	if s.At != s.Local && len(s.Required) == 0 && !real && s.Src.Find(passed) == nil && s.Dst.Find(passed) == nil {
+	getsStream := s.Src.Find(passed) != nil || s.Dst.Find(passed) != nil
+	isOfInterest := isPinned(s) || real || getsStream
+	if s.At != s.Local && !isOfInterest {
 		return
 	}
 	s.Strict, s.Open = r.Strict, r.open
@@ -246,7 +249,8 @@ func (c *confirmer) dropRuledOut() {
 	for _, s := range c.Sightings {
 		if w := s.Dst.HTTP(); w != nil && !w.Open {
 			was, seen := ruledOut[s.At]
-			ruledOut[s.At] = (was || !seen) && (w.End().Kind == stream.Memory || w.Find(isNeeded) != nil)
+			rulesOut := w.End().Kind == stream.Memory || w.Find(isNeeded) != nil
+			ruledOut[s.At] = (was || !seen) && rulesOut
 		}
 	}
 	c.Sightings = slices.DeleteFunc(c.Sightings, func(s *stream.Sighting) bool {

@@ -80,11 +80,13 @@ func (s *slice) runAll() {
 	c, funcs := s.confirmer, s.Funcs()
 	isEntry := func(fn *ir.Func) bool { return fn.Exported && fn.Unit() == c.Own }
 	mayStart := func(fn *ir.Func) bool { return !s.isRouting(fn) }
+	isLeft := func(fn *ir.Func) bool { return !s.entered[fn] && mayStart(fn) }
 	// An initializer goes last, when it is known which of its closures are wanted.
 	inits := slices.DeleteFunc(slices.Clone(funcs), func(fn *ir.Func) bool { return !fn.IsInit() })
 	for _, fn := range append(slices.DeleteFunc(slices.Clone(funcs), (*ir.Func).IsInit), inits...) {
 		// A handler may have callers in sight that only running shows.
-		if s.IsRoot(fn) && mayStart(fn) || isEntry(fn) && !fn.Handler {
+		isRoot := s.IsRoot(fn) && mayStart(fn)
+		if isRoot || isEntry(fn) && !fn.Handler {
 			s.start(fn, false)
 		}
 		if s.IsCut(fn) && (mayStart(fn) || fn == s.fn) {
@@ -93,17 +95,19 @@ func (s *slice) runAll() {
 	}
 	s.drain()
 	for _, fn := range funcs {
-		if s.lazyRoutes && fn.Handler && !s.entered[fn] && mayStart(fn) {
+		if s.lazyRoutes && fn.Handler && isLeft(fn) {
 			s.enqueue(fn, new(interp.Site))
 			s.drain()
 		}
-		if !s.entered[fn] && !fn.Literal && mayStart(fn) && (c.Graph.IsOpen(fn) || !c.Graph.HasCaller(fn)) {
+		hasUnseenCallers := c.Graph.IsOpen(fn) || !c.Graph.HasCaller(fn)
+		if isLeft(fn) && !fn.Literal && hasUnseenCallers {
 			s.start(fn, false)
 			s.drain()
 		}
 	}
 	for _, fn := range funcs {
-		if fn.Unit() == c.Own && hasRequire(fn) && !s.IsRoot(fn) && !isEntry(fn) {
+		hasRunAlone := s.IsRoot(fn) || isEntry(fn)
+		if fn.Unit() == c.Own && hasRequire(fn) && !hasRunAlone {
 			s.start(fn, true)
 		}
 	}

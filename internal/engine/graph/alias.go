@@ -33,11 +33,12 @@ func (a *aliases) note(in *ir.Instr) {
 }
 
 func (a *aliases) classOf(v variable) aliasClass {
-	captured := int(v.base) - 1 - len(a.fn.Params)
+	free := int(v.base) - 1 - len(a.fn.Params)
+	isCaptured := free >= 0 && free < int(a.fn.Free)
 	switch {
 	case v.field != whole:
 		return aliasClass(v.field)
-	case v.base < 0 || a.named[v.base] || captured >= 0 && captured < int(a.fn.Free):
+	case v.base < 0 || a.named[v.base] || isCaptured:
 		return byName
 	}
 	return byPointer
@@ -57,5 +58,8 @@ func (a *aliases) mayHave(v variable) bool {
 	}
 	class := a.classOf(v)
 	other, ok := a.stored[class]
-	return class == byPointer && len(a.stored) > 0 || ok && class != byName && other != v
+	if class == byPointer {
+		return len(a.stored) > 0
+	}
+	return ok && class != byName && other != v
 }

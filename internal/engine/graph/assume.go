@@ -97,7 +97,8 @@ func take[T any](list *[]T) []T {
 // reachSetters reaches the functions that store a stream in a field, if its struct may be made outside the graph:
 // nothing in it does that, or an importer passes one. A main package has no other code to make it.
 func (g *Graph) reachSetters(f *ir.Field) {
-	if f.Owner.Pkg == g.own.Path || f.Owner.Name == "" || !f.TypeOf().Streams || g.own.Name == "main" {
+	isImportedField := f.Owner.Pkg != g.own.Path && f.Owner.Name != ""
+	if !isImportedField || !f.TypeOf().Streams || g.own.Name == "main" {
 		return
 	}
 	takes := func(fn *ir.Func) bool {
@@ -261,7 +262,7 @@ func (g *Graph) escape(n *Node, at ir.Place, streams bool) {
 			if fn := ir.Lookup(g.program, l.Ref); fn != nil {
 				g.exposed = append(g.exposed, g.reach(fn))
 			}
-		case l.Kind == Box && (l.Type.ID == known.HandlerFunc || l.Type.Class == ir.Signature && l.Type.ID == ""):
+		case l.Kind == Box && isPlainFunc(l.Type):
 			g.escape(l.inside, at, false)
 		case l.Kind == Box && !l.Type.Std:
 			for _, name := range known.ServingMethods {
@@ -274,4 +275,9 @@ func (g *Graph) escape(n *Node, at ir.Place, streams bool) {
 			}
 		}
 	})
+}
+
+// isPlainFunc reports whether t is a function type that has no method, or only the one that calls it.
+func isPlainFunc(t *ir.Type) bool {
+	return t.ID == known.HandlerFunc || t.Class == ir.Signature && t.ID == ""
 }

@@ -242,7 +242,8 @@ func (g *Graph) applyFunc(c invocation, l *Label) {
 
 func (g *Graph) applyMethod(c invocation, l *Label) {
 	m := l.Type.Method(c.method)
-	if m == nil || known.CalledByCopy(c.method) && c.method != "WriteHeader" && l.Type.IsStream() {
+	isPartOfCopy := known.CalledByCopy(c.method) && c.method != "WriteHeader" && l.Type.IsStream()
+	if m == nil || isPartOfCopy {
 		return // a stream's WriteTo or ReadFrom is judged with the copy that calls it
 	}
 	if c.method == known.ServeHTTP && l.Kind == Box && !l.Type.Std {

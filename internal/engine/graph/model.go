@@ -91,7 +91,8 @@ func (g *Graph) model(c invocation, ref ir.Ref, f known.Func) {
 
 // isUnix returns 1 if a call is known to be about a Unix socket, or else 0.
 func isUnix(c invocation, ref ir.Ref, f known.Func) int {
-	if f.Arg < len(c.args) && c.args[f.Arg].Const != nil && known.Network(c.args[f.Arg].Const.Text) == stream.Unix || known.ForUnix(ref) {
+	hasNetwork := f.Arg < len(c.args) && c.args[f.Arg].Const != nil
+	if hasNetwork && known.Network(c.args[f.Arg].Const.Text) == stream.Unix || known.ForUnix(ref) {
 		return 1
 	}
 	return 0

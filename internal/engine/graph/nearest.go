@@ -54,7 +54,9 @@ func (g *Graph) nearest(fn *ir.Func, accept func(*ir.Unit) bool) (all []ir.Place
 		seen[p] = true
 		places := slices.Clone(p.makers)
 		// As in a run, the call of a closure counts before the call that made the closure: wrap(h), not wrap := lib.New().
-		if i > 0 && p.Func != nil && p.Func.Literal && !p.Func.Handler && !accept(p.Func.Unit()) && slices.ContainsFunc(p.callers, isAccepted) {
+		isClosure := p.Func != nil && p.Func.Literal && !p.Func.Handler
+		isForeign := isClosure && !accept(p.Func.Unit())
+		if i > 0 && isForeign && slices.ContainsFunc(p.callers, isAccepted) {
 			places = nil
 		}
 		if len(places) == 0 {

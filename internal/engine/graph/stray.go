@@ -50,6 +50,7 @@ func (p *Proc) isCalledUnseen(except map[*ir.Func]bool, seen map[*Proc]bool) boo
 		return false
 	}
 	seen[p] = true
-	isValue := len(p.makers) > 0 || len(p.callers) == 0 && !fn.Exported && !fn.IsInit() && fn.Name != "main"
+	isEntry := fn.Exported || fn.IsInit() || fn.Name == "main"
+	isValue := len(p.makers) > 0 || len(p.callers) == 0 && !isEntry
 	return isValue && fn.Plain || slices.ContainsFunc(p.callers, func(c *Call) bool { return c.in.isCalledUnseen(except, seen) })
 }

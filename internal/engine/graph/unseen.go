@@ -22,7 +22,7 @@ type Unseen struct {
 // address. If the variable may be moved, as a sort moves an element, that is all it is ever given.
 func (g *Graph) UnseenStores(f *ir.Field, address *Node, moved bool) (all Unseen) {
 	cells := g.targets(address)
-	if isVariable := f != nil && f.Owner.Name == "" && f.Owner.Pkg != ""; isVariable || f != nil && !f.Std {
+	if f != nil && (!f.Std || f.IsVariable()) {
 		cells = []*Label{g.fields[fieldKey{f.Owner, f.Name}]}
 		moved = moved || f.Mutability == ir.Replaced
 		all.Unknown = g.hasUnreachedSetter(f)

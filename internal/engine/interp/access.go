@@ -49,7 +49,8 @@ func (m *Machine) read(c *Cell, fn *ir.Func, in *ir.Instr) Value {
 	}
 	traced := fn.Traced[in.Dst]
 	m.initialize(c)
-	if c.epoch != m.epoch && !c.changed && (traced || c.Field != nil && c.Field.TypeOf().Class == ir.Pointer) {
+	isPointer := c.Field != nil && c.Field.TypeOf().Class == ir.Pointer
+	if m.isStale(c) && (traced || isPointer) {
 		m.remember(c)
 		c.epoch, c.content = m.epoch, m.withOtherStores(c, m.Graph.Reg(fn, in.Args[0]), traced)
 	}
@@ -66,15 +67,20 @@ func (m *Machine) readField(c *Cell, field *ir.Field) Value {
 		return m.untracedContent(c)
 	} else if m.Strict {
 		m.mergeUnseenStores(c, nil)
-	} else if c.epoch != m.epoch && !c.changed {
+	} else if m.isStale(c) {
 		m.remember(c)
 		c.epoch, c.content = m.epoch, m.withOtherStores(c, nil, !node.IsBlank())
 	}
-	if (field.TypeOf().Class == ir.Interface || field.TypeOf().Std) && !c.changed && (len(c.content) == 0 || c.content.Any(needsAnswer)) {
+	isTraced := field.TypeOf().Class == ir.Interface || field.TypeOf().Std
+	isOpen := len(c.content) == 0 || c.content.Any(needsAnswer)
+	if isTraced && isOpen && !c.changed {
 		c.content = m.widenTo(c.content, node)
 	}
 	return m.load(c)
 }
+
+// isStale reports whether code outside the run may have stored to c since the run last looked.
+func (m *Machine) isStale(c *Cell) bool { return c.epoch != m.epoch && !c.changed }
 
 // withOtherStores returns what c holds, or else what the functions that the run has not seen may have stored there.
 func (m *Machine) withOtherStores(c *Cell, address *graph.Node, traced bool) Value {
@@ -190,7 +196,8 @@ func (m *Machine) writeStrictly(c *Cell, v Value, in *ir.Instr) {
 	// Other code may have run before this store, or may run at the same time, and so the old value stays possible.
 	isFirst := c.content.Only() == m.Zero && !c.changed
 	isSetting := isStd && c.isScalar()
-	if c.mayChangeUnseen() && m.Watcher == nil && !isFirst && !isSetting {
+	isStrong := isFirst || isSetting || m.Watcher != nil
+	if c.mayChangeUnseen() && !isStrong {
 		v = m.Choose(m.Conds.Fresh(), v, m.load(c))
 	}
 	m.store(c, v)
@@ -298,7 +305,9 @@ func (m *Machine) initialize(c *Cell) {
 		return
 	}
 	stores := m.Graph.Stores(f)
-	if len(stores) != 1 || m.Watcher != nil || m.initializing || !stores[0].Func.IsInit() || !m.Host.Follows(stores[0].Func) {
+	isSetByInit := len(stores) == 1 && stores[0].Func.IsInit()
+	isBusy := m.Watcher != nil || m.initializing
+	if !isSetByInit || isBusy || !m.Host.Follows(stores[0].Func) {
 		return
 	}
 	path, uncalled := m.Path, len(m.uncalled)
@@ -326,7 +335,25 @@ type write struct {
 	was, value Value
 }
 
-// write is the store of an instruction.
+// storeInstr is the store of an instruction.
+func (m *Machine) storeInstr(f *frame, in *ir.Instr, c *Cell, v Value) {
+	if m.Strict {
+		m.writeStrictly(c, v, in)
+		return
+	}
+	// A field that the program has cleared stays so.
+	if v.Only() == m.Zero && c.content.Only() != m.Zero && c.path == m.Path {
+		c.private = true
+	}
+	m.write(c, v)
+	m.changeArray(c.Parent, nil)
+	if c.widened && v.Any(isReference) {
+		delete(m.entered, f.fn) // so the graph supplies this store to the cells that it was meant for
+		m.Yield()
+	}
+}
+
+// write is a store that loops and goroutines keep track of.
 func (m *Machine) write(c *Cell, v Value) {
 	if m.Watcher != nil {
 		m.store(c, v)

@@ -194,7 +194,8 @@ func (m *Machine) Invoke(site *Site, receiver Value, name string, args []Value) 
 	}
 	return m.Branch(receiver, func(a *Atom) []Value {
 		// A WriteTo or ReadFrom of a stream is left to the simulator. That of anything else is plain code.
-		plain := a.Kind == Box && !a.Type.Std && !a.Type.IsStream() && (w == nil || !w.IsHole(a))
+		isOwnType := a.Kind == Box && !a.Type.Std
+		plain := isOwnType && !a.Type.IsStream() && !m.isHole(a)
 		switch {
 		case a.Kind == Zero:
 		case name == "WriteTo" && !plain:

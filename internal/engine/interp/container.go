@@ -99,8 +99,8 @@ func (h *Heap) newSlice(all []Value, exact bool) Value {
 
 func (h *Heap) makeContainer(length Value) Value {
 	c := h.newCell(h.Zero.Value(), Origin{})
-	if n := length.Only(); n != nil && n.IsConstant() && n.N >= 0 && n.N <= bound.Elements {
-		c.length = int(n.N)
+	if n, ok := length.number(); ok && n >= 0 && n <= bound.Elements {
+		c.length = int(n)
 	}
 	return c.Address.Value()
 }
@@ -124,12 +124,14 @@ func (h *Heap) slice(in *ir.Instr, of, low, high Value) Value {
 			return nil
 		}
 		all, exact := h.Elements(a)
-		from, to := low.Only(), high.Only()
+		from, hasFrom := low.number()
+		to, hasTo := high.number()
 		if in.Flags&ir.Trims == 0 {
-			to = h.Integer(int64(len(all)))
+			to, hasTo = int64(len(all)), true
 		}
-		if exact && from != nil && to != nil && from.IsConstant() && to.IsConstant() && 0 <= from.N && from.N <= to.N && to.N <= int64(len(all)) {
-			return h.viewOf(a, h.newSlice(all[from.N:to.N], true), int(to.N) < len(all))
+		isKnown, isInRange := exact && hasFrom && hasTo, 0 <= from && from <= to && to <= int64(len(all))
+		if isKnown && isInRange {
+			return h.viewOf(a, h.newSlice(all[from:to], true), int(to) < len(all))
 		}
 		return h.viewOf(a, h.newSlice(all, false), in.Flags&ir.Trims != 0)
 	})

@@ -60,7 +60,8 @@ func (m *Machine) callLazy(site *Site, a *Atom, method string, args []Value) []V
 			return true // io.Copy in a variable, or a file server
 		}
 		fn, direct := m.calleeOf(l, method)
-		whole = whole && direct && (fn == nil || !fn.Literal || !m.Host.Leads(fn))
+		isLeft := fn != nil && fn.Literal && m.Host.Leads(fn)
+		whole = whole && direct && !isLeft
 		return fn != nil && !fn.Literal && m.Host.Leads(fn)
 	})
 	if callees == nil || !whole {

@@ -206,6 +206,8 @@ func stat(file *Atom) Value {
 // stdMethod does what a method of a file, or of its FileInfo, does. It reports whether name is one.
 func (lib *Library) stdMethod(site *Site, a *Atom, name string) ([]Value, bool) {
 	var result Value
+	isCallers := a.Kind == Unknown && a.Given
+	isCallersFileSystem := isCallers && a.Type != nil && a.Type.Std
 	switch {
 	case name == "Stat" && (a.Kind == Endpoint || a.Kind == Lazy):
 		result = stat(a)
@@ -215,9 +217,9 @@ func (lib *Library) stdMethod(site *Site, a *Atom, name string) ([]Value, bool) 
 		result = a.Value()
 	case name == "IsDir" && (a.Kind == Info || a.IsUnknown()):
 		result = lib.Boolean(lib.isIrregular(a))
-	case name == "Open" && a.Kind == Unknown && a.Given && a.Type != nil && a.Type.Std:
+	case name == "Open" && isCallersFileSystem:
 		result = lib.OpenValue(known.FSFile, site.Origin)
-	case a.Kind == Endpoint || a.Kind == Info || name == known.ContextValueMethod && a.IsUnknown():
+	case a.Kind == Endpoint, a.Kind == Info, name == known.ContextValueMethod && a.IsUnknown():
 	default:
 		return nil, false
 	}

@@ -60,19 +60,7 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 	if f.identity = identity; m.helping != nil && m.Watcher == nil {
 		f.steps = m.helperSteps() + 2*fn.Size()
 	}
-	for i := range len(fn.Params) + int(fn.Free) {
-		v := Nth(args, i)
-		if free := i - len(fn.Params); free >= 0 {
-			if v = nil; closure != nil {
-				v = Nth(closure.Closure.captured, free)
-			}
-		}
-		if len(v) == 0 {
-			v = new(Atom).Value() // it needs an identity of its own
-		}
-		f.regs[1+i] = m.widen(v, fn, ir.Reg(1+i))
-		m.Escape(v, fn.EscapeOf(ir.Reg(1+i)))
-	}
+	m.bind(f, closure, args)
 	f.arrivals = make([]arrival, len(fn.Blocks))
 	f.arrivals[0].path = m.Path
 
@@ -104,13 +92,40 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 	results := make([]Value, len(f.results))
 	for i, sum := range f.results {
 		results[i] = m.simplified(m.settle(sum))
-		// In its own package, a wrapper is put on where its constructor is called.
-		if a := results[i].Only(); a != nil && fn.Construct && site.Made.Unit() == m.Own && fn.Unit() == m.Own &&
-			a.Payload().Kind == Pointer && a.Payload().Cell.born > start && (a.Kind != Box || !a.Type.Std) {
-			a.Shown, a.Payload().Shown = site.Made, site.Made
+		if fn.Construct && fn.Unit() == m.Own && site.Made.Unit() == m.Own {
+			showAt(results[i], site, start)
 		}
 	}
 	return results
+}
+
+// bind sets the registers of the parameters and of the captured variables.
+func (m *Machine) bind(f *frame, closure *Atom, args []Value) {
+	fn := f.fn
+	for i := range len(fn.Params) + int(fn.Free) {
+		v := Nth(args, i)
+		if free := i - len(fn.Params); free >= 0 {
+			if v = nil; closure != nil {
+				v = Nth(closure.Closure.captured, free)
+			}
+		}
+		if len(v) == 0 {
+			v = new(Atom).Value() // it needs an identity of its own
+		}
+		f.regs[1+i] = m.widen(v, fn, ir.Reg(1+i))
+		m.Escape(v, fn.EscapeOf(ir.Reg(1+i)))
+	}
+}
+
+// showAt has messages point to the call of a constructor, for the wrapper that it has made since start.
+func showAt(result Value, call *Site, start int) {
+	a := result.Only()
+	if a == nil || a.Kind == Box && a.Type.Std {
+		return
+	}
+	if made := a.Payload(); made.Kind == Pointer && made.Cell.born > start {
+		a.Shown, made.Shown = call.Made, call.Made
+	}
 }
 
 // admit decides whether to run a call of fn, and whose steps it takes.
@@ -118,7 +133,8 @@ func (m *Machine) admit(fn *ir.Func, identity *Atom, args []Value) bool {
 	active := 0
 	for caller := m.top; caller != nil; caller = caller.caller {
 		// In a chain of like wrappers or handlers, each has a receiver of its own that was there before.
-		if caller.fn == fn && (identity == caller.identity || identity != nil && identity.Cell != nil && identity.Cell.born > caller.born) {
+		isYounger := identity != nil && identity.Cell != nil && identity.Cell.born > caller.born
+		if caller.fn == fn && (identity == caller.identity || isYounger) {
 			active++
 		}
 	}
@@ -143,12 +159,15 @@ func (m *Machine) admit(fn *ir.Func, identity *Atom, args []Value) bool {
 // mayHelp reports whether a function outside the slice may tell the run something:
 // it returns a value, or is given one that the run keeps track of.
 func (m *Machine) mayHelp(fn *ir.Func, args []Value) bool {
-	if fn.Results > 0 && (fn.Streams || m.IsNear(fn.Unit()) || len(fn.Params) == 0) || fn.Literal {
+	hasUsefulResult := fn.Streams || m.IsNear(fn.Unit()) || len(fn.Params) == 0 // a stream, or settings
+	if fn.Results > 0 && hasUsefulResult || fn.Literal {
 		return true
 	}
 	return slices.ContainsFunc(args, func(v Value) bool {
 		return v.Any(func(a *Atom) bool {
-			return isReference(a) && (a.Kind != Lazy || fn.Streams || m.Strict) || a.Given && m.IsNear(fn.Unit())
+			isWorthFollowing := a.Kind != Lazy || fn.Streams || m.Strict
+			isCallers := a.Given && m.IsNear(fn.Unit())
+			return isReference(a) && isWorthFollowing || isCallers
 		})
 	})
 }

@@ -87,7 +87,8 @@ func (c *Cell) mayChangeUnseen() bool {
 
 // isFinal reports whether no code changes c once it has its first value.
 func (c *Cell) isFinal() bool {
-	return c.setOnce || c.Field != nil && c.Field.Mutability == ir.Final && !c.isElement()
+	isFinalField := c.Field != nil && c.Field.Mutability == ir.Final && !c.isElement()
+	return c.setOnce || isFinalField
 }
 
 const changedWhy = "code that zcvet does not follow may replace it"

@@ -88,7 +88,8 @@ func (m *Machine) test(f *frame, b *ir.Block, mark cond.Mark) cond.Cond {
 	if first, second := b.Edges[0].To >= f.leaving, b.Edges[1].To >= f.leaving; first != second && m.Conds.IsLiteralAfter(test, f.mark) {
 		return cond.Certain(first)
 	}
-	if m.followsFailures() || f.fn.Detailed && m.Watcher != nil && !m.AssumeSuccess {
+	isProbed := f.fn.Detailed && m.Watcher != nil && !m.AssumeSuccess
+	if isProbed || m.followsFailures() {
 		return test
 	}
 	// Errors are taken not to happen. On a long path, so are other early returns.
@@ -171,16 +172,8 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 		set(0, m.deref(arg(0), func(c *Cell) Value { return m.read(c, f.fn, in) }))
 	case ir.Store:
 		m.Each(arg(0), func(a *Atom) {
-			if c := m.Target(a); c != nil && m.Strict {
-				m.writeStrictly(c, arg(1), in)
-			} else if c != nil {
-				// A field that the program has cleared stays so.
-				c.private = c.private || arg(1).Only() == m.Zero && c.content.Only() != m.Zero && c.path == m.Path
-				m.write(c, arg(1))
-				if m.changeArray(c.Parent, nil); c.widened && arg(1).Any(isReference) {
-					delete(m.entered, f.fn) // so the graph supplies this store to the cells that it was meant for
-					m.Yield()
-				}
+			if c := m.Target(a); c != nil {
+				m.storeInstr(f, in, c, arg(1))
 			}
 		})
 	case ir.Slice:

@@ -22,7 +22,8 @@ func (m *Machine) followsFailures() bool { return m.Strict && m.Watcher == nil }
 // noteFailure tells the running frame on which paths its call at site returns an error.
 func (m *Machine) noteFailure(site *Site, paths cond.Cond) {
 	f := m.top
-	if paths == cond.Never || f == nil || f.fn != site.Made.Func || site.Model != 0 { // a model's own callees fail for the model
+	isOwnCall := f != nil && f.fn == site.Made.Func && site.Model == 0 // a model's callees fail for the model
+	if paths == cond.Never || !isOwnCall {
 		return
 	}
 	switch {

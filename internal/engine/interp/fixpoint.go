@@ -77,7 +77,7 @@ func passesOther(entered arrival, back *arrival) bool {
 
 // loopStrictly runs the loop of the blocks in [head, end).
 func (m *Machine) loopStrictly(f *frame, head, end int32) {
-	outer, budget, widened := f.loopState, f.steps, widening{}
+	budget, widened := f.steps, widening{}
 	for n := 0; n == 0 || f.arrivals[head].path != cond.Never; n++ {
 		entered, progress := f.arrivals[head], f.progress
 		f.mark = m.Conds.Mark()
@@ -102,7 +102,6 @@ func (m *Machine) loopStrictly(f *frame, head, end int32) {
 			}
 		}
 	}
-	f.loopState = outer
 }
 
 // callBackStrictly calls a function as code out of sight may: any number of times, and unless atOnce at any later time.

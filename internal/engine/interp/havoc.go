@@ -23,7 +23,9 @@ func (h *Heap) Havoc(v Value, streams bool) {
 	}
 	for _, o := range v {
 		if a := o.Payload(); a.Kind == Pointer {
-			if c := a.Cell; c.Field == nil && len(c.parts) == 0 && !a.Made.IsValid() && !c.content.Any(isReference) {
+			c := a.Cell
+			isVariable := c.Field == nil && len(c.parts) == 0 && !a.Made.IsValid()
+			if isVariable && !c.content.Any(isReference) {
 				h.store(c, havoc()) // a variable that holds no stream
 			}
 			h.havocCell(a.Cell, streams && o.Kind == Pointer, 1)
@@ -81,7 +83,9 @@ func (h *Heap) havocCell(c *Cell, streams bool, pointers int) {
 	if c.isFinal() && c.isScalar() {
 		return
 	}
-	if c.isScalar() && !c.content.Any(isReference) || streams && c.Field != nil && c.Field.TypeOf().Class == ir.Interface {
+	isNumber := c.isScalar() && !c.content.Any(isReference)
+	isStream := c.Field != nil && c.Field.TypeOf().Class == ir.Interface
+	if isNumber || streams && isStream {
 		h.store(c, havoc())
 		return
 	}

@@ -253,7 +253,7 @@ func (h *Heap) store(c *Cell, v Value) {
 	switch {
 	case c.path == h.Path:
 		c.content, c.changed, c.epoch = v, false, h.epoch
-	case c.isScalar() && h.Watcher == nil && !h.Strict && (v.IsVague() || c.content.IsVague()) && !v.Any(isReference):
+	case h.Watcher == nil && !h.Strict && isVagueScalar(c, v):
 		c.content = havoc() // to keep each case apart would cost much, and tell nothing
 	default:
 		if c.content = h.Choose(h.Path, v, c.content); c.content.Only() == h.tooMany {
@@ -268,6 +268,12 @@ func (h *Heap) store(c *Cell, v Value) {
 		h.oldestStore = min(h.oldestStore, c.born)
 		h.stored(v)
 	}
+}
+
+// isVagueScalar reports whether c is a number or a flag that is not known before a store of v, or not after it.
+func isVagueScalar(c *Cell, v Value) bool {
+	isVague := v.IsVague() || c.content.IsVague()
+	return c.isScalar() && isVague && !v.Any(isReference)
 }
 
 func (h *Heap) stored(v Value) {

@@ -62,3 +62,5 @@ func (Bystander) Copy(*Site, string, stream.Op, Value, Value)          {}
 func (Bystander) Model(*Site, ir.Ref, known.Func, []Value) []Value     { return nil }
 func (Bystander) Method(*Site, *Atom, string, []Value) ([]Value, bool) { return nil, false }
 func (Bystander) Opaque(*Site, []Value)                                {}
+
+func (vs *Values) isHole(a *Atom) bool { return vs.Watcher != nil && vs.Watcher.IsHole(a) }

@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"slices"
+
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/ir"
@@ -21,7 +23,7 @@ func (h *Heap) convert(v Value, t *ir.Type, at Origin) Value {
 // box returns v as an interface that holds a t.
 func (h *Heap) box(v Value, t *ir.Type, at Origin) Value {
 	return h.derived(v, func(a *Atom) Value {
-		if a.Kind == Box && (a.Type.ID == t.ID || a.Type.ID == known.PacketSocket || a.Type.ID == known.PacketListener) || a.Kind != Box && h.Watcher != nil && h.Watcher.IsHole(a) {
+		if keepsBox(a, t) || a.Kind != Box && h.isHole(a) {
 			return a.Value()
 		}
 		a = a.Payload()
@@ -42,6 +44,11 @@ func (h *Heap) box(v Value, t *ir.Type, at Origin) Value {
 		}
 		return h.BoxAtom(a, t, at).Value()
 	})
+}
+
+// keepsBox reports whether a is a t already, or a packet socket, which its static type would hide.
+func keepsBox(a *Atom, t *ir.Type) bool {
+	return a.Kind == Box && slices.Contains([]string{t.ID, known.PacketSocket, known.PacketListener}, a.Type.ID)
 }
 
 // endOf returns the file or socket that an unknown pointer to one stands for. Each use of the pointer gets the same.
@@ -83,7 +90,9 @@ func (h *Heap) BoxAtom(a *Atom, t *ir.Type, at Origin) *Atom {
 	} else if allocs := h.Graph.Allocs(t); a.IsUnknown() && len(allocs) > 0 && t.IsStream() {
 		b.Origin = Origin{Made: allocs[0]} // it was made outside the run
 	}
-	if !a.IsConstant() && !a.shared && (a.Kind != Function || a.Made.IsValid()) {
+	isDeclaredFunc := a.Kind == Function && !a.Made.IsValid()
+	isInterned := a.IsConstant() || a.shared || isDeclaredFunc // so each conversion is a box of its own
+	if !isInterned {
 		a.boxes = append(a.boxes, b)
 	}
 	if b.Has(known.ServeHTTP) && !a.IsUnknown() {
@@ -109,7 +118,7 @@ func (h *Heap) assert(f *frame, v Value, t *ir.Type) (Value, cond.Cond) {
 		as, c := h.assertAtom(a, t)
 		if h.Watcher != nil {
 			as, c = h.Watcher.Assert(a, t, as, c)
-		} else if c != cond.Always && (a.Kind == Box || a.Kind == Lazy) && (t.Method("ReadFrom") != nil || t.Method("WriteTo") != nil) {
+		} else if c != cond.Always && asksForTransfer(a, t) {
 			a.Refused = f.fn.Unit().Path
 		}
 		answers[a] = c
@@ -123,32 +132,55 @@ func (h *Heap) assert(f *frame, v Value, t *ir.Type) (Value, cond.Cond) {
 	return result, holds
 }
 
+func asksForTransfer(a *Atom, t *ir.Type) bool {
+	mayWrap := a.Kind == Box || a.Kind == Lazy
+	return mayWrap && (t.Method("ReadFrom") != nil || t.Method("WriteTo") != nil)
+}
+
+// assertAtom is assert for one atom.
 func (h *Heap) assertAtom(a *Atom, t *ir.Type) (Value, cond.Cond) {
-	same := func() cond.Cond { return h.answer(a, comparison{t.ID, h.Zero}) }
+	isInterface := t.Class == ir.Interface
 	switch {
 	case a.Kind == Zero:
 		return nil, cond.Never
-	case a.Kind == Lazy && (t.Class == ir.Interface || t.IsStream() || t.Streams && t.Class != ir.Signature):
-		return a.Value(), h.assertLazy(a, t)
 	case a.Kind == Lazy:
-		return nil, h.assertLazy(a, t)
+		holdsStreams := t.Streams && t.Class != ir.Signature
+		if isInterface || t.IsStream() || holdsStreams {
+			return a.Value(), h.assertLazy(a, t)
+		}
+		return nil, h.assertLazy(a, t) // the graph answers for the result's own register
 	case a.Kind == Endpoint && a.End.Kind == stream.Open:
 		return h.assertOpen(a, t)
-	case a.Kind == Box && a.Type.ID == known.NopCloser && t.Method("WriteTo") != nil && a.Type.Satisfies(t):
-		return a.Value(), h.Where(h.Get(a, known.Inner), func(inner *Atom) cond.Cond {
+	case a.Kind == Box || a.Kind == Endpoint:
+		if holds, ok := h.assertType(a, t); ok {
+			return a.Value(), holds
+		}
+	}
+	if isInterface && t.ID == "" && a.Kind != Box { // nothing names the question, to ask it again by
+		return a.Value(), h.Conds.Fresh()
+	}
+	same := h.answer(a, comparison{t.ID, h.Zero})
+	hasIdentity := a.Kind == Unknown && !a.shared
+	if a.Kind == Box || isInterface || hasIdentity {
+		return a.Value(), same
+	}
+	return nil, same
+}
+
+// assertType answers an assertion by the dynamic type of a, if that says enough.
+func (h *Heap) assertType(a *Atom, t *ir.Type) (holds cond.Cond, ok bool) {
+	isConcrete := t.Class != ir.Interface
+	isNamesake := a.Type != t && a.Type.ID == t.ID && t.Inexact // box[int] and box[string]
+	switch {
+	case a.Type.ID == known.NopCloser && t.Method("WriteTo") != nil && a.Type.Satisfies(t): // it has one if what it wraps has
+		return h.Where(h.Get(a, known.Inner), func(inner *Atom) cond.Cond {
 			_, c := h.assertAtom(inner, known.WriterTo)
 			return c
-		})
-	case h.Strict && a.Kind == Box && a.Type != t && t.Class != ir.Interface && t.Inexact && a.Type.ID == t.ID:
-		return a.Value(), h.Conds.Fresh()
-	case (a.Kind == Box || a.Kind == Endpoint) && (a.Type.Listed || t.Class != ir.Interface && a.Type.ID != ""):
-		return a.Value(), cond.Certain(a.Type.Satisfies(t))
-	case t.Class == ir.Interface && t.ID == "" && a.Kind != Box:
-		return a.Value(), h.Conds.Fresh()
-	case a.Kind == Box || t.Class == ir.Interface || a.Kind == Unknown && !a.shared:
-		return a.Value(), same()
+		}), true
+	case h.Strict && isConcrete && isNamesake:
+		return h.Conds.Fresh(), true
 	}
-	return nil, same()
+	return cond.Certain(a.Type.Satisfies(t)), a.Type.Listed || isConcrete && a.Type.ID != ""
 }
 
 func (h *Heap) assertOpen(a *Atom, t *ir.Type) (Value, cond.Cond) {

@@ -104,7 +104,8 @@ func (m *Machine) handOver(site *Site, args []Value) {
 		}
 		fn, _ := m.Body(o.Atom)
 		takesStreams := fn != nil && slices.ContainsFunc(fn.Params, func(t int32) bool { return t != 0 })
-		if fn != nil && a.Kind == Function && !fn.Handler && (site.Flags&ir.Std != 0 || !takesStreams) {
+		isCallback := fn != nil && a.Kind == Function && !fn.Handler
+		if isCallback && (site.Flags&ir.Std != 0 || !takesStreams) {
 			m.callBack(site, a, o.When, fn.LoopBody || site.Instr != nil && known.CallsAtOnce(site.Instr.Ref))
 			continue
 		}
@@ -178,7 +179,11 @@ func (m *Machine) keepPending(writes []write) {
 func (m *Machine) doOnce(site *Site, once *Atom, body Value) {
 	const done = "done"
 	m.Each(m.Get(once, done), func(was *Atom) {
-		mayBeDone := was.Kind == Integer || m.Strict && (was.Kind != Zero || once.Kind == Pointer && once.Cell.escape != ir.Private)
+		hasEscaped := once.Kind == Pointer && once.Cell.escape != ir.Private
+		mayBeDone := was.Kind == Integer
+		if m.Strict {
+			mayBeDone = was.Kind != Zero || hasEscaped
+		}
 		if m.Watcher == nil && mayBeDone {
 			m.Path = m.Conds.And(m.Path, m.Conds.Fresh())
 		} else if was.Kind == Integer {

@@ -111,8 +111,13 @@ func (vs *Values) assertLazy(a *Atom, t *ir.Type) cond.Cond {
 	var may, mayNot bool
 	for _, n := range a.Nodes {
 		for _, l := range vs.Graph.Labels(n) {
-			sure := l.Type != nil && l.Kind != graph.Assumed && (l.Type.Listed || t.Class != ir.Interface)
-			may, mayNot = may || !sure || l.Type.Satisfies(t), mayNot || !sure || !l.Type.Satisfies(t)
+			if l.Type == nil || l.Kind == graph.Assumed {
+				may, mayNot = true, true
+				continue
+			}
+			unsure := t.Class == ir.Interface && !l.Type.Listed
+			may = may || unsure || l.Type.Satisfies(t)
+			mayNot = mayNot || unsure || !l.Type.Satisfies(t)
 		}
 	}
 	if !may {

@@ -18,66 +18,105 @@ type loopState struct {
 	mark      cond.Mark // when this round began
 }
 
-// loop unrolls a loop while it steps through known values. Otherwise it runs a
-// second round if that may see other streams, more while they spread to other variables, and then one that only looks for the exit.
+// loop runs the loop of the blocks in [head, end).
 func (m *Machine) loop(f *frame, head, end int32) {
-	outer, budget, general := f.loopState, f.steps, false
-	isEntered := slices.ContainsFunc(f.arrivals[head:end], func(a arrival) bool { return a.path != cond.Never }) // a goto may skip the head
-	if !isEntered {
+	isReached := func(a arrival) bool { return a.path != cond.Never }
+	if !slices.ContainsFunc(f.arrivals[head:end], isReached) { // a goto may skip the head
 		return
 	}
+	outer := f.loopState
 	if m.Strict {
 		m.loopStrictly(f, head, end)
-		return
+	} else {
+		m.unroll(f, head, end)
 	}
-	var given spread
-	for round, spare := 0, 1; round == 0 || f.arrivals[head].path != cond.Never; round++ {
-		entered, progress, skipped := f.arrivals[head], f.progress, f.skipped
-		start, oldest := m.clock, m.oldestStore
-		m.oldestStore, f.mark = start+1, m.Conds.Mark()
-		writes := m.recording(func() {
-			m.block(f, head)
-			m.blocks(f, head+1, end)
-		})
-		stored := m.oldestStore <= start
-		m.oldestStore = min(oldest, m.oldestStore)
+	f.loopState = outer
+}
 
-		back := &f.arrivals[head]
-		isNew := func(i int) func(*Atom) bool {
-			return func(a *Atom) bool { return !Nth(entered.phis, i).Any(func(b *Atom) bool { return a == b }) }
-		}
-		carried, spreads := false, given.addWrites(writes)
-		for i, v := range back.phis {
-			spreads = given.add(back.moves[i].Dst, Nth(entered.phis, i), v) || spreads
-			carried = carried || v.Any(func(a *Atom) bool { return isReference(a) && isNew(i)(a) })
-		}
-		more := round < bound.Rounds && (m.helping == nil || *m.helping > 0) && f.steps > budget/2
-		switch f.repeating = true; {
-		case f.leaving == end || back.path == cond.Never:
-			*back = arrival{}
-		case more && (f.progress != progress || carried && back.path == entered.path):
-		case more && (carried || stored) && spare > 0:
-			spare--
-		case more && spreads:
+// A pass is what one round of an ordinary run's loop has done.
+type pass struct {
+	entered arrival  // at the head
+	back    *arrival // what it brings to the next round
+	writes  []write
+
+	advances bool // it has stepped through a slice of known length
+	skips    bool // it has found a block that no path reaches
+	carries  bool // it hands the next round a reference that it was not given
+	stores   bool // it has stored one in an older cell
+	spreads  bool // a variable has got a new sort of reference
+}
+
+// isNew returns a test for the atoms that the i'th φ register did not have at the start of the round.
+func (p *pass) isNew(i int) func(*Atom) bool {
+	return func(a *Atom) bool { return !Nth(p.entered.phis, i).Any(func(b *Atom) bool { return a == b }) }
+}
+
+// unroll goes on while a loop steps through known values. Otherwise it runs a second round if that may
+// see other streams, more while they spread to other variables, and then one that only looks for the exit.
+func (m *Machine) unroll(f *frame, head, end int32) {
+	var given spread
+	budget, hasSpare, isWidened := f.steps, true, false
+	for round := 0; round == 0 || f.arrivals[head].path != cond.Never; round++ {
+		p := m.runPass(f, head, end, &given)
+		hasSteps := (m.helping == nil || *m.helping > 0) && f.steps > budget/2
+		more := round < bound.Rounds && hasSteps
+		unwraps := p.carries && p.back.path == p.entered.path // for u, ok := w.(unwrapper); ok; { w = u.Unwrap() }
+		f.repeating = true
+		switch {
+		case f.leaving == end || p.back.path == cond.Never:
+			*p.back = arrival{}
+		case more && (p.advances || unwraps):
+		case more && hasSpare && p.changesStreams():
+			hasSpare = false
+		case more && p.spreads:
 		default:
 			// Counters and flags may have any value by the last round. If they have ruled out a branch so far, one comes before it.
-			again := m.forgetCounters(writes) && more
-			for i, v := range back.phis {
-				traced := f.fn.Traced[back.moves[i].Dst]
-				counts := v.Any(func(a *Atom) bool { return a.Kind == Integer && a.N != 1 })
-				cleared := !traced && v.Any(func(a *Atom) bool { return a == m.Zero && isNew(i)(a) })
-				decides := more && !general && f.skipped != skipped && !traced && v.Any(func(a *Atom) bool { return a.IsConstant() && isNew(i)(a) })
-				if counts || cleared || decides || !more && traced && (spreads || v.Any(isNew(i))) {
-					back.phis[i] = nil
-				}
-				again = again || decides
-			}
-			if general = true; !again {
+			hadCounters := m.forgetCounters(p.writes) && more
+			hadTests := m.forgetPhis(f, p, more, more && !isWidened && p.skips)
+			if isWidened = true; !hadCounters && !hadTests {
 				f.leaving = end
 			}
 		}
 	}
-	f.loopState = outer
+}
+
+func (p *pass) changesStreams() bool { return p.carries || p.stores }
+
+func (m *Machine) runPass(f *frame, head, end int32, given *spread) *pass {
+	p := &pass{entered: f.arrivals[head], back: &f.arrivals[head]}
+	progress, skipped, start, oldest := f.progress, f.skipped, m.clock, m.oldestStore
+	m.oldestStore, f.mark = start+1, m.Conds.Mark()
+	p.writes = m.recording(func() {
+		m.block(f, head)
+		m.blocks(f, head+1, end)
+	})
+	p.advances, p.skips, p.stores = f.progress != progress, f.skipped != skipped, m.oldestStore <= start
+	m.oldestStore = min(oldest, m.oldestStore)
+
+	p.spreads = given.addWrites(p.writes)
+	for i, v := range p.back.phis {
+		p.spreads = given.add(p.back.moves[i].Dst, Nth(p.entered.phis, i), v) || p.spreads
+		p.carries = p.carries || v.Any(func(a *Atom) bool { return isReference(a) && p.isNew(i)(a) })
+	}
+	return p
+}
+
+// forgetPhis is forgetCounters for the φ registers. Unless more rounds may follow, the graph answers for the
+// streams that still change. With tests set, it also forgets each new constant, and reports whether there was one.
+func (m *Machine) forgetPhis(f *frame, p *pass, more, tests bool) (found bool) {
+	for i, v := range p.back.phis {
+		traced, isNew := f.fn.Traced[p.back.moves[i].Dst], p.isNew(i)
+		counts := v.Any(func(a *Atom) bool { return a.Kind == Integer && a.N != 1 })
+		cleared := !traced && v.Any(func(a *Atom) bool { return a == m.Zero && isNew(a) })
+		decides := tests && !traced && v.Any(func(a *Atom) bool { return a.IsConstant() && isNew(a) })
+		changes := traced && (p.spreads || v.Any(isNew))
+		isScalarState := counts || cleared || decides
+		if isScalarState || changes && !more {
+			p.back.phis[i] = nil
+		}
+		found = found || decides
+	}
+	return found
 }
 
 // forgetCounters makes the numbers and flags unknown that a round of a loop has set, and reports whether there were any.

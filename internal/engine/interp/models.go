@@ -203,10 +203,11 @@ func (m *Machine) sharedGet(container, key Value) Value {
 
 // contextValue looks for key in a context that context.WithValue made.
 func (m *Machine) contextValue(site *Site, ctx, key Value) Value {
+	isConstant := func(key *Atom) bool { return key != nil && key.Kind == Box && key.Inner.IsConstant() }
 	return m.Map(ctx, func(a *Atom) Value {
 		have, want := m.Get(a, "key").Only(), key.Only()
 		switch {
-		case have == nil || want == nil || have.Kind != Box || want.Kind != Box || !have.Inner.IsConstant() || !want.Inner.IsConstant():
+		case !isConstant(have) || !isConstant(want):
 			return nil
 		case have.Type.ID == want.Type.ID && have.Inner == want.Inner:
 			return m.Get(a, "value")

@@ -79,17 +79,28 @@ func (m *Machine) credited(s *Site, a *Atom) *Site {
 	}
 	if asked != nil {
 		c.credit = asked
-	} else if a.Kind == Box && a.Made.IsValid() && a.Type.Decl.Pkg != a.Made.Unit().Path && m.IsNear(a.Made.Unit()) {
+	} else if m.isBorrowed(a) {
 		c.credit = &Trail{At: a.Made, Flags: ir.Handed | ir.Joins, Up: a.Via}
 	}
 	return c
 }
 
+// isBorrowed reports whether the user's code has made a value of another package's type, as in &webdav.Handler{}.
+func (w *World) isBorrowed(a *Atom) bool {
+	if a.Kind != Box || !a.Made.IsValid() {
+		return false
+	}
+	return a.Type.Decl.Pkg != a.Made.Unit().Path && w.IsNear(a.Made.Unit())
+}
+
 // TrailInto returns the trail of a call of fn at s.
 func (w *World) TrailInto(s *Site, fn *ir.Func) *Trail {
 	calledHere := s.Made.IsValid() && w.IsNear(s.Made.Unit())
+	// In wrap := lib.New(); wrap(h), the second call answers for the wrapper.
+	isCreditor := calledHere && s.credit != nil && s.Made.Unit() == s.credit.At.Unit()
+	callsOwnClosure := isCreditor && fn.Literal && !fn.Handler
 	switch {
-	case s.credit != nil && fn.Unit() != s.credit.At.Unit() && (!calledHere || s.Made.Unit() != s.credit.At.Unit() || !fn.Literal || fn.Handler):
+	case s.credit != nil && fn.Unit() != s.credit.At.Unit() && !callsOwnClosure:
 		return s.credit
 	case calledHere:
 		return &Trail{s.Made, fn, s.Flags, s.Via}

@@ -103,7 +103,8 @@ func (vs *Values) equal(a, b *Atom) cond.Cond {
 	if a.IsConstant() {
 		a, b = b, a
 	}
-	if a.Kind == Box && b == vs.Zero && a.Inner.IsUnknown() && a.Inner != vs.Anything {
+	boxesUnknown := a.Kind == Box && a.Inner.IsUnknown() && a.Inner != vs.Anything
+	if boxesUnknown && b == vs.Zero {
 		if vs.Strict {
 			return vs.answer(a, comparison{"==", b}) // in an interface, even a nil pointer is not nil
 		}
@@ -253,9 +254,21 @@ func compute(op string, x, y int64) (n int64, exact bool) {
 // narrow converts v to an integer type that it may not fit.
 func (vs *Values) narrow(v Value, to ir.IntRange) Value {
 	return vs.derived(v, func(a *Atom) Value {
-		if a.IsConstant() && to.Holds(a.N) || !a.IsConstant() && !vs.Strict {
+		keeps := !vs.Strict // an ordinary run takes an unknown number to fit
+		if a.IsConstant() {
+			keeps = to.Holds(a.N)
+		}
+		if keeps {
 			return a.Value()
 		}
 		return nil
 	})
+}
+
+// number returns the integer that v is on every path, if there is one.
+func (v Value) number() (n int64, ok bool) {
+	if a := v.Only(); a != nil && a.IsConstant() {
+		return a.N, true
+	}
+	return 0, false
 }

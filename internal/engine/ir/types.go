@@ -141,6 +141,9 @@ func (t *Type) Implements(iface *Type) bool {
 	return !slices.ContainsFunc(iface.Methods, func(m Method) bool { return t.Method(m.Name) == nil })
 }
 
+// IsVariable reports whether f is a package variable.
+func (f *Field) IsVariable() bool { return f.Owner.Pkg != "" && f.Owner.Name == "" }
+
 // An Index is the part of a summary that importing packages need while they
 // are summarised themselves. Each list is sorted.
 type Index struct {

@@ -51,51 +51,68 @@ const (
 
 var ioTraits = map[string]traits{"ReadFrom": leads, "WriteTo": leads, "Read": reads, "ReadAt": reads, "Write": writes, "WriteAt": writes}
 
+// needSummary lists the sets of traits with which a declaration can change what reaches a copy.
+var needSummary = []traits{
+	passesStream,               // lib.Serve(conn)
+	passesHolder,               // lib.Start(session)
+	storesHolder,               // s.conn = conn, or return s
+	makesRequest | namesStream, // http.NewRequest(method, url, f)
+	sends | namesStream,        // req.Body = f; client.Do(req)
+	sends | takesRequest,       // func send(req *http.Request) { client.Do(req) }
+	namesStream | storesAny,    // registry.Store(name, conn)
+	takesAny | storesAny,       // func put(v any) { box.v = v }
+	returnsAny | loadsAny,      // func get() any { return box.v }
+	namesOpenFlag | returnsInt, // func mode() int { return os.O_APPEND }
+}
+
+func (s *scanner) has(all traits) bool { return s.found&all == all }
+
 func (s *scanner) decl(i int32) {
 	d := &s.Decls[i]
 	s.index, s.found, s.detached = i, 0, 0
 	if d.Func != nil {
 		sig := d.Func.Signature()
-		generic := sig.TypeParams().Len()+sig.RecvTypeParams().Len() > 0
-		if s.Shapes.Carries(sig.Results()) || generic && s.Shapes.Carries(sig.Params()) {
-			s.found |= storesHolder
-		}
-		d.takes = s.Shapes.Streams(sig)
-		if s.Shapes.Carries(sig) || sig.Recv() != nil && s.Shapes.Carries(sig.Recv().Type()) {
-			s.found |= namesHolder
-		}
-		if hasAny(sig.Params()) {
-			s.found |= takesAny
-		}
-		if sig.Results().Len() > 0 && sig.Results().At(0).Type() == types.Typ[types.Int] {
-			s.found |= returnsInt
-		}
-		if hasAny(sig.Results()) {
-			s.found |= returnsAny
-		}
-		d.Detailed = shape.IsIO(d.Func) || sig.Recv() != nil && (d.Func.Name() == "WriteHeader" || known.IsOptIn(d.Func.Name()))
-		d.Built = s.Shapes.Streams(sig.Results())
-		if shape.TestsRequest(sig) {
-			s.found |= passesHolder
-		}
-		for i := range sig.Params().Len() {
-			if shape.Is(sig.Params().At(i).Type(), known.HeaderType) {
-				s.found |= passesHolder
-			} else if shape.Is(sig.Params().At(i).Type(), known.RequestType) {
-				s.found |= takesRequest
-			}
-		}
+		s.found = s.traitsOfOwn(sig)
+		d.takes, d.Built, d.Detailed = s.Shapes.Streams(sig), s.Shapes.Streams(sig.Results()), isCalledByCopy(d.Func)
 	}
 	ast.Walk(s, d.Node)
 
-	has := func(t traits) bool { return s.found&t == t }
-	d.holds, d.handsOut = has(namesHolder), has(handsOut)
-	d.Waits, d.Recovers = has(waits), has(recovers)
-	d.Built = d.Built || has(namesOpenFlag|returnsInt) // it says whether a file has O_APPEND
-	d.Detailed = d.Detailed || d.takes && s.found&(reads|writes) != 0 && isIOHelper(d.Func)
-	d.Leads = has(leads) || has(loops|reads|writes)
-	d.Built = d.Built || has(makesRequest|namesStream) || has(sends|namesStream) || has(sends|takesRequest) || has(takesAny|storesAny) || has(namesStream|storesAny) || has(returnsAny|loadsAny) ||
-		s.found&(passesStream|storesHolder|passesHolder) != 0
+	d.holds, d.handsOut = s.has(namesHolder), s.has(handsOut)
+	d.Waits, d.Recovers = s.has(waits), s.has(recovers)
+	d.Leads = s.has(leads) || s.has(loops|reads|writes)
+	d.Built = d.Built || slices.ContainsFunc(needSummary, s.has)
+	if movesBytes := s.has(reads) || s.has(writes); d.takes && movesBytes && isIOHelper(d.Func) {
+		d.Detailed = true
+	}
+}
+
+// traitsOfOwn returns what a declaration's own signature says about it.
+func (s *scanner) traitsOfOwn(sig *types.Signature) (t traits) {
+	set := func(trait traits, holds bool) {
+		if holds {
+			t |= trait
+		}
+	}
+	params, results := sig.Params(), sig.Results()
+	takes := func(name ir.Ref) bool {
+		return slices.ContainsFunc(slices.Collect(params.Variables()), func(v *types.Var) bool { return shape.Is(v.Type(), name) })
+	}
+	isGeneric := sig.TypeParams().Len()+sig.RecvTypeParams().Len() > 0
+	set(storesHolder, s.Shapes.Carries(results) || isGeneric && s.Shapes.Carries(params))
+	set(namesHolder, s.Shapes.Carries(sig) || sig.Recv() != nil && s.Shapes.Carries(sig.Recv().Type()))
+	set(passesHolder, shape.TestsRequest(sig) || takes(known.HeaderType)) // either may decide how a reply is sent
+	set(takesRequest, takes(known.RequestType))
+	set(takesAny, hasAny(params))
+	set(returnsAny, hasAny(results))
+	set(returnsInt, results.Len() > 0 && results.At(0).Type() == types.Typ[types.Int])
+	return t
+}
+
+func isCalledByCopy(fn *types.Func) bool {
+	if fn.Signature().Recv() == nil {
+		return false
+	}
+	return shape.IsIO(fn) || fn.Name() == "WriteHeader" || known.IsOptIn(fn.Name())
 }
 
 // isIOHelper reports whether a Read or Write of another package could leave its work to fn: that takes the bytes, and returns the count.
@@ -139,14 +156,7 @@ func (s *scanner) Visit(n ast.Node) ast.Visitor {
 	case *ast.SendStmt:
 		s.store(s.Info.TypeOf(n.Chan))
 	case *ast.CompositeLit:
-		if t := s.Info.TypeOf(n); t != nil && len(n.Elts) > 0 && (s.Shapes.Carries(t) || s.found&takesAny != 0) {
-			for _, elt := range n.Elts {
-				if pair, ok := elt.(*ast.KeyValueExpr); ok {
-					elt = pair.Value
-				}
-				s.store(s.Info.TypeOf(elt))
-			}
-		}
+		s.literal(n)
 	case *ast.CallExpr:
 		if slices.ContainsFunc(n.Args, s.isPlaceForStreams) {
 			s.found |= passesStream // even the standard library may put another one there
@@ -174,6 +184,23 @@ func (s *scanner) Visit(n ast.Node) ast.Visitor {
 		}
 	}
 	return s
+}
+
+// literal notes the elements of a composite literal as stores, if it can hold a stream or the function may have been given one.
+func (s *scanner) literal(n *ast.CompositeLit) {
+	t := s.Info.TypeOf(n)
+	if t == nil || len(n.Elts) == 0 {
+		return
+	}
+	if !s.Shapes.Carries(t) && !s.has(takesAny) {
+		return
+	}
+	for _, elt := range n.Elts {
+		if pair, ok := elt.(*ast.KeyValueExpr); ok {
+			elt = pair.Value
+		}
+		s.store(s.Info.TypeOf(elt))
+	}
 }
 
 // isPlaceForStreams reports whether e is a container of streams, or the address of a variable that holds one.
@@ -217,12 +244,9 @@ func (s *scanner) mention(obj types.Object) {
 		if _, basic := obj.Type().(*types.Basic); basic {
 			return
 		}
-		if v, ok := obj.(*types.Var); ok && s.found&returnsAny != 0 && (v.IsField() || v.Parent() == s.Types.Scope()) && keepsAny(v.Type()) {
-			s.found |= loadsAny
-		}
 		s.found |= s.traitsOfType(obj.Type())
-		if v, ok := obj.(*types.Var); ok && v.Kind() == types.PackageVar && v.Pkg() != s.Types && s.mayKeep(v.Pkg()) && (s.Shapes.Carries(v.Type()) || keepsAny(v.Type())) {
-			s.found |= handsOut
+		if v, ok := obj.(*types.Var); ok {
+			s.variable(v)
 		}
 		return
 	default:
@@ -245,6 +269,18 @@ func (s *scanner) mention(obj types.Object) {
 		if c := (call{s.index, callee}); len(s.calls) == 0 || s.calls[len(s.calls)-1] != c {
 			s.calls = append(s.calls, c)
 		}
+	}
+}
+
+// variable notes the mention of a place where a stream may be left for other code.
+func (s *scanner) variable(v *types.Var) {
+	outlivesCall := v.IsField() || v.Parent() == s.Types.Scope()
+	if s.has(returnsAny) && outlivesCall && keepsAny(v.Type()) {
+		s.found |= loadsAny
+	}
+	isImported := v.Kind() == types.PackageVar && v.Pkg() != s.Types && s.mayKeep(v.Pkg())
+	if isImported && (s.Shapes.Carries(v.Type()) || keepsAny(v.Type())) { // lib.Handlers["tcp"] = serve
+		s.found |= handsOut
 	}
 }
 
@@ -281,7 +317,7 @@ func (s *scanner) traitsOfFunc(fn *types.Func) (t traits) {
 		t, passes = namesHolder|namesStream, passesStream
 	case s.Shapes.Carries(sig):
 		t, passes = namesHolder, passesHolder
-	case sig.Recv() != nil && !shape.IsIO(fn) && s.Shapes.Carries(sig.Recv().Type()) && !s.Shapes.Streams(sig.Recv().Type()):
+	case sig.Recv() != nil && !shape.IsIO(fn) && s.isHolder(sig.Recv().Type()): // session.Start()
 		passes = passesHolder
 	}
 	if shape.IsIO(fn) && s.Shapes.Streams(sig.Recv().Type()) {
@@ -296,6 +332,10 @@ func (s *scanner) traitsOfFunc(fn *types.Func) (t traits) {
 	}
 	model, _ := known.Lookup(ref.Pkg, ref.Name)
 	index := s.IndexOf(ref.Pkg)
+	mayHaveSummary := s.IsSummarised(ref.Pkg) // as far as an import that is judged by its types tells
+	if index != nil {
+		mayHaveSummary = ir.Has(index.Built, ref.Name)
+	}
 	switch {
 	case model.Model == known.ReadFull:
 		t |= reads
@@ -310,7 +350,7 @@ func (s *scanner) traitsOfFunc(fn *types.Func) (t traits) {
 		t |= storesAny
 	case model.Model == known.Use || shape.IsAbstract(fn):
 		t |= passes
-	case index != nil && ir.Has(index.Built, ref.Name) || index == nil && s.IsSummarised(ref.Pkg):
+	case mayHaveSummary:
 		if t |= passes; s.IsNear(ref.Pkg) {
 			t |= passesHolder
 		} else if hasAny(sig.Params()) {
@@ -323,26 +363,10 @@ func (s *scanner) traitsOfFunc(fn *types.Func) (t traits) {
 	return t
 }
 
+// isHolder reports whether t holds a stream, and is none.
+func (s *scanner) isHolder(t types.Type) bool { return s.Shapes.Carries(t) && !s.Shapes.Streams(t) }
+
 // mayKeep reports whether a package may have a registry that is followed. The standard library has one: the default mux.
 func (s *scanner) mayKeep(pkg *types.Package) bool {
 	return !s.Shapes.IsStd(pkg) || pkg.Path() == known.DefaultMuxVariable.Pkg
-}
-
-// AsksAboutWaits reports whether to call MayWait for fn. An import that is judged
-// by its types is asked only about a function whose name suggests a wait.
-func (s *Selection) AsksAboutWaits(fn *types.Func) bool {
-	needsIndex := fn.Pkg() != s.Types && !s.Shapes.IsStd(fn.Pkg()) && !shape.IsAbstract(fn)
-	return !needsIndex || s.Asks(fn.Pkg().Path()) || known.SoundsLikeWaiting(fn.Name())
-}
-
-// MayWait reports whether calling fn, whose name is ref, may sleep, block or check a context.
-func (s *Selection) MayWait(fn *types.Func, ref ir.Ref) bool {
-	if d := s.Decl(fn); d != nil {
-		return d.Waits
-	}
-	if s.Shapes.IsStd(fn.Pkg()) || shape.IsAbstract(fn) {
-		return known.Waits(ref.Pkg, ref.Name)
-	}
-	index := s.Deps.Index(ref.Pkg)
-	return index != nil && ir.Has(index.Waits, ref.Name)
 }

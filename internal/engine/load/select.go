@@ -88,7 +88,10 @@ func Select(pkg *Package) *Selection {
 		required := slices.ContainsFunc(pkg.Directives, func(p directive.Placed) bool {
 			return p.Kind == directive.Require && d.Node.Pos() < p.To && p.From < d.Node.End()
 		})
-		d.Built = d.Built || d.Leads || required || d.Detailed && d.takes
+		isPartOfWrapper := d.Detailed && d.takes
+		if d.Leads || required || isPartOfWrapper {
+			d.Built = true
+		}
 	}
 	s.spread(func(d *Decl) *bool { return &d.Built }, func(_, _ *Decl) bool { return true })
 	for i := range s.Decls {
@@ -247,8 +250,12 @@ func (s *Selection) spread(mark func(*Decl) *bool, allow func(caller, callee *De
 func (s *Selection) Index() *ir.Index {
 	index := &ir.Index{Transports: s.transports}
 	for _, d := range s.Decls {
-		index.Registers = index.Registers || d.Built && d.handsOut && (d.Func == nil || d.Func.Name() == "init")
-		if d.Func == nil || !d.Func.Exported() || !d.Built && !d.Waits {
+		isInitializer := d.Func == nil || d.Func.Name() == "init"
+		if isInitializer && d.Built && d.handsOut {
+			index.Registers = true
+		}
+		isExported := d.Func != nil && d.Func.Exported()
+		if !isExported || !d.Built && !d.Waits {
 			continue
 		}
 		name := shape.RefOf(d.Func).Name

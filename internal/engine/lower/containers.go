@@ -28,7 +28,11 @@ func elemOf(t types.Type) types.Type {
 // elem computes the address of an element, if the container is of interest.
 func (f *function) elem(v, container, key ssa.Value) *draft {
 	elem := elemOf(container.Type())
-	if f.reg(container) == 0 || elem == nil || !f.Shapes.Carries(elem) && (!shape.IsAny(elem) || isSlice(container.Type())) {
+	if f.reg(container) == 0 || elem == nil {
+		return nil
+	}
+	isRegistry := shape.IsAny(elem) && !isSlice(container.Type())
+	if !f.Shapes.Carries(elem) && !isRegistry {
 		return nil
 	}
 	d := f.compute(v, ir.Elem, f.reg(container), f.reg(key))
@@ -55,20 +59,30 @@ func (f *function) insert(container, key, value ssa.Value) {
 	}
 }
 
-// soleElement returns the x of a literal []T{x}, or nil.
-func soleElement(v ssa.Value) ssa.Value {
+// elementsOf returns the elements of a slice literal, or of the slice that a variadic call makes.
+func elementsOf(v ssa.Value) (all []ssa.Value) {
 	literal, ok := v.(*ssa.Slice)
 	if !ok {
 		return nil
 	}
 	array, ok := literal.X.(*ssa.Alloc)
-	if !ok || len(*array.Referrers()) != 2 {
+	if !ok {
 		return nil
 	}
-	if address, ok := (*array.Referrers())[0].(*ssa.IndexAddr); ok && len(*address.Referrers()) == 1 {
-		if store, ok := (*address.Referrers())[0].(*ssa.Store); ok {
-			return store.Val
+	for _, use := range *array.Referrers() {
+		if address, ok := use.(*ssa.IndexAddr); ok && len(*address.Referrers()) == 1 {
+			if store, ok := (*address.Referrers())[0].(*ssa.Store); ok {
+				all = append(all, store.Val)
+			}
 		}
+	}
+	return all
+}
+
+// soleElement returns the x of a literal []T{x}, or nil.
+func soleElement(v ssa.Value) ssa.Value {
+	if all := elementsOf(v); len(all) == 1 {
+		return all[0]
 	}
 	return nil
 }

@@ -81,7 +81,8 @@ func (f *function) isRecorded(v ssa.Value, instr ssa.Instruction, drafts []draft
 		return f.regs[instr.(ssa.Value)] != 0
 	}
 	return slices.ContainsFunc(drafts, func(d draft) bool {
-		isSideNote := d.Op == ir.Forget || d.Op == ir.Lend || d.Op == ir.Overwrite && d.N != ir.ByNil
+		replaces := d.Op == ir.Overwrite && d.N != ir.ByNil
+		isSideNote := d.Op == ir.Forget || d.Op == ir.Lend || replaces
 		return !isSideNote && slices.Contains(d.Args, f.regs[v])
 	})
 }

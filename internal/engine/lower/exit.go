@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"go/token"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -14,13 +13,13 @@ import (
 // exit classifies the edge from b to its i'th successor. Most branches in Go
 // only return an error, and to follow them all would show no further copy.
 func (f *function) exit(b *ssa.BasicBlock, i int) ir.Exit {
-	branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If)
+	_, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If)
 	if !ok || !f.onlyReturns(b.Succs[i]) {
 		return ir.Stays
 	}
-	test, ok := branch.Cond.(*ssa.BinOp)
+	tested, ifNil := testedError(b)
 	switch {
-	case ok && shape.IsError(test.X.Type()) && isNil(test.Y) && (test.Op == token.NEQ) == (i == 0), returnsError(b.Succs[i]):
+	case tested != nil && i != ifNil, returnsError(b.Succs[i]):
 		return ir.Fails
 	case f.onlyReturns(b.Succs[1-i]):
 		return ir.Stays // neither way is better, and they may give different answers
@@ -67,7 +66,8 @@ func (f *function) onlyReturns(b *ssa.BasicBlock) bool {
 		case *ssa.Return:
 			return slices.ContainsFunc(v.Results, func(result ssa.Value) bool {
 				_, spilled := result.(*ssa.UnOp)
-				return !isNil(result) && f.Shapes.Carries(result.Type()) && (!spilled || f.ssa.Recover == nil)
+				isDeferred := spilled && f.ssa.Recover != nil // the store to the result has been looked at
+				return !isNil(result) && f.Shapes.Carries(result.Type()) && !isDeferred
 			})
 		case ssa.CallInstruction:
 			fn := calledFunc(v.Common())
@@ -75,7 +75,7 @@ func (f *function) onlyReturns(b *ssa.BasicBlock) bool {
 				return f.Shapes.Carries(v.Common().Signature())
 			}
 			c := f.callee(fn)
-			return c.leads || c.model.Model.Copies() || fn.Name() == "ServeHTTP" || fn.Name() == "ReadFrom" || fn.Name() == "WriteTo"
+			return c.leads || c.model.Model.Copies() || slices.Contains([]string{known.ServeHTTP, "ReadFrom", "WriteTo"}, fn.Name())
 		}
 		return false
 	})

@@ -170,7 +170,9 @@ func (p *pruner) enter(d *draft) ir.Instr {
 		in.Type = p.typeIndex(d.typ, types.IsInterface(d.typ))
 	case ir.Box:
 		if d.typ != nil {
-			in.Type = p.typeIndex(d.typ, p.Shapes.Carries(d.typ) || p.hasIO(d.typ) || d.from != nil && p.Shapes.Carries(d.from.Type()))
+			becomesCarrier := d.from != nil && p.Shapes.Carries(d.from.Type())
+			needsMethods := p.Shapes.Carries(d.typ) || p.hasIO(d.typ) || becomesCarrier
+			in.Type = p.typeIndex(d.typ, needsMethods)
 			in.Span = p.span(d)
 		}
 	case ir.Store:
@@ -184,8 +186,9 @@ func (p *pruner) enter(d *draft) ir.Instr {
 	}
 	if d.Op.IsCall() || d.Op == ir.Pump {
 		for _, dir := range p.Directives {
-			if _, decl := dir.Node.(*ast.FuncDecl); dir.Kind == directive.Require && dir.Node != nil && !decl &&
-				dir.Node.Pos() <= d.pos && d.pos < dir.Node.End() {
+			_, isFunc := dir.Node.(*ast.FuncDecl)
+			pinsStatement := dir.Kind == directive.Require && dir.Node != nil && !isFunc
+			if pinsStatement && dir.Node.Pos() <= d.pos && d.pos < dir.Node.End() {
 				in.Flags, in.Type = in.Flags|ir.Required, p.spans.add(p.unit, dir.Pos, dir.End)
 			}
 		}

@@ -149,6 +149,7 @@ func (f *function) lower(fn *ssa.Function, detailed bool) {
 func (f *function) header() *ir.Func {
 	fn, sig := f.ssa, f.ssa.Signature
 	_, isLoopBody := fn.Syntax().(*ast.RangeStmt)
+	isOfStream := sig.Recv() != nil && f.Shapes.Streams(sig.Recv().Type())
 	out := &ir.Func{
 		Name:     f.refOf(fn).Name,
 		Decl:     f.decl,
@@ -160,7 +161,7 @@ func (f *function) header() *ir.Func {
 		Detailed: f.detailed,
 		Recovers: f.recovers(),
 		Plain:    !f.Shapes.Carries(sig),
-		Streams:  f.Shapes.Streams(sig) || f.Shapes.Carries(sig.Results()) || sig.Recv() != nil && f.Shapes.Streams(sig.Recv().Type()),
+		Streams:  f.Shapes.Streams(sig) || f.Shapes.Carries(sig.Results()) || isOfStream,
 	}
 	takesStream, writer, request := false, false, false
 	for i, p := range fn.Params {
@@ -173,7 +174,9 @@ func (f *function) header() *ir.Func {
 			out.Handler = out.Handler || f.Shapes.IsContext(t) && sig.Params().Len() == 1
 		}
 	}
-	out.Handler = out.Handler || writer && request && sig.Params().Len() == 2
+	if writer && request && sig.Params().Len() == 2 {
+		out.Handler = true
+	}
 	if obj, ok := fn.Object().(*types.Func); ok {
 		out.Exported = obj.Exported() && f.Selection.Types.Name() != "main" &&
 			(sig.Recv() == nil || shape.Named(sig.Recv().Type()).Obj().Exported())

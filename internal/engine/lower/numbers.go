@@ -45,7 +45,9 @@ func (f *function) binary(v *ssa.BinOp) {
 // convertInteger lowers a conversion between two integer types.
 func (f *function) convertInteger(v *ssa.Convert) {
 	from, to := rangeOf(v.X.Type()), rangeOf(v.Type())
-	keepsValue := to > 0 && max(from, -from+1) <= to || to < 0 && from < 0 && to <= from
+	widensToSigned := to > 0 && max(from, -from+1) <= to
+	widensUnsigned := to < 0 && from < 0 && to <= from
+	keepsValue := widensToSigned || widensUnsigned
 	if keepsValue || f.reg(v.X) == 0 {
 		f.regs[v] = f.reg(v.X)
 		return

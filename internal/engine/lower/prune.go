@@ -59,7 +59,9 @@ func (p *pruner) pass(blocks []ir.Block) {
 		returns := false
 		for ; next >= 0 && p.drafts[next].block == i; next-- {
 			d := &p.drafts[next]
-			if d.keep == ifUsed && p.needed[d.base] || d.keep == ifNeeded && slices.Contains(p.needed[d.Dst:d.Dst+results(d)], true) {
+			changesNeeded := d.keep == ifUsed && p.needed[d.base]
+			makesNeeded := d.keep == ifNeeded && slices.Contains(p.needed[d.Dst:d.Dst+results(d)], true)
+			if changesNeeded || makesNeeded {
 				d.keep = always
 			}
 			if d.keep == always {
@@ -69,13 +71,16 @@ func (p *pruner) pass(blocks []ir.Block) {
 				}
 			}
 		}
-		switch p.leadsTo[i] = i; {
+		isIdle := len(b.Edges) > 0 && !busy && !forks
+		spins := b.LoopEnd != 0 && to == nowhere // for {}
+		p.leadsTo[i] = i
+		switch {
 		case returns && !busy && i > 0:
 			if bareReturn == nowhere {
 				bareReturn = i
 			}
 			p.leadsTo[i] = bareReturn
-		case len(b.Edges) > 0 && !busy && !forks && i > 0 && (b.LoopEnd == 0 || to != nowhere):
+		case isIdle && i > 0 && !spins:
 			p.leadsTo[i] = to
 		default:
 			// A loop with anything in it must be run as a loop.

@@ -59,7 +59,9 @@ func (f *function) noteRewrite(addr ssa.Value) {
 		return
 	}
 	isPath := shape.Is(field.X.Type(), known.URLType) && variableName(field) == "Path" && !isLocal(field.X)
-	if name := variableName(field); isPath || isRequest(field.X) && (name == "Method" || name == "URL") {
+	name := variableName(field)
+	isOfRequest := isRequest(field.X) && (name == "Method" || name == "URL")
+	if isPath || isOfRequest {
 		f.emit(ir.Call, always, 0).Ref = known.Rewrite.Ref()
 	}
 }

@@ -44,7 +44,8 @@ func specialize(u *ir.Unit) {
 		for j, taken := range slices.Backward(slices.Sorted(maps.Keys(calls[fn]))) {
 			// A function with no call would be taken for an entry point. So it keeps some, and is their variant if it has no other use.
 			name := fn.Name
-			if taken == "" || j == 0 && !fn.Exported && isValue(fn) {
+			keepsOriginal := j == 0 && !fn.Exported && isValue(fn)
+			if taken == "" || keepsOriginal {
 				continue
 			} else if j > 0 || fn.Exported {
 				name += "$" + string(taken)
@@ -98,7 +99,8 @@ func callsOf(u *ir.Unit) (calls map[*ir.Func]map[decisions][]*ir.Instr, isValue 
 	}
 	return calls, func(fn *ir.Func) bool {
 		_, method, isMethod := strings.Cut(fn.Name, ".")
-		return named[fn.Name] || isMethod && (named[method] || token.IsExported(method))
+		mayBeInvoked := isMethod && (named[method] || token.IsExported(method))
+		return named[fn.Name] || mayBeInvoked
 	}
 }
 
@@ -112,7 +114,9 @@ func maySpecialize(fn *ir.Func) bool {
 	}
 	for in := range fn.Instrs() {
 		f, _ := known.Lookup(in.Ref.Pkg, in.Ref.Name)
-		if f.Model.Copies() || in.Op == ir.Pump || in.Op == ir.Closure || in.Flags&ir.Required != 0 || in.Op == ir.Invoke && known.CalledByCopy(in.Ref.Name) {
+		invokesStream := in.Op == ir.Invoke && known.CalledByCopy(in.Ref.Name)
+		mayCopy := f.Model.Copies() || in.Op == ir.Pump || invokesStream
+		if mayCopy || in.Op == ir.Closure || in.Flags&ir.Required != 0 {
 			return false
 		}
 	}

@@ -241,7 +241,8 @@ func (f *function) makeInterface(v *ssa.MakeInterface) {
 	}
 	// The graph follows no call of such an interface, so it must know which methods may be called, and on what.
 	holder := shape.Named(v.X.Type())
-	hidden := !f.Shapes.Traced(v.Type()) && holder != nil && holder.Obj().Pkg() == f.Selection.Types && f.Shapes.Carries(holder)
+	isOwnHolder := holder != nil && holder.Obj().Pkg() == f.Selection.Types && f.Shapes.Carries(holder)
+	hidden := isOwnHolder && !f.Shapes.Traced(v.Type())
 	if !f.follows(v) && !hidden {
 		return
 	}
