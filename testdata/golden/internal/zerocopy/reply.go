@@ -94,6 +94,7 @@ func mayServe(response any, from stack) bool {
 // ReadFrom, which differs from Write in when it flushes, in its errors, and in
 // what it does with a file that has outgrown the declared length.
 func copyToResponse(dst io.Writer, src io.Reader) (written int64, err error) {
+	var tries backoff
 	for {
 		turn := &io.LimitedReader{R: src, N: bufferSize}
 		n, err := io.Copy(dst, turn)
@@ -105,7 +106,7 @@ func copyToResponse(dst io.Writer, src io.Reader) (written int64, err error) {
 			n, err = io.Copy(dst, src)
 			return written + n, err
 		}
-		n, _ = burst(dst, src, written) // only a socket as the source leaves bytes over
+		n, _ = tries.burst(dst, src, written) // only a socket as the source leaves bytes over
 		written += n
 	}
 }

@@ -126,6 +126,7 @@ func isDescriptor(end any) bool {
 
 // copyLoop is io.Copy's loop, with a burst after each full buffer.
 func copyLoop(dst io.Writer, src io.Reader, buf []byte) (written int64, err error) {
+	var tries backoff
 	for err == nil {
 		n, readErr := src.Read(buf)
 		var sent int64
@@ -137,12 +138,31 @@ func copyLoop(dst io.Writer, src io.Reader, buf []byte) (written int64, err erro
 		case readErr != nil:
 			return written, readErr
 		case n >= min(len(buf), bufferSize):
-			moved, refused := burst(dst, src, written)
+			moved, refused := tries.burst(dst, src, written)
 			sent, err = write(dst, refused, len(buf))
 			written += moved + sent
 		}
 	}
 	return written, err
+}
+
+// A backoff spaces out the bursts of a copy in which they keep moving nothing,
+// as with a paced sender, or a file that the kernel cannot copy.
+type backoff struct{ failures, skipped int }
+
+func (b *backoff) burst(dst io.Writer, src io.Reader, done int64) (written int64, refused []byte) {
+	const failuresPerSkip, maxSkips = 8, 32
+	if b.skipped < min(b.failures/failuresPerSkip, maxSkips) {
+		b.skipped++
+		return 0, nil
+	}
+	written, refused = burst(dst, src, done)
+	b.skipped = 0
+	b.failures++
+	if written > 0 {
+		b.failures = 0
+	}
+	return written, refused
 }
 
 // write gives p to dst.Write, in pieces of at most the given size, and judges
