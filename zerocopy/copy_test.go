@@ -200,6 +200,29 @@ type knot struct{ io.Reader }
 
 func (k *knot) ZeroCopySource() (any, io.Reader, func(int64)) { return k, k, nil }
 
+func TestAPromotedOptInIsNone(t *testing.T) {
+	inner := &countedReader{r: ready(t, "file")}
+	file, finish := sink(t, "file")
+	must(zerocopy.Copy(&countedWriter{w: file}, inverter{inner}))
+	sameBytes(t, finish(), drain(inverter{&countedReader{r: bytes.NewReader(backlog)}}))
+	usedKernel(t, &inner.tally, false)
+}
+
+func TestSeesThroughNopCloser(t *testing.T) {
+	for _, from := range kinds {
+		for _, src := range []io.Reader{ready(t, from), io.LimitReader(ready(t, from), mib)} {
+			file, finish := sink(t, "file")
+			dst := &countedWriter{w: file}
+			must(zerocopy.Copy(dst, io.NopCloser(src)))
+			sameBytes(t, finish(), backlog)
+			usedKernel(t, &dst.tally, true)
+		}
+	}
+	file, _ := sink(t, "file")
+	own := io.NopCloser(ownWriteTo{&countedReader{r: ready(t, "file")}})
+	equal(t, "result of WriteTo", must(zerocopy.Copy(&countedWriter{w: file}, own)), 7)
+}
+
 func TestSurvivesOddOptIns(t *testing.T) {
 	for _, src := range []io.Reader{spare{r: ready(t, "file")}, &knot{ready(t, "file")}} {
 		file, finish := sink(t, "file")

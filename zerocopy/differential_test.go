@@ -135,8 +135,8 @@ func (s *scenario) source(t *testing.T, kind string) io.Reader {
 
 func (s *scenario) wrapSource(r io.Reader) io.Reader {
 	for range s.Intn(4) {
-		kind := s.pick("counter", "counter", "counter", "counter", "limit", "limit", "quota", "quota", "prefix", "prefix", "inverter", "opaque")
-		s.hidesDescriptor = s.hidesDescriptor || kind != "limit"
+		kind := s.pick("counter", "counter", "counter", "counter", "limit", "limit", "quota", "quota", "prefix", "prefix", "NopCloser", "NopCloser", "inverter", "opaque")
+		s.hidesDescriptor = s.hidesDescriptor || kind != "limit" && kind != "NopCloser"
 		switch kind {
 		case "counter":
 			c := &countedReader{r: r}
@@ -147,6 +147,8 @@ func (s *scenario) wrapSource(r io.Reader) io.Reader {
 			r = &quotaReader{r, int64(2 * s.size())}
 		case "prefix":
 			r = &prefixed{payload[3*mib:][:s.size()/4], r}
+		case "NopCloser":
+			r = io.NopCloser(r)
 		case "inverter":
 			r = inverter{&countedReader{r: r}}
 		case "opaque":

@@ -144,6 +144,7 @@ func steady(wire []byte) []byte {
 
 // TestSameReplyOnTheWire also asks for a second reply, which shows whether the connection was kept.
 func TestSameReplyOnTheWire(t *testing.T) {
+	t.Setenv("GODEBUG", "httpservecontentmaxranges=0") // Go 1.27 allows an older module just one
 	for _, c := range replies {
 		t.Run(c.name, func(t *testing.T) {
 			run := func(copyAll copyFunc, wrap func(http.ResponseWriter) http.ResponseWriter) (wire []byte, result string, rec *recorder) {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"runtime"
+	"slices"
 )
 
 // A Source is a reader that wraps another, and does not need to see the bytes.
@@ -61,6 +62,8 @@ type stack struct {
 	limit   int64         // the least of the limits on the way
 	moved   []func(int64) // outermost first
 	optedIn bool          // some layer is a Source or a Destination
+
+	hasNopCloser bool
 }
 
 func sourceStack(r io.Reader) stack {
@@ -69,6 +72,9 @@ func sourceStack(r io.Reader) stack {
 		if l, ok := r.(*io.LimitedReader); ok {
 			s.addLimit(&l.N)
 			r = l.R
+		} else if inner, ok := underNopCloser(r); ok {
+			s.hasNopCloser = true
+			r = inner
 		} else if beneath, moved, ok := ask(r, Source.ZeroCopySource); ok {
 			s.addWrapper(moved)
 			r = beneath
@@ -97,21 +103,37 @@ func destinationStack(w io.Writer) stack {
 	return s
 }
 
+// underNopCloser returns the argument of io.NopCloser, if r is its result.
+func underNopCloser(r io.Reader) (inner io.Reader, ok bool) {
+	embedded, ok := lastField(r, "io.nopCloser", "io.nopCloserWriterTo")
+	inner, _ = embedded.(io.Reader)
+	return inner, ok
+}
+
 // unmask returns the file or connection that end stands for, if it is the type
 // in which their own WriteTo and ReadFrom pass them on. That is how the file of
 // io.Copy(Reply(w), file) arrives.
 func unmask(end any) any {
-	v := reflect.ValueOf(end)
-	if v.Kind() != reflect.Struct {
-		return end
-	}
-	switch v.Type().PkgPath() + "." + v.Type().Name() {
-	case "os.fileWithoutWriteTo", "os.fileWithoutReadFrom", "net.tcpConnWithoutWriteTo", "net.tcpConnWithoutReadFrom":
-		if last := v.Field(v.NumField() - 1); last.CanInterface() {
-			return last.Interface()
-		}
+	embedded, ok := lastField(end, "os.fileWithoutWriteTo", "os.fileWithoutReadFrom",
+		"net.tcpConnWithoutWriteTo", "net.tcpConnWithoutReadFrom")
+	if ok {
+		return embedded
 	}
 	return end
+}
+
+// lastField returns what v embeds last, if it is one of the named structs of the
+// standard library.
+func lastField(v any, types ...string) (embedded any, ok bool) {
+	s := reflect.ValueOf(v)
+	if s.Kind() != reflect.Struct || s.NumField() == 0 {
+		return nil, false
+	}
+	last := s.Field(s.NumField() - 1)
+	if !last.CanInterface() || !slices.Contains(types, s.Type().PkgPath()+"."+s.Type().Name()) {
+		return nil, false
+	}
+	return last.Interface(), true
 }
 
 // ask calls a layer's opt-in method, and reports whether the layer has one of

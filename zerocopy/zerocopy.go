@@ -29,11 +29,11 @@ const (
 
 // Copy is [io.Copy], except that the kernel moves bulk data past wrappers that
 // are a [Source] or a [Destination], and past any number of
-// [io.LimitedReader]s. Beneath them must be a regular [os.File], a
-// [net.TCPConn] or a stream [net.UnixConn]; see also [Reply].
+// [io.LimitedReader]s and [io.NopCloser]s. Beneath them must be a regular
+// [os.File], a [net.TCPConn] or a stream [net.UnixConn]; see also [Reply].
 //
-// It leaves the copy to io.Copy if no wrapper has opted in, or if src has a
-// WriteTo or dst a ReadFrom other than those of the types above.
+// It leaves the copy to io.Copy if none of those hides an end from that, or if
+// src has a WriteTo or dst a ReadFrom other than those of the types above.
 func Copy(dst io.Writer, src io.Reader) (written int64, err error) {
 	return CopyBuffer(dst, src, nil)
 }
@@ -93,15 +93,15 @@ func canHelp(dst io.Writer, src io.Reader) bool {
 	if l, ok := src.(*io.LimitedReader); ok && l.N <= bufferSize {
 		return false // one Read will do, and io.Copy makes its buffer no larger
 	}
-	if hasWriteTo(src) && !isDescriptor(src) {
+	if hasWriteTo(src) && !isDescriptor(writerTo(src)) {
 		return false
 	}
 	if _, ok := dst.(io.ReaderFrom); ok && !isDescriptor(dst) && !isResponse(dst) {
 		return false
 	}
 	from, to := sourceStack(src), destinationStack(dst)
-	// io.Copy itself sees through one limit.
-	hidden := from.optedIn || to.optedIn || len(from.moved) > 1
+	// io.Copy itself sees through one limit, and a NopCloser that has a WriteTo.
+	hidden := from.optedIn || to.optedIn || len(from.moved) > 1 || from.hasNopCloser && !hasWriteTo(src)
 	if !hidden {
 		return false
 	}
@@ -114,6 +114,14 @@ func canHelp(dst io.Writer, src io.Reader) bool {
 func hasWriteTo(r io.Reader) bool {
 	_, ok := r.(io.WriterTo)
 	return ok
+}
+
+// writerTo returns the reader whose WriteTo a call of r's would come to.
+func writerTo(r io.Reader) io.Reader {
+	if inner, ok := underNopCloser(r); ok {
+		return writerTo(inner)
+	}
+	return r
 }
 
 func isDescriptor(end any) bool {
@@ -191,7 +199,7 @@ func wrapError(dst io.Writer, src io.Reader, err error) error {
 	if c, ok := dst.(*net.TCPConn); ok && err != nil {
 		_, err = c.ReadFrom(failing{err})
 	}
-	if c, ok := src.(*net.TCPConn); ok && err != nil {
+	if c, ok := writerTo(src).(*net.TCPConn); ok && err != nil {
 		_, err = c.WriteTo(failing{err})
 	}
 	return err

@@ -97,7 +97,7 @@ func removable(c stream.Copy) []Blocker {
 	if UsesZeroCopy(c) {
 		// A wrapper that has opted in is not to blame for one that has not.
 		rank := func(b Blocker) int {
-			if isOptedIn(b.Layer) {
+			if isOptedIn(b.Layer) || isNopCloser(b.Layer) {
 				return 0
 			}
 			return 1

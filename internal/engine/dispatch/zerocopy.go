@@ -14,12 +14,15 @@ var sides = [...]stream.Side{stream.Source, stream.Destination}
 // zeroCopy is zerocopy.Copy.
 func (s *simulation) zeroCopy(c stream.Copy) Verdict {
 	for _, side := range sides {
-		if own := c.On(side); own.Kind == stream.Wrapper && s.hasTransfer(side, own) {
+		own := c.On(side).Find(func(part *stream.Stream) bool { return !isNopCloser(part) })
+		if own.Kind == stream.Wrapper && s.hasTransfer(side, own) {
 			s.step("zerocopy leaves the copy to io.Copy, since %s has a %s method of its own.", own.Name, side.Transfer())
 			return s.copy(c.Dst, c.Src)
 		}
 	}
-	if !isOptedIn(c.Src) && !isOptedIn(c.Dst) && limits(c.Src) < 2 {
+	limits, nopClosers := standardLayers(c.Src)
+	hidesSource := limits > 1 || nopClosers > 0 && !s.hasTransfer(stream.Source, c.Src)
+	if !isOptedIn(c.Src) && !isOptedIn(c.Dst) && !hidesSource {
 		s.step("zerocopy leaves the copy to io.Copy, since no wrapper has opted in.")
 		return s.copy(c.Dst, c.Src)
 	}
@@ -73,18 +76,29 @@ func PassedOver(side stream.Side, w *stream.Stream) (layers []*stream.Stream) {
 }
 
 func isOptedIn(s *stream.Stream) bool {
-	for s.Kind == stream.Limit {
+	for isStandardLayer(s) {
 		s = s.Inner
 	}
 	return s.Layer != nil && s.Layer.OptIn != nil
 }
 
-// limits counts the limits that lie over all else in s.
-func limits(s *stream.Stream) (n int) {
-	for ; s.Kind == stream.Limit; s = s.Inner {
-		n++
+// isStandardLayer reports whether package zerocopy sees through s with no opt-in.
+func isStandardLayer(s *stream.Stream) bool { return s.Kind == stream.Limit || isNopCloser(s) }
+
+func isNopCloser(s *stream.Stream) bool {
+	return s.Layer != nil && s.Layer.Std && s.Name == "io.NopCloser"
+}
+
+// standardLayers counts those that lie over all else in s.
+func standardLayers(s *stream.Stream) (limits, nopClosers int) {
+	for ; isStandardLayer(s); s = s.Inner {
+		if s.Kind == stream.Limit {
+			limits++
+		} else {
+			nopClosers++
+		}
 	}
-	return n
+	return limits, nopClosers
 }
 
 // move is zerocopy.Move, and what zerocopy.Copy does between two calls of Read and Write.
@@ -94,7 +108,7 @@ func (s *simulation) move(c stream.Copy) Verdict {
 	for _, side := range sides {
 		part := c.On(side)
 		for part.Kind == stream.Limit || part.Kind == stream.Wrapper {
-			if part.Kind == stream.Limit {
+			if isStandardLayer(part) {
 				part = part.Inner
 				continue
 			}
