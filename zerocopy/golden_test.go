@@ -1,5 +1,7 @@
 package zerocopy_test
 
+//go:generate go test -run ^TestGoldenCopy$ -update
+
 import (
 	"bytes"
 	"flag"
@@ -32,7 +34,7 @@ func TestGoldenCopy(t *testing.T) {
 			}
 		}
 		if got, _ := os.ReadFile(copied); !bytes.Equal(got, want) {
-			t.Errorf("%s is out of date; run go test ./zerocopy -update", copied)
+			t.Errorf("%s is out of date; run go generate ./zerocopy", copied)
 		}
 	}
 }

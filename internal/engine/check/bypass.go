@@ -54,7 +54,7 @@ func bypassAdvice(skip dispatch.Skip) string {
 		return "offer the descriptor under another name"
 	}
 	if skip.Wrapper.Layer.Cancels || skip.Wrapper.Layer.Renews {
-		return "copy in slices, and do the work of its " + skip.Side.Basic() + " between them"
+		return "replace it with a " + skip.Side.OptIn() + " method and copy with zerocopy.Copy, under which its " + skip.Side.Basic() + " still runs"
 	}
 	return "do the same work in " + skip.Name
 }

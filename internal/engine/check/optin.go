@@ -47,6 +47,7 @@ func skippedByOptIn(skip dispatch.Skip) string {
 	for _, part := range dispatch.PassedOver(skip.Side, skip.Wrapper) {
 		switch {
 		case part.Layer == nil && isLimited, part.Layer != nil && undoneFor(part.Layer, m, isLimited) == "":
+		case isCountedApart(part.Layer, m):
 		case holdsBytes(part):
 			return outOfOrder
 		default:
@@ -54,6 +55,11 @@ func skippedByOptIn(skip dispatch.Skip) string {
 		}
 	}
 	return ""
+}
+
+// isCountedApart reports whether a layer is a dependency's counter, whose count is out of reach, and m keeps one in its place.
+func isCountedApart(layer *stream.Layer, m *stream.Method) bool {
+	return layer != nil && layer.Module != "" && layer.Use == stream.Counts && len(m.Effects.Counts) > 0
 }
 
 const outOfOrder = "the bytes that it has buffered may come out of order"

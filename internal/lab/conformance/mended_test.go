@@ -1,18 +1,12 @@
 package conformance
 
 import (
-	"os"
-	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/zcvet/zcvet/internal/lab/observe"
 	"github.com/zcvet/zcvet/internal/lab/observe/observetest"
-	"github.com/zcvet/zcvet/internal/lab/rig"
 )
 
 // TestGoldenFixes applies the fixes to the golden programs. Those with a fix label must get that kind,
@@ -68,30 +62,4 @@ func TestGoldenFixes(t *testing.T) {
 			assert.NotEqual(t, "bypass", d.Category, "%s: %s", name, d.Message)
 		}
 	}
-}
-
-// TestRepairsByHand checks that each repair in the manual is part of a golden program that takes a kernel path.
-func TestRepairsByHand(t *testing.T) {
-	m := goldenModule(t)
-	names, err := m.Programs()
-	require.NoError(t, err)
-	var programs strings.Builder
-	for _, name := range names {
-		label, err := ReadLabel(m, name)
-		require.NoError(t, err)
-		if strings.HasPrefix(name, "fixes/by_hand_") && label.Kernel != observe.None {
-			programs.WriteString(readText(t, filepath.Join(m.Dir, name, rig.MainFile)))
-		}
-	}
-	repairs := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(readText(t, "../../../docs/recipes.md"), -1)
-	require.NotEmpty(t, repairs)
-	for _, repair := range repairs {
-		assert.True(t, strings.Contains(programs.String(), repair[1]), "no golden program has\n%s", repair[1])
-	}
-}
-
-func readText(t *testing.T, name string) string {
-	text, err := os.ReadFile(name)
-	require.NoError(t, err)
-	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }

@@ -1,0 +1,2 @@
+// Package recipes tests the code in the manual, which is that of the module testdata/recipes.
+package recipes
