@@ -57,8 +57,13 @@ func mayUnframe(key *interp.Atom, name string, value interp.Value) bool {
 			return err != nil && !a.IsFormatted() && !a.Given
 		})
 	}
-	isOtherKey := key.Kind == interp.Text && key.Inexact && !startsFramingKey(key.Text)
-	return name == "Transfer-Encoding" || !key.IsConstant() && !isOtherKey
+	return name == "Transfer-Encoding" || mayBeFramingKey(key)
+}
+
+// mayBeFramingKey reports whether a key is not known, and its start does not rule out those that frame a message.
+func mayBeFramingKey(key *interp.Atom) bool {
+	hasOtherStart := key.Kind == interp.Text && !startsFramingKey(key.Text)
+	return !key.IsConstant() && !hasOtherStart
 }
 
 func startsFramingKey(prefix string) bool {

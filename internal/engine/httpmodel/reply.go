@@ -219,7 +219,7 @@ func (h *Model) setHeader(site *interp.Site, how known.Model, header, key, value
 			case how == known.DelHeader:
 			case name == "Transfer-Encoding" && own && value.Only() == h.Text("chunked"):
 				h.markChunked(path)
-			case !key.IsConstant() || name == "Transfer-Encoding" || strings.HasPrefix(name, "Trailer") || name == "Content-Length" && !own:
+			case mayBeFramingKey(key) || name == "Transfer-Encoding" || strings.HasPrefix(name, "Trailer") || name == "Content-Length" && !own:
 				h.doubtLength(path)
 			case name == "Content-Length":
 				if h.setLength(h.Path); site.Flags&ir.IfKnown != 0 {

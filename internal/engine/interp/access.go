@@ -56,6 +56,9 @@ func (m *Machine) read(c *Cell, fn *ir.Func, in *ir.Instr) Value {
 	}
 	if traced && !c.changed {
 		c.content = m.widen(c.content, fn, in.Dst) // kept, so that two loads agree
+	} else if c.isScalar() && !c.changed && m.orAnything(c.content).Only() == m.Anything {
+		m.remember(c)
+		c.content = new(Atom).Value() // likewise
 	}
 	return m.load(c)
 }

@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"io/fs"
+
 	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/ir"
@@ -110,7 +112,9 @@ func (vs *Values) equal(a, b *Atom) cond.Cond {
 		}
 		a = a.Inner // a pointer that is boxed only in case it meets a type parameter
 	}
-	switch {
+	switch set, tested := vs.isSet(a); {
+	case tested && b == vs.Zero:
+		return vs.Conds.Not(set)
 	case !b.IsConstant():
 		if a == b && a.Kind == Pointer {
 			return cond.Always
@@ -197,8 +201,13 @@ func (vs *Values) less(a, b *Atom) cond.Cond {
 	if a.IsConstant() && b.IsConstant() && a.Kind != Text && b.Kind != Text {
 		return cond.Certain(a.N < b.N)
 	}
-	if a == vs.Zero && b.role == readAhead {
+	switch set, tested := vs.isSet(b); {
+	case a == vs.Zero && tested:
+		return set
+	case a == vs.Zero && b.role == readAhead:
 		return vs.Conds.Not(vs.equal(b, a))
+	case a.role == readAhead && b == vs.Integer(1):
+		return vs.equal(a, vs.Zero)
 	}
 	c := vs.answer(a, comparison{"<", b})
 	if a.role == fileSize && b.Kind == Integer && b.N <= stream.SmallSize {
@@ -213,9 +222,15 @@ func (vs *Values) arithmetic(op string, a, b *Atom, result ir.IntRange) Value {
 	if op == "+" && a.Kind == Text {
 		return (&Atom{Kind: Text, Text: a.Text, Inexact: true}).Value()
 	}
+	if asksFolder := op == "&" && a.Kind == Info && b.Kind == Integer && b.N == int64(fs.ModeDir); asksFolder && !vs.Strict {
+		return vs.Choose(vs.answer(a.Inner, comparison{irregular, vs.Zero}), b.Value(), vs.Zero.Value())
+	}
 	if !a.IsConstant() || !b.IsConstant() || b.Kind == Text {
 		if op == "&" && (a == vs.Zero || b == vs.Zero) {
 			return vs.Zero.Value()
+		}
+		if product := vs.scaled(op, a, b); product != nil {
+			return product.Value()
 		}
 		if op == "min" && (a.IsSmall() || b.IsSmall()) {
 			return vs.small.Value()

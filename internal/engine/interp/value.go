@@ -38,6 +38,7 @@ type Atom struct {
 
 	boxes      []*Atom   // the boxes around it, so that each is made once
 	facts      *selector // unknown: the constants that it may equal; open end: its kind
+	unscaled   *Atom     // unknown: the number that it is a positive multiple of
 	assertions []assertion
 	self       [1]Option
 }

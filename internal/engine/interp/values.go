@@ -38,13 +38,21 @@ type selector struct {
 	taken cond.Cond
 }
 
+// find returns the condition of a key that has been picked. s may be nil.
+func (s *selector) find(key any) (cond.Cond, bool) {
+	if s == nil || !slices.Contains(s.keys, key) {
+		return cond.Never, false
+	}
+	return s.conds[slices.Index(s.keys, key)], true
+}
+
 func (vs *Values) pick(a *Atom, key any) cond.Cond {
 	if a.facts == nil {
 		a.facts = new(selector)
 	}
 	s := a.facts
-	if i := slices.Index(s.keys, key); i >= 0 {
-		return s.conds[i]
+	if c, ok := s.find(key); ok {
+		return c
 	}
 	if len(s.keys) >= bound.Options {
 		return vs.Conds.Fresh() // a long switch would be quadratic

@@ -100,7 +100,8 @@ func Select(pkg *Package) *Selection {
 	return s
 }
 
-// returnsFlags reports whether a function only returns a struct with constant flags, as one that gives defaults does.
+// returnsFlags reports whether a function only returns a struct with constant flags, as one that
+// gives defaults does, or one constant flag, as one that tests runtime.GOOS does.
 func (s *Selection) returnsFlags(d *Decl) bool {
 	fn, ok := d.Node.(*ast.FuncDecl)
 	if !ok || fn.Recv != nil || fn.Type.Params.NumFields() > 0 || len(fn.Body.List) != 1 {
@@ -110,10 +111,17 @@ func (s *Selection) returnsFlags(d *Decl) bool {
 	if !ok || len(ret.Results) != 1 {
 		return false
 	}
+	isFlag := func(e ast.Expr) bool {
+		value := s.Info.Types[e].Value
+		return value != nil && value.Kind() == constant.Bool
+	}
 	lit, ok := ret.Results[0].(*ast.CompositeLit)
-	return ok && slices.ContainsFunc(lit.Elts, func(e ast.Expr) bool {
+	if !ok {
+		return isFlag(ret.Results[0])
+	}
+	return slices.ContainsFunc(lit.Elts, func(e ast.Expr) bool {
 		pair, ok := e.(*ast.KeyValueExpr)
-		return ok && s.Info.Types[pair.Value].Value != nil && s.Info.Types[pair.Value].Value.Kind() == constant.Bool
+		return ok && isFlag(pair.Value)
 	})
 }
 

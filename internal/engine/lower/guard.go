@@ -99,7 +99,7 @@ func settingName(v ssa.Value) string {
 }
 
 // testsSize reports whether b runs only if a size is at hand: some number is
-// positive, or the call just before has succeeded and the code goes on either way.
+// positive, a file's size or mode is right, or the call just before has succeeded and the code goes on either way.
 func testsSize(b *ssa.BasicBlock) bool {
 	if above := b.Idom(); len(b.Preds) == 1 && len(above.Succs) == 2 && len(b.Succs) == 1 && slices.Contains(above.Succs, b.Succs[0]) {
 		switch test := above.Instrs[len(above.Instrs)-1].(*ssa.If).Cond.(type) {
@@ -111,12 +111,28 @@ func testsSize(b *ssa.BasicBlock) bool {
 			}
 		}
 	}
+	if above := b.Idom(); len(b.Preds) == 1 && len(above.Succs) == 2 && asksFileInfo(above.Instrs[len(above.Instrs)-1].(*ssa.If).Cond) {
+		return true
+	}
 	for v := range nonZero(b, true) {
 		if isInteger(v.Type()) && !isLength(v) {
 			return true
 		}
 	}
 	return false
+}
+
+// asksFileInfo reports whether v is what a method of a FileInfo or a FileMode returns, or compares that with something.
+func asksFileInfo(v ssa.Value) bool {
+	if test, ok := v.(*ssa.BinOp); ok {
+		return isFromFileInfo(test.X) || isFromFileInfo(test.Y)
+	}
+	return isFromFileInfo(v)
+}
+
+func isFromFileInfo(v ssa.Value) bool {
+	call, ok := v.(*ssa.Call)
+	return ok && calledFunc(call.Common()) != nil && known.DescribesFile(shape.RefOf(calledFunc(call.Common())))
 }
 
 func isLength(v ssa.Value) bool {

@@ -293,11 +293,14 @@ func isAbout(v ssa.Value, read, write *ssa.Call, depth int) bool {
 		poll, isSelect := v.Tuple.(*ssa.Select) // which is judged by itself
 		return v.Tuple == read || v.Tuple == write || isSelect && !poll.Blocking
 	case *ssa.BinOp:
-		return depth < maxDepth && isAbout(v.X, read, write, depth+1) && isAbout(v.Y, read, write, depth+1)
+		one, _ := v.Y.(*ssa.Const)
+		isAboutNothing := (v.Op == token.LSS || v.Op == token.GEQ) && one != nil && one.Value != nil && one.Value.String() == "1"
+		return depth < maxDepth && isAbout(v.X, read, write, depth+1) && (isAboutNothing || isAbout(v.Y, read, write, depth+1))
 	case *ssa.UnOp:
 		return v.Op == token.NOT && isAbout(v.X, read, write, depth)
 	case *ssa.Call:
-		return isErrorsIs(v)
+		isLengthWritten := isBuiltin(v, "len") && slices.Contains(write.Call.Args, v.Call.Args[0])
+		return isLengthWritten || isErrorsIs(v)
 	}
 	return false
 }

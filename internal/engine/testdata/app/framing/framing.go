@@ -230,6 +230,29 @@ func afterClientCall(w http.ResponseWriter, r *http.Request) {
 	io.Copy(w, f) // want `chunked: the reply has no Content-Length`
 }
 
+func afterPrefixedKeys(w http.ResponseWriter, r *http.Request) {
+	for key := range r.Form {
+		w.Header().Set("X-Meta-"+key, "1")
+	}
+	f, _ := os.Open("big")
+	io.Copy(w, f) // want `chunked: the reply has no Content-Length`
+}
+
+func afterLikelyKey(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-"+r.Host, "70000")
+	f, _ := os.Open("big")
+	io.Copy(w, f)
+}
+
+func sizedIfAnyIsLeft(w http.ResponseWriter, r *http.Request) {
+	f, _ := os.Open("big")
+	offset, _ := f.Seek(0, io.SeekCurrent)
+	if info, _ := f.Stat(); offset < info.Size() {
+		w.Header().Set("Content-Length", strconv.FormatInt(info.Size()-offset, 10))
+	}
+	io.Copy(w, f)
+}
+
 func Serve() {
 	mux := http.NewServeMux()
 	mux.Handle("/table", routes)
@@ -246,5 +269,8 @@ func Serve() {
 	mux.HandleFunc("/k", encodedHasNoLength)
 	mux.HandleFunc("/l", lengthBeforeRefusals)
 	mux.HandleFunc("/m", afterClientCall)
+	mux.HandleFunc("/n", afterPrefixedKeys)
+	mux.HandleFunc("/o", afterLikelyKey)
+	mux.HandleFunc("/p", sizedIfAnyIsLeft)
 	http.ListenAndServe("", mux)
 }

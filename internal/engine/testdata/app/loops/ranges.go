@@ -124,3 +124,17 @@ func SkipsHeader(in, out *net.TCPConn) {
 		}
 	}
 }
+
+func ChecksCounts(in, out *net.TCPConn) {
+	var buf [4096]byte
+	for { // want `loop: this loop does only what io.Copy does`
+		n, _ := in.Read(buf[:])
+		if n < 1 {
+			return
+		}
+		data := buf[:n]
+		if sent, _ := out.Write(data); sent != len(data) {
+			return
+		}
+	}
+}

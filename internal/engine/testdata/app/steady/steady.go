@@ -87,3 +87,32 @@ func blocks(starts []int64) {
 	io.Copy(out, &extents{disk: f, starts: starts})
 	io.Copy(out, &extent{disk: f, sector: starts[0]}) // want `hidden: \*extent has no WriteTo`
 }
+
+type paced struct {
+	io.Reader
+	rate int
+}
+
+func (p *paced) Read(b []byte) (int, error) {
+	if p.rate > 0 {
+		time.Sleep(time.Second * time.Duration(len(b)/p.rate))
+	}
+	return p.Reader.Read(b)
+}
+
+type settings struct{ kibs, burst int }
+
+func bySetting() {
+	s := &settings{len(os.Args), len(os.Environ())}
+	f, _ := os.Open("big")
+	out, _ := os.Create("copy")
+	if s.kibs > 0 {
+		io.Copy(out, &paced{f, s.kibs})
+	}
+	if s.kibs != 0 {
+		io.Copy(out, &paced{f, s.kibs << 10})
+	}
+	if s.burst > 0 {
+		io.Copy(out, &paced{f, s.kibs}) // want `hidden: \*paced has no WriteTo.*while rate is unset`
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/fcgi"
 	"os"
+	"runtime"
 )
 
 type plain struct{ io.Reader }
@@ -32,6 +33,24 @@ func onLinux(goos string) {
 		r = plain{f} // want `hidden: plain has no WriteTo`
 	}
 	io.Copy(out, r)
+}
+
+func isPlan9() bool { return runtime.GOOS == "plan9" }
+
+func byHelper() {
+	f, _ := os.Open("big")
+	out, _ := os.Create("copy")
+	if isPlan9() {
+		io.Copy(out, plain{f})
+	}
+}
+
+func byModeBit() {
+	f, _ := os.Open("big")
+	out, _ := os.Create("copy")
+	if info, _ := f.Stat(); info.Mode()&fs.ModeDir != 0 {
+		io.Copy(out, plain{f})
+	}
 }
 
 func earlyBytes(a, b *net.TCPConn, ahead *bufio.Reader) {
