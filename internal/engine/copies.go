@@ -7,8 +7,20 @@ import (
 
 	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/engine/dispatch"
+	"github.com/zcvet/zcvet/internal/engine/misuse"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
+
+// allCopies returns every copy of the package, findings or not, in source order.
+func (s *source) allCopies(version dispatch.Version, seen observation, calls []misuse.Call) []Copy {
+	all := s.copies(version, check.Cases(version, seen.Sightings, seen.Possible))
+	for _, c := range calls {
+		all = append(all, explicitCopy(c))
+	}
+	all = append(all, s.proxies()...)
+	slices.SortStableFunc(all, func(a, b Copy) int { return s.order(a.Pos, b.Pos) })
+	return all
+}
 
 // copies gathers the sightings by their place in the package.
 func (s *source) copies(version dispatch.Version, sightings []*stream.Sighting) []Copy {
@@ -26,7 +38,7 @@ func (s *source) copies(version dispatch.Version, sightings []*stream.Sighting) 
 		}
 		const lookBack = 64 // keeps a copy with thousands of callers linear
 		c, next := &all[i], newCase(version, sighting)
-		next.Call, next.At, next.Package = sighting.Call, position(sighting.At), s.pass.Pkg.Path()
+		next.Call, next.At, next.Package = sighting.Call, position(sighting.At), s.path()
 		if slices.ContainsFunc(c.Cases[max(0, len(c.Cases)-lookBack):], next.equal) {
 			continue
 		}
@@ -39,10 +51,6 @@ func (s *source) copies(version dispatch.Version, sightings []*stream.Sighting) 
 			c.Doubt = next.Doubt
 		}
 	}
-	slices.SortStableFunc(all, func(a, b Copy) int {
-		p, q := s.pass.Fset.PositionFor(a.Pos, false), s.pass.Fset.PositionFor(b.Pos, false)
-		return cmp.Or(cmp.Compare(p.Filename, q.Filename), cmp.Compare(p.Offset, q.Offset))
-	})
 	return all
 }
 

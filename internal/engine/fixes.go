@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"os"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/engine/dispatch"
 	"github.com/zcvet/zcvet/internal/engine/fix"
-	"github.com/zcvet/zcvet/internal/engine/load"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
@@ -40,46 +38,30 @@ func newRefusal(no *fix.Refusal) *Refusal {
 	return &Refusal{no.Reason.String(), no.Why(), "https://github.com/zcvet/zcvet/blob/main/docs/" + no.Reason.Manual()}
 }
 
-// repairs is what a result keeps for fixes.
-type repairs struct {
+// Fixes is what a pass knows about mending its findings, which it indexes as [Result.Findings] does.
+type Fixes struct {
 	version  dispatch.Version
 	unsafe   bool
 	copies   []*stream.Sighting // those that a fix could change
-	findings map[findingKey]*check.Finding
-	planned  map[findingKey]Repair
+	findings []*check.Finding   // nil where [Mend] has nothing to plan
+	repairs  []Repair
 }
 
-type findingKey struct {
-	pos     token.Pos
-	message string
+// FixesOf returns the fixes of a result. It is no method, since a Result is public and they are not.
+func FixesOf(r *Result) *Fixes { return cmp.Or(r.fixes, new(Fixes)) }
+
+// Repair returns what can be done about a finding, within its own file. See [Mend] for more.
+func (x *Fixes) Repair(i int) Repair { return x.repairs[i] }
+
+func newFixes(version dispatch.Version, unsafe bool, sightings []*stream.Sighting) *Fixes {
+	isBare := func(s *stream.Sighting) bool { return s.Op != stream.Loop && s.Src.Inner == nil && s.Dst.Inner == nil }
+	return &Fixes{version: version, unsafe: unsafe, copies: slices.DeleteFunc(slices.Clone(sightings), isBare)}
 }
 
-// Repair returns what can be done about one of the findings, within its own file. See [Mend] for more.
-func (r *Result) Repair(d analysis.Diagnostic) Repair {
-	if repair, ok := r.repairs.planned[findingKey{d.Pos, d.Message}]; ok {
-		return repair
-	}
-	return Repair{Refusal: newRefusal(fix.OtherCheck.Refuse())}
-}
+func noFix() fix.Repair { return fix.Repair{Refusal: fix.OtherCheck.Refuse()} }
 
-func (r *repairs) add(d analysis.Diagnostic, repair Repair, f *check.Finding) {
-	if r.planned == nil {
-		r.planned, r.findings = map[findingKey]Repair{}, map[findingKey]*check.Finding{}
-	}
-	key := findingKey{d.Pos, d.Message}
-	if r.planned[key] = repair; f != nil && fix.Unplanned(f) == nil {
-		r.findings[key] = f
-	}
-}
-
-// addFindings adds findings to a result, each with its fix if it has one.
-// If planning fails, they all go without, and the fault says why.
-func (s *source) addFindings(result *Result, findings []*check.Finding, version dispatch.Version, sightings []*stream.Sighting, unsafe bool) (faults []*load.Fault) {
-	r := &result.repairs
-	r.version, r.unsafe = version, unsafe
-	r.copies = slices.DeleteFunc(slices.Clone(sightings), func(s *stream.Sighting) bool {
-		return s.Op != stream.Loop && s.Src.Inner == nil && s.Dst.Inner == nil
-	})
+// withFixes returns a report for each finding, with its fix if it has one. After a fault they all go without.
+func (s *source) withFixes(fixes *Fixes, findings []*check.Finding) (reports []report) {
 	if len(findings) == 0 {
 		return nil
 	}
@@ -88,39 +70,45 @@ func (s *source) addFindings(result *Result, findings []*check.Finding, version 
 		Packages: map[*types.Package][]*ast.File{s.pass.Pkg: s.pass.Files},
 	}
 	var planned []Repair
-	if fault := load.Guard(token.NoPos, func() { planned = r.plan(src, findings) }); fault != nil {
-		faults = append(faults, fault)
-		for _, f := range findings {
-			planned = append(planned, r.choose(fix.Repair{Refusal: fix.OtherCheck.Refuse()}, f.Advice))
-		}
-	}
+	s.guard(func() { planned = fixes.plan(src, findings) })
 	for i, f := range findings {
-		d := s.diagnostic(f, planned[i])
-		r.add(d, planned[i], f)
-		result.Findings = append(result.Findings, d)
+		r := report{subject: s.subjectOf(f), repair: fixes.choose(noFix(), f.Advice)}
+		if planned != nil {
+			r.repair = planned[i]
+		}
+		if fix.Unplanned(f) == nil {
+			r.origin = f
+		}
+		r.Diagnostic = s.diagnostic(f, r.repair)
+		reports = append(reports, r)
 	}
-	return faults
+	return reports
+}
+
+// withoutFix returns the report of a finding that is about no wrapper or copy.
+func (s *source) withoutFix(d analysis.Diagnostic) report {
+	return report{Diagnostic: d, subject: Subject{Func: s.site(d.Pos, d.End).Func}, repair: Repair{Refusal: newRefusal(noFix().Refusal)}}
 }
 
 // plan returns a repair for each finding.
-func (r *repairs) plan(src fix.Source, findings []*check.Finding) []Repair {
+func (x *Fixes) plan(src fix.Source, findings []*check.Finding) []Repair {
 	if src.ReadFile == nil {
 		src.ReadFile = os.ReadFile
 	}
 	all := make([]Repair, len(findings))
-	for i, planned := range fix.Plan(src, r.version, r.copies, findings) {
-		all[i] = r.choose(planned, findings[i].Advice)
+	for i, planned := range fix.Plan(src, x.version, x.copies, findings) {
+		all[i] = x.choose(planned, findings[i].Advice)
 	}
 	return all
 }
 
 // choose picks the fix that the options ask for.
-func (r *repairs) choose(planned fix.Repair, advice string) Repair {
+func (x *Fixes) choose(planned fix.Repair, advice string) Repair {
 	repair := Repair{Safe: planned.Safe, Best: cmp.Or(planned.Best, planned.Safe), Fix: planned.Safe, Unsafe: planned.Plain, Advice: advice}
 	switch {
 	case repair.Best == nil:
 		repair.Advice, repair.Refusal = planned.Refusal.Advice(advice), newRefusal(planned.Refusal)
-	case r.unsafe:
+	case x.unsafe:
 		repair.Fix = repair.Best
 	case repair.Best.Risk != "":
 		repair.Unsafe = repair.Best

@@ -16,7 +16,8 @@ import (
 // no module, as under GOPATH or Bazel, a program's own package may have a path
 // such as database/store, so the place of its files decides.
 func isStd(pass *analysis.Pass) bool {
-	if pass.Module != nil && pass.Module.Path != "" || !known.IsStd(pass.Pkg.Path()) {
+	hasModule := pass.Module != nil && pass.Module.Path != ""
+	if hasModule || !known.IsStd(pass.Pkg.Path()) {
 		return false
 	}
 	return len(pass.Files) == 0 || slices.ContainsFunc(pass.Files, func(f *ast.File) bool {

@@ -8,8 +8,6 @@ import (
 	"os"
 	"slices"
 
-	"golang.org/x/tools/go/analysis"
-
 	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/engine/fix"
 	"github.com/zcvet/zcvet/internal/engine/load"
@@ -27,16 +25,16 @@ type Module struct {
 
 // A ModulePackage is a package of a [Module].
 type ModulePackage struct {
-	Types  *types.Package
-	Root   Root
-	Files  []*ast.File // in the order in which the analyzer had them
-	Result *Result     // of an earlier pass, with any FileSet; nil will do unless it [Result.Matters]
-	Mend   []int       // the findings to mend, by their index in the Result
+	Types *types.Package
+	Root  Root
+	Files []*ast.File // in the order in which the analyzer had them
+	Fixes *Fixes      // of an earlier pass, with any FileSet; nil will do unless it [Fixes.Matters]
+	Mend  []int       // the findings to mend, by their index there
 }
 
 // Involves returns the packages that hold a finding, its wrappers and its copies, or nil if its check has no fixes that [Mend] could plan.
-func (r *Result) Involves(d analysis.Diagnostic) []string {
-	f := r.repairs.findings[findingKey{d.Pos, d.Message}]
+func (x *Fixes) Involves(i int) []string {
+	f := x.findings[i]
 	if f == nil {
 		return nil
 	}
@@ -53,11 +51,11 @@ func (r *Result) Involves(d analysis.Diagnostic) []string {
 }
 
 // Matters reports whether the package has a copy that a fix could change.
-func (r *Result) Matters() bool { return len(r.repairs.copies) > 0 }
+func (x *Fixes) Matters() bool { return len(x.copies) > 0 }
 
 // Mend plans fixes with a whole module in sight. They may edit any of its files,
 // and are held against all its code. For each package it returns the repairs by
-// their index in Result.Findings, where they stand in for those of [Result.Repair].
+// their index in Result.Findings, where they stand in for those of [Fixes.Repair].
 func Mend(m Module) ([]map[int]Repair, error) {
 	// Several packages may report one wrapper, each with copies of its own.
 	type cause struct {
@@ -65,7 +63,7 @@ func Mend(m Module) ([]map[int]Repair, error) {
 		check check.Name
 		key   string
 	}
-	var all repairs
+	var all Fixes
 	merged, causes := map[cause]*check.Finding{}, make([]map[int]cause, len(m.Packages))
 	if m.ReadFile == nil {
 		m.ReadFile = os.ReadFile
@@ -76,14 +74,14 @@ func Mend(m Module) ([]map[int]Repair, error) {
 		ReadFile: m.ReadFile, Excluded: m.Excluded, ZeroCopy: copies.pathFor,
 	}
 	for i, p := range m.Packages {
-		if in.Packages[p.Types] = p.Files; p.Result == nil || !p.Result.Matters() {
+		in.Packages[p.Types] = p.Files
+		own := p.Fixes
+		if own == nil || !own.Matters() {
 			continue
 		}
-		own := p.Result.repairs
 		all.version, all.unsafe, all.copies = own.version, own.unsafe, append(all.copies, own.copies...)
 		causes[i] = map[int]cause{}
-		for j, d := range p.Result.Findings {
-			f := own.findings[findingKey{d.Pos, d.Message}]
+		for j, f := range own.findings {
 			if f == nil {
 				continue
 			}

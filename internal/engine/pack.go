@@ -3,10 +3,7 @@ package engine
 import (
 	"bytes"
 	"encoding/gob"
-	"go/token"
 	"slices"
-
-	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/engine/dispatch"
@@ -50,14 +47,14 @@ func (p *packed) link(f func(**stream.Stream), way func(**stream.Way)) {
 	}
 }
 
-// Pack encodes what [Mend] needs of the result, for a cache. Only the same build of zcvet can [Unpack] it.
-func (r *Result) Pack() ([]byte, error) {
-	p := packed{Version: r.repairs.version, Unsafe: r.repairs.unsafe, Findings: make([]check.Finding, len(r.Findings))}
-	for _, s := range r.repairs.copies {
+// Pack encodes what [Mend] needs, for a cache. Only the same build of zcvet can [Unpack] it.
+func (x *Fixes) Pack() ([]byte, error) {
+	p := packed{Version: x.version, Unsafe: x.unsafe, Findings: make([]check.Finding, len(x.findings))}
+	for _, s := range x.copies {
 		p.Copies = append(p.Copies, *s)
 	}
-	for i, d := range r.Findings {
-		if f := r.repairs.findings[findingKey{d.Pos, d.Message}]; f != nil {
+	for i, f := range x.findings {
+		if f != nil {
 			p.Findings[i] = *f
 		}
 	}
@@ -70,8 +67,8 @@ func (r *Result) Pack() ([]byte, error) {
 	return buf.Bytes(), err
 }
 
-// Unpack decodes what [Result.Pack] has returned. The result is good only for [Mend].
-func Unpack(data []byte) (*Result, error) {
+// Unpack decodes what [Fixes.Pack] has returned. The result is good only for [Mend].
+func Unpack(data []byte) (*Fixes, error) {
 	var p packed
 	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&p); err != nil {
 		return nil, err
@@ -81,15 +78,14 @@ func Unpack(data []byte) (*Result, error) {
 		func(s **stream.Stream) { *s, p.Refs = p.Table.At(p.Refs[0]), p.Refs[1:] },
 		func(w **stream.Way) { *w, p.Refs = p.Table.WayAt(p.Refs[0]), p.Refs[1:] },
 	)
-	r := &Result{repairs: repairs{version: p.Version, unsafe: p.Unsafe, findings: map[findingKey]*check.Finding{}}}
+	x := &Fixes{version: p.Version, unsafe: p.Unsafe, findings: make([]*check.Finding, len(p.Findings))}
 	for i := range p.Copies {
-		r.repairs.copies = append(r.repairs.copies, &p.Copies[i])
+		x.copies = append(x.copies, &p.Copies[i])
 	}
 	for i := range p.Findings {
-		d := analysis.Diagnostic{Pos: token.Pos(i)} // only to tell them apart
-		if r.Findings = append(r.Findings, d); p.Findings[i].Check != "" {
-			r.repairs.findings[findingKey{pos: d.Pos}] = &p.Findings[i]
+		if p.Findings[i].Check != "" {
+			x.findings[i] = &p.Findings[i]
 		}
 	}
-	return r, nil
+	return x, nil
 }

@@ -10,18 +10,21 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/load"
 )
 
-// addProxies adds a copy for each place that makes an httputil.ReverseProxy. Its
+// proxies returns a copy for each place that makes an httputil.ReverseProxy. Its
 // verdict depends on no end, so it needs no analysis, and there is nothing to report.
-func (s *source) addProxies(result *Result) {
+func (s *source) proxies() (all []Copy) {
 	const httputil = "net/http/httputil"
 	if !slices.ContainsFunc(s.pass.Pkg.Imports(), func(p *types.Package) bool { return p.Path() == httputil }) {
-		return
+		return nil
 	}
 	isProxy := func(t types.Type) bool {
 		if p, ok := t.(*types.Pointer); ok {
 			t = p.Elem()
 		}
 		return t != nil && types.Unalias(t).String() == httputil+".ReverseProxy"
+	}
+	isConstructor := func(callee types.Object) bool { // new, or one of the package's
+		return callee != nil && (callee.Pkg() == nil || callee.Pkg().Path() == httputil)
 	}
 	for _, file := range s.pass.Files {
 		if load.IsTest(s.pass.Fset, file) {
@@ -33,22 +36,21 @@ func (s *source) addProxies(result *Result) {
 			case *ast.CompositeLit:
 				makes = isProxy(s.pass.TypesInfo.TypeOf(n))
 			case *ast.CallExpr:
-				callee := typeutil.Callee(s.pass.TypesInfo, n) // new, or a constructor of the package's
-				makes = callee != nil && (callee.Pkg() == nil || callee.Pkg().Path() == httputil) && isProxy(s.pass.TypesInfo.TypeOf(n))
+				makes = isConstructor(typeutil.Callee(s.pass.TypesInfo, n)) && isProxy(s.pass.TypesInfo.TypeOf(n))
 			}
 			if !makes {
 				continue
 			}
 			const call = "httputil.ReverseProxy"
-			result.Copies = append(result.Copies, Copy{Pos: n.Pos(), End: n.End(), Call: call, Verdict: UserSpace, Cases: []Case{{
+			all = append(all, Copy{Pos: n.Pos(), End: n.End(), Call: call, Verdict: UserSpace, Cases: []Case{{
 				Source:      []Part{{Description: "the body of the upstream's reply, which never exposes its connection", Role: RoleMemory}},
 				Destination: []Part{{Description: "the http.ResponseWriter", Role: RoleHTTP}},
 				Steps:       []string{"ReverseProxy moves the bytes with a loop of its own, and looks for no WriteTo or ReadFrom method."},
 				Verdict:     UserSpace,
 				Reason:      "it has no kernel path for a reply, so a wrapper costs none; a BufferPool spares it a buffer for each",
-				Call:        call, At: position(s.site(n.Pos(), n.End())), Package: s.pass.Pkg.Path(),
+				Call:        call, At: position(s.site(n.Pos(), n.End())), Package: s.path(),
 			}}})
 		}
 	}
-	slices.SortStableFunc(result.Copies, func(a, b Copy) int { return s.order(a.Pos, b.Pos) })
+	return all
 }

@@ -22,7 +22,7 @@ type Result struct {
 	Unheeded []analysis.Diagnostic
 	Heeded   []token.Position
 
-	repairs repairs
+	fixes *Fixes
 }
 
 // A Repeat is a finding that another package reports.

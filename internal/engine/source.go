@@ -1,35 +1,35 @@
 package engine
 
 import (
-	"fmt"
+	"cmp"
 	"go/ast"
 	"go/token"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/internal/engine/check"
-	"github.com/zcvet/zcvet/internal/engine/confirm"
 	"github.com/zcvet/zcvet/internal/engine/decl"
 	"github.com/zcvet/zcvet/internal/engine/directive"
-	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/facts"
 	"github.com/zcvet/zcvet/internal/engine/load"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
-// A source maps between the sites of summaries and the positions of one pass.
+// A source is the package of one pass, with its summary. It maps between the sites of summaries and the positions of the pass.
 type source struct {
 	pass       *analysis.Pass
-	program    ir.Program
+	program    *facts.Program
 	foreign    map[stream.Site]token.Pos // the start of the file, for sites in other packages
 	directives []directive.Placed
 	ignores    *ignores
 	generated  []bool // by file
+	faults     []*load.Fault
 }
 
-func newSource(pass *analysis.Pass, program ir.Program, directives []directive.Placed) *source {
-	s := &source{pass: pass, program: program, foreign: map[stream.Site]token.Pos{}, directives: directives}
+func newSource(pass *analysis.Pass, sum *summary) *source {
+	_, faults := sum.lower()
+	s := &source{pass: pass, program: sum.program, foreign: map[stream.Site]token.Pos{}, directives: sum.directives(), faults: slices.Clip(faults)}
 	for _, file := range pass.Files {
 		s.generated = append(s.generated, load.IsGenerated(file))
 	}
@@ -37,10 +37,25 @@ func newSource(pass *analysis.Pass, program ir.Program, directives []directive.P
 	return s
 }
 
+func (s *source) path() string    { return s.pass.Pkg.Path() }
+func (s *source) isCommand() bool { return s.pass.Pkg.Name() == "main" }
+
+// isInModule reports whether a package belongs to the same module as this one.
+func (s *source) isInModule(path string) bool {
+	h := s.program.Header(path)
+	return h != nil && h.Module == s.program.Header(s.path()).Module
+}
+
+// order compares two positions by file name and offset.
+func (s *source) order(a, b token.Pos) int {
+	p, q := s.pass.Fset.PositionFor(a, false), s.pass.Fset.PositionFor(b, false)
+	return cmp.Or(cmp.Compare(p.Filename, q.Filename), cmp.Compare(p.Offset, q.Offset))
+}
+
 // span returns the range of a site.
 func (s *source) span(at stream.Site) (pos, end token.Pos) {
 	start, ok := s.foreign[at]
-	if at.Package == s.pass.Pkg.Path() {
+	if at.Package == s.path() {
 		start = s.pass.Files[at.Source].FileStart
 	} else if !ok {
 		start = token.Pos(s.fileOf(at).Base())
@@ -54,7 +69,11 @@ func (s *source) span(at stream.Site) (pos, end token.Pos) {
 func (s *source) fileOf(at stream.Site) (found *token.File) {
 	size := int(s.program.Unit(at.Package).Sizes[at.Source])
 	s.pass.Fset.Iterate(func(f *token.File) bool {
-		if f.Name() == at.File && f.Size() == size && f.Position(f.Pos(at.Offset)).Line == at.Line && f.Position(f.Pos(at.Offset)).Column == at.Column {
+		if f.Name() != at.File || f.Size() != size {
+			return true
+		}
+		// Export data may know too few of its lines.
+		if p := f.Position(f.Pos(at.Offset)); p.Line == at.Line && p.Column == at.Column {
 			found = f
 		}
 		return found == nil
@@ -81,7 +100,7 @@ func (s *source) site(pos, end token.Pos) stream.Site {
 	}
 	shown, start := s.pass.Fset.Position(pos), s.pass.Files[i].FileStart
 	return stream.Site{
-		Package: s.pass.Pkg.Path(), Func: decl.Around(s.pass.Files[i], pos), File: shown.Filename, Line: shown.Line, Column: shown.Column,
+		Package: s.path(), Func: decl.Around(s.pass.Files[i], pos), File: shown.Filename, Line: shown.Line, Column: shown.Column,
 		Source: i, Offset: int(pos - start), End: int(end - start),
 	}
 }
@@ -117,42 +136,4 @@ const AdvicePrefix = "advice: "
 // remark adds what a short message has no room for, as related information at the diagnostic's own place.
 func remark(d *analysis.Diagnostic, text string) {
 	d.Related = append(d.Related, analysis.RelatedInformation{Pos: d.Pos, End: d.End, Message: text})
-}
-
-// FaultCategory is the category of the diagnostic that reports a bug in zcvet.
-const FaultCategory = "internal"
-
-// firstFault returns one diagnostic for the package's internal faults, or nil.
-func (s *source) firstFault(faults []*load.Fault, confirming []confirm.Fault) *analysis.Diagnostic {
-	for _, f := range confirming {
-		pos := s.pass.Files[0].Package
-		if f.At.Package == s.pass.Pkg.Path() {
-			pos, _ = s.span(f.At)
-		}
-		faults = append(slices.Clip(faults), &load.Fault{Pos: pos, Value: f.Value, Stack: f.Stack})
-	}
-	if len(faults) == 0 {
-		return nil
-	}
-	f := faults[0]
-	d := &analysis.Diagnostic{Pos: f.Pos, Category: FaultCategory, Message: check.Fit(fmt.Sprintf(
-		"internal error in zcvet (%v, in %s); the rest of the package was analysed", f.Value, panicked(f.Stack)))}
-	if !d.Pos.IsValid() {
-		d.Pos = s.pass.Files[0].Package
-	}
-	remark(d, "please send this message, the function's source and the output of zcvet -version to https://github.com/zcvet/zcvet/issues")
-	return d
-}
-
-// panicked returns the function and line at which a stack trace shows a panic.
-func panicked(stack []byte) string {
-	_, rest, _ := strings.Cut(string(stack), "\npanic(")
-	for line := range strings.Lines(rest) {
-		if at, ok := strings.CutPrefix(line, "\t"); ok && !strings.Contains(at, "runtime/") {
-			at, _, _ = strings.Cut(strings.TrimSpace(at), " +0x")
-			parts := strings.Split(at, "/")
-			return strings.Join(parts[max(0, len(parts)-2):], "/")
-		}
-	}
-	return "an unknown place"
 }

@@ -6,40 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/analysis"
-
 	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
-
-// origins holds the finding that each diagnostic was made from.
-type origins map[originKey]*check.Finding
-
-type originKey struct {
-	pos     token.Pos
-	message string
-}
-
-func newOrigins(diagnostics []analysis.Diagnostic, findings []*check.Finding) origins {
-	all := origins{}
-	for i, f := range findings {
-		all[originKey{diagnostics[i].Pos, diagnostics[i].Message}] = f
-	}
-	return all
-}
-
-// subjects returns what each diagnostic is about.
-func (s *source) subjects(diagnostics []analysis.Diagnostic, from origins) []Subject {
-	all := make([]Subject, len(diagnostics))
-	for i, d := range diagnostics {
-		if f := from[originKey{d.Pos, d.Message}]; f != nil {
-			all[i] = s.subjectOf(f)
-		} else {
-			all[i].Func = s.site(d.Pos, d.End).Func
-		}
-	}
-	return all
-}
 
 func (s *source) subjectOf(f *check.Finding) Subject {
 	subject := Subject{
@@ -58,7 +27,7 @@ func (s *source) subjectOf(f *check.Finding) Subject {
 			subject.Spoils = append(subject.Spoils, spoilt)
 		}
 	}
-	if s.program.Header(f.At.Package).Module != s.program.Header(s.pass.Pkg.Path()).Module {
+	if !s.isInModule(f.At.Package) {
 		subject.Entrances = entrances(f)
 	}
 	return subject

@@ -113,9 +113,9 @@ func TestFixes(t *testing.T) {
 // mend returns the repair of each finding, as zcvet -fix plans it.
 func mend(t *testing.T, action *checker.Action, root string) (repairs []engine.Repair) {
 	pkg, result := action.Package, action.Result.(*engine.Result)
-	p := engine.ModulePackage{Types: pkg.Types, Root: engine.Root{Path: "m", Dir: root}, Files: pkg.Syntax, Result: result}
-	for i, d := range result.Findings {
-		p.Mend, repairs = append(p.Mend, i), append(repairs, result.Repair(d))
+	p := engine.ModulePackage{Types: pkg.Types, Root: engine.Root{Path: "m", Dir: root}, Files: pkg.Syntax, Fixes: engine.FixesOf(result)}
+	for i := range result.Findings {
+		p.Mend, repairs = append(p.Mend, i), append(repairs, p.Fixes.Repair(i))
 	}
 	isExcluded := func(name string) bool { return filepath.Base(name) == "excluded.go" }
 	mended, err := engine.Mend(engine.Module{Fset: pkg.Fset, Info: pkg.TypesInfo, Packages: []engine.ModulePackage{p}, Excluded: isExcluded})
@@ -203,9 +203,9 @@ func checkVariants(t *testing.T, variants []*checker.Action, zerocopy *packages.
 		var first map[string][]byte
 		for i, action := range variants {
 			var repairs []engine.Repair
-			for _, d := range action.Diagnostics {
+			for j, d := range action.Diagnostics {
 				require.NotEqual(t, "internal", d.Category, d.Message)
-				repair := action.Result.(*engine.Result).Repair(d)
+				repair := engine.FixesOf(action.Result.(*engine.Result)).Repair(j)
 				if repairs = append(repairs, repair); pick(repair) == nil {
 					continue
 				}

@@ -225,7 +225,7 @@ func (d *Driver) repairs(ctx context.Context, units []*unit, concerned map[*unit
 		p := engine.ModulePackage{Types: pkg, Files: files, Root: rootOf(u)}
 		if concerned[u].analysed && u.result != nil && u.result.Matters {
 			var err error
-			if p.Result, err = engine.Unpack(u.result.packed); err != nil {
+			if p.Fixes, err = engine.Unpack(u.result.packed); err != nil {
 				return nil, err
 			}
 		}

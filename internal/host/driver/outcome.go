@@ -155,7 +155,7 @@ type result struct {
 	Repeats  []Finding // see [engine.Result]
 	Unheeded []Finding
 	Heeded   []token.Position
-	Matters  bool // see [engine.Result.Matters]
+	Matters  bool // see [engine.Fixes.Matters]
 
 	packed []byte // if it matters: what fixes are planned from, which is stored apart
 }

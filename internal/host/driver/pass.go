@@ -38,11 +38,12 @@ func (r *run) makeResult() {
 	}
 	result, _ := r.results[d.analyzer].(*engine.Result)
 	if result != nil {
-		res.Matters = result.Matters()
-		for i, diag := range result.Findings {
-			f, repair := &res.Findings[i], newRepair(r.fset, result.Repair(diag))
+		fixes := engine.FixesOf(result)
+		res.Matters = fixes.Matters()
+		for i := range result.Findings {
+			f, repair := &res.Findings[i], newRepair(r.fset, fixes.Repair(i))
 			f.Fix, f.Unsafe, f.Refusal, f.Advice = repair.Fix, repair.Unsafe, repair.Refusal, repair.Advice
-			f.Index, f.Involves = i, result.Involves(diag)
+			f.Index, f.Involves = i, fixes.Involves(i)
 		}
 		for i, subject := range result.Subjects {
 			res.Findings[i].Subject = subject
@@ -70,7 +71,7 @@ func (r *run) makeResult() {
 		return
 	}
 	if res.Matters {
-		if r.result.packed, err = result.Pack(); err != nil {
+		if r.result.packed, err = engine.FixesOf(result).Pack(); err != nil {
 			r.fail(err)
 			return
 		}

@@ -89,7 +89,7 @@ func analyze(ctx context.Context, m rig.Module, model string, names []string) (m
 
 // add makes a package part of the program's module.
 func (o *opinion) add(pkg *packages.Package, result *engine.Result) {
-	p := engine.ModulePackage{Types: pkg.Types, Files: pkg.Syntax, Result: result, Root: engine.Root{Path: pkg.Module.Path, Dir: pkg.Module.Dir}}
+	p := engine.ModulePackage{Types: pkg.Types, Files: pkg.Syntax, Fixes: engine.FixesOf(result), Root: engine.Root{Path: pkg.Module.Path, Dir: pkg.Module.Dir}}
 	for i := range result.Findings {
 		p.Mend = append(p.Mend, i)
 	}
@@ -114,9 +114,9 @@ func (o *opinion) mend() error {
 	o.module.Fset = o.fset
 	mended, err := engine.Mend(o.module)
 	for i, repairs := range mended {
-		result := o.module.Packages[i].Result
-		for j, d := range result.Findings {
-			own := result.Repair(d)
+		p := o.module.Packages[i]
+		for _, j := range p.Mend {
+			own := p.Fixes.Repair(j)
 			wide, ok := repairs[j]
 			if !ok {
 				wide = own

@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"runtime"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/zcvet/zcvet/internal/engine/check"
+	"github.com/zcvet/zcvet/internal/engine/confirm"
+	"github.com/zcvet/zcvet/internal/engine/dispatch"
+	"github.com/zcvet/zcvet/internal/engine/misuse"
+	"github.com/zcvet/zcvet/internal/engine/shape"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
+
+// run takes one package through the stages that docs/design.md describes.
+func run(pass *analysis.Pass, opts Options, proofs confirm.Proofs, sum *summary) (*Result, error) {
+	if err := opts.Validate(); err != nil {
+		return nil, err
+	}
+	// The standard library and package zerocopy are modelled where they are called.
+	if sum == nil || shape.IsZeroCopy(pass.Pkg) {
+		return new(Result), nil
+	}
+	defer takeTurn()()
+	config := configOf(opts, sum.program.Toolchain)
+
+	// Select, summarise and share.
+	src := newSource(pass, sum)
+
+	// Propose, confirm and describe.
+	seen := src.observe(config, proofs)
+
+	// Simulate and check.
+	judged := src.judge(config, seen)
+	copies := src.allCopies(config.Go, seen, judged.calls)
+
+	// Fix.
+	fixes := newFixes(config.Go, opts.UnsafeFixes, seen.Sightings)
+	reports := slices.Concat(src.withFixes(fixes, judged.findings), src.misuseReports(fixes, judged.misuses))
+
+	// Report.
+	result := &Result{Copies: copies, Repeats: src.repeats(judged.repeats), fixes: fixes}
+	if config.Checks[check.Stale] {
+		reports = append(reports, src.audit(result, config.Go, seen)...)
+	}
+	slices.SortStableFunc(reports, func(a, b report) int { return src.order(a.Pos, b.Pos) })
+	for _, r := range append(reports, src.faultReports(seen.faults)...) {
+		result.add(r)
+		pass.Report(r.Diagnostic)
+	}
+	return result, nil
+}
+
+// configOf returns what the checks obey of some valid options.
+func configOf(opts Options, toolchain string) check.Config {
+	checks, _ := check.ParseSet(opts.Checks)
+	return check.Config{Checks: checks, Go: modelled(opts.Go, toolchain), Proven: opts.Proven, AssumeTLS: opts.AssumeTLS}
+}
+
+// modelled returns the release to model: the option, the toolchain in use, or the one that built this program.
+func modelled(option, toolchain string) dispatch.Version {
+	for _, s := range []string{option, toolchain, runtime.Version()} {
+		if v, err := dispatch.ParseVersion(s); err == nil {
+			return v
+		}
+	}
+	return dispatch.Newest
+}
+
+// An observation is what reaches the copies of a package, before any of it is judged.
+type observation struct {
+	*confirm.Result
+	escapes []stream.Escape // the wrappers that leave for code out of sight
+	faults  []confirm.Fault
+}
+
+func (s *source) observe(config check.Config, proofs confirm.Proofs) observation {
+	confirmed := confirmation(s.program, s.path(), proofs)
+	seen := observation{Result: confirmed, faults: confirmed.Faults}
+	// Escapes cost as much as all the rest. Only the check possible reports them, and stale runs every check.
+	wantsEscapes := config.Checks[check.Possible] || config.Checks[check.Stale]
+	if unit := s.program.Unit(s.path()); unit != nil && wantsEscapes {
+		escapes, faults := confirm.Escapes(s.program, unit)
+		seen.escapes, seen.faults = escapes, slices.Concat(seen.faults, faults)
+	}
+	return seen
+}
+
+// A judgement is what the checks make of an observation. It has nothing that a directive accepts.
+type judgement struct {
+	findings []*check.Finding
+	repeats  []*check.Finding // those that an imported package reports
+	misuses  []misuse.Finding
+	calls    []misuse.Call // the system calls that the package makes by itself
+}
+
+func (s *source) judge(config check.Config, seen observation) (j judgement) {
+	in := checkInput(s.path(), s.ignores, seen.Result)
+	in.IsCommand, in.Escapes = s.isCommand(), seen.escapes
+	in.Requires, in.Malformed = s.pins(), s.malformed()
+	in.Below = (&below{source: s, config: config, through: seen.Through}).settled
+	j.findings, j.repeats = check.Run(config, &in)
+	j.misuses, j.calls = s.misuses(config, seen.Sightings)
+	return j
+}
+
+// A report is a finding in the form that the hosts want.
+type report struct {
+	analysis.Diagnostic
+	subject Subject
+	repair  Repair
+	origin  *check.Finding // set if [Mend] may plan a fix for it
+}
+
+func (r *Result) add(one report) {
+	r.Findings, r.Subjects = append(r.Findings, one.Diagnostic), append(r.Subjects, one.subject)
+	r.fixes.repairs, r.fixes.findings = append(r.fixes.repairs, one.repair), append(r.fixes.findings, one.origin)
+}
