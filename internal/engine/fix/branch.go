@@ -35,7 +35,7 @@ func (q question) isSteady() bool { return q.taint&(byCount|byCounter) == 0 }
 
 func (s *slicer) branch(st step) (slice, bool) {
 	q := s.question(st, st.cond)
-	if q.effects.waits || q.effects.streams || q.taint&byBytes != 0 {
+	if q.effects.waits || q.effects.streams || q.effects.shiftsLock() || q.taint&byBytes != 0 {
 		return slice{}, false
 	}
 	then, thenOK := s.side(q, st.then, st.fork == viaElse)
@@ -76,7 +76,13 @@ func (s *slicer) both(q question, then, otherwise slice) (out slice, ok bool) {
 	check.then, check.otherwise, check.broken = then.checks, otherwise.checks, check.broken || !q.isAskable()
 	out.checks = []line{check}
 	if !asks && s.isLatch(q) {
-		out.skips = true
+		// A check that relies on what the latch sets up must wait for it.
+		guard := s.ask(q, false)
+		guard.kind, guard.then, guard.writes = awaits, s.declining(), s.effectsOf(s.own, q.at.Stmt).writes
+		guard.broken = guard.broken || !q.isAskable() || len(q.at.otherwise) > 0
+		if out.checks, out.skips = []line{guard}, true; s.past {
+			out.checks = nil
+		}
 		return out, true
 	}
 	work := s.ask(q, false)

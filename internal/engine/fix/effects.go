@@ -6,10 +6,6 @@ import (
 	"go/types"
 	"maps"
 	"slices"
-	"strings"
-
-	"github.com/zcvet/zcvet/internal/engine/fix/edit"
-	"github.com/zcvet/zcvet/internal/engine/known"
 )
 
 // A place is a field or a variable, or else whatever that leads to. All instances of a field count as one.
@@ -45,14 +41,30 @@ type effects struct {
 	streams bool // it reads, writes, flushes, seeks or closes a stream, or cancels a context
 	tallies bool // it counts calls, or otherwise minds how the bytes are cut into them
 	clock   bool // it asks the time
+	unseen  bool // it calls code that is out of sight
+	tells   bool // it calls a function value or sends on a channel, and so may be paced or stopped in return
+	mayFail bool // it makes a call out of sight that returns an error, as any that writes would
+
+	// mutexes has what it does to each: 1 for Lock, 2 for Unlock, and so 3 if it leaves it as it was.
+	mutexes map[types.Object]int
 }
 
 // isPure reports whether the code may be run more often, or less, with no one the wiser.
-func (e *effects) isPure() bool { return !e.changes && !e.waits }
+func (e *effects) isPure() bool { return !e.changes && !e.waits && !e.shiftsLock() }
+
+// shiftsLock reports whether the code takes a lock and keeps it, or releases one that it did not take.
+func (e *effects) shiftsLock() bool {
+	for _, ops := range e.mutexes {
+		if ops != 3 {
+			return true
+		}
+	}
+	return false
+}
 
 // effectsOf returns those of some nodes. A variable that is declared in own lasts only as long as they run.
 func (x *program) effectsOf(own span, nodes ...ast.Node) *effects {
-	w := &effectWalker{x, &effects{reads: state{}, writes: state{}}, own, map[*ast.FuncDecl]bool{}}
+	w := &effectWalker{x, &effects{reads: state{}, writes: state{}, mutexes: map[types.Object]int{}}, own, map[ast.Node]bool{}}
 	for _, n := range nodes {
 		if n != nil {
 			ast.Walk(w, n)
@@ -65,7 +77,7 @@ type effectWalker struct {
 	*program
 	*effects
 	own      span
-	changers map[*ast.FuncDecl]bool // the callees so far, and whether each changes anything
+	changers map[ast.Node]bool // the callees so far, and whether each changes anything
 }
 
 // Visit implements ast.Visitor.
@@ -96,7 +108,7 @@ func (w *effectWalker) Visit(n ast.Node) ast.Visitor {
 			w.adds, w.tallies = true, true
 		}
 	case *ast.SendStmt:
-		w.changes, w.adds = true, true
+		w.changes, w.adds, w.tells = true, true, true
 		w.waits = w.waits || isToken(w.Info.TypeOf(n.Value))
 	case *ast.UnaryExpr:
 		w.waits = w.waits || n.Op == token.ARROW
@@ -180,133 +192,4 @@ func (w *effectWalker) selectStmt(s *ast.SelectStmt) ast.Visitor {
 		}
 	}
 	return nil
-}
-
-func (w *effectWalker) call(call *ast.CallExpr) ast.Visitor {
-	_, fn := w.asCall(call)
-	switch fun := w.Info.Types[call.Fun]; {
-	case fun.IsType():
-	case fun.IsBuiltin():
-		w.changes = w.changes || !slices.Contains([]string{"len", "cap", "min", "max", "make", "new"}, types.ExprString(call.Fun))
-	case fn == nil:
-		w.changes, w.adds = true, true
-		w.streams = w.streams || isStdType(fun.Type, "context", "CancelFunc", "CancelCauseFunc")
-		w.pokes(call.Fun)
-		w.passes(call)
-	case isLocking(fn):
-	case onlyAsks(fn):
-		w.clock = w.clock || isStd(fn, "time", "Now", "Since", "Until")
-	case fn.FullName() == "(*sync.Once).Do" || fn.Name() == "WriteHeader":
-		w.changes, w.latches = true, true
-		return nil // the first call has been through the wrapper itself
-	case renews(fn):
-		w.changes = true
-	case w.declOf(fn) != nil && !w.differsByBuild(w.declOf(fn)):
-		w.descend(call, w.declOf(fn))
-	default:
-		w.unseen(call, fn)
-	}
-	return w
-}
-
-// descend adds the effects of a callee in sight.
-func (w *effectWalker) descend(call *ast.CallExpr, decl *ast.FuncDecl) {
-	if _, seen := w.changers[decl]; !seen {
-		changed, own := w.changes, w.own
-		w.changers[decl], w.changes, w.own = false, false, edit.Of(decl)
-		ast.Walk(w, decl.Body)
-		w.changers[decl], w.changes, w.own = w.changes, w.changes || changed, own
-	}
-	if w.changers[decl] {
-		w.pokesOperands(call)
-	}
-}
-
-// unseen adds the effects of a callee that is out of sight, or a method of an interface.
-func (w *effectWalker) unseen(call *ast.CallExpr, fn *types.Func) {
-	name, pkg := fn.Name(), ""
-	if fn.Pkg() != nil {
-		pkg = fn.Pkg().Path()
-	}
-	w.changes = true
-	w.adds = w.adds || pkg != "sync/atomic" || strings.HasPrefix(name, "Add")
-	w.waits = w.waits || known.SoundsLikeWaiting(name) || isStd(fn, "time", "Sleep") || isStd(fn, "runtime", "Gosched")
-	addsConstant := strings.HasPrefix(name, "Add") && len(call.Args) > 0 && w.constant(call.Args[len(call.Args)-1]) != nil
-	w.tallies = w.tallies || name == "Inc" || addsConstant
-	if receiver := w.receiverOf(call); receiver != nil && w.isWatched(receiver) {
-		w.streams = w.streams || movesBytes(name)
-	}
-	w.pokesOperands(call)
-	w.passes(call)
-}
-
-func movesBytes(method string) bool {
-	return slices.ContainsFunc([]string{"Read", "Write", "Flush", "Sync", "Seek", "Peek", "Discard", "Unread", "Reset", "Close"}, func(verb string) bool {
-		return strings.HasPrefix(method, verb)
-	})
-}
-
-// passes notes that a call out of sight may use the streams that it is given.
-func (w *effectWalker) passes(call *ast.CallExpr) {
-	w.streams = w.streams || slices.ContainsFunc(call.Args, w.isWatched)
-}
-
-// isWatched reports whether e is a stream other than a package's variable, such as os.Stderr.
-func (w *effectWalker) isWatched(e ast.Expr) bool {
-	root := w.root(e)
-	return isStream(w.Info.TypeOf(e)) && (root == nil || !isGlobal(root))
-}
-
-// pokesOperands notes that a call may change what its receiver and its pointer arguments lead to.
-func (w *effectWalker) pokesOperands(call *ast.CallExpr) {
-	if receiver := w.receiverOf(call); receiver != nil {
-		w.pokes(receiver)
-	}
-	for _, arg := range call.Args {
-		if _, ok := w.Info.TypeOf(arg).Underlying().(*types.Pointer); ok {
-			w.pokes(arg)
-		}
-	}
-}
-
-func (w *effectWalker) pokes(e ast.Expr) {
-	if obj := w.target(e); obj != nil && !isStream(obj.Type()) {
-		w.writes[place{obj, true}] = true
-	}
-}
-
-func isLocking(fn *types.Func) bool {
-	return fn != nil && isStd(fn, "sync", "Lock", "Unlock", "RLock", "RUnlock")
-}
-
-// renews reports whether fn pushes back a deadline or a timer.
-func renews(fn *types.Func) bool {
-	return known.SetsDeadline(fn.Name()) || isStd(fn, "time", "Reset", "Stop")
-}
-
-// onlyAsks reports whether a standard function changes nothing, and returns at once.
-func onlyAsks(fn *types.Func) bool {
-	if fn.Pkg() == nil {
-		return true // the Error method
-	}
-	name, isMethod := fn.Name(), fn.Signature().Recv() != nil
-	switch fn.Pkg().Path() {
-	case "math", "math/bits", "errors", "strconv":
-		return true
-	case "strings", "bytes", "bufio":
-		return name == "Len" || name == "Buffered"
-	case "fmt":
-		return name == "Errorf" || strings.HasPrefix(name, "Sprint")
-	case "sync/atomic":
-		return strings.HasPrefix(name, "Load")
-	case "context":
-		return isMethod || name == "Cause"
-	case "time":
-		return isMethod && isStdType(fn.Signature().Recv().Type(), "time", "Time", "Duration") || isStd(fn, "time", "Now", "Since", "Until", "Unix")
-	case "net":
-		return strings.HasSuffix(name, "Addr") && isMethod || name == "String"
-	case "net/http":
-		return isStd(fn, "net/http", "Context", "Header", "NewResponseController") || fn.FullName() == "(net/http.Header).Get"
-	}
-	return false
 }

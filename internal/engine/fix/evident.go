@@ -142,7 +142,7 @@ func (w *errorWalker) examines(c cursor) bool {
 		case isStd(fn, "errors", "Join") || isStd(fn, "fmt", "Errorf"):
 			return w.examines(c.Parent())
 		}
-		isToTerminal := len(parent.Args) > 0 && isStd(w.object(parent.Args[0]), "os", "Stdout", "Stderr")
+		isToTerminal := len(parent.Args) > 0 && w.isTerminal(parent.Args[0])
 		return !known.Logs(fn.Pkg().Path(), fn.Name()) && !isToTerminal
 	}
 	return true

@@ -33,6 +33,7 @@ type lineKind uint8
 const (
 	statement lineKind = iota
 	condition
+	awaits // a condition that is written only if a line needs what it writes
 	locks
 	unlocks
 	unlocksLater
@@ -41,7 +42,9 @@ const (
 )
 
 func anyNeeded(lines []line) bool {
-	return slices.ContainsFunc(lines, func(l line) bool { return l.needed || anyNeeded(l.then) || anyNeeded(l.otherwise) })
+	return slices.ContainsFunc(lines, func(l line) bool {
+		return l.needed || l.kind == condition && (anyNeeded(l.then) || anyNeeded(l.otherwise))
+	})
 }
 
 // lineOf quotes a step.
@@ -189,6 +192,8 @@ func sift(lines []line, live state, followed bool) (kept []line) {
 			}
 		case limits:
 			keep = !slices.ContainsFunc(kept, func(later line) bool { return later.room == l.room })
+		case awaits:
+			l.kind = condition
 		case statement:
 		}
 		if keep {

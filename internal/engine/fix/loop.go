@@ -15,20 +15,17 @@ import (
 
 // A pump is a loop that reads into a buffer, and writes what it got.
 type pump struct {
-	trace    // before it has been followed
-	at       cursor
-	file     *file
-	loop     *ast.ForStmt
-	dst, src ast.Expr
-	n        *types.Var // what Read returns
-	well     *trace
+	trace      // before it has been followed
+	at         cursor
+	file       *file
+	loop       *ast.ForStmt
+	dst, src   ast.Expr
+	n          *types.Var // what Read returns
+	well       *trace
+	scope      *types.Scope // of the new code
+	pos        token.Pos    // of the new code
+	moved, err code         // its variables
 }
-
-// The variables of new code in or for a loop.
-var (
-	moved   = edit.Local("moved", "bulk")
-	moveErr = edit.Local("err", "copyErr")
-)
 
 func (x *program) readPump(at stream.Site) (*pump, *Refusal) {
 	c, f, no := x.open(at)
@@ -39,7 +36,8 @@ func (x *program) readPump(at stream.Site) (*pump, *Refusal) {
 	if !ok || loop.Post != nil || !x.isBuiltIn(loop.Body.Rbrace, "len", "int", "int64", "nil") {
 		return nil, OddLoop.Refuse()
 	}
-	l := &pump{at: c, file: f, loop: loop}
+	l := &pump{trace: trace{program: x}, at: c, file: f, loop: loop}
+	l.moved, l.err = l.local("moved", "bulk"), l.local("err", "copyErr", "bulkErr")
 	l.trace = trace{program: x, own: edit.Of(loop.Body), isLoop: true, read: x.onlyCall(loop.Body, "Read"), write: x.onlyCall(loop.Body, "Write")}
 	if l.read == nil || l.write == nil {
 		return nil, OddLoop.Refuse()
@@ -49,6 +47,21 @@ func (x *program) readPump(at stream.Site) (*pump, *Refusal) {
 		return nil, OddLoop.Refuse()
 	}
 	return l, nil
+}
+
+// local returns a variable for the new code. It must not hide a result from a bare return.
+func (l *pump) local(names ...string) code {
+	return edit.Local(slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, obj := l.Info.Scopes[l.loop].LookupParent(name, l.loop.Pos())
+		v, ok := obj.(*types.Var)
+		return ok && v.Kind() == types.ResultVar && name != names[len(names)-1]
+	})...)
+}
+
+// isVisible reports whether a variable has its name where the new code goes.
+func (l *pump) isVisible(v types.Object) bool {
+	_, obj := l.scope.LookupParent(v.Name(), l.pos)
+	return obj == v
 }
 
 // body returns what each round does, beginning with the loop's condition.
@@ -154,7 +167,7 @@ func (l *pump) quoteEnd(call *ast.CallExpr) code {
 
 // slicer returns one that makes the checks and the work of a round.
 func (l *pump) slicer() *slicer {
-	return &slicer{trace: l.well, count: moved, decline: "continue", limit: func(room code) code {
+	return &slicer{trace: l.well, count: l.moved, decline: "continue", limit: func(room code) code {
 		return edit.Expand("$1 = $io.LimitReader($1, $2)", beneath, room)
 	}}
 }
@@ -182,13 +195,13 @@ func (l *pump) tail(o outcome, call *ast.CallExpr) (steps []step, ok bool) {
 	return steps, !isJump || jump.Tok != token.CONTINUE
 }
 
-// quoteTail returns the code of a tail, to stand at pos, with the error of the new code in place of that of the inner call.
-func (l *pump) quoteTail(steps []step, pos token.Pos) (text code, usesErr, ok bool) {
+// quoteTail returns the code of a tail, with the error of the new code in place of that of the inner call.
+func (l *pump) quoteTail(steps []step) (text code, usesErr, ok bool) {
 	var lines []code
 	ok = true
 	if assign, isAssign := steps[0].Stmt.(*ast.AssignStmt); isAssign && !l.isOwn(assign.Lhs[1]) {
-		lines, usesErr = append(lines, l.quote(assign.Lhs[1], nil)+" = "+moveErr), true
-		ok = l.lookup(l.localVar(assign.Lhs[1]).Name(), pos) == l.localVar(assign.Lhs[1])
+		lines, usesErr = append(lines, l.quote(assign.Lhs[1], nil)+" = "+l.err), true
+		ok = l.isVisible(l.localVar(assign.Lhs[1]))
 	}
 	for i, st := range steps[1:] {
 		if st.isInit && i+2 < len(steps) {
@@ -209,11 +222,11 @@ func (l *pump) quoteTail(steps []step, pos token.Pos) (text code, usesErr, ok bo
 			switch v := l.localVar(id); {
 			case l.own.Holds(v.Pos()) && st.vars[v] == failure:
 				usesErr = true
-				return moveErr, true
+				return l.err, true
 			case l.own.Holds(v.Pos()):
 				ok = ok && isDeclaredHere(v)
 			default:
-				ok = ok && l.lookup(v.Name(), pos) == v && (st.vars[v] == unknown || types.Identical(v.Type(), errorType))
+				ok = ok && l.isVisible(v) && (st.vars[v] == unknown || types.Identical(v.Type(), errorType))
 			}
 			return "", false
 		}))

@@ -28,7 +28,8 @@ type method struct {
 
 	slice
 	checksCode, workCode code
-	limited              bool // checksCode narrows the variable [beneath]
+	asks                 state // what checksCode reads
+	limited              bool  // checksCode narrows the variable [beneath]
 }
 
 // The variables of new methods.
@@ -231,7 +232,7 @@ func (x *program) readBody(m *method, decl *ast.FuncDecl, sig *types.Signature, 
 	if !ok && s.lockHeld {
 		return LockHeld.Of(m.String())
 	}
-	m.slice = sliced
+	m.slice, m.mindsErrors = sliced, t.keepsErr
 	for _, o := range []outcome{readEnds, readFails, writeFails} {
 		m.mindsErrors = m.mindsErrors || !s.onlyReturns(start.follow(decl.Body.List, o))
 	}
@@ -284,6 +285,7 @@ func (m *method) print(t *trace, receiver *types.Var, reads state, called code) 
 			return false // beneath is set before the checks
 		}
 	}
+	m.asks = live
 	if m.checksCode, ok = t.print(checks, live, receiver); !ok {
 		return false
 	}

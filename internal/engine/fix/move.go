@@ -2,7 +2,6 @@ package fix
 
 import (
 	"go/ast"
-	"go/token"
 	"slices"
 	"strings"
 
@@ -26,195 +25,127 @@ func (p *planner) addMove(at stream.Site) (*remedy, *Refusal) {
 	if !ok && s.lockHeld {
 		return nil, LockHeld.Of("the loop")
 	}
-	pos, found := l.endOfRound()
-	if !ok || !found {
+	if !ok || !l.findEndOfRound() {
 		return nil, OddLoop.Refuse()
 	}
-	body, ok := l.moveCode(sliced, pos)
+	r := &remedy{counters: sliced.counters, asks: state{}}
+	r.Title = "call zerocopy.Move in the loop"
+	body, ok := l.moveCode(sliced, r.asks)
 	if !ok {
 		return nil, OddLoop.Refuse()
 	}
-	text := edit.Expand(moveText, code(l.n.Name()), p.quote(wholeOf(l.read.Args[0]), nil), body)
-	r := new(remedy)
-	r.Title = "call zerocopy.Move in the loop"
-	if r.Edits, ok = l.file.InsertBefore(pos, text); !ok {
+	if r.Edits, ok = l.file.InsertBefore(l.pos, edit.Expand(moveText, code(l.n.Name()), l.buffer(), body)); !ok {
 		return nil, OddLoop.Refuse()
 	}
-	// A move is counted as a whole, however the rounds would have been.
-	if sliced.mindsPieces {
-		r.risks.add(Pieces)
-	}
-	p.addRisks(r, sliced, nil)
+	p.addRisks(r, sliced, p.copiesAt(at))
 	for _, s := range p.copiesAt(at) {
 		r.risks.add(p.overwriting(s)...)
 	}
 	return r, p.localize(r, l.file)
 }
 
-// endOfRound returns where a round that has gone well is over, and any other has left the loop.
-func (l *pump) endOfRound() (token.Pos, bool) {
+func (l *pump) buffer() code { return l.quote(wholeOf(l.read.Args[0]), nil) }
+
+// findEndOfRound finds the place for the new code: where a round that has gone well is over, and any other has left the loop.
+func (l *pump) findEndOfRound() bool {
 	write, _ := l.at.FindNode(l.write)
-	var pos token.Pos
-	for c := range write.Enclosing((*ast.BlockStmt)(nil)) {
-		if end := c.Node().(*ast.BlockStmt).Rbrace; l.own.Holds(end) && l.lookup(l.n.Name(), end) == l.n {
-			pos = end
+	for c := range write.Enclosing((*ast.BlockStmt)(nil), (*ast.CommClause)(nil)) {
+		end, scope := c.Node().End()-1, l.Info.Scopes[c.Node()]
+		if clause, ok := c.Node().(*ast.CommClause); ok {
+			cases := c.Parent().Node().(*ast.BlockStmt)
+			if end = cases.Rbrace; cases.List[len(cases.List)-1] != clause {
+				continue
+			}
+		}
+		if scope != nil && l.own.Holds(end) && l.n.Parent().Contains(scope.Pos()) {
+			l.scope, l.pos = scope, end
 		}
 	}
 	if last := exit(l.well.steps); last != nil {
-		pos = last.Pos()
+		l.scope, l.pos = l.Info.Scopes[l.file.File.File].Innermost(last.Pos()), last.Pos()
 	}
-	isAfter := func(st step) bool { return st.Pos() > pos }
-	if !pos.IsValid() || l.lookup(l.n.Name(), pos) != l.n || slices.ContainsFunc(l.well.steps, isAfter) {
-		return pos, false
+	isAfter := func(st step) bool { return st.Pos() > l.pos }
+	if l.scope == nil || !l.isVisible(l.n) || slices.ContainsFunc(l.well.steps, isAfter) {
+		return false
 	}
 	for _, e := range []ast.Expr{l.src, l.dst, wholeOf(l.read.Args[0])} {
-		if v := l.root(e); v == nil || l.lookup(v.Name(), pos) != v {
-			return pos, false
+		if v := l.root(e); v == nil || !l.isVisible(v) {
+			return false
 		}
 	}
 	// A Read may fill the buffer, and fail too.
 	failed, leaves := l.tail(lastRead, l.read)
-	return pos, leaves && !isAfter(*exit(failed))
+	return leaves && !isAfter(*exit(failed))
 }
 
-func (l *pump) moveCode(sliced slice, pos token.Pos) (code, bool) {
-	live := state{}
-	checks, checksOK := l.well.print(prune(sliced.checks, live), live, nil)
-	inScope := l.isInScope(live, pos)
-	live = state{}
-	work, workOK := l.well.print(prune(sliced.work, live), live, nil)
-	if !checksOK || !workOK || !inScope || !l.isInScope(live, pos) {
+// moveCode returns the checks, the move, the work and what to do on failure. It adds to asks what the checks read.
+func (l *pump) moveCode(sliced slice, asks state) (code, bool) {
+	reads := state{}
+	checks, checksOK := l.well.print(prune(sliced.checks, asks), asks, nil)
+	work, workOK := l.well.print(prune(sliced.work, reads), reads, nil)
+	onError, errorOK := l.onMoveError()
+	if !checksOK || !workOK || !errorOK || !l.isInScope(asks) || !l.isInScope(reads) {
 		return "", false
 	}
-	onError, errName := code(""), code("_")
-	switch failed, leaves := l.tail(writeFails, l.write); {
-	case leaves && exit(failed).Pos() < pos:
-		tail, _, ok := l.quoteTail(failed, pos)
-		if !ok {
-			return "", false
-		}
-		onError, errName = edit.Expand("$1 != nil {\n$2\n}", moveErr, tail), moveErr
-	case len(failed) != 1 || !l.ignoresError(failed[0]):
-		return "", false
-	}
-
 	src := l.quoteEnd(l.read)
+	if sliced.tells {
+		src = edit.Expand("$io.LimitReader($1, 1<<20)", src) // so that whoever is told can answer in time
+	}
 	if len(sliced.rooms) > 0 {
 		src, checks = beneath, edit.Lines(edit.Expand("var $1 $io.Reader = $2", beneath, src), checks)
 	}
-	call := edit.Expand("$zerocopy.Move($1, $2)", l.quoteEnd(l.write), src)
+	call, err := edit.Expand("$zerocopy.Move($1, $2)", l.quoteEnd(l.write), src), code("_")
 	switch {
 	case work == "" && onError == "":
 		return edit.Lines(checks, "_, _ = "+call), true
 	case work == "":
-		return edit.Lines(checks, edit.Expand("if _, $1 := $2; $3", errName, call, onError)), true
+		return edit.Lines(checks, edit.Expand("if _, $1 := $2; $3", l.err, call, onError)), true
 	case onError != "":
-		onError = "if " + onError
+		onError, err = "if "+onError, l.err
 	}
-	return edit.Lines(checks, edit.Expand("$1, $2 := $3\nif $1 > 0 {\n$4\n}", moved, errName, call, work), onError), true
+	// Work that does more than add up is done as the rounds would have done it, a buffer at a time.
+	if sliced.mindsPieces || sliced.watches || sliced.tells {
+		work = l.inPieces(work)
+	} else {
+		work = edit.Expand("if $1 > 0 {\n$2\n}", l.moved, work)
+	}
+	return edit.Lines(checks, edit.Expand("$1, $2 := $3", l.moved, err, call), work, onError), true
 }
 
-// isInScope reports whether the variables of the function that some lines read have their names at pos.
-func (l *pump) isInScope(live state, pos token.Pos) bool {
+// inPieces returns the loop that does some work for each buffer's worth of a move.
+func (l *pump) inPieces(work code) code {
+	piece := "$1 := int64(len($2))\nif ${left} < $1 {\n$1 = ${left}\n}\n"
+	switch {
+	case !strings.Contains(string(work), string(l.moved)):
+		piece = ""
+	case l.hasBuiltIn(l.pos, "min", "go1.21"):
+		piece = "$1 := min(${left}, int64(len($2)))\n"
+	}
+	return edit.Expand("for ${left} := $1; ${left} > 0; ${left} -= int64(len($2)) {\n"+piece+"$3\n}", l.moved, l.buffer(), work)
+}
+
+// onMoveError returns the condition and the body of an if that does what the loop does when Write fails. It is empty if that is nothing.
+func (l *pump) onMoveError() (code, bool) {
+	failed, leaves := l.tail(writeFails, l.write)
+	if leaves && exit(failed).Pos() < l.pos {
+		tail, _, ok := l.quoteTail(failed)
+		return edit.Expand("$1 != nil {\n$2\n}", l.err, tail), ok
+	}
+	if len(failed) != 1 {
+		return "", false
+	}
+	assign, ok := failed[0].Stmt.(*ast.AssignStmt)
+	return "", !ok || isBlank(assign.Lhs[1])
+}
+
+// isInScope reports whether the new code can name those of some places that are variables of the function.
+func (l *pump) isInScope(reads state) bool {
 	function := edit.Of(topOf(l.at).Node())
-	for read := range live {
-		if function.Holds(read.Pos()) && !l.own.Holds(read.Pos()) && read.Parent() != nil && l.lookup(read.Name(), pos) != read.Object {
+	for read := range reads {
+		isOuter := function.Holds(read.Pos()) && read.Parent() != nil && read.Parent().Contains(l.loop.Body.Lbrace) && !l.own.Holds(read.Pos())
+		if isOuter && !l.isVisible(read.Object) {
 			return false
 		}
 	}
 	return true
-}
-
-func (l *pump) ignoresError(call step) bool {
-	assign, ok := call.Stmt.(*ast.AssignStmt)
-	return !ok || isBlank(assign.Lhs[1])
-}
-
-// replaceLoop puts io.Copy in the place of a loop that at most counts.
-func (p *planner) replaceLoop(at stream.Site) (*remedy, *Refusal) {
-	if slices.ContainsFunc(p.copiesAt(at), func(s *stream.Sighting) bool { return s.InTransfer }) {
-		return nil, Recursion.Refuse()
-	}
-	l, no := p.readPump(at)
-	if no != nil {
-		return nil, no
-	}
-	sliced, ok := l.slicer().run()
-	live := state{}
-	work, printed := l.well.print(prune(sliced.work, live), live, nil)
-	isPlain := ok && printed && !sliced.skips && !sliced.mindsPieces && !anyNeeded(sliced.checks)
-	if !isPlain || l.loop.Init != nil || !isInList(l.at) || l.file.hasComments(l.own) {
-		return nil, OddLoop.Refuse()
-	}
-	atEnd, _, endOK := l.afterLoop(readEnds, l.read)
-	onRead, _, readOK := l.afterLoop(readFails, l.read)
-	onWrite, usesErr, writeOK := l.afterLoop(writeFails, l.write)
-	if !endOK || !readOK || !writeOK {
-		return nil, OddLoop.Refuse()
-	}
-	r := &remedy{risks: risks{WholeCopy}, evident: work == "" && onRead == onWrite}
-	r.Title = "replace the loop by io.Copy"
-	call := edit.Expand("$io.CopyBuffer($1, $2, $3)", l.quoteEnd(l.write), l.quoteEnd(l.read), p.quote(l.read.Args[0], nil))
-	if decl, ok := l.unusedBuffer(); ok {
-		call = edit.Expand("$io.Copy($1, $2)", l.quoteEnd(l.write), l.quoteEnd(l.read))
-		r.Edits = append(r.Edits, l.file.Deletion(edit.Of(decl)))
-	}
-	r.Edits = append(r.Edits, edit.Replace(l.loop, copyCode(call, work, onWrite, atEnd, usesErr)))
-	return r, p.localize(r, l.file)
-}
-
-// copyCode returns the statements that stand for a loop.
-func copyCode(call, work, onError, atEnd code, usesErr bool) code {
-	branches := edit.Expand("$1 != nil {\n$2\n}", moveErr, onError)
-	if !endsInReturn(onError) && atEnd != "" {
-		branches, atEnd = edit.Expand("$1 else {\n$2\n}", branches, atEnd), ""
-	}
-	ignoresError := !usesErr && (onError == atEnd || onError == "" && !strings.Contains(string(branches), " else "))
-	switch {
-	case work == "" && ignoresError:
-		return edit.Lines("_, _ = "+call, atEnd)
-	case work == "":
-		return edit.Lines(edit.Expand("if _, $1 := $2; $3", moveErr, call, branches), atEnd)
-	}
-	// A block keeps the new variables to itself.
-	return edit.Lines(edit.Expand("{\n$1, $2 := $3\nif $1 > 0 {\n$4\n}\nif $5\n}", moved, moveErr, call, work, branches), atEnd)
-}
-
-func endsInReturn(c code) bool {
-	return strings.HasPrefix(string(c[strings.LastIndex(string(c), "\n")+1:]), "return")
-}
-
-// afterLoop returns what is to be done in the place of the loop once the copy has had an outcome.
-func (l *pump) afterLoop(o outcome, call *ast.CallExpr) (text code, usesErr, ok bool) {
-	steps, leaves := l.tail(o, call)
-	if !leaves {
-		return "", false, false
-	}
-	if isBreak(exit(steps)) {
-		steps = steps[:len(steps)-1]
-	}
-	// A loop that leaves io.EOF in a variable of the function has no counterpart.
-	if assign, isAssign := steps[0].Stmt.(*ast.AssignStmt); isAssign && (!l.isOwn(assign.Lhs[0]) || o == readEnds && !l.isOwn(assign.Lhs[1])) {
-		return "", false, false
-	}
-	if slices.ContainsFunc(steps, func(st step) bool { return contains[*ast.BranchStmt](st.Stmt) }) {
-		return "", false, false
-	}
-	return l.quoteTail(steps, l.loop.Pos())
-}
-
-// unusedBuffer returns the statement that makes the buffer, if only the loop uses it.
-func (l *pump) unusedBuffer() (ast.Node, bool) {
-	v := l.localVar(wholeOf(l.read.Args[0]))
-	if v == nil || slices.ContainsFunc(l.uses[v], func(use cursor) bool { return !l.own.Holds(use.Node().Pos()) }) {
-		return nil, false
-	}
-	value, ok := l.valueOf(v)
-	if !ok {
-		return nil, false
-	}
-	made := l.asBuiltIn(value.Node().(ast.Expr), "make")
-	decl, isAssign := value.Parent().Node().(*ast.AssignStmt)
-	isAlone := isAssign && len(decl.Lhs) == 1 && isInList(value.Parent())
-	return decl, isAlone && len(made) == 2 && l.constant(made[1]) != nil
 }

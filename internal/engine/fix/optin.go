@@ -41,6 +41,14 @@ func (p *planner) byZeroCopy(e check.Evidence) (pl plan, no *Refusal) {
 	if no := pl.add(start); no != nil {
 		return nil, no
 	}
+	// One layer may count into an account that another one tests.
+	for i, c := range pl {
+		for j, other := range pl {
+			if i != j && c.asks.meets(other.counters) {
+				pl[i].risks.add(Overshoots)
+			}
+		}
+	}
 	return p.finish(pl, s, after)
 }
 
@@ -91,7 +99,7 @@ func (p *planner) optInType(side stream.Side, t *types.Named, byValue bool) deci
 		if no != nil {
 			return nil, no
 		}
-		r := &remedy{buffered: m.buffered}
+		r := &remedy{buffered: m.buffered, asks: m.asks, counters: m.counters}
 		r.Title = "add a " + side.OptIn() + " method to " + t.Obj().Name()
 		if no := p.insert(r, m.file, m.after, p.optInCode(m)); no != nil {
 			return nil, no

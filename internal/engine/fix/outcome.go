@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"strings"
 )
 
 // An outcome is how the inner calls of a [trace] turn out.
@@ -53,13 +54,13 @@ func (t *trace) valueIn(vars values, e ast.Expr) value {
 	case t.isLengthOfBytes(e) && !t.isLoop:
 		return allBytes
 	}
-	return vars[t.localVar(e)]
+	return vars[t.object(e)]
 }
 
 // isResult reports whether e is a count or an error of an inner call, as opposed to a constant that is compared with one.
 func (t *trace) isResult(vars values, e ast.Expr) bool {
 	v := t.valueIn(vars, e)
-	return v == allBytes || v != unknown && t.localVar(t.unconvert(e)) != nil
+	return v == allBytes || vars[t.object(t.unconvert(e))] != unknown
 }
 
 func (t *trace) isLengthOfBytes(e ast.Expr) bool {
@@ -84,6 +85,8 @@ func (t *trace) simplify(cond ast.Expr) (rest ast.Expr, holds bool) {
 	case *ast.CallExpr:
 		if name := t.callee(e); name == "errors.Is" || name == "errors.As" {
 			holds, known = t.compare(e.Args[0], token.EQL, e.Args[len(e.Args)-1])
+		} else if strings.HasPrefix(name, "os.Is") {
+			known = t.valueIn(t.vars, e.Args[0]) == noError
 		}
 	case *ast.BinaryExpr:
 		if e.Op == token.LAND || e.Op == token.LOR {

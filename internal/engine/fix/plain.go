@@ -124,6 +124,8 @@ func (p *planner) unblock(s *stream.Sighting, b dispatch.Blocker) (decision, lay
 	}
 }
 
+var copyErr = edit.Local("err", "copyErr")
+
 const (
 	forwardText = `
 
@@ -159,11 +161,11 @@ func (p *planner) forward(t *types.Named, side stream.Side) (*remedy, *Refusal) 
 	}
 	// A reply's first bytes settle its status and its framing.
 	if m.skips || hasMethod(types.NewPointer(t), "WriteHeader") {
-		head, total = edit.Expand(headText, code(side.Basic()), moveErr, head), edit.Expand("${head} + $1", count)
+		head, total = edit.Expand(headText, code(side.Basic()), copyErr, head), edit.Expand("${head} + $1", count)
 	} else {
 		head = ""
 	}
-	body := edit.Lines(head, edit.Expand("$1, $2 := $3", count, moveErr, rest), work, edit.Expand("return $1, $2", total, moveErr))
+	body := edit.Lines(head, edit.Expand("$1, $2 := $3", count, copyErr, rest), work, edit.Expand("return $1, $2", total, copyErr))
 	if head+work == "" {
 		body = "return " + rest
 	}

@@ -93,6 +93,8 @@ type remedy struct {
 	needs []*remedy
 	risks risks
 
+	asks, counters state // what its checks read, and what its work changes
+
 	evident  bool   // it is a plain one, and has no risk where the copy is evident
 	buffered bool   // it is an opt-in that goes round a bufio.Reader
 	name     string // that it gives to a type

@@ -65,6 +65,7 @@ type program struct {
 	defs     map[types.Object]cursor
 	bySpan   map[span]cursor // calls and loops, since a search is linear in the file
 	literals map[*types.TypeName][]*ast.CompositeLit
+	methods  map[string][]*types.Func // by name
 
 	inPlace  map[*pkg]token.Pos // see [program.inPlaceWrite]
 	programs map[*pkg][]*pkg    // see [program.linkedWith]
@@ -74,7 +75,8 @@ func index(src Source) *program {
 	x := &program{
 		Source: src, pkgs: map[string]*pkg{}, byToken: map[*token.File]*file{},
 		uses: map[types.Object][]cursor{}, defs: map[types.Object]cursor{}, bySpan: map[span]cursor{},
-		literals: map[*types.TypeName][]*ast.CompositeLit{}, inPlace: map[*pkg]token.Pos{}, programs: map[*pkg][]*pkg{},
+		literals: map[*types.TypeName][]*ast.CompositeLit{}, methods: map[string][]*types.Func{},
+		inPlace: map[*pkg]token.Pos{}, programs: map[*pkg][]*pkg{},
 	}
 	byPath := func(a, b *types.Package) int { return strings.Compare(a.Path(), b.Path()) }
 	for _, types := range slices.SortedFunc(maps.Keys(src.Packages), byPath) {
@@ -108,6 +110,10 @@ func (x *program) enroll(p *pkg, c cursor) {
 		}
 		if name, ok := x.Info.Defs[n].(*types.TypeName); ok && !isGlobal(name) {
 			p.localTypes[n.Name] = true
+		}
+	case *ast.FuncDecl:
+		if fn, ok := x.Info.Defs[n.Name].(*types.Func); ok && n.Recv != nil {
+			x.methods[fn.Name()] = append(x.methods[fn.Name()], fn)
 		}
 	case *ast.CompositeLit:
 		if named := namedOf(x.Info.TypeOf(n)); named != nil {

@@ -101,7 +101,7 @@ var reasons = [...]reason{
 	Occupied:      {"occupied", "the code is in no module, or its internal/zerocopy is some other package", optInByHand, ""},
 	Unnamed:       {"unnamed", "%s is not declared at the top level, so it cannot have a method", optInByHand, ""},
 	Opaque:        {"opaque", "%s does more than a new method could repeat", optInByHand, ""},
-	LockHeld:      {"lock", "%s holds a lock, or has deferred a call, during the inner call", optInByHand, ""},
+	LockHeld:      {"lock", "a lock or a deferred call in %s cannot be repeated round a move", optInByHand, ""},
 	Buffered:      {"buffered", "%s does not evidently keep the stream that its bufio.Reader reads from", "recipes.md#buffered-prefixes", ""},
 	HasMethod:     {"has-method", "%s is taken, by a method or field that does something else", optInByHand, ""},
 	Inherited:     {"inherited", "%s would inherit the method, and skip its own Read or Write", "recipes.md#a-forwarding-method", "add a method that forwards, and one to %s, which would inherit it"},

@@ -33,6 +33,8 @@ type slice struct {
 	skips        bool  // some step is idle
 	returns      bool  // the work may end early
 	rooms        []room
+	tells        bool // the work calls back, or sends on a channel
+	watches      bool // the work looks at how far the copy has come
 	mindsPieces  bool // the result may depend on how the bytes are cut into calls
 	overshoots   bool // a check depends on the work, and no limit keeps a move short of it
 }
@@ -50,6 +52,7 @@ func (s *slice) addTraits(other slice) {
 	s.counters.add(other.counters)
 	s.guards, s.rooms = s.guards+other.guards, append(s.rooms, other.rooms...)
 	s.skips, s.returns = s.skips || other.skips, s.returns || other.returns
+	s.tells, s.watches = s.tells || other.tells, s.watches || other.watches
 	s.mindsPieces, s.overshoots = s.mindsPieces || other.mindsPieces, s.overshoots || other.overshoots
 }
 
@@ -72,11 +75,12 @@ type slicer struct {
 
 // progress is how far the way through the steps has come.
 type progress struct {
-	held   []line // what releases each lock that is held
-	past   bool   // an inner call has been made
-	worked bool   // there is work so far
-	depth  int    // of branches
-	under  taint  // of the conditions that lead here
+	held    []line // what releases each lock that is held
+	past    bool   // an inner call has been made
+	written bool   // that of Write has
+	worked  bool   // there is work so far
+	depth   int    // of branches
+	under   taint  // of the conditions that lead here
 }
 
 // A taint is what the value of an expression depends on.
@@ -128,7 +132,7 @@ func (s *slicer) step(st step) (slice, bool) {
 	_, defers := st.Stmt.(*ast.DeferStmt)
 	switch {
 	case st.call != nil:
-		s.past, s.lockHeld = true, len(s.held) > 0
+		s.past, s.written, s.lockHeld = true, st.call == s.write, len(s.held) > 0
 		if s.lockHeld {
 			return slice{}, false
 		}
@@ -149,7 +153,10 @@ func (s *slicer) step(st step) (slice, bool) {
 func (s *slicer) statement(st step) (slice, bool) {
 	e := s.effectsOf(s.own, st.Stmt)
 	t := s.taintOf(st, st.Stmt, e) | s.under
-	if e.waits || e.streams || jumps(st.Stmt) || t&byBytes != 0 && !e.isPure() {
+	s.lockHeld = s.lockHeld || e.shiftsLock()
+	// Work comes after the move, so what might write a header for the bytes cannot be work.
+	mayFrame := e.mayFail && s.write != nil && !s.written
+	if e.waits || e.streams || e.shiftsLock() || mayFrame || jumps(st.Stmt) || t&byBytes != 0 && !e.isPure() {
 		return slice{}, false
 	}
 	l := s.lineOf(st, e)
@@ -160,8 +167,10 @@ func (s *slicer) statement(st step) (slice, bool) {
 	case e.isPure():
 		out.mindsPieces = s.measures(st, st.Stmt)
 	case t&(byCount|byCounter) != 0 || e.adds:
+		isPerCall := e.unseen && t&(byCount|byCounter) == 0 // as in fmt.Print(".")
+		out.counters, out.mindsPieces = e.writes, e.tallies || isPerCall || s.measures(st, st.Stmt)
+		out.tells, out.watches = e.tells, e.unseen && t&byCount == 0 || s.under != 0
 		t, l.needed, s.worked = t|byWork, true, true
-		out.counters, out.mindsPieces = e.writes, e.tallies || s.measures(st, st.Stmt)
 	default:
 		t, out.skips = t|byIdle, true
 	}
@@ -174,6 +183,10 @@ func (s *slicer) statement(st step) (slice, bool) {
 	}
 	check := l
 	check.needed, check.writes, check.broken = false, locals, l.broken || !isAskable(t)
+	if out.skips && !s.past {
+		// The method may be asked before the first call, so a check gets what an idle step sets up for it.
+		check.writes, check.broken = e.writes, l.broken || !isAskable(t&^byIdle)
+	}
 	out.checks, out.work = []line{check}, []line{l}
 	return out, true
 }
@@ -217,7 +230,7 @@ func (s *slicer) locking(st step) (line, bool) {
 	if !isLocking(fn) {
 		return line{}, false
 	}
-	l := s.lineOf(st, s.effectsOf(s.own, call))
+	l := s.lineOf(st, s.effectsOf(s.own, s.receiverOf(call)))
 	l.mutex = s.quote(s.receiverOf(call), nil)
 	i := slices.IndexFunc(s.held, func(other line) bool { return other.mutex == l.mutex })
 	switch name := fn.Name(); {

@@ -35,6 +35,7 @@ type trace struct {
 	steps    []step
 	switches int  // how many enclose the present statement
 	defers   bool // its last steps are those of a deferred function
+	keepsErr bool // it stores the inner call's error in a field
 	lost     bool // it has met something that it cannot follow
 }
 
@@ -102,11 +103,14 @@ func (t *trace) runDeferred() {
 	t.steps, t.defers = append(rest, step{Stmt: &ast.ReturnStmt{}, vars: t.vars, exits: true}), true
 }
 
-// deferredBody returns the body of the literal that s defers, if that could as well stand at the end of the function.
+// deferredBody returns what s defers, if that could as well stand at the end of the function.
 func (x *program) deferredBody(s ast.Stmt) *ast.BlockStmt {
 	stmt, ok := s.(*ast.DeferStmt)
 	if !ok || len(stmt.Call.Args) > 0 {
 		return nil
+	}
+	if _, fn := x.asCall(stmt.Call); fn != nil && !isLocking(fn) && x.declOf(fn) != nil {
+		return &ast.BlockStmt{List: []ast.Stmt{&ast.ExprStmt{X: stmt.Call}}}
 	}
 	lit, ok := stmt.Call.Fun.(*ast.FuncLit)
 	recovers := func(obj types.Object) bool { return obj == types.Universe.Lookup("recover") }
@@ -201,6 +205,8 @@ func (t *trace) takeResults(call *ast.CallExpr, results []ast.Expr) {
 	for i, result := range results {
 		if v := t.localVar(result); v != nil {
 			t.vars[v] = got[i]
+		} else if i == 1 && t.root(result) != nil && !t.isLoop {
+			t.vars[t.object(result)], t.keepsErr = got[i], true
 		} else if !isBlank(result) {
 			t.lost = true
 		}

@@ -85,6 +85,11 @@ func (c Code) Requalify(old, path string) Code {
 	return Code(strings.ReplaceAll(string(c), string(Qualifier(old)), string(Qualifier(path))))
 }
 
+// Names returns the identifiers that c has of its own, and that a variable could hide.
+func (c Code) Names() map[string]bool {
+	return names(c.resolve(func(string) string { return "_." }, func([]string) string { return "_" }))
+}
+
 // Packages returns the paths of the packages that c names.
 func (c Code) Packages() (paths []string) {
 	c.resolve(func(path string) string { paths = append(paths, path); return "" }, func([]string) string { return "" })

@@ -53,7 +53,7 @@ func (f *File) Indent(pos token.Pos) (string, bool) {
 // spell returns the text of an edit. Its variables get names that nothing else in it has.
 func (f *File) spell(e Edit) string {
 	prefix := func(path string) string { return f.importOf(path).prefix() }
-	taken, chosen := Names(e.Code.resolve(prefix, func([]string) string { return "_" })), map[string]string{}
+	taken, chosen := names(e.Code.resolve(prefix, func([]string) string { return "_" })), map[string]string{}
 	text := e.Code.resolve(prefix, func(names []string) string {
 		key := strings.Join(names, " ")
 		if chosen[key] == "" {
@@ -74,19 +74,19 @@ func (f *File) spell(e Edit) string {
 	return f.withLineBreaks(text)
 }
 
-// Names returns the identifiers in some source that a variable could hide.
-func Names(source string) map[string]bool {
+// names returns the identifiers in some source that a variable could hide.
+func names(source string) map[string]bool {
 	var s scanner.Scanner
 	s.Init(token.NewFileSet().AddFile("", -1, len(source)), []byte(source), nil, 0)
-	names := map[string]bool{}
+	found := map[string]bool{}
 	for last := token.ILLEGAL; last != token.EOF; {
 		_, tok, text := s.Scan()
 		if tok == token.IDENT && last != token.PERIOD {
-			names[text] = true
+			found[text] = true
 		}
 		last = tok
 	}
-	return names
+	return found
 }
 
 // Fresh returns the first of the names that is not taken, or else the last with a number.

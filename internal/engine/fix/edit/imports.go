@@ -63,7 +63,7 @@ func (f *File) IsImported(obj types.Object) bool {
 
 // CanSay reports whether no local name, of the file at pos or of the code itself, hides a package that the code needs.
 func (f *File) CanSay(c Code, pos token.Pos) bool {
-	own := Names(c.resolve(func(string) string { return "_." }, func([]string) string { return "_" }))
+	own := c.Names()
 	for _, pkg := range c.Packages() {
 		spec := f.importOf(pkg)
 		if spec.name == "." {
