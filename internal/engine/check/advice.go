@@ -47,6 +47,10 @@ func ownAdvice(c stream.Copy, b dispatch.Blocker) string {
 		return "open the file again with os.Open; zerocopy.Copy can then send it past a wrapper that has a " + b.Side.OptIn() + " method"
 	case refusal != "":
 		return "copy without it, and do its work with the count that the copy returns, since " + refusal
+	case foreignWriter(c) != nil && b.Side == stream.Destination:
+		return "give it a ReadFrom method that forwards and counts, since zerocopy cannot get past the writer of " + foreignWriter(c).Layer.Module
+	case foreignWriter(c) != nil:
+		return "pass the value that it wraps, since zerocopy cannot get past the writer of " + foreignWriter(c).Layer.Module
 	case takesOver(c, b):
 		return "remove its " + b.Side.Transfer() + " method, or hide that behind " + mask(c.Op, b.Side)
 	case layer.OptIn != nil && dispatch.UsesZeroCopy(c):
@@ -67,6 +71,13 @@ func ownAdvice(c stream.Copy, b dispatch.Blocker) string {
 		return "pass the value that it wraps; or " + method
 	}
 	return method
+}
+
+// foreignWriter returns a dependency's wrapper of a reply that hands on a ReadFrom, and has not opted in to package zerocopy. It may be nil.
+func foreignWriter(c stream.Copy) *stream.Stream {
+	return c.Dst.Find(func(s *stream.Stream) bool {
+		return s.Layer != nil && s.HTTP() != nil && s.Layer.Module != "" && s.Layer.OptIn == nil && (s.Layer.Transfer != nil || s.Layer.Adaptive)
+	})
 }
 
 // zeroCopyCall says how to hand a copy to package zerocopy.

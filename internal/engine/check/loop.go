@@ -22,7 +22,7 @@ func (c *checker) loop(s *stream.Sighting, loss *dispatch.Loss) {
 		c.upstream(s, loss, func(wording) string { return "a loop of Read and Write calls stands in for io.Copy" }, nil)
 		return
 	}
-	does, advice := "does only what io.Copy does", "call io.Copy, and check what the loop does at io.EOF and on each error"
+	does, advice := "does only what io.Copy does", "end its body with zerocopy.Move or, if the size of each Write and the form of each error are of no account, call io.Copy"
 	switch s.Pump.Use {
 	case stream.Counts:
 		does, advice = "only copies and keeps count", "call io.Copy and take its count or, if that must be live, end the body with zerocopy.Move"

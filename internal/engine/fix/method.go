@@ -45,14 +45,17 @@ func (m *method) isIdle() bool { return m.checksCode+m.workCode == "" && !m.skip
 
 // typeOf returns the type of a layer, if that is declared at the top level of a package in sight.
 func (x *program) typeOf(layer *stream.Stream) (*types.Named, *Refusal) {
-	l := layer.Layer
+	l, foreign := layer.Layer, layer.Name
+	if l.TypeName == "" {
+		foreign = "a wrapper in " + l.Module
+	}
 	switch p := x.pkgs[l.Package]; {
 	case l.Std:
 		return nil, NoGain.Refuse()
 	case l.Module != "" && layer.HTTP() != nil:
-		return nil, Framework.Of(layer.Name)
+		return nil, Framework.Of(foreign)
 	case l.Module != "":
-		return nil, Dependency.Of(layer.Name)
+		return nil, Dependency.Of(foreign)
 	case l.TypeName != "" && p == nil:
 		return nil, x.outOfSight(layer.Name)
 	case l.TypeName != "" && !p.localTypes[l.TypeName]:

@@ -90,6 +90,8 @@ func (p *planner) unblock(s *stream.Sighting, b dispatch.Blocker) (decision, lay
 		return p.once("folder", made, func() (*remedy, *Refusal) { return p.serveDir(made) }), removed
 	case layer.Std && b.Side == stream.Source && s.Dst.Kind == stream.Request:
 		return decision{no: UploadBody.Refuse()}, nil
+	case layer.OptIn != nil:
+		return decision{no: NoGain.Refuse()}, nil // its author has chosen package zerocopy
 	case s.InTransfer:
 		return decision{no: Recursion.Refuse()}, nil
 	}

@@ -82,7 +82,7 @@ func Unplanned(f *check.Finding) *Refusal {
 				return Framework.Of("the writer")
 			}
 		}
-		return Dependency.Of("the code that copies")
+		return Dependency.Of("the function that copies")
 	}
 	return OtherCheck.Refuse()
 }

@@ -150,7 +150,7 @@ func (x *program) fileOf(at stream.Site) *file {
 func (x *program) open(at stream.Site) (cursor, *file, *Refusal) {
 	c, ok := x.cursorAt(at)
 	if !ok {
-		return c, nil, x.outOfSight("the code to change")
+		return c, nil, x.outOfSight("the place to change")
 	}
 	f := x.fileAt(c.Node().Pos())
 	return c, f, x.mayEdit(f)

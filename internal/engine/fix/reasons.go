@@ -16,9 +16,10 @@ const (
 	Unheeded   Risk = "an error from the meter no longer stops the copy, if it is about bytes that the kernel has moved"
 	OnPurpose  Risk = "the wrapper may be there to avoid a kernel copy, or to force a buffer"
 
-	WholeCopy Risk = "the whole copy goes to the kernel, or to any WriteTo or ReadFrom of its ends: " +
-		"counts come only at its end, errors take another form, and closing a file does not stop it"
-	Forwarded Risk = "every copy of the type, and of any type that embeds it, goes round its Read or Write"
+	WholeCopy Risk = "the kernel gets the whole copy, so counts are right but come only at its end, writes have other sizes, " +
+		"errors are wrapped in another way, and closing a file does not stop it"
+	Forwarded Risk = "any other code that has the type, or embeds it, may find the new method too, and then skips Read or Write, " +
+		"as io.Copy and bufio do"
 	Overruns  Risk = "before Go 1.27, a source that is longer than the reply's Content-Length is sent whole"
 	Length    Risk = "the body must be just the rest of the file, at the size that it has when the copy starts, and any trailer is lost"
 	Names     Risk = "http.Dir cleans a name that fs.FS refuses, and takes an empty folder name for the current one"
@@ -93,8 +94,8 @@ var reasons = [...]reason{
 	OtherCheck:    {"check", "only the author can tell which repair is meant", "checks/README.md", ""},
 	NeedsBytes:    {"needs-bytes", "the wrapper may need the bytes", "checks/README.md", ""},
 	NoCopy:        {"no-copy", "no copy is in sight to hold a fix against", "recipes.md#a-forwarding-method", ""},
-	Dependency:    {"dependency", "%s belongs to another module", "recipes.md#a-dependencys-wrapper", ""},
-	Framework:     {"framework", "%s belongs to another module, and going round it would skip its work", "recipes.md#a-dependencys-wrapper", ""},
+	Dependency:    {"dependency", "%s is not your code", "recipes.md#a-dependencys-wrapper", ""},
+	Framework:     {"framework", "%s is not your code, and going round it would skip its work", "recipes.md#a-dependencys-wrapper", ""},
 	Elsewhere:     {"elsewhere", "the repair needs other files than the finding's", optInByHand, ""},
 	Uneditable:    {"uneditable", "the code is generated, differs between builds, or has changed on disk", optInByHand, ""},
 	Excluded:      {"excluded", "it would edit %s, which exclude in .zcvet.yml names", optInByHand, ""},

@@ -14,7 +14,7 @@ import (
 
 func pump(w io.Writer, r io.Reader) error {
 	buf := make([]byte, 32<<10)
-	for { // want `loop: this loop does only what io\.Copy does, but cannot use sendfile; first stop masked from offering a method that goes round its Read`
+	for { // want `loop: this loop does only what io\.Copy does, but cannot use sendfile; end its body with zerocopy.Move`
 		n, err := r.Read(buf)
 		if n > 0 {
 			if _, err := w.Write(buf[:n]); err != nil {

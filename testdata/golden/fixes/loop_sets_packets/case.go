@@ -15,7 +15,7 @@ import (
 
 func pump(w io.Writer, r io.Reader) error {
 	buf := make([]byte, 1200)
-	for { // want `loop: this loop does only what io\.Copy does, but cannot use sendfile; mind that the copy at .* may depend on the size of each call`
+	for { // want `loop: this loop does only what io\.Copy does, but cannot use sendfile; end its body with zerocopy.Move`
 		n, err := r.Read(buf)
 		if n > 0 {
 			if _, err := w.Write(buf[:n]); err != nil {
