@@ -35,7 +35,7 @@ func (m *Machine) block(f *frame, index int32) {
 		m.assign(f, move.Dst, m.settle(arrived.phis[i]), true)
 	}
 	b, mark := &f.fn.Blocks[index], m.Conds.Mark()
-	f.callFailed = cond.Never
+	f.callFailed, f.unusual = cond.Never, b.Unusual
 	if f.guard = b.Guard; slices.Contains(f.on, b.Guard) {
 		f.guard = ""
 	}

@@ -25,6 +25,7 @@ type frame struct {
 	trail    *Trail
 	required *Requirement
 	guard    string   // of the block that is running
+	unusual  bool     // likewise
 	on       []string // the guards that have held on every path, and so are no settings that may be off
 
 	regs     []Value
@@ -68,6 +69,16 @@ func (st *Stack) Guard() string {
 		}
 	}
 	return ""
+}
+
+// IsForUnusualReply reports whether the present instruction runs only under a block that is [ir.Block.Unusual].
+func (st *Stack) IsForUnusualReply() bool {
+	for f := st.top; f != nil && f.fn.Unit() != nil; f = f.caller {
+		if f.unusual {
+			return true
+		}
+	}
+	return false
 }
 
 // Current returns the function that is running, or nil.

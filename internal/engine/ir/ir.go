@@ -80,6 +80,7 @@ type Block struct {
 	Cond    Reg    // with two edges: the first is taken if it is true
 	Edges   []Edge // none after a Return, or a call that never returns
 	Guard   string // a setting that must not be zero for it to run, as a timeout is
+	Unusual bool   // it runs only for an HTTP reply that is an error, or has no type
 	LoopEnd int32  // for the head of a loop: the index after its last block
 }
 

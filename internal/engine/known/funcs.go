@@ -371,6 +371,12 @@ func SoundsLikeWaiting(method string) bool {
 // those are that never return nil. It can only silence a finding.
 func SoundsLikeConstructor(name string) bool { return strings.HasPrefix(name, "New") }
 
+// SoundsLikeStatus reports whether a field or method is named as the status of an HTTP reply is.
+func SoundsLikeStatus(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasSuffix(name, "status") || strings.HasSuffix(name, "code")
+}
+
 // FollowedMethod reports whether a method of a standard interface matters, though the interface is no stream.
 func FollowedMethod(pkg, name string) bool {
 	return pkg == "net/http" && (name == "Flusher.Flush" || name == "RoundTripper.RoundTrip") || pkg == "context" && name == "Context.Value" ||

@@ -79,6 +79,9 @@ func (q Question) Ref() ir.Ref {
 // HeaderIndex stands for an assignment to a key of an http.Header.
 var HeaderIndex = ir.Ref{Pkg: "net/http", Name: "Header.index?"}
 
+// HeaderGet is the method Get of http.Header.
+var HeaderGet = ir.Ref{Pkg: "net/http", Name: "Header.Get"}
+
 // HeaderDelete is what the deletion of a key of an http.Header amounts to.
 var HeaderDelete = ir.Ref{Pkg: "net/http", Name: "Header.Del"}
 

@@ -90,7 +90,7 @@ func (f *function) edges() []ir.Block {
 	for i, b := range f.layout.order {
 		out := &blocks[i]
 		if out.LoopEnd = f.layout.of(b).loopEnd; f.detailed {
-			out.Guard = guardOf(b)
+			out.Guard, out.Unusual = guardOf(b), isForUnusualReply(b)
 		}
 		if branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If); ok {
 			out.Cond = f.reg(branch.Cond)

@@ -31,6 +31,21 @@ func guardOf(b *ssa.BasicBlock) string {
 // With orNegative, a value also counts if it was only found not to be negative, as a size that is known is.
 func nonZero(b *ssa.BasicBlock, orNegative bool) iter.Seq[ssa.Value] {
 	return func(yield func(ssa.Value) bool) {
+		for test, held := range comparisonsAbove(b) {
+			if !isZeroOrLess(test.Y) || passesAtZero(test) == held && !orNegative {
+				continue
+			}
+			set := test.Op == token.NEQ || test.Op == token.GTR || test.Op == token.GEQ
+			if set == held && !yield(test.X) {
+				return
+			}
+		}
+	}
+}
+
+// comparisonsAbove yields the comparisons with a constant that decide whether b runs, and whether each must hold for that.
+func comparisonsAbove(b *ssa.BasicBlock) iter.Seq2[*ssa.BinOp, bool] {
+	return func(yield func(*ssa.BinOp, bool) bool) {
 		const maxDepth = 32 // keeps a long function linear
 		for depth := 0; b.Idom() != nil && depth < maxDepth; b, depth = b.Idom(), depth+1 {
 			above := b.Idom()
@@ -39,14 +54,10 @@ func nonZero(b *ssa.BasicBlock, orNegative bool) iter.Seq[ssa.Value] {
 				continue
 			}
 			test, ok := branch.Cond.(*ssa.BinOp)
-			if !ok || !isZeroOrLess(test.Y) {
+			if !ok {
 				continue
 			}
-			set := test.Op == token.NEQ || test.Op == token.GTR || test.Op == token.GEQ
-			if passesAtZero(test) == (above.Succs[0] == b) && !orNegative {
-				continue
-			}
-			if set == (above.Succs[0] == b) && !yield(test.X) {
+			if _, isConstant := test.Y.(*ssa.Const); isConstant && !yield(test, above.Succs[0] == b) {
 				return
 			}
 		}

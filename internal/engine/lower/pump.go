@@ -283,10 +283,12 @@ func sameVariable(a, b ssa.Value) bool {
 // isAbout reports whether a test looks only at errors, and at whether the two calls moved anything.
 func isAbout(v ssa.Value, read, write *ssa.Call, depth int) bool {
 	const maxDepth = 4
-	if shape.IsError(v.Type()) {
+	if isFromError(v) {
 		return true
 	}
 	switch v := v.(type) {
+	case *ssa.Phi: // as when io.Copy's own loop takes an impossible count for 0
+		return depth < maxDepth && !slices.ContainsFunc(v.Edges, func(edge ssa.Value) bool { return !isAbout(edge, read, write, depth+1) })
 	case *ssa.Const:
 		return v.Value == nil || v.Value.String() == "0"
 	case *ssa.Extract:
@@ -299,8 +301,25 @@ func isAbout(v ssa.Value, read, write *ssa.Call, depth int) bool {
 	case *ssa.UnOp:
 		return v.Op == token.NOT && isAbout(v.X, read, write, depth)
 	case *ssa.Call:
-		isLengthWritten := isBuiltin(v, "len") && slices.Contains(write.Call.Args, v.Call.Args[0])
-		return isLengthWritten || isErrorsIs(v)
+		return isBuiltin(v, "len") && slices.Contains(write.Call.Args, v.Call.Args[0])
+	}
+	return false
+}
+
+// isFromError reports whether v is an error, or the answer to a question about one, as in err.(net.Error) or os.IsTimeout(err).
+func isFromError(v ssa.Value) bool {
+	if shape.IsAnyError(v.Type()) {
+		return true
+	}
+	switch v := v.(type) {
+	case *ssa.Extract:
+		assert, ok := v.Tuple.(*ssa.TypeAssert)
+		return ok && isFromError(assert.X)
+	case *ssa.Call:
+		if v.Call.IsInvoke() {
+			return isFromError(v.Call.Value)
+		}
+		return len(v.Call.Args) > 0 && isFromError(v.Call.Args[0])
 	}
 	return false
 }

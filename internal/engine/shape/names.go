@@ -35,6 +35,11 @@ func IsBytes(t types.Type) bool {
 // IsError reports whether t is the type error.
 func IsError(t types.Type) bool { return t == errorType }
 
+// IsAnyError reports whether t implements error.
+func IsAnyError(t types.Type) bool {
+	return types.Implements(t, errorType.Underlying().(*types.Interface))
+}
+
 var errorType = types.Universe.Lookup("error").Type()
 
 // IsIOName reports whether name is one that [IsIO] may accept.

@@ -110,6 +110,9 @@ func (p *probe) note(what stream.Use, why string) {
 	if guard := p.d.Guard(); guard != "" && what == stream.Controls {
 		what, p.guard = stream.Rarely, guard
 	}
+	if what == stream.Needs && p.d.IsForUnusualReply() {
+		what = stream.Sometimes
+	}
 	u := &p.uses[what]
 	if u.when = p.d.Conds.Or(u.when, p.d.Path); u.why == "" {
 		u.why = why
@@ -154,6 +157,10 @@ func (p *probe) Intercept(_ *interp.Site, receiver interp.Value, name string, ar
 			side = stream.Destination
 		}
 		if !p.ifBytes(args, func(b *interp.Atom) {
+			if p.d.IsForUnusualReply() {
+				p.note(stream.Sometimes, "sends the bytes elsewhere on some branches")
+				return
+			}
 			for _, o := range p.d.Add(nil, p.d.Path, receiver) {
 				p.forwards = append(p.forwards, forward{o, side, b.Inexact})
 			}
