@@ -128,6 +128,6 @@ func TestSealedDependencies(t *testing.T) {
 	want["m/any"] = []string{"require"} // not followed, but not taken for the kernel's either
 	vendored := "-- vendor/modules.txt --\n# example.com/dep v1.0.0\n## explicit; go 1.22\nexample.com/dep/high\nexample.com/dep/low\nexample.com/dep/plugin\n"
 	assert.Equal(t, want, checks("vendor/example.com/dep", vendored))
-	vast := "-- vendor/example.com/dep/high/vast.go --\npackage high\n" + strings.Repeat("// filler\n", 1<<18)
+	vast := "-- vendor/example.com/dep/high/vast.go --\npackage high\n" + repeat(3001, "func filler$i() {}")
 	assert.Equal(t, want, checks("vendor/example.com/dep", vendored+vast))
 }

@@ -56,6 +56,8 @@ const (
 	AllHelperSteps = 25_000 // for all of them
 	StrictFactor   = 8      // times as many for both in a strict run, where a call that is not run may cost the verdict
 
+	Copiers = 40 // functions of one package that copy, in one slice: each would run all the others
+
 	Context       = 48  // functions that a slice takes only for the flags and instances that they supply
 	NearbyContext = 12  // the same, if the graph brings the copy no file or socket on one side,
 	NearbyNodes   = 256 // and how many variables its streams are then traced through

@@ -40,6 +40,7 @@ type checker struct {
 	repeats     []*Finding
 	byCause     map[Cause]*Finding
 	settled     map[Cause]*Settled
+	bare        []*stream.Sighting // those with no wrapper; nil until isOnPurpose needs them
 	leadsToMany map[stream.Site]bool
 }
 
@@ -229,7 +230,10 @@ func (c *checker) loss(s *stream.Sighting) *dispatch.Loss {
 // isOnPurpose reports whether the function also copies between the same two ends bare, as before a second try or under a setting.
 func (c *checker) isOnPurpose(s *stream.Sighting) bool {
 	same := func(bare, hidden *stream.Stream) bool { return bare.Inner == nil && bare.Made == hidden.End().Made }
-	return slices.ContainsFunc(c.Sightings, func(other *stream.Sighting) bool {
+	if c.bare == nil {
+		c.bare = slices.DeleteFunc(append([]*stream.Sighting{}, c.Sightings...), func(one *stream.Sighting) bool { return one.Src.Inner != nil || one.Dst.Inner != nil })
+	}
+	return slices.ContainsFunc(c.bare, func(other *stream.Sighting) bool {
 		return other.At.Package == s.At.Package && other.At.Func == s.At.Func && other.At != s.At && same(other.Src, s.Src) && same(other.Dst, s.Dst)
 	})
 }

@@ -54,6 +54,7 @@ type confirmer struct {
 	seen      map[sightingKey]bool
 	ways      map[*interp.Trail]*stream.Way
 	requires  bool                         // the package has a //zcvet:require
+	copiers   []*ir.Func                   // the functions that copy
 	imports   map[*ir.Unit]map[string]bool // direct or not
 }
 
@@ -77,19 +78,18 @@ func Package(program ir.Program, unit *ir.Unit, proofs Proofs) *Result {
 
 	// The copies of one function have nearly the same slice.
 	groups := map[*ir.Func][]*graph.Copy{}
-	var order []*ir.Func
 	for _, found := range c.Graph.Copies {
 		fn := found.At.Func
 		if fn == nil {
 			continue
 		}
 		if groups[fn] == nil {
-			order = append(order, fn)
+			c.copiers = append(c.copiers, fn)
 		}
 		groups[fn] = append(groups[fn], found)
 	}
 	c.requires = slices.ContainsFunc(unit.Funcs, hasRequire)
-	for _, fn := range order {
+	for _, fn := range c.copiers {
 		c.guard(fn, func() { c.confirm(fn, groups[fn]) })
 	}
 	c.dropRuledOut()

@@ -29,6 +29,9 @@ func (c *confirmer) slice(fn *ir.Func, copies []*graph.Copy) *graph.Slice {
 		}
 	}
 	s := c.Graph.Slice(copies, scope)
+	if fn.Unit() == c.Own && !c.requires && c.isTangled(s) {
+		s = c.Graph.Slice(copies, graph.Itself)
+	}
 	switch units := s.Units(); {
 	case c.isDoneBelow(units), !units[c.Own] && !c.local(fn).IsValid():
 	case mayPass && len(units) > bound.Packages && !s.PassesThrough(c.Own):
@@ -117,4 +120,15 @@ func (c *confirmer) addImports(set map[string]bool, path string) {
 			c.addImports(set, imported)
 		}
 	}
+}
+
+// isTangled reports whether so many of the package's functions that copy are in one slice, that to run it for each would be quadratic.
+func (c *confirmer) isTangled(s *graph.Slice) bool {
+	n := 0
+	for _, fn := range c.copiers {
+		if fn.Unit() == c.Own && s.Has(fn) {
+			n++
+		}
+	}
+	return n > bound.Copiers
 }

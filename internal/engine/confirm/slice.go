@@ -18,7 +18,7 @@ type slice struct {
 	fn     *ir.Func
 	copies []*graph.Copy
 	first  int                  // of its sightings
-	kept   map[stream.Site]bool // see [graph.Slice.Kept]
+	kept   map[stream.Site]bool // for a strict run: see [graph.Slice.Kept]
 
 	steps      int // that are left
 	helpers    interp.Helpers
@@ -68,9 +68,11 @@ func (c *confirmer) newSlice(fn *ir.Func, copies []*graph.Copy, part *graph.Slic
 		confirmer: c, Slice: part, fn: fn, copies: copies, first: len(c.Sightings), steps: bound.SliceSteps,
 		entered: map[*ir.Func]bool{}, widened: map[*ir.Func]bool{}, queued: map[rootKey]bool{}, visited: map[*graph.Call]bool{},
 	}
-	s.kept = map[stream.Site]bool{}
-	for _, at := range s.Kept() {
-		s.kept[at.Site()] = true
+	if c.Strict {
+		s.kept = map[stream.Site]bool{}
+		for _, at := range s.Kept() {
+			s.kept[at.Site()] = true
+		}
 	}
 	return s
 }

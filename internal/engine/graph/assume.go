@@ -16,7 +16,6 @@ type assumptions struct {
 	unsetFields []*Label
 	opened      int // how many of Graph.order have been looked at
 	exposed     []*Proc
-	handedOut   []*Node // the arguments of calls that are not followed
 	unresolved  []unresolved
 	defaults    []fallback
 	emptyFields []*Label

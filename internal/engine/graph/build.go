@@ -12,7 +12,7 @@ type builder struct {
 	fn   *ir.Func
 	// The registers that hold a field's address. Most loads and stores go through one, and need no rule.
 	fieldAt map[ir.Reg]*Label
-	// Those that hold the address of a message's body. It is followed only into a call
+	// Those that hold the address of a standard field, and whether that is a message's body. A body is followed only into a call
 	// that sends the message: handlers pass requests around, and would share every body.
 	bodies map[ir.Reg]bool
 }
@@ -135,6 +135,7 @@ func (b *builder) instr(in *ir.Instr) {
 			b.load(arg(0), cell.inside)
 			b.load(arg(1), cell.inside)
 			b.add(dst(), cell)
+			b.eachTarget(arg(0), func(head *Label) { shareArray(head, cell) })
 		}
 	case ir.CopyElems:
 		b.store(arg(0), b.loaded(arg(1)), b.fn)
@@ -178,7 +179,11 @@ func (b *builder) assign(in *ir.Instr) {
 		if in.Flags&ir.Whole != 0 && in.Args[0] > 0 {
 			b.shareParts(b.operand(in.Args[1]), b.operand(in.Args[0]))
 		}
-		b.store(b.operand(in.Args[0]), b.operand(in.Args[1]), by)
+		address, v := b.operand(in.Args[0]), b.operand(in.Args[1])
+		b.store(address, v, by)
+		if _, isField := b.bodies[in.Args[0]]; by != nil && !isField && b.isUsers(b.fn) {
+			b.indirect = append(b.indirect, indirectStore{address, v})
+		}
 	}
 }
 
@@ -210,6 +215,9 @@ func (b *builder) clear(address ir.Reg) {
 func (b *builder) box(in *ir.Instr, at ir.Place) {
 	t, dst, v := b.fn.Unit().Types[in.Type], b.proc.reg(in.Dst), b.operand(in.Args[0])
 	made := Label{Kind: Box, Type: t, At: at, Instr: in, inside: v}
+	if in.Flags&ir.AsAny != 0 && b.isUsers(b.fn) {
+		b.untyped = append(b.untyped, dst)
+	}
 	switch {
 	case in.Type != 0 && !t.Listed && !t.Carries:
 		// A number or a plain struct, on its way to a log.

@@ -79,6 +79,9 @@ func (b *builder) call(in *ir.Instr, at ir.Place) {
 	case known.ContextValueMethod:
 		b.flow(b.context, c.result(0))
 	}
+	if isDynamic := c.method == "" || c.method == known.ServeHTTP; isDynamic && in.Flags&ir.Joins != 0 && b.isUsers(b.fn) {
+		b.dynamic = append(b.dynamic, callee)
+	}
 	b.addMethodCopy(c, callee)
 	b.dispatch(c, callee)
 	b.unresolved = append(b.unresolved, unresolved{c, callee})

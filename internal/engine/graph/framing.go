@@ -15,7 +15,8 @@ import (
 //	io.Copy(w, f)
 type Framing struct {
 	*Graph
-	framing map[*Call]bool // nil until it is asked for
+	framing  map[*Call]bool // nil until it is asked for
+	unframed map[*ir.Func]bool
 }
 
 // MaySetLength reports whether a call may change how a reply is framed.
@@ -36,6 +37,18 @@ func (g *Framing) isOutOfSight(c *Call) bool {
 // ArrivesUnframed reports whether every reply that gets to fn comes from an HTTP
 // handler in sight, and nothing on the way from there can have set its length.
 func (g *Framing) ArrivesUnframed(fn *ir.Func) bool {
+	answer, ok := g.unframed[fn]
+	if !ok {
+		if g.unframed == nil {
+			g.unframed = map[*ir.Func]bool{}
+		}
+		answer = g.arrivesUnframed(fn)
+		g.unframed[fn] = answer
+	}
+	return answer
+}
+
+func (g *Framing) arrivesUnframed(fn *ir.Func) bool {
 	p := g.procs[fn]
 	if p == nil {
 		return false
@@ -63,7 +76,7 @@ func (g *Framing) ArrivesUnframed(fn *ir.Func) bool {
 
 // mayFrameBefore reports whether the function that makes a call may have set a length by then.
 func (g *Framing) mayFrameBefore(c *Call) bool {
-	if c.instr == nil {
+	if c.instr == nil || len(g.framingCalls()) == 0 {
 		return false
 	}
 	for _, in := range before(c.in.Func, c.instr) {

@@ -57,6 +57,7 @@ type Graph struct {
 	top       *Node // holds Top
 	context   *Node // what any context holds
 	assumptions
+	losses
 }
 
 // A Proc is a function as the graph has it.
@@ -108,7 +109,7 @@ func Solve(program ir.Program, unit *ir.Unit) *Graph {
 		g.solve()
 	}
 	g.markKept()
-	g.markExposed()
+	g.settleLosses()
 	for _, l := range g.labels {
 		if l.Type != nil && l.Type.Method("WriteHeader") != nil {
 			g.writers.Insert(l.id)

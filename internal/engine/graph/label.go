@@ -25,19 +25,20 @@ type Label struct {
 
 	Static *ir.Type // for Assumed: the type that the value is known by
 
-	id      int
-	wrapper bool    // see [Label.IsWrapper]
-	passes  [2]bool // see [Label.HasTransfer]
-	under   []*Node // see [Graph.beneath]; nil until it is asked for
-	self    *Node
-	parts   map[string]*Label // for a struct of the standard library
-	inside  *Node             // what a Cell holds, or a Box
-	bare    *Node             // see [Graph.unboxed]; nil until it is asked for
-	stores  []Store
-	cleared bool      // a late store may set it to nil
-	exposed bool      // to code out of sight
-	copy    *Copy     // for a file server
-	field   *ir.Field // for the Cell of a field
+	id                int
+	wrapper           bool    // see [Label.IsWrapper]
+	passes            [2]bool // see [Label.HasTransfer]
+	under             []*Node // see [Graph.beneath]; nil until it is asked for
+	self              *Node
+	parts             map[string]*Label // for a struct of the standard library
+	inside            *Node             // what a Cell holds, or a Box
+	bare              *Node             // see [Graph.unboxed]; nil until it is asked for
+	stores            []Store
+	heads, extensions []*Label  // for the Cell of a slice: those that append has made it of, and of it
+	cleared           bool      // a late store may set it to nil
+	exposed           bool      // to code out of sight
+	copy              *Copy     // for a file server
+	field             *ir.Field // for the Cell of a field
 }
 
 // A Kind is the sort of a Label.

@@ -78,6 +78,7 @@ func (g *Graph) model(c invocation, ref ir.Ref, f known.Func) {
 		g.addCopy(c, nil, c.supplied)
 	case known.Put:
 		g.store(g.partOf(c.arg(0), contentPart), arg, c.at.Func)
+		g.load(g.partOf(c.arg(0), contentPart), dst) // a Swap returns what was there
 	case known.Get:
 		g.load(g.partOf(c.arg(0), contentPart), dst)
 	case known.WithValue:

@@ -31,7 +31,8 @@ type Scope uint8
 
 // The scopes.
 const (
-	Alone    Scope = iota // the nearest few, and none for the streams that it supplies
+	Itself   Scope = iota // none: the graph answers for all that it is given
+	Alone                 // the nearest few, and none for the streams that it supplies
 	Nearby                // the nearest few
 	Handling              // all that handle its streams, and some that only call or wire up those
 	Whole                 // all
@@ -50,6 +51,8 @@ func (g *Graph) Slice(copies []*Copy, scope Scope) *Slice {
 	}
 	room, most := bound.Context, math.MaxInt
 	switch scope {
+	case Itself:
+		room, most = 0, 0
 	case Alone:
 		room, most = bound.NearbyContext, 0
 	case Nearby:

@@ -3,10 +3,7 @@ package graph
 import (
 	"slices"
 
-	"golang.org/x/tools/container/intsets"
-
 	"github.com/zcvet/zcvet/internal/engine/ir"
-	"github.com/zcvet/zcvet/internal/engine/known"
 )
 
 // What any code of the program may do to a variable, for a run that does not follow all of it.
@@ -26,6 +23,8 @@ func (g *Graph) UnseenStores(f *ir.Field, address *Node, moved bool) (all Unseen
 		cells = []*Label{g.fields[fieldKey{f.Owner, f.Name}]}
 		moved = moved || f.Mutability == ir.Replaced
 		all.Unknown = g.hasUnreachedSetter(f)
+	} else if f == nil {
+		all.Values = slices.Clone(g.blindStores)
 	}
 	for _, cell := range cells {
 		if cell == nil || cell.Kind != Cell {
@@ -34,6 +33,9 @@ func (g *Graph) UnseenStores(f *ir.Field, address *Node, moved bool) (all Unseen
 		all.Nil = all.Nil || cell.cleared || moved
 		if moved {
 			all.Values = append(all.Values, cell.inside)
+			for _, other := range cell.sameArray() {
+				all.Values = append(all.Values, other.inside)
+			}
 		}
 		for _, store := range cell.stores {
 			all.Values = append(all.Values, store.Value)
@@ -70,42 +72,22 @@ func (g *Graph) AnyStray(match func(*ir.Func) bool) bool {
 	return slices.ContainsFunc(g.order, func(p *Proc) bool { return match(p.Func) && p.isCalledUnseen(nil, map[*Proc]bool{}) })
 }
 
-// IsExposed reports whether fn is given to code that is not followed, such as a list or
-// package reflect. Nothing says what it is then called with, and no importer will show that.
-func (g *Graph) IsExposed(fn *ir.Func) bool {
-	p := g.procs[fn]
-	return p != nil && (p.exposed || p.Open && fn.LoopBody)
+// shareArray notes that append makes longer of head, and may leave both with one array.
+func shareArray(head, longer *Label) {
+	if head.Kind == Cell && head != longer {
+		head.extensions, longer.heads = append(head.extensions, longer), append(longer.heads, head)
+	}
 }
 
-// losesTrack reports whether a call that is not followed exposes its arguments. A router's are left to its model.
-// Outside a command's own code, a callee that is not standard is most likely an importer's, and is judged there.
-func (g *Graph) losesTrack(c *Call, isUnknown bool) bool {
-	if c.at.Func == nil || known.RouterOf(c.at.Unit().Path) != nil {
-		return false
-	}
-	return !isUnknown || g.own.Name == "main" && g.program.Header(c.at.Unit().Path).IsNear(g.header)
-}
-
-func (g *Graph) markExposed() {
-	mark := func(ref ir.Ref) {
-		if p := g.procs[ir.Lookup(g.program, ref)]; p != nil {
-			p.exposed = true
-		}
-	}
-	var seen intsets.Sparse
-	for work := g.handedOut; len(work) > 0; work = work[1:] {
-		for _, l := range g.Labels(work[0]) {
-			switch {
-			case !seen.Insert(l.id):
-			case l.Kind == Func:
-				mark(l.Ref)
-			case l.Kind == Box && !l.Type.Std && l.Type.Method(known.ServeHTTP) != nil:
-				mark(l.Type.Method(known.ServeHTTP).Ref())
-			case l.Kind == Box && l.Type.Class == ir.Signature:
-				work = append(work, l.inside)
-			default:
-				work = append(work, l.Part(routesPart))
+// sameArray returns the other slices that may have the array of l.
+func (l *Label) sameArray() []*Label {
+	all := []*Label{l}
+	for i := 0; i < len(all); i++ {
+		for _, other := range slices.Concat(all[i].heads, all[i].extensions) {
+			if !slices.Contains(all, other) {
+				all = append(all, other)
 			}
 		}
 	}
+	return all[1:]
 }

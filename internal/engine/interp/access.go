@@ -205,7 +205,7 @@ func (m *Machine) writeStrictly(c *Cell, v Value, in *ir.Instr) {
 	}
 	m.store(c, v)
 	for whole := c.Parent; whole != nil; whole = whole.Parent {
-		m.changeArray(whole, nil)
+		m.changeFamily(whole, anySlice)
 	}
 }
 
@@ -264,6 +264,7 @@ func (m *Machine) elemStrictly(f *frame, in *ir.Instr, c *Cell, name string) Val
 	}
 	other := m.newCell(m.Zero.Value(), Origin{}) // a missing key, or an element that was never set
 	if !isKnown {
+		other.anyElement = true
 		other.content, other.escape, other.born = nil, max(c.escape, ir.Shared), beforeRun
 		if a := c.content.Only(); a != nil && a.Given && f.typ(in).Carries {
 			other.content = m.OpenValue(f.typ(in), f.origin(in))
@@ -349,14 +350,13 @@ func (m *Machine) storeInstr(f *frame, in *ir.Instr, c *Cell, v Value) {
 		c.private = true
 	}
 	m.write(c, v)
-	m.changeArray(c.Parent, nil)
 	if c.widened && v.Any(isReference) {
 		delete(m.entered, f.fn) // so the graph supplies this store to the cells that it was meant for
 		m.Yield()
 	}
 }
 
-// write is a store that loops and goroutines keep track of.
+// write is a store that loops and callbacks keep track of.
 func (m *Machine) write(c *Cell, v Value) {
 	if m.Watcher != nil {
 		m.store(c, v)
@@ -367,9 +367,6 @@ func (m *Machine) write(c *Cell, v Value) {
 	}
 	if c.born <= m.since && (v.Only() == nil || v.Only() != c.content.Only()) {
 		m.writes = append(m.writes, write{c, c.content, v})
-	}
-	if c.pending != nil && m.spawns < c.pendingBelow {
-		v = m.Choose(m.Conds.Fresh(), c.pending, v)
 	}
 	m.store(c, v)
 }

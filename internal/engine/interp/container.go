@@ -114,7 +114,7 @@ func (h *Heap) slice(in *ir.Instr, of, low, high Value) Value {
 			return a.Value()
 		}
 		if in.N >= 0 && in.N <= bound.Elements {
-			a.Cell.length = int(in.N)
+			a.Cell.length, a.Cell.full = int(in.N), true
 		}
 		if low.Only() == h.Zero && in.Flags&ir.Trims == 0 {
 			return a.Value()
@@ -131,26 +131,9 @@ func (h *Heap) slice(in *ir.Instr, of, low, high Value) Value {
 		}
 		isKnown, isInRange := exact && hasFrom && hasTo, 0 <= from && from <= to && to <= int64(len(all))
 		if isKnown && isInRange {
-			return h.viewOf(a, h.newSlice(all[from:to], true), int(to) < len(all))
+			return h.newSlice(all[from:to], true)
 		}
-		return h.viewOf(a, h.newSlice(all, false), in.Flags&ir.Trims != 0)
-	})
-}
-
-func (h *Heap) append(head, tail Value) Value {
-	return h.Map(head, func(a *Atom) Value {
-		return h.Map(tail, func(b *Atom) Value {
-			first, exact := h.Elements(a)
-			second, alsoExact := h.Elements(b)
-			if len(first)+len(second) == 0 && a == h.Zero {
-				return a.Value()
-			}
-			longer := h.newSlice(append(first, second...), exact && alsoExact)
-			if len(second) == 0 {
-				return h.viewOf(a, longer, a.Kind == Pointer && a.Cell.view.isCovered())
-			}
-			return h.extend(a, longer)
-		})
+		return h.newSlice(all, false)
 	})
 }
 
@@ -170,7 +153,7 @@ func (h *Heap) copyElements(dst, src Value) {
 				h.store(h.part(to.Cell, name, nil), v)
 			}
 		})
-		h.changeArray(to.Cell, nil)
+		h.changeFamily(to.Cell, anySlice)
 	})
 }
 

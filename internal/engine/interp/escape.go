@@ -44,13 +44,22 @@ func (h *Heap) escapeAtom(a *Atom, degree ir.Escape) {
 	case a.Kind == Token:
 		h.OnEscape(a)
 	case a.Kind == Function:
-		h.escapeAll(a.Closure.captured, ir.Shared)
+		degree = ir.Shared
+		if fn, _ := h.Body(a); fn != nil && h.mayStoreArguments(fn) {
+			degree = ir.Reflected
+		}
+		h.escapeAll(a.Closure.captured, degree)
 		h.Escape(a.Closure.receiver, ir.Shared)
 	case a.Kind == Endpoint:
 		h.Escape(a.End.Conn, ir.Shared)
 	case a.Cell != nil:
 		h.escapeCell(a.Cell, degree)
 	}
+}
+
+// mayStoreArguments reports whether a closure may leave a stream in its variables that the graph knows nothing of.
+func (h *Heap) mayStoreArguments(fn *ir.Func) bool {
+	return fn.Streams && !fn.Handler && h.Graph.IsExposed(fn)
 }
 
 func (h *Heap) escapeCell(c *Cell, degree ir.Escape) {
@@ -77,7 +86,10 @@ func degreeOfPart(field *ir.Field, whole ir.Escape) ir.Escape {
 
 // isElement reports whether c is, or lies in, an element of a container.
 func (c *Cell) isElement() bool {
-	return c.Parent != nil && (c.Field == nil || c.Parent.isElement())
+	if c.Parent == nil {
+		return c.anyElement
+	}
+	return c.Field == nil || c.Parent.isElement()
 }
 
 // mayChangeUnseen reports whether a store that the run does not see may change c.

@@ -64,7 +64,7 @@ func (h *Heap) overwrite(v Value, clears bool) {
 			other = NewUnknown("a function of the standard library may have replaced it")
 		}
 		h.mayStore(cells, other)
-		h.changeArray(a.Cell, nil)
+		h.changeFamily(a.Cell, anySlice)
 	})
 }
 

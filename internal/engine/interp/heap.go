@@ -31,16 +31,13 @@ type Cell struct {
 	widened bool      // it stands for cells that the run has made, and has lost track of
 	private bool      // no code outside the run stores to it
 	length  int       // of a slice, or -1
-	view    *view     // of a slice that may share its array
 
 	// For a strict run:
-	escape  ir.Escape
-	setOnce bool // see [ir.SetOnce]
-	merged  bool // content has what code outside the run may store
-
-	// What a goroutine or a callback may store at any time, and how deep in those it began.
-	pending      Value
-	pendingBelow int
+	sharing
+	escape     ir.Escape
+	anyElement bool // it stands for an element of a container that the run does not know
+	setOnce    bool // see [ir.SetOnce]
+	merged     bool // content has what code outside the run may store
 }
 
 // A Heap is the memory of one run: its cells, the containers and interfaces made of them, and what has escaped.

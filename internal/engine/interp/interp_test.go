@@ -30,13 +30,16 @@ func (r *recorder) Copy(_ *interp.Site, _ string, _ stream.Op, _, src interp.Val
 			r.sources = append(r.sources, a.Type.Decl.Name)
 		case interp.Lazy:
 			for _, l := range r.m.Labels(a) {
-				r.sources = append(r.sources, l.Type.Decl.Name+"?")
+				if l.Type != nil {
+					r.sources = append(r.sources, l.Type.Decl.Name+"?")
+				}
 			}
 		}
 	})
 }
 
-func TestSources(t *testing.T) {
+// sources runs some code, and returns the types that reach its copies.
+func sources(t *testing.T, strict bool, decls, code string) string {
 	const common = `
 		type a struct{ io.Reader }
 		type b struct{ io.Reader }
@@ -46,6 +49,16 @@ func TestSources(t *testing.T) {
 		func same(r io.Reader) io.Reader { return r }
 		func send(r io.Reader) { io.Copy(io.Discard, r) }
 	`
+	program, unit := lowertest.Unit(t, common+decls+"\nfunc run(on bool) { "+code+" }")
+	m := interp.New(&interp.World{Program: program, Own: unit, Graph: graph.Solve(program, unit), Strict: strict})
+	host := &recorder{m: m}
+	m.Host = host
+	m.Run(new(interp.Site), unit.Func("run"), nil)
+	slices.Sort(host.sources)
+	return strings.Join(slices.Compact(host.sources), " ")
+}
+
+func TestSources(t *testing.T) {
 	for code, want := range map[string]string{
 		`var r io.Reader = a{}; if on { r = b{} }; send(r)`:            "a b",
 		`var r io.Reader = a{}; if on { r = b{} }; if !on { send(r) }`: "a",
@@ -60,12 +73,6 @@ func TestSources(t *testing.T) {
 		`send([]io.Reader{` + strings.Repeat("a{}, ", 80) + `}[len(os.Args)])`: "a?",
 		`c := make(chan error); for c != nil { <-c; c = nil }; send(a{})`:      "a",
 	} {
-		program, unit := lowertest.Unit(t, common+"func run(on bool) { "+code+" }")
-		m := interp.New(&interp.World{Program: program, Own: unit, Graph: graph.Solve(program, unit)})
-		host := &recorder{m: m}
-		m.Host = host
-		m.Run(new(interp.Site), unit.Func("run"), nil)
-		slices.Sort(host.sources)
-		assert.Equal(t, want, strings.Join(slices.Compact(host.sources), " "), code)
+		assert.Equal(t, want, sources(t, false, "", code), code)
 	}
 }

@@ -15,7 +15,6 @@ type agenda struct {
 	called   map[*Atom]bool
 	exposed  map[*Atom]bool // given to code that could not be followed
 	blocked  []func()       // goroutines that found a channel empty
-	spawns   int            // how many goroutines and callbacks are running
 }
 
 func (m *Machine) leaveForLater(a *Atom) {
@@ -44,14 +43,7 @@ func (m *Machine) IsExposed(a *Atom) bool { return m.exposed[a.Payload()] }
 func (m *Machine) Spawn(body func()) []write {
 	path, starved := m.Path, m.starved
 	m.starved = false
-	writes := m.recording(func() {
-		m.spawns++
-		defer func() { m.spawns-- }()
-		body()
-	})
-	if !m.Strict {
-		m.keepPending(writes)
-	}
+	writes := m.recording(body)
 	if m.starved && m.Watcher == nil {
 		m.blocked = append(m.blocked, func() { m.Path = path; body() })
 	}
@@ -159,16 +151,6 @@ func (m *Machine) callBack(site *Site, callback *Atom, when cond.Cond, atOnce bo
 				m.overwrite(variable, false)
 			}
 			return
-		}
-	}
-}
-
-// keepPending notes that a goroutine or a callback may make its writes later, and so undo those of its maker.
-func (m *Machine) keepPending(writes []write) {
-	for _, w := range writes {
-		if w.value.Any(func(a *Atom) bool { return a.Kind == Box || a.Kind == Integer }) {
-			m.remember(w.cell)
-			w.cell.pending, w.cell.pendingBelow = w.value, m.spawns+1
 		}
 	}
 }

@@ -6,7 +6,6 @@ import "slices"
 type change struct {
 	cell    *Cell
 	content Value
-	pending Value
 	epoch   int
 	changed bool
 	merged  bool
@@ -14,14 +13,14 @@ type change struct {
 
 func (h *Heap) remember(c *Cell) {
 	if c.born <= h.floor {
-		h.undo = append(h.undo, change{c, c.content, c.pending, c.epoch, c.changed, c.merged})
+		h.undo = append(h.undo, change{c, c.content, c.epoch, c.changed, c.merged})
 	}
 }
 
 // rollBack undoes all but the first n remembered changes.
 func (h *Heap) rollBack(n int) {
 	for _, was := range slices.Backward(h.undo[n:]) {
-		was.cell.content, was.cell.pending, was.cell.epoch, was.cell.changed = was.content, was.pending, was.epoch, was.changed
+		was.cell.content, was.cell.epoch, was.cell.changed = was.content, was.epoch, was.changed
 		was.cell.merged = was.merged
 	}
 	h.undo = h.undo[:n]

@@ -223,6 +223,7 @@ const (
 	SetOnce                     // Alloc: the variable never changes once it has its first value
 	Guessed                     // Fresh: only the name of a function says that it is not nil
 	Converts                    // Box: the program makes this interface, so a nil pointer in it is not nil
+	AsAny                       // Box: a function or a handler becomes a value of type any
 	CallsBack                   // Opaque: it is given a function
 	Tested                      // a call: the block ends with the test of its error
 	Forwarded                   // a call: the block returns its error

@@ -104,8 +104,16 @@ func (f *function) hidesCode(c *callee, arg ssa.Value) bool {
 	if !mayUse || !shape.IsAny(arg.Type()) || !f.Shapes.Streams(held) {
 		return false
 	}
-	serves, _, _ := types.LookupFieldOrMethod(held, false, nil, known.ServeHTTP)
-	return serves != nil || classOf(held) == ir.Signature || f.Shapes.IsWriter(held)
+	return f.isCode(held) || f.Shapes.IsWriter(held)
+}
+
+// isCode reports whether t is a function that takes or returns streams, or a handler.
+func (f *function) isCode(t types.Type) bool {
+	if !f.Shapes.Streams(t) {
+		return false
+	}
+	serves, _, _ := types.LookupFieldOrMethod(t, false, nil, known.ServeHTTP)
+	return serves != nil || classOf(t) == ir.Signature
 }
 
 // mayChange reports whether a callee that is not followed may set a flag or

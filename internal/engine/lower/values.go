@@ -253,7 +253,10 @@ func (f *function) makeInterface(v *ssa.MakeInterface) {
 			d.pos = (*v.Referrers())[0].Pos() // a conversion has no position, but its use has
 		}
 		d.Flags |= ir.Converts
-		if hidden {
+		if shape.IsAny(v.Type()) && f.isCode(v.X.Type()) {
+			d.Flags |= ir.AsAny
+		}
+		if hidden || d.Flags&ir.AsAny != 0 {
 			d.keep = always
 		}
 	}

@@ -80,6 +80,21 @@ func module(t *testing.T) (m rig.Module, names []string) {
 	return m, names
 }
 
+func analyze(t *testing.T, m rig.Module) []*checker.Action {
+	pkgs, err := packages.Load(&packages.Config{
+		Mode: packages.LoadAllSyntax | packages.NeedModule, Dir: m.Dir,
+		Env: append(os.Environ(), "GOWORK=off", "GOFLAGS=", "CGO_ENABLED=0"),
+	}, "./...")
+	require.NoError(t, err)
+	require.Zero(t, packages.PrintErrors(pkgs))
+	graph, err := checker.Analyze([]*analysis.Analyzer{engine.New(engine.Options{Checks: "require"})}, pkgs, nil)
+	require.NoError(t, err)
+	for _, root := range graph.Roots {
+		require.NoError(t, root.Err)
+	}
+	return graph.Roots
+}
+
 func holds(name string) bool { return strings.Contains(name, "/holds/") }
 
 // TestPins analyses each program as a library, whose callers are out of sight, and as a command.
@@ -92,18 +107,9 @@ func TestPins(t *testing.T) {
 			"\nfunc main() { var e rig.Env; envJSON.Unmarshal(nil, &e); Run(e) }\n"
 		require.NoError(t, m.Write(map[string][]byte{name + "/command/main.go": []byte(command)}))
 	}
-	pkgs, err := packages.Load(&packages.Config{
-		Mode: packages.LoadAllSyntax | packages.NeedModule, Dir: m.Dir,
-		Env: append(os.Environ(), "GOWORK=off", "GOFLAGS=", "CGO_ENABLED=0"),
-	}, "./...")
-	require.NoError(t, err)
-	require.Zero(t, packages.PrintErrors(pkgs))
-	graph, err := checker.Analyze([]*analysis.Analyzer{engine.New(engine.Options{Checks: "require"})}, pkgs, nil)
-	require.NoError(t, err)
 
 	judged := 0
-	for _, root := range graph.Roots {
-		require.NoError(t, root.Err)
+	for _, root := range analyze(t, m) {
 		name := strings.TrimPrefix(root.Package.PkgPath, "pins/")
 		if !slices.Contains(names, strings.TrimSuffix(name, "/command")) {
 			continue

@@ -84,7 +84,7 @@ func (d *draft) side(dir direction, side Side) (value, error) {
 	d.emit(end, side[0], "$out", v.name, "$id", suffix)
 
 	for i, step := range side[1:] {
-		p, err := find(step.Name, wrappers[dir], routes)
+		p, err := find(step.Name, wrappers[dir], routes, detours)
 		if err != nil {
 			return value{}, err
 		}

@@ -38,8 +38,8 @@ func (p Program) Files(module, dir string) (map[string][]byte, error) {
 }
 
 var standardImports = []string{
-	"bufio", "bytes", "compress/gzip", "context", "crypto/sha256", "crypto/tls", "fmt", "hash/crc32", "io",
-	"log", "net", "net/http", "os", "path/filepath", "sync", "sync/atomic", "syscall", "time",
+	"bufio", "bytes", "compress/gzip", "container/list", "context", "crypto/sha256", "crypto/tls", "errors", "fmt", "hash/crc32", "io",
+	"log", "maps", "net", "net/http", "os", "path/filepath", "reflect", "slices", "sync", "sync/atomic", "syscall", "time",
 }
 
 // A source is the declarations of one file.
