@@ -45,6 +45,9 @@ func onlyBoxes(fn *ir.Func) (last *ir.Type) {
 	if len(fn.Params) != 1 || fn.Free > 0 || len(fn.Blocks) != 1 {
 		return nil
 	}
+	if fn.Unit().Types[fn.Params[0]].Class == ir.Interface { // a table of filters, any of which may be picked
+		return nil
+	}
 	for in := range fn.Instrs() {
 		switch in.Op {
 		case ir.Box:
