@@ -56,6 +56,7 @@ type scenario struct {
 	read, sent      []*tally
 	limitsWrites    bool
 	hidesDescriptor bool
+	zeroCopy        bool
 }
 
 func (s *scenario) pick(from ...string) string {
@@ -76,7 +77,7 @@ func (s *scenario) size() int {
 }
 
 func runScenario(t *testing.T, seed int64, zeroCopy bool) outcome {
-	s := &scenario{Rand: rand.New(rand.NewSource(seed))}
+	s := &scenario{Rand: rand.New(rand.NewSource(seed)), zeroCopy: zeroCopy}
 	from := s.pick(kinds...)
 	src := s.wrapSource(s.source(t, from))
 	end, finish := sink(t, s.pick(kinds...))
@@ -86,7 +87,7 @@ func runScenario(t *testing.T, seed int64, zeroCopy bool) outcome {
 		dst, s.sent = c, append(s.sent, &c.tally)
 	}
 
-	written, err := s.copier(zeroCopy)(dst, src)
+	written, err := s.copier()(dst, src)
 	out := outcome{delivered: finish(), written: written, err: shape(err), story: fmt.Sprint(s.story), from: from}
 	equal(t, "delivered", int64(len(out.delivered)), written)
 	counted := s.sent
@@ -135,7 +136,7 @@ func (s *scenario) source(t *testing.T, kind string) io.Reader {
 
 func (s *scenario) wrapSource(r io.Reader) io.Reader {
 	for range s.Intn(4) {
-		kind := s.pick("counter", "counter", "counter", "counter", "limit", "limit", "quota", "quota", "prefix", "prefix", "NopCloser", "NopCloser", "inverter", "opaque")
+		kind := s.pick("counter", "counter", "counter", "counter", "limit", "limit", "quota", "quota", "prefix", "prefix", "NopCloser", "NopCloser", "meter", "inverter", "opaque")
 		s.hidesDescriptor = s.hidesDescriptor || kind != "limit" && kind != "NopCloser"
 		switch kind {
 		case "counter":
@@ -149,6 +150,9 @@ func (s *scenario) wrapSource(r io.Reader) io.Reader {
 			r = &prefixed{payload[3*mib:][:s.size()/4], r}
 		case "NopCloser":
 			r = io.NopCloser(r)
+		case "meter":
+			bar := &countedWriter{w: io.Discard}
+			r, s.read = s.meterReader(r, bar), append(s.read, &bar.tally)
 		case "inverter":
 			r = inverter{&countedReader{r: r}}
 		case "opaque":
@@ -161,10 +165,15 @@ func (s *scenario) wrapSource(r io.Reader) io.Reader {
 func (s *scenario) wrapDestination(w io.Writer) io.Writer {
 	for range s.Intn(3) {
 		s.hidesDescriptor = true
-		switch s.pick("counter", "counter", "counter", "counter", "quota", "limit", "opaque") {
+		switch s.pick("counter", "counter", "counter", "counter", "meter", "quota", "limit", "opaque") {
 		case "counter":
 			c := &countedWriter{w: w}
 			w, s.sent = c, append(s.sent, &c.tally)
+		case "meter":
+			bar := &countedWriter{w: io.Discard}
+			if w = s.meterWriter(w, bar); !s.limitsWrites { // a MultiWriter tells it nothing of a Write that fails
+				s.sent = append(s.sent, &bar.tally)
+			}
 		case "quota":
 			w, s.limitsWrites = &quotaWriter{w, int64(2 * s.size())}, true
 		case "limit":
@@ -176,9 +185,23 @@ func (s *scenario) wrapDestination(w io.Writer) io.Writer {
 	return w
 }
 
-func (s *scenario) copier(zeroCopy bool) copyFunc {
+func (s *scenario) meterReader(r io.Reader, meter io.Writer) io.Reader {
+	if s.zeroCopy {
+		return zerocopy.MeterReader(r, meter)
+	}
+	return io.TeeReader(r, meter)
+}
+
+func (s *scenario) meterWriter(w, meter io.Writer) io.Writer {
+	if s.zeroCopy {
+		return zerocopy.MeterWriter(w, meter)
+	}
+	return io.MultiWriter(w, meter)
+}
+
+func (s *scenario) copier() copyFunc {
 	plain, n, buffered := io.Copy, io.CopyN, io.CopyBuffer
-	if zeroCopy {
+	if s.zeroCopy {
 		plain, n, buffered = zerocopy.Copy, zerocopy.CopyN, zerocopy.CopyBuffer
 	}
 	size := s.size()
@@ -190,7 +213,7 @@ func (s *scenario) copier(zeroCopy bool) copyFunc {
 			return buffered(dst, src, make([]byte, 4*kib+size/8))
 		}
 	case "Move":
-		return loop(4*kib+size/8, zeroCopy)
+		return loop(4*kib+size/8, s.zeroCopy)
 	}
 	return plain
 }

@@ -17,12 +17,16 @@ func (c *checker) bypass(s *stream.Sighting) {
 	for _, side := range []stream.Side{stream.Source, stream.Destination} {
 		for part := s.On(side); part != nil; part = part.Inner {
 			c.faultyMethod(side, part)
-			c.faultyOptIn(side, part)
+			if isMeter(part) {
+				c.faultyMeter(s, side, part)
+			} else {
+				c.faultyOptIn(side, part)
+			}
 		}
 	}
 	for _, skip := range c.Go.Simulate(s.Copy).Skips {
 		undone, w := visiblySkipped(skip), skip.Wrapper
-		if undone == "" || isUpstream(s, w) || isDeclared(skip) && w.Layer.Module == "" {
+		if undone == "" || isMeter(w) || isUpstream(s, w) || isDeclared(skip) && w.Layer.Module == "" {
 			continue // a method that this module declares is reported where it stands
 		}
 		how := "the " + skip.Name + " method"

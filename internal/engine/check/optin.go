@@ -1,7 +1,9 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -25,6 +27,27 @@ func (c *checker) faultyOptIn(side stream.Side, w *stream.Stream) {
 		At:      m.Site,
 		Message: Fit(fmt.Sprintf("the %s method of %s lets bytes past its %s, so %s", side.OptIn(), w.Name, side.Basic(), undone)),
 		Advice:  "do that work in the function that it returns, or return a nil stream while " + side.Basic() + " must see the bytes",
+	})
+}
+
+// isMeter reports whether w is the result of zerocopy.MeterReader or zerocopy.MeterWriter.
+func isMeter(w *stream.Stream) bool {
+	return w.Layer != nil && w.Layer.OptIn != nil && path.Base(w.Layer.Package) == "zerocopy" && strings.HasPrefix(w.Layer.TypeName, "metered")
+}
+
+// faultyMeter reports the call that makes the meter w, if its writer needs the bytes.
+func (c *checker) faultyMeter(s *stream.Sighting, side stream.Side, w *stream.Stream) {
+	tee := w.Inner.Layer
+	if tee == nil || tee.Use != stream.Needs || !dispatch.UsesZeroCopy(s.Copy) {
+		return
+	}
+	at := cmp.Or(w.PutOn, s.Local)
+	c.report(Cause{at: at}, Finding{
+		Wrapper: w,
+		Check:   Bypass,
+		At:      at,
+		Message: "zerocopy." + [...]string{"MeterReader", "MeterWriter"}[side] + " gives its meter zeros for the bytes that the kernel moves, but this one needs the bytes",
+		Advice:  "use " + w.Inner.Name,
 	})
 }
 
