@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/engine/fix"
 	"github.com/zcvet/zcvet/internal/host/display"
 	"github.com/zcvet/zcvet/internal/host/driver"
 	"github.com/zcvet/zcvet/internal/host/plan"
@@ -21,6 +22,7 @@ type page struct {
 	display.View
 	told   map[plan.StepID]string // the number under which each step was given in full
 	fixes  map[string]string      // likewise for each fix of the current plan, by its message
+	gate   string                 // the steps of the current plan that the others gain nothing without
 	detour bool                   // some step refers to the recipe for going round middleware
 }
 
@@ -73,15 +75,16 @@ func (p *page) plan(number int, pl *plan.Plan) {
 		fmt.Fprintf(p, "and %s\n", display.Count(more, "more copy", "more copies"))
 	}
 	label := func(i int) string { return strconv.Itoa(number) + "." + strconv.Itoa(i+1) }
+	var gate []string
+	for _, i := range pl.Gate {
+		gate = append(gate, label(i))
+	}
+	p.gate = strings.Join(gate, " and ")
 	for i, s := range pl.Steps {
 		p.step(label(i), s)
 	}
-	if len(pl.Gate) > 0 && len(pl.Gate) < len(pl.Steps) {
-		var labels []string
-		for _, i := range pl.Gate {
-			labels = append(labels, label(i))
-		}
-		fmt.Fprintf(p, "  Start with %s: until then, mending your own code gains nothing here.\n", strings.Join(labels, " and "))
+	if len(gate) > 0 && len(gate) < len(pl.Steps) {
+		fmt.Fprintf(p, "  Start with %s: until then, mending your own code gains nothing here.\n", p.gate)
 	}
 	fmt.Fprintln(p)
 }
@@ -146,6 +149,9 @@ func (p *page) remedy(indent, label string, s plan.Step) {
 	case len(s.Findings) == 0:
 		p.field(indent, "by hand:", o.Advice)
 		p.field(indent, "no fix:", "it has no finding here: it is accepted, unproven, or in a package that was not named")
+	case p.gate != "" && o.Owner == "" && slices.ContainsFunc(s.Findings, isBlockedByDependency):
+		// What will mend it depends on which wrappers are left then.
+		p.field(indent, "later:", "no repair helps before "+p.gate+"; after that, this report says which does")
 	default:
 		// The one that asks the most.
 		i := slices.IndexFunc(s.Findings, func(f driver.Finding) bool { return f.Fix == nil })
@@ -153,10 +159,14 @@ func (p *page) remedy(indent, label string, s plan.Step) {
 	}
 }
 
+func isBlockedByDependency(f driver.Finding) bool {
+	return f.Refusal != nil && f.Refusal.Reason == fix.Framework.String()
+}
+
 // repair says how to mend a finding. The label is that of its step, if it has one.
 func (p *page) repair(indent, label string, f driver.Finding) {
-	fix := cmp.Or(f.Fix, f.Unsafe)
-	if fix == nil {
+	offer := cmp.Or(f.Fix, f.Unsafe)
+	if offer == nil {
 		p.field(indent, "by hand:", f.Advice)
 		if f.Refusal != nil {
 			p.field(indent, "no fix:", f.Refusal.Why)
@@ -165,17 +175,17 @@ func (p *page) repair(indent, label string, f driver.Finding) {
 		return
 	}
 	flag := "-fix:"
-	if fix.Risk != "" {
+	if offer.Risk != "" {
 		flag = "-unsafe-fixes:"
 	}
 	// One fix often takes several steps of a plan.
-	if earlier := p.fixes[fix.Message]; earlier != "" && label != "" {
+	if earlier := p.fixes[offer.Message]; earlier != "" && label != "" {
 		p.field(indent, flag, "as for "+earlier)
 		return
 	}
-	p.fixes[fix.Message] = label
-	p.field(indent, flag, strings.TrimSuffix(fix.Message, " (unsafe: "+fix.Risk+")"))
-	p.field(indent, "risk:", fix.Risk)
+	p.fixes[offer.Message] = label
+	p.field(indent, flag, strings.TrimSuffix(offer.Message, " (unsafe: "+offer.Risk+")"))
+	p.field(indent, "risk:", offer.Risk)
 }
 
 // finding writes a finding that is in no plan.

@@ -31,6 +31,7 @@ func TestReportIsAPlan(t *testing.T) {
 		"Other findings",
 		"upload.go:16",
 	}, outline, report)
+	assert.Regexp(t, `rec := &recorder.*\n +later: +no repair helps before 2.2;`, report)
 }
 
 // The recipe is taken from the report as a user would paste it.
