@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"go/token"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/internal/engine/check"
-	"github.com/zcvet/zcvet/internal/engine/confirm"
 	"github.com/zcvet/zcvet/internal/engine/load"
 )
 
@@ -24,11 +24,12 @@ func (s *source) guard(work func()) {
 }
 
 // faultReports returns one report for all the package's internal faults, if it has any.
-func (s *source) faultReports(confirming []confirm.Fault) []report {
+func (s *source) faultReports(seen observation) []report {
+	own, confirming := slices.Concat(s.faults, seen.syntax.Faults), seen.faults
 	var first load.Fault
 	switch {
-	case len(s.faults) > 0:
-		first = *s.faults[0]
+	case len(own) > 0:
+		first = *own[0]
 	case len(confirming) > 0:
 		first = load.Fault{Value: confirming[0].Value, Stack: confirming[0].Stack}
 		if at := confirming[0].At; at.Package == s.path() {

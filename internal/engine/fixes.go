@@ -73,7 +73,10 @@ func (s *source) withFixes(fixes *Fixes, findings []*check.Finding) (reports []r
 	s.guard(func() { planned = fixes.plan(src, findings) })
 	for i, f := range findings {
 		r := report{subject: s.subjectOf(f), repair: fixes.choose(noFix(), f.Advice)}
-		if planned != nil {
+		switch {
+		case f.Correction != nil:
+			r.repair = fixes.choose(s.corrected(f.Correction), f.Advice)
+		case planned != nil:
 			r.repair = planned[i]
 		}
 		if fix.Unplanned(f) == nil {
@@ -83,6 +86,18 @@ func (s *source) withFixes(fixes *Fixes, findings []*check.Finding) (reports []r
 		reports = append(reports, r)
 	}
 	return reports
+}
+
+// corrected returns a finding's own edits as its fix. That changes what the program does, so it is unsafe.
+func (s *source) corrected(c *check.Correction) fix.Repair {
+	planned := noFix()
+	planned.Best = &fix.Fix{SuggestedFix: analysis.SuggestedFix{Message: c.Title}}
+	for _, edit := range c.Edits {
+		pos, end := s.span(edit.At)
+		planned.Best.TextEdits = append(planned.Best.TextEdits, analysis.TextEdit{Pos: pos, End: end, NewText: []byte(edit.Text)})
+	}
+	planned.Best.Warn(fix.Corrects)
+	return planned
 }
 
 // withoutFix returns the report of a finding that is about no wrapper or copy.

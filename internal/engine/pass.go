@@ -34,11 +34,11 @@ func run(pass *analysis.Pass, opts Options, proofs confirm.Proofs, sum *summary)
 
 	// Simulate and check.
 	judged := src.judge(config, seen)
-	copies := src.allCopies(config.Go, seen, judged.calls)
+	copies := src.allCopies(config.Go, seen, seen.syntax.Calls())
 
 	// Fix.
 	fixes := newFixes(config.Go, opts.UnsafeFixes, seen.Sightings)
-	reports := slices.Concat(src.withFixes(fixes, judged.findings), src.misuseReports(fixes, judged.misuses))
+	reports := src.withFixes(fixes, judged.findings)
 
 	// Report.
 	result := &Result{Copies: copies, Repeats: src.repeats(judged.repeats), fixes: fixes}
@@ -46,7 +46,7 @@ func run(pass *analysis.Pass, opts Options, proofs confirm.Proofs, sum *summary)
 		reports = append(reports, src.audit(result, config.Go, seen)...)
 	}
 	slices.SortStableFunc(reports, func(a, b report) int { return src.order(a.Pos, b.Pos) })
-	for _, r := range append(reports, src.faultReports(seen.faults)...) {
+	for _, r := range append(reports, src.faultReports(seen)...) {
 		result.add(r)
 		pass.Report(r.Diagnostic)
 	}
@@ -73,12 +73,13 @@ func modelled(option, toolchain string) dispatch.Version {
 type observation struct {
 	*confirm.Result
 	escapes []stream.Escape // the wrappers that leave for code out of sight
+	syntax  *misuse.Source
 	faults  []confirm.Fault
 }
 
 func (s *source) observe(config check.Config, proofs confirm.Proofs) observation {
 	confirmed := confirmation(s.program, s.path(), proofs)
-	seen := observation{Result: confirmed, faults: confirmed.Faults}
+	seen := observation{Result: confirmed, syntax: s.syntax(confirmed.Sightings), faults: confirmed.Faults}
 	// Escapes cost as much as all the rest. Only the check possible reports them, and stale runs every check.
 	wantsEscapes := config.Checks[check.Possible] || config.Checks[check.Stale]
 	if unit := s.program.Unit(s.path()); unit != nil && wantsEscapes {
@@ -92,17 +93,14 @@ func (s *source) observe(config check.Config, proofs confirm.Proofs) observation
 type judgement struct {
 	findings []*check.Finding
 	repeats  []*check.Finding // those that an imported package reports
-	misuses  []misuse.Finding
-	calls    []misuse.Call // the system calls that the package makes by itself
 }
 
 func (s *source) judge(config check.Config, seen observation) (j judgement) {
 	in := checkInput(s.path(), s.ignores, seen.Result)
-	in.IsCommand, in.Escapes = s.isCommand(), seen.escapes
+	in.IsCommand, in.Escapes, in.Source = s.isCommand(), seen.escapes, seen.syntax
 	in.Requires, in.Malformed = s.pins(), s.malformed()
 	in.Below = (&below{source: s, config: config, through: seen.Through}).settled
 	j.findings, j.repeats = check.Run(config, &in)
-	j.misuses, j.calls = s.misuses(config, seen.Sightings)
 	return j
 }
 

@@ -9,11 +9,23 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
+// Bypass is the name of the check.
+const Bypass Name = "bypass"
+
+func init() {
+	Register(Check{
+		Name:    Bypass,
+		Summary: "a copy goes round a Read or Write that does something",
+		Default: true,
+		Order:   50,
+
+		eachCopy:    (*checker).bypass,
+		afterCopies: (*checker).faultyMethods,
+	})
+}
+
 // bypass reports the wrappers whose Read or Write does something that a copy goes round.
 func (c *checker) bypass(s *stream.Sighting) {
-	if !c.Checks[Bypass] {
-		return
-	}
 	for _, side := range []stream.Side{stream.Source, stream.Destination} {
 		for part := s.On(side); part != nil; part = part.Inner {
 			c.faultyMethod(side, part)
@@ -78,6 +90,9 @@ func visiblySkipped(skip dispatch.Skip) string {
 func missing(want, have []string) []string {
 	return slices.DeleteFunc(slices.Clone(want), func(name string) bool { return slices.Contains(have, name) })
 }
+
+// LeavesUndone reports whether a copy that takes skip misses some work of the wrapper's Read or Write.
+func LeavesUndone(skip dispatch.Skip) bool { return skipped(skip) != "" }
 
 // skipped says what is left undone when a copy takes skip, or returns "".
 func skipped(skip dispatch.Skip) string {

@@ -1,65 +1,55 @@
-// Package check turns the verdicts on a package's copies into findings.
-// Each check has a file of its own, and a page in doc/.
+// Package check turns what is known of a package's copies into findings.
+//
+// Each check has a file of its own, which registers it, and a page in doc/. Its hooks say what it looks
+// at: each copy, each copy that loses a kernel path, or the package as a whole. [Run] calls those of the
+// checks that are on, gives each cause one finding, and drops those that a directive accepts.
 package check
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/dispatch"
+	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
 // A Name is the name of a check, and the category of its findings.
 type Name string
 
-// The checks.
-const (
-	Hidden    Name = "hidden"
-	Loop      Name = "loop"
-	Upstream  Name = "upstream"
-	Chunked   Name = "chunked"
-	Bypass    Name = "bypass"
-	Require   Name = "require"
-	Directive Name = "directive"
-	Stale     Name = "stale"
-	Needed    Name = "needed"
-	Possible  Name = "possible"
-
-	// Those of package misuse.
-	Syscall   Name = "syscall"
-	Blocking  Name = "blocking"
-	Buffer    Name = "buffer"
-	Overwrite Name = "overwrite"
-	ReadAll   Name = "readall"
-	Hijack    Name = "hijack"
-)
-
-// An Info describes a check.
-type Info struct {
+// A Check is one kind of finding, and the code that looks for it. Any of its hooks may be nil.
+type Check struct {
 	Name    Name
-	Default bool
 	Summary string
+	Default bool
+	Order   int // its place in lists
+
+	// FromSource returns the findings of a check that reads syntax, which this package never sees.
+	FromSource func(Config, Source) []Finding
+
+	eachCopy      func(*checker, *stream.Sighting)                 // that a run has confirmed
+	eachLoss      func(*checker, *stream.Sighting, *dispatch.Loss) // of those
+	eachUndecided func(*checker, *stream.Sighting)                 // that no run confirms or refutes
+	afterCopies   func(*checker)
+}
+
+// A Source is what package misuse has made of a package's syntax.
+type Source any
+
+var registry []Check
+
+// Register adds a check. It must be called from the init function of the check's file.
+func Register(added Check) {
+	if slices.ContainsFunc(registry, func(c Check) bool { return c.Name == added.Name }) {
+		panic("two checks are named " + added.Name)
+	}
+	registry = append(registry, added)
+	slices.SortFunc(registry, func(a, b Check) int { return cmp.Or(cmp.Compare(a.Order, b.Order), cmp.Compare(a.Name, b.Name)) })
 }
 
 // All returns every check.
-func All() []Info {
-	return []Info{
-		{Hidden, true, "a wrapper that does not need the bytes costs the kernel path"},
-		{Loop, true, "a Read and Write loop does only what io.Copy would give to the kernel"},
-		{Upstream, true, "a dependency loses the kernel path for a file that it is handed"},
-		{Chunked, true, "a file is sent over HTTP with no length, and so in chunks"},
-		{Bypass, true, "a copy goes round a Read or Write that does something"},
-		{Require, true, "a copy under //zcvet:require is not known to use the kernel"},
-		{Directive, true, "a //zcvet: comment is malformed"},
-		{Syscall, true, "a call of sendfile, splice or copy_file_range mishandles one of its results"},
-		{Blocking, true, "File and Fd put a socket into blocking mode, where its deadlines do not work"},
-		{Buffer, true, "the buffer of io.CopyBuffer is empty, or is dropped for a smaller one"},
-		{Overwrite, true, "a file is written again while a socket may still refer to its pages"},
-		{Needed, false, "a wrapper that may need the bytes costs the kernel path"},
-		{Possible, false, "a wrapper that would block a kernel copy leaves for code out of sight"},
-		{ReadAll, false, "a file is read whole, only to be written to a file or socket"},
-		{Hijack, false, "a copy from a hijacked connection drops what the server has read ahead"},
-		{Stale, false, "a //zcvet:ignore or an entry of the baseline accepts nothing"},
-	}
-}
+func All() []Check { return slices.Clone(registry) }
 
 // URL returns the address of the check's page.
 func (n Name) URL() string {

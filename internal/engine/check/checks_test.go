@@ -19,29 +19,44 @@ func names(set Set) string {
 	return strings.Join(on, ",")
 }
 
-const defaults = "hidden,loop,upstream,chunked,bypass,require,directive,syscall,blocking,buffer,overwrite"
+// where returns the checks that pass a test.
+func where(test func(Check) bool) Set {
+	set := Set{}
+	for _, c := range All() {
+		set[c.Name] = test(c)
+	}
+	return set
+}
 
-var lists = map[string]string{
-	"":                 defaults,
-	"default":          defaults,
-	"all":              defaults + ",needed,possible,readall,hijack,stale",
-	"default,needed":   defaults + ",needed",
-	" loop , hidden ":  "hidden,loop",
-	"-hidden":          strings.TrimPrefix(defaults, "hidden,"),
-	"-needed":          defaults,
-	"all,-default":     "needed,possible,readall,hijack,stale",
-	"-all":             "",
-	"loop,-loop":       "",
-	"-all,-loop,loop":  "loop",
-	"needed,needed":    "needed",
-	"possible,default": defaults + ",possible",
+// lists returns values of the option, and the checks that each turns on.
+func lists() map[string]Set {
+	defaults := where(func(c Check) bool { return c.Default })
+	return map[string]Set{
+		"":                 defaults,
+		"default":          defaults,
+		"all":              where(func(Check) bool { return true }),
+		"default,needed":   where(func(c Check) bool { return c.Default || c.Name == Needed }),
+		" loop , hidden ":  {Hidden: true, Loop: true},
+		"-hidden":          where(func(c Check) bool { return c.Default && c.Name != Hidden }),
+		"-needed":          defaults,
+		"all,-default":     where(func(c Check) bool { return !c.Default }),
+		"-all":             {},
+		"loop,-loop":       {},
+		"-all,-loop,loop":  {Loop: true},
+		"needed,needed":    {Needed: true},
+		"possible,default": where(func(c Check) bool { return c.Default || c.Name == Possible }),
+	}
+}
+
+func TestNoisyChecksAreOff(t *testing.T) {
+	assert.Equal(t, "needed,possible,stale", names(where(func(c Check) bool { return !c.Default })))
 }
 
 func TestParseSet(t *testing.T) {
-	for list, want := range lists {
+	for list, want := range lists() {
 		set, err := ParseSet(list)
 		require.NoError(t, err, list)
-		assert.Equal(t, want, names(set), list)
+		assert.Equal(t, names(want), names(set), list)
 	}
 	for _, list := range []string{"hiden", "Hidden", "loop,", ",", "-", "--loop", "- loop", "loop hidden", "internal"} {
 		_, err := ParseSet(list)
@@ -50,7 +65,7 @@ func TestParseSet(t *testing.T) {
 }
 
 func FuzzParseSet(f *testing.F) {
-	for list := range lists {
+	for list := range lists() {
 		f.Add(list)
 	}
 	f.Add("-loop,")
@@ -63,7 +78,7 @@ func FuzzParseSet(f *testing.F) {
 			return
 		}
 		for name := range set {
-			assert.True(t, slices.ContainsFunc(All(), func(c Info) bool { return c.Name == name }), name)
+			assert.True(t, slices.ContainsFunc(All(), func(c Check) bool { return c.Name == name }), name)
 		}
 		if strings.TrimSpace(list) == "" {
 			return
@@ -74,7 +89,7 @@ func FuzzParseSet(f *testing.F) {
 				got, err := ParseSet(list + sign + string(c.Name))
 				require.NoError(t, err)
 				for _, other := range All() {
-					assert.Equal(t, other == c && on || other != c && set[other.Name], got[other.Name])
+					assert.Equal(t, other.Name == c.Name && on || other.Name != c.Name && set[other.Name], got[other.Name])
 				}
 			}
 		}

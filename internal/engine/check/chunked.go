@@ -5,6 +5,20 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
+// Chunked is the name of the check.
+const Chunked Name = "chunked"
+
+func init() {
+	Register(Check{
+		Name:    Chunked,
+		Summary: "a file is sent over HTTP with no length, and so in chunks",
+		Default: true,
+		Order:   40,
+
+		eachLoss: (*checker).chunked,
+	})
+}
+
 func sendsFile(s *stream.Sighting) bool {
 	kind := s.Src.End().Kind
 	return kind == stream.File || kind == stream.AppendFile

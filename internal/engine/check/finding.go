@@ -18,6 +18,9 @@ type Finding struct {
 	Wrapper *stream.Stream // the layer at fault, if one is
 	Key     string         // tells apart the causes of one check at one place, in every package that sees them
 
+	// Correction is an edit that mends a fault in behaviour, and so changes what the program does.
+	Correction *Correction
+
 	// Directions says on which sides of its copies the wrapper is at fault.
 	Directions Directions
 
@@ -56,6 +59,18 @@ func (f *Finding) addDirection(other Finding) {
 	if other.Advice != f.Advice {
 		f.Advice += "; in the other direction, " + other.Advice
 	}
+}
+
+// A Correction is the edits that mend a finding.
+type Correction struct {
+	Title string
+	Edits []Edit
+}
+
+// An Edit replaces the text of a site.
+type Edit struct {
+	At   stream.Site
+	Text string
 }
 
 // A Note points to a place on the way from the wrapper to the copy.

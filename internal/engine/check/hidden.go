@@ -8,17 +8,25 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
+// Hidden is the name of the check.
+const Hidden Name = "hidden"
+
+func init() {
+	Register(Check{
+		Name:    Hidden,
+		Summary: "a wrapper that does not need the bytes costs the kernel path",
+		Default: true,
+		Order:   10,
+
+		eachLoss:    (*checker).hidden,
+		afterCopies: (*checker).nameBothMethods,
+	})
+}
+
 // hidden reports each blocker of a copy in which no layer needs the bytes.
 func (c *checker) hidden(s *stream.Sighting, loss *dispatch.Loss) {
-	if loss.Needed {
-		return
-	}
-	for _, b := range loss.Blockers {
-		if !isCredible(b.Layer) || isInternal(s, b.Layer) {
-			continue
-		}
+	for _, b := range needless(s, loss) {
 		if isUpstream(s, b.Layer) {
-			c.upstream(s, loss, func(w wording) string { return w.fault(s.Copy, b) }, b.Layer)
 			continue
 		}
 		key, at := locate(s, b)
@@ -33,7 +41,22 @@ func (c *checker) hidden(s *stream.Sighting, loss *dispatch.Loss) {
 	}
 }
 
-// nameBothMethods rewords the finding of a wrapper that lacks a method on each side.
+// needless returns the blockers that a copy could do without. It has none if some layer needs the bytes.
+func needless(s *stream.Sighting, loss *dispatch.Loss) []dispatch.Blocker {
+	return slices.DeleteFunc(slices.Clone(loss.Blockers), func(b dispatch.Blocker) bool {
+		return loss.Needed || !isCredible(b.Layer) || isInternal(s, b.Layer)
+	})
+}
+
+// nameBothMethods rewords the finding of each wrapper that lacks a method on both sides.
+func (c *checker) nameBothMethods() {
+	for _, f := range c.findings {
+		if f.Check == Hidden {
+			f.nameBothMethods()
+		}
+	}
+}
+
 func (f *Finding) nameBothMethods() {
 	var lacking Directions
 	for _, e := range f.Evidence {

@@ -8,18 +8,23 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
+// Loop is the name of the check.
+const Loop Name = "loop"
+
+func init() {
+	Register(Check{
+		Name:    Loop,
+		Summary: "a Read and Write loop does only what io.Copy would give to the kernel",
+		Default: true,
+		Order:   20,
+
+		eachLoss: (*checker).loop,
+	})
+}
+
 // loop reports a loop that io.Copy would hand to the kernel.
 func (c *checker) loop(s *stream.Sighting, loss *dispatch.Loss) {
-	if s.Op != stream.Loop || loss.Needed || !isCredible(s.Src) && !isCredible(s.Dst) {
-		return
-	}
-	// A loop may be there so that a wrapper's Read or Write is not passed over.
-	skips := c.Go.Simulate(stream.Copy{Dst: s.Dst, Src: s.Src}).Skips
-	if slices.ContainsFunc(skips, func(skip dispatch.Skip) bool { return skipped(skip) != "" }) {
-		return
-	}
-	if s.Module != "" {
-		c.upstream(s, loss, func(wording) string { return "a loop of Read and Write calls stands in for io.Copy" }, nil)
+	if s.Module != "" || !c.isNeedlessLoop(s, loss) {
 		return
 	}
 	does, advice := "does only what io.Copy does", "end its body with zerocopy.Move or, if the size of each Write and the form of each error are of no account, call io.Copy"
@@ -45,4 +50,14 @@ func (c *checker) loop(s *stream.Sighting, loss *dispatch.Loss) {
 		}),
 		Advice: advice,
 	}, Evidence{Sighting: s, Loss: loss})
+}
+
+// isNeedlessLoop reports whether a copy is a loop that io.Copy could stand in for.
+func (c *checker) isNeedlessLoop(s *stream.Sighting, loss *dispatch.Loss) bool {
+	hasCredibleEnd := isCredible(s.Src) || isCredible(s.Dst)
+	if s.Op != stream.Loop || loss.Needed || !hasCredibleEnd {
+		return false
+	}
+	// A loop may be there so that a wrapper's Read or Write is not passed over.
+	return !slices.ContainsFunc(c.Go.Simulate(stream.Copy{Dst: s.Dst, Src: s.Src}).Skips, LeavesUndone)
 }

@@ -7,11 +7,22 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
+// Needed is the name of the check.
+const Needed Name = "needed"
+
+func init() {
+	Register(Check{
+		Name:    Needed,
+		Summary: "a wrapper that may need the bytes costs the kernel path",
+		Order:   120,
+
+		eachCopy: (*checker).appended,
+		eachLoss: (*checker).needed,
+	})
+}
+
 // needed reports the blockers that have a reason to see the bytes.
 func (c *checker) needed(s *stream.Sighting, loss *dispatch.Loss) {
-	if !c.Checks[Needed] {
-		return
-	}
 	if s.Pump.Use.Needed() && s.Module == "" && (isCredible(s.Src) || isCredible(s.Dst)) {
 		c.reportCopy(Cause{at: s.At}, Finding{
 			Check: Needed,
@@ -40,8 +51,11 @@ func (c *checker) needed(s *stream.Sighting, loss *dispatch.Loss) {
 // appended reports a destination whose O_APPEND alone costs the kernel path.
 func (c *checker) appended(s *stream.Sighting) {
 	file := s.Dst.End()
-	if !c.Checks[Needed] || file.Kind != stream.AppendFile || s.Small() || !isCredible(s.Src) || s.Module != "" && file.Made != file.PutOn ||
-		c.Go.Simulate(s.Copy).Outcome != dispatch.UserSpace {
+	isUsersFile := s.Module == "" || file.Made == file.PutOn
+	if file.Kind != stream.AppendFile || !isUsersFile || s.Small() || !isCredible(s.Src) {
+		return
+	}
+	if c.Go.Simulate(s.Copy).Outcome != dispatch.UserSpace {
 		return
 	}
 	plain := s.Copy

@@ -8,6 +8,20 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
+// Possible is the name of the check.
+const Possible Name = "possible"
+
+func init() {
+	Register(Check{
+		Name:    Possible,
+		Summary: "a wrapper that would block a kernel copy leaves for code out of sight",
+		Order:   130,
+
+		eachUndecided: (*checker).undecided,
+		afterCopies:   (*checker).possible,
+	})
+}
+
 // possible reports the wrappers that leave for code out of sight, and would
 // block the likeliest kernel copy there.
 func (c *checker) possible() {

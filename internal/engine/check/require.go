@@ -9,6 +9,20 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
+// Require is the name of the check.
+const Require Name = "require"
+
+func init() {
+	Register(Check{
+		Name:    Require,
+		Summary: "a copy under //zcvet:require is not known to use the kernel",
+		Default: true,
+		Order:   60,
+
+		afterCopies: (*checker).require,
+	})
+}
+
 // A pin is a //zcvet:require and one copy that it covers.
 type pin struct{ directive, copy stream.Site }
 

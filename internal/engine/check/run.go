@@ -16,6 +16,16 @@ type Config struct {
 	AssumeTLS bool
 }
 
+// leavesOut reports whether an option asks for no findings about a copy.
+func (c Config) leavesOut(copying stream.Copy) bool {
+	return c.AssumeTLS && isServed(copying) || c.Proven && openEnds(copying) > 0
+}
+
+// Trusts reports whether a sighting is sure enough to bear a finding about the code around it.
+func (c Config) Trusts(s *stream.Sighting) bool {
+	return isCredible(s.Src) && isCredible(s.Dst) && !c.leavesOut(s.Copy)
+}
+
 // Input is what is known of one package.
 type Input struct {
 	Package   string
@@ -26,6 +36,7 @@ type Input struct {
 	Wrappers  []stream.Escape // its types with a WriteTo or ReadFrom
 	Requires  []stream.Site   // its //zcvet:require directives
 	Malformed []Note          // its other //zcvet: comments that have no effect
+	Source    Source          // nil if its syntax is not at hand
 
 	Ignores Ignores
 	// Below returns what the packages that this one imports have made of a cause.
@@ -84,39 +95,21 @@ func run(config Config, in *Input) *checker {
 	slices.SortStableFunc(sightings, func(a, b *stream.Sighting) int {
 		return cmp.Or(cmp.Compare(doubts(a), doubts(b)), compareSites(a.Local, b.Local))
 	})
+	on := slices.DeleteFunc(All(), func(one Check) bool { return !c.Checks[one.Name] })
 	for _, s := range sightings {
-		if s.Trial || c.AssumeTLS && isServed(s.Copy) || c.Proven && openEnds(s.Copy) > 0 {
-			continue
-		}
-		if s.Undecided {
-			c.undecided(s)
-			continue
-		}
-		c.bypass(s)
-		if isForCallers(s.Src) || isForCallers(s.Dst) {
-			c.undecided(s)
-			continue
-		}
-		c.appended(s)
-		if loss := c.loss(s); loss != nil {
-			c.loop(s, loss)
-			c.chunked(s, loss)
-			c.hidden(s, loss)
-			c.needed(s, loss)
+		if !s.Trial && !c.leavesOut(s.Copy) {
+			c.checkCopy(on, s)
 		}
 	}
-	c.faultyMethods()
-	c.possible()
-	c.require()
-	for _, note := range in.Malformed {
-		if c.Checks[Directive] {
-			c.findings = append(c.findings, &Finding{Check: Directive, At: note.At, Message: note.Message})
+	for _, one := range on {
+		if one.afterCopies != nil {
+			one.afterCopies(c)
+		}
+		if one.FromSource != nil && in.Source != nil {
+			c.addOwn(one.FromSource(config, in.Source))
 		}
 	}
 	for _, f := range c.findings {
-		if f.Check == Hidden {
-			f.nameBothMethods()
-		}
 		f.Message = Fit(f.Message)
 	}
 	slices.SortStableFunc(c.findings, func(a, b *Finding) int {
@@ -125,8 +118,37 @@ func run(config Config, in *Input) *checker {
 	return c
 }
 
+// checkCopy shows one sighting to the checks that are on.
+func (c *checker) checkCopy(on []Check, s *stream.Sighting) {
+	isDoubtful := s.Undecided || isForCallers(s.Src) || isForCallers(s.Dst)
+	var loss *dispatch.Loss
+	if !isDoubtful {
+		loss = c.loss(s)
+	}
+	for _, one := range on {
+		if one.eachCopy != nil && !s.Undecided {
+			one.eachCopy(c, s)
+		}
+		if one.eachLoss != nil && loss != nil {
+			one.eachLoss(c, s, loss)
+		}
+		if one.eachUndecided != nil && isDoubtful {
+			one.eachUndecided(c, s)
+		}
+	}
+}
+
 func compareSites(a, b stream.Site) int {
 	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Offset, b.Offset))
+}
+
+// addOwn adds findings that no other package can see, unless a directive accepts them.
+func (c *checker) addOwn(findings []Finding) {
+	for _, f := range findings {
+		if !c.isAccepted(f, Evidence{}) {
+			c.findings = append(c.findings, &f)
+		}
+	}
 }
 
 // report adds f, unless its cause has a finding or a directive accepts it.
@@ -134,7 +156,7 @@ func (c *checker) report(key Cause, f Finding) { c.reportCopy(key, f, Evidence{}
 
 // reportCopy is report for a finding about a copy, which it adds to the cause's evidence.
 func (c *checker) reportCopy(key Cause, f Finding, e Evidence) {
-	if !c.Checks[f.Check] || !f.At.IsValid() {
+	if !f.At.IsValid() {
 		return
 	}
 	key.check, f.Key, f.Wrapper = f.Check, key.what, cmp.Or(f.Wrapper, e.Blocker.Layer)

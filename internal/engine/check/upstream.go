@@ -9,6 +9,20 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
+// Upstream is the name of the check.
+const Upstream Name = "upstream"
+
+func init() {
+	Register(Check{
+		Name:    Upstream,
+		Summary: "a dependency loses the kernel path for a file that it is handed",
+		Default: true,
+		Order:   30,
+
+		eachLoss: (*checker).upstream,
+	})
+}
+
 // isUpstream reports whether a dependency both puts on a layer and makes the copy, within one call.
 func isUpstream(s *stream.Sighting, layer *stream.Stream) bool {
 	if s.Module == "" || layer.Home == layer.Made && layer.Made.IsValid() {
@@ -17,9 +31,20 @@ func isUpstream(s *stream.Sighting, layer *stream.Stream) bool {
 	return !layer.Home.IsValid() || layer.Home == s.Home || !layer.PutOn.IsValid() && layer.Made.Package == s.At.Package
 }
 
-// upstream reports the call that hands a file to a dependency that then loses
-// the kernel path. The user can only go round it, so once in a package is enough.
-func (c *checker) upstream(s *stream.Sighting, loss *dispatch.Loss, why func(wording) string, layer *stream.Stream) {
+// upstream reports the call that hands a file to a dependency whose own loop or wrapper then loses the kernel path.
+func (c *checker) upstream(s *stream.Sighting, loss *dispatch.Loss) {
+	if s.Module != "" && c.isNeedlessLoop(s, loss) {
+		c.reportUpstream(s, loss, func(wording) string { return "a loop of Read and Write calls stands in for io.Copy" }, nil)
+	}
+	for _, b := range needless(s, loss) {
+		if isUpstream(s, b.Layer) {
+			c.reportUpstream(s, loss, func(w wording) string { return w.fault(s.Copy, b) }, b.Layer)
+		}
+	}
+}
+
+// reportUpstream reports a cause once in a package, since the user can only go round it.
+func (c *checker) reportUpstream(s *stream.Sighting, loss *dispatch.Loss, why func(wording) string, layer *stream.Stream) {
 	if !s.Handed || !s.Src.End().Kind.IsFile() && !slices.Equal(s.Src.End().Kinds, []stream.Kind{stream.File}) {
 		return
 	}

@@ -11,10 +11,19 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/known"
 )
 
+func init() {
+	register((*checker).blocking, check.Check{
+		Name:    "blocking",
+		Summary: "File and Fd put a socket into blocking mode, where its deadlines do not work",
+		Default: true,
+		Order:   90,
+	})
+}
+
 // blocking reports Fd on the file of a socket. The two share one mode, which Fd
 // sets to blocking: os/file_unix.go net_newUnixFile.
 func (c *checker) blocking() {
-	if !c.Checks[check.Blocking] || len(c.calls("File")) == 0 {
+	if len(c.calls("File")) == 0 {
 		return
 	}
 	for _, fd := range c.calls("Fd") {
@@ -43,12 +52,12 @@ func (c *checker) blocking() {
 
 // reportBlocking reports the first place that makes a duplicate blocking, unless the program sets the mode itself.
 func (c *checker) reportBlocking(dup *ast.CallExpr, at ast.Node, culprit, advice string) {
-	isReported := slices.ContainsFunc(c.findings, func(f Finding) bool { return f.Check == check.Blocking && f.Related[0].Pos == dup.Pos() })
+	isReported := slices.ContainsFunc(c.findings, func(f check.Finding) bool { return f.Related[0].At == c.site(dup) })
 	if isReported || c.setsModeNear(c.enclosing(dup)) {
 		return
 	}
-	c.report(Finding{
-		Check: check.Blocking, At: at, Related: note(dup, "the file shares its mode with the socket"),
+	c.report(check.Finding{
+		At: c.site(at), Related: c.note(dup, "the file shares its mode with the socket"),
 		Message: fmt.Sprintf("%s puts the socket behind %s into blocking mode, so its deadlines and Close no longer interrupt a call",
 			culprit, types.ExprString(c.strip(c.receiver(dup)))),
 		Advice: advice,

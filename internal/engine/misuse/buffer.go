@@ -7,32 +7,39 @@ import (
 	"go/types"
 	"slices"
 
-	"golang.org/x/tools/go/analysis"
-
 	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/engine/dispatch"
 	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
+func init() {
+	register((*checker).buffer, check.Check{
+		Name:    "buffer",
+		Summary: "the buffer of io.CopyBuffer is empty, or is dropped for a smaller one",
+		Default: true,
+		Order:   100,
+	})
+}
+
 // buffer reports an io.CopyBuffer that panics on its buffer, or gains nothing from it.
 func (c *checker) buffer() {
 	for _, call := range c.calls("CopyBuffer") {
-		if !c.Checks[check.Buffer] || c.model(call) != known.CopyBuffer || len(call.Args) != 3 {
+		if c.model(call) != known.CopyBuffer || len(call.Args) != 3 {
 			continue
 		}
 		buf := call.Args[2]
 		switch size := c.length(buf, 0); {
 		case size.n == 0:
-			c.report(Finding{
-				Check: check.Buffer, At: buf, Related: note(size.at, "the length is zero here"), Fix: c.fullLength(buf, size.at),
-				Message: fmt.Sprintf("the buffer has length zero (%s), so io.CopyBuffer panics", c.where(size.at)),
+			c.report(check.Finding{
+				At: c.site(buf), Related: c.note(size.at, "the length is zero here"), Correction: c.fullLength(buf, size.at),
+				Message: fmt.Sprintf("the buffer has length zero (%s), so io.CopyBuffer panics", c.site(size.at)),
 				Advice:  "give it a length, not only a capacity",
 			})
 		case size.n > known.DefaultBuffer:
 			if side, ok := c.dropsBuffer(c.Copies[call.End()]); ok {
-				c.report(Finding{
-					Check: check.Buffer, At: buf,
+				c.report(check.Finding{
+					At: c.site(buf),
 					Message: fmt.Sprintf("io.CopyBuffer does not use this buffer of %d KiB: the %s method of %s takes over, finds no kernel path, and makes one of 32 KiB",
 						size.n>>10, side.Transfer(), c.Copies[call.End()][0].On(side).Name),
 					Advice: "hide that method, as with " + [...]string{"struct{ io.Reader }{src}", "struct{ io.Writer }{dst}"}[side],
@@ -197,8 +204,8 @@ func (c *checker) makers(pool ast.Expr) []ast.Expr {
 }
 
 // fullLength returns the fix that gives a buffer its whole capacity, at the call alone: others may append to it.
-func (c *checker) fullLength(buf, emptied ast.Expr) *analysis.SuggestedFix {
-	edit := analysis.TextEdit{Pos: buf.Pos(), End: buf.End()}
+func (c *checker) fullLength(buf, emptied ast.Expr) *check.Correction {
+	edit := check.Edit{At: c.site(buf)}
 	made, isMade := emptied.(*ast.CallExpr)
 	_, isVariable := buf.(*ast.Ident)
 	star, isDeref := buf.(*ast.StarExpr)
@@ -206,17 +213,17 @@ func (c *checker) fullLength(buf, emptied ast.Expr) *analysis.SuggestedFix {
 	case !isMade || len(made.Args) != 3 || c.isZero(made.Args[2]):
 		return nil
 	case buf == emptied:
-		edit.Pos, edit.End = made.Args[1].Pos(), made.Args[2].Pos()
+		edit.At = c.Site(made.Args[1].Pos(), made.Args[2].Pos())
 	case c.hides("cap", buf):
 		return nil
 	case isVariable:
-		edit.NewText = fmt.Appendf(nil, "%s[:cap(%[1]s)]", text)
+		edit.Text = fmt.Sprintf("%s[:cap(%[1]s)]", text)
 	case isDeref && isLocal(c.object(star.X)):
-		edit.NewText = fmt.Appendf(nil, "(%s)[:cap(%[1]s)]", text)
+		edit.Text = fmt.Sprintf("(%s)[:cap(%[1]s)]", text)
 	default:
 		return nil
 	}
-	return &analysis.SuggestedFix{Message: "Use the buffer's whole capacity", TextEdits: []analysis.TextEdit{edit}}
+	return &check.Correction{Title: "Use the buffer's whole capacity", Edits: []check.Edit{edit}}
 }
 
 // hides reports whether a built-in name means something else at n.

@@ -11,21 +11,26 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/known"
 )
 
+func init() {
+	register((*checker).hijack, check.Check{
+		Name:    "hijack",
+		Summary: "a copy from a hijacked connection drops what the server has read ahead",
+		Order:   150,
+	})
+}
+
 // hijack reports a copy from a hijacked connection whose buffered reader is never looked at.
 func (c *checker) hijack() {
-	if !c.Checks[check.Hijack] {
-		return
-	}
 	for _, call := range c.calls("Hijack") {
 		results, ok := c.Info.TypeOf(call).(*types.Tuple)
 		if !ok || results.Len() != 3 || results.At(1).Type().String() != "*bufio.ReadWriter" || c.result(call, 1) == nil {
 			continue
 		}
 		if copying := c.copyFrom(c.object(c.result(call, 0)), 0); copying != nil && c.isNeverRead(c.result(call, 1)) {
-			c.report(Finding{
-				Check: check.Hijack, At: call, Related: note(copying, "the copy reads the connection itself"),
+			c.report(check.Finding{
+				At: c.site(call), Related: c.note(copying, "the copy reads the connection itself"),
 				Message: fmt.Sprintf("the bytes that the server has read ahead stay in Hijack's buffer, and %s (%s) never sees them",
-					types.ExprString(copying.Fun), c.where(copying)),
+					types.ExprString(copying.Fun), c.site(copying)),
 				Advice: "first send the buffer's Reader.Buffered() bytes, with io.CopyN",
 			})
 		}

@@ -17,16 +17,12 @@
 package misuse
 
 import (
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
-	"path/filepath"
-	"slices"
-
-	"golang.org/x/tools/go/analysis"
 
 	"github.com/zcvet/zcvet/internal/engine/check"
+	"github.com/zcvet/zcvet/internal/engine/load"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
@@ -35,19 +31,29 @@ type Package struct {
 	Fset  *token.FileSet
 	Files []*ast.File // without tests
 	Info  *types.Info
+	Site  func(pos, end token.Pos) stream.Site
 
 	// Copies holds the sightings of each call that copies, by where the call ends.
 	Copies map[token.Pos][]*stream.Sighting
 }
 
-// A Finding is one fault.
-type Finding struct {
-	Check   check.Name
-	At      ast.Node
-	Message string
-	Advice  string                 // a clause on what to do by hand
-	Fix     *analysis.SuggestedFix // it changes what the program does, which is its purpose
-	Related []analysis.RelatedInformation
+// A Source is a package's syntax, as the checks take it. It is the [check.Source] of that package.
+type Source struct {
+	index  *index
+	Faults []*load.Fault // so far; a check that has one gives no findings
+}
+
+// Read returns the source of a package. After a fault it is that of an empty one.
+func Read(pkg *Package) *Source {
+	s := &Source{index: newIndex(&Package{Fset: pkg.Fset, Info: pkg.Info})}
+	s.guard(func() { s.index = newIndex(pkg) })
+	return s
+}
+
+func (s *Source) guard(work func()) {
+	if fault := load.Guard(token.NoPos, work); fault != nil {
+		s.Faults = append(s.Faults, fault)
+	}
 }
 
 // A Call is an explicit call of sendfile, splice or copy_file_range.
@@ -57,46 +63,47 @@ type Call struct {
 	Source, Destination string // the descriptors, as they are written
 }
 
-// A checker gathers the findings of one package.
+// Calls returns the package's explicit calls.
+func (s *Source) Calls() (all []Call) {
+	s.guard(func() {
+		for _, t := range s.index.transfers() {
+			all = append(all, Call{t.call, types.ExprString(t.call.Fun), t.name, types.ExprString(t.in), types.ExprString(t.out)})
+		}
+	})
+	return all
+}
+
+// A checker gathers the findings of one check in one package.
 type checker struct {
 	check.Config
 	*index
-	findings []Finding
+	name     check.Name
+	findings []check.Finding
 	pools    map[types.Object]length
 }
 
-// Run returns the findings of a package, and its explicit calls.
-func Run(config check.Config, pkg *Package) ([]Finding, []Call) {
-	c := &checker{Config: config, index: newIndex(pkg), pools: map[types.Object]length{}}
-	var calls []Call
-	for _, call := range c.calls("Sendfile", "Splice", "CopyFileRange", "Syscall6", "RawSyscall6") {
-		if t := c.transfer(call); t != nil {
-			calls = append(calls, Call{call, types.ExprString(call.Fun), t.name, types.ExprString(t.in), types.ExprString(t.out)})
-			c.syscall(t)
-			c.overwriteAfterCall(t)
-		}
+// register adds a check, whose findings are those that look reports.
+func register(look func(*checker), added check.Check) {
+	added.FromSource = func(config check.Config, from check.Source) (findings []check.Finding) {
+		source := from.(*Source)
+		source.index.spent = 0 // so that no check's findings depend on which others are on
+		c := &checker{Config: config, index: source.index, name: added.Name, pools: map[types.Object]length{}}
+		source.guard(func() {
+			look(c)
+			findings = c.findings
+		})
+		return findings
 	}
-	c.overwriteAfterCopies()
-	c.blocking()
-	c.buffer()
-	c.readAll()
-	c.hijack()
-	return c.findings, calls
+	check.Register(added)
 }
 
-// report adds f, unless it is there already.
-func (c *checker) report(f Finding) {
-	if !slices.ContainsFunc(c.findings, func(g Finding) bool { return g.At == f.At && g.Message == f.Message }) {
-		c.findings = append(c.findings, f)
-	}
+func (c *checker) report(f check.Finding) {
+	f.Check = c.name
+	c.findings = append(c.findings, f)
 }
 
-// where returns the short form of a position that messages use, such as "files.go:41".
-func (c *checker) where(n ast.Node) string {
-	p := c.Fset.Position(n.Pos())
-	return fmt.Sprintf("%s:%d", filepath.Base(p.Filename), p.Line)
-}
+func (c *checker) site(n ast.Node) stream.Site { return c.Site(n.Pos(), n.End()) }
 
-func note(n ast.Node, message string) []analysis.RelatedInformation {
-	return []analysis.RelatedInformation{{Pos: n.Pos(), End: n.End(), Message: message}}
+func (c *checker) note(n ast.Node, message string) []check.Note {
+	return []check.Note{{At: c.site(n), Message: message}}
 }

@@ -11,15 +11,28 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
-func (c *checker) mayOverwrite() bool {
-	return c.Checks[check.Overwrite] && len(c.calls("WriteAt", "Seek")) > 0
+func init() {
+	register((*checker).overwrites, check.Check{
+		Name:    "overwrite",
+		Summary: "a file is written again while a socket may still refer to its pages",
+		Default: true,
+		Order:   110,
+	})
+}
+
+// overwrites looks at each call that makes a sendfile, if the package has any way to write to a file's start.
+func (c *checker) overwrites() {
+	if len(c.calls("WriteAt", "Seek")) == 0 {
+		return
+	}
+	for _, t := range c.transfers() {
+		c.overwriteAfterCall(t)
+	}
+	c.overwriteAfterCopies()
 }
 
 // overwriteAfterCopies looks at each call that the standard library turns into sendfile.
 func (c *checker) overwriteAfterCopies() {
-	if !c.mayOverwrite() {
-		return
-	}
 	for call := range c.allCalls {
 		copies := c.Copies[call.End()]
 		if slices.ContainsFunc(copies, c.Trusts) && !slices.ContainsFunc(copies, func(s *stream.Sighting) bool {
@@ -39,7 +52,7 @@ func (c *checker) overwriteAfterCopies() {
 // overwriteAfterCall looks at an explicit sendfile to a socket, from the file's own offset or from zero.
 func (c *checker) overwriteAfterCall(t *transfer) {
 	file := c.fileOf(t.in)
-	if !c.mayOverwrite() || t.role != known.Sendfile || file == nil || t.inOffset != nil && !c.startsAtZero(t.inOffset) {
+	if t.role != known.Sendfile || file == nil || t.inOffset != nil && !c.startsAtZero(t.inOffset) {
 		return
 	}
 	if _, conn := c.lender(t.out, 0); c.isSocket(conn) {
@@ -92,10 +105,10 @@ func (c *checker) overwrite(send *ast.CallExpr, ends []ast.Expr) {
 				p.flags.rewound = rewinds(call)
 				return p.flags.rewound
 			case role == known.WriteAt && e.values[len(e.values)-1].is(0), p.flags.rewound && (role == known.Write || c.isCopy(call)):
-				c.report(Finding{
-					Check: check.Overwrite, At: call, Related: note(send, "the file is sent here"),
+				c.report(check.Finding{
+					At: c.site(call), Related: c.note(send, "the file is sent here"),
 					Message: fmt.Sprintf("the file is written again after %s (%s) gave it to sendfile; "+
-						"the socket still refers to its pages, so the peer may get the new bytes", types.ExprString(send.Fun), c.where(send)),
+						"the socket still refers to its pages, so the peer may get the new bytes", types.ExprString(send.Fun), c.site(send)),
 					Advice: "use a new file each time, or truncate it to zero first",
 				})
 				return false

@@ -9,21 +9,26 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/known"
 )
 
+func init() {
+	register((*checker).readAll, check.Check{
+		Name:    "readall",
+		Summary: "a file is read whole, only to be written to a file or socket",
+		Order:   140,
+	})
+}
+
 // readAll reports a file whose content is read into a variable that is only measured, and written once.
 func (c *checker) readAll() {
-	if !c.Checks[check.ReadAll] {
-		return
-	}
 	for _, read := range c.calls("ReadFile", "ReadAll") {
 		role := c.role(read)
 		if role != known.ReadFile && (role != known.ReadAll || !isFile(c.Info.TypeOf(read.Args[0]))) {
 			continue
 		}
 		if write := c.onlyWrite(read); write != nil {
-			c.report(Finding{
-				Check: check.ReadAll, At: read, Related: note(write, "the content is written here"),
+			c.report(check.Finding{
+				At: c.site(read), Related: c.note(write, "the content is written here"),
 				Message: fmt.Sprintf("%s holds the whole file in memory, only for %s (%s) to write it out",
-					types.ExprString(read.Fun), types.ExprString(write.Fun), c.where(write)),
+					types.ExprString(read.Fun), types.ExprString(write.Fun), c.site(write)),
 				Advice: "open the file and use io.Copy, or http.ServeContent for a reply",
 			})
 		}

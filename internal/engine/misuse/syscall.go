@@ -9,24 +9,34 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/analysis"
-
 	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/engine/known"
 )
 
+func init() {
+	register((*checker).syscalls, check.Check{
+		Name:    "syscall",
+		Summary: "a call of sendfile, splice or copy_file_range mishandles one of its results",
+		Default: true,
+		Order:   80,
+	})
+}
+
+func (c *checker) syscalls() {
+	for _, t := range c.transfers() {
+		c.syscall(t)
+	}
+}
+
 // syscall supposes each result that the manual allows a transfer, and reports those that the code gets wrong.
 func (c *checker) syscall(t *transfer) {
-	if !c.Checks[check.Syscall] {
-		return
-	}
 	chains := c.chains(t.call)
 	report := func(ch chain, at ast.Node, message, advice string) {
-		f := Finding{Check: check.Syscall, At: at, Message: fmt.Sprintf(message, t.name), Advice: advice}
+		f := check.Finding{At: c.site(at), Message: fmt.Sprintf(message, t.name), Advice: advice}
 		if at != t.call {
-			f.Related = note(t.call, "the count comes from here")
+			f.Related = c.note(t.call, "the count comes from here")
 		} else if len(ch) > 1 {
-			f.Related = note(ch[len(ch)-2].node, "the result comes back to this call")
+			f.Related = c.note(ch[len(ch)-2].node, "the result comes back to this call")
 		}
 		c.report(f)
 	}
@@ -188,13 +198,13 @@ func (c *checker) movesTwice(t *transfer, ch chain) {
 	p.explore(results, func(p *path, e event) bool {
 		i := slices.Index(offsets, e.place)
 		if e.kind == stored && e.value.kind == movedTwice && i >= 0 {
-			f := Finding{
-				Check: check.Syscall, At: e.node, Related: note(t.call, t.name+" advances the offset here"),
-				Message: fmt.Sprintf("%s (%s) has already advanced this offset, so adding the count skips as many bytes again", t.name, c.where(t.call)),
+			f := check.Finding{
+				At: c.site(e.node), Related: c.note(t.call, t.name+" advances the offset here"),
+				Message: fmt.Sprintf("%s (%s) has already advanced this offset, so adding the count skips as many bytes again", t.name, c.site(t.call)),
 				Advice:  "leave the offset to the kernel, or pass the address of a copy",
 			}
 			if len(t.offsets) == 1 && within(e.node, c.enclosing(t.call)) {
-				f.Fix = c.passCopy(t.call, t.offsets[i])
+				f.Correction = c.passCopy(t.call, t.offsets[i])
 			}
 			c.report(f)
 		}
@@ -206,7 +216,7 @@ func (c *checker) movesTwice(t *transfer, ch chain) {
 
 // passCopy returns the fix that gives the kernel a copy of an offset. Unlike
 // dropping the addition, that is also right on systems that leave the offset alone.
-func (c *checker) passCopy(call *ast.CallExpr, offset ast.Expr) *analysis.SuggestedFix {
+func (c *checker) passCopy(call *ast.CallExpr, offset ast.Expr) *check.Correction {
 	const name = "kernelOffset"
 	addr, isAddr := offset.(*ast.UnaryExpr)
 	stmt, isAssign := c.parent(call).(*ast.AssignStmt)
@@ -227,9 +237,9 @@ func (c *checker) passCopy(call *ast.CallExpr, offset ast.Expr) *analysis.Sugges
 		}
 	}
 	indent := strings.Repeat("\t", c.Fset.PositionFor(stmt.Pos(), false).Column-1)
-	return &analysis.SuggestedFix{Message: "Pass a copy of the offset", TextEdits: []analysis.TextEdit{
-		{Pos: stmt.Pos(), End: stmt.Pos(), NewText: fmt.Appendf(nil, "%s := %s\n%s", name, types.ExprString(addr.X), indent)},
-		{Pos: addr.X.Pos(), End: addr.X.End(), NewText: []byte(name)},
+	return &check.Correction{Title: "Pass a copy of the offset", Edits: []check.Edit{
+		{At: c.Site(stmt.Pos(), stmt.Pos()), Text: fmt.Sprintf("%s := %s\n%s", name, types.ExprString(addr.X), indent)},
+		{At: c.site(addr.X), Text: name},
 	}}
 }
 

@@ -22,6 +22,16 @@ type transfer struct {
 	results        int        // the count is the first, and the error the last
 }
 
+// transfers returns those of the package.
+func (x *index) transfers() (all []*transfer) {
+	for _, call := range x.calls("Sendfile", "Splice", "CopyFileRange", "Syscall6", "RawSyscall6") {
+		if t := x.transfer(call); t != nil {
+			all = append(all, t)
+		}
+	}
+	return all
+}
+
 // transfer returns nil for any other call, and on other systems than Linux, where sendfile has other rules.
 func (x *index) transfer(call *ast.CallExpr) *transfer {
 	t, args := &transfer{call: call, role: x.role(call), results: 2}, call.Args
