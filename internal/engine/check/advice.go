@@ -60,7 +60,7 @@ func ownAdvice(c stream.Copy, b dispatch.Blocker) string {
 	case layer.Use == stream.Prefixes:
 		method += " that returns nil while bytes are buffered"
 	case layer.Use == stream.Rarely:
-		method += " that returns the stream beneath only " + layer.Unless
+		method += " that returns the stream beneath only " + occasion(layer)
 	case layer.Use == stream.Sometimes:
 		method += " that returns nil while the bytes are needed"
 	}

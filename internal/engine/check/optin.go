@@ -93,9 +93,9 @@ func undoneFor(layer *stream.Layer, m *stream.Method, isLimited bool) string {
 	if m == layer.OptIn {
 		use = layer.UseUnder(m)
 	}
-	hasQuota := layer.Bounded || layer.Why == stream.BoundsEachCall
+	hasQuota := layer.Bounded || layer.Trims
 	isSometimes := use == stream.Sometimes || use == stream.Rarely && layer.Unless != stream.AfterFirstCall
-	paces := use == stream.Controls && layer.Why != stream.BoundsEachCall
+	paces := use == stream.Controls && !layer.Trims
 	switch {
 	case m.Declines: // its author has said when the bytes are needed
 	case use == stream.Needs, (isSometimes || paces) && !m.Waits:

@@ -27,7 +27,10 @@ func init() {
 func (c *checker) possible() {
 	for _, e := range c.Escapes {
 		imagined, loss := c.likeliestLoss(e)
-		if loss == nil || c.AssumeTLS && isServed(imagined.Copy) || c.Proven && isOpen(e.Stream) || needsBytes(e) {
+		if loss == nil || needsBytes(e) {
+			continue
+		}
+		if isLeftOut := c.AssumeTLS && isServed(imagined.Copy) || c.Proven && isOpen(e.Stream); isLeftOut {
 			continue
 		}
 		for _, b := range loss.Blockers {
@@ -92,10 +95,13 @@ func (c *checker) undecided(s *stream.Sighting) {
 // hasBetterVariant reports whether the wrapper is one of a family, built on one
 // Read or Write, from which a constructor picks by what the inner stream can do.
 func (c *checker) hasBetterVariant(side stream.Side, w *stream.Stream) bool {
-	return w.Layer != nil && w.Layer.Basis != "" && slices.ContainsFunc(c.Escapes, func(e stream.Escape) bool {
+	if w.Layer == nil || w.Layer.Basis == "" || w.Layer.Transfer != nil {
+		return false
+	}
+	return slices.ContainsFunc(c.Escapes, func(e stream.Escape) bool {
 		other := e.Stream
-		return e.Side == side && other.Layer != nil && other.Layer.Transfer != nil && w.Layer.Transfer == nil &&
-			other.Layer.Basis == w.Layer.Basis && other.Made.File == w.Made.File
+		isOfFamily := other.Layer != nil && other.Layer.Basis == w.Layer.Basis && other.Made.File == w.Made.File
+		return e.Side == side && isOfFamily && other.Layer.Transfer != nil
 	})
 }
 

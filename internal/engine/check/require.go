@@ -214,8 +214,9 @@ func (c *checker) failures(s *stream.Sighting, directive, entry stream.Site, got
 	}
 	for _, b := range loss.Blockers {
 		at, owner := b.Layer.Home, b.Layer.Home
-		// The entry stands for its package's only wrapper, and for any that is put on in that very line.
-		if put := b.Layer.PutOn; !at.IsValid() || at.Package == entry.Package && own == 1 || put != entry && lineOf(put) == lineOf(entry) {
+		isOnlyOneOfPackage := at.Package == entry.Package && own == 1
+		isPutOnInThatLine := b.Layer.PutOn != entry && lineOf(b.Layer.PutOn) == lineOf(entry)
+		if !at.IsValid() || isOnlyOneOfPackage || isPutOnInThatLine { // the entry stands for it
 			if at = entry; !alone || !owner.IsValid() {
 				owner = entry
 			}

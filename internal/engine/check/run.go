@@ -225,10 +225,14 @@ func (c *checker) settle(key Cause) *Settled {
 // loss returns what a copy loses, if that is worth a finding. It has no
 // blockers if a loop or a missing length is all that is wrong.
 func (c *checker) loss(s *stream.Sighting) *dispatch.Loss {
-	isMask := func(part *stream.Stream) bool {
-		return part.Layer != nil && part.Layer.Mask && (s.OwnBuffer || s.InTransfer || part.Made.Func == s.At.Func && c.isOnPurpose(s))
+	isMeantToHide := func(part *stream.Stream) bool {
+		if part.Layer == nil || !part.Layer.Mask {
+			return false
+		}
+		isMadeBesideCopy := part.Made.Func == s.At.Func
+		return s.OwnBuffer || s.InTransfer || isMadeBesideCopy && c.isOnPurpose(s)
 	}
-	if s.Small() || s.Src.Find(isMask) != nil || s.Dst.Find(isMask) != nil {
+	if s.Small() || s.Src.Find(isMeantToHide) != nil || s.Dst.Find(isMeantToHide) != nil {
 		return nil
 	}
 	asCopy := s.Copy
@@ -253,10 +257,12 @@ func (c *checker) loss(s *stream.Sighting) *dispatch.Loss {
 func (c *checker) isOnPurpose(s *stream.Sighting) bool {
 	same := func(bare, hidden *stream.Stream) bool { return bare.Inner == nil && bare.Made == hidden.End().Made }
 	if c.bare == nil {
-		c.bare = slices.DeleteFunc(append([]*stream.Sighting{}, c.Sightings...), func(one *stream.Sighting) bool { return one.Src.Inner != nil || one.Dst.Inner != nil })
+		isWrapped := func(one *stream.Sighting) bool { return one.Src.Inner != nil || one.Dst.Inner != nil }
+		c.bare = slices.DeleteFunc(append([]*stream.Sighting{}, c.Sightings...), isWrapped)
 	}
 	return slices.ContainsFunc(c.bare, func(other *stream.Sighting) bool {
-		return other.At.Package == s.At.Package && other.At.Func == s.At.Func && other.At != s.At && same(other.Src, s.Src) && same(other.Dst, s.Dst)
+		isSibling := other.At.Package == s.At.Package && other.At.Func == s.At.Func && other.At != s.At
+		return isSibling && same(other.Src, s.Src) && same(other.Dst, s.Dst)
 	})
 }
 

@@ -69,5 +69,6 @@ func (c *checker) reportUpstream(s *stream.Sighting, loss *dispatch.Loss, why fu
 // isInternal reports whether only the graph joins a dependency's copy and a wrapper that never leaves it.
 // A library with its own server has many such pairs, of which a program turns on few. An HTTP handler's are sure.
 func isInternal(s *stream.Sighting, layer *stream.Stream) bool {
-	return (layer.Internal || s.Src.Internal) && s.Module != "" && !isServed(s.Copy) && strings.HasPrefix(layer.Made.Package+"/", s.Module+"/")
+	isOfSameDependency := s.Module != "" && strings.HasPrefix(layer.Made.Package+"/", s.Module+"/")
+	return (layer.Internal || s.Src.Internal) && isOfSameDependency && !isServed(s.Copy)
 }

@@ -152,7 +152,19 @@ func rarely(s *stream.Stream) []string {
 	if s.Layer == nil || s.Layer.Use != stream.Rarely {
 		return nil
 	}
-	return []string{"it only passes calls on " + s.Layer.Unless}
+	return []string{"it only passes calls on " + occasion(s.Layer)}
+}
+
+// occasion says when a layer that rarely needs the bytes does not.
+func occasion(layer *stream.Layer) string {
+	switch layer.Unless {
+	case stream.AfterFirstCall:
+		return "after its first call"
+	case stream.ForSomeReplies:
+		return "for the replies that it leaves alone"
+	default:
+		return "while " + layer.Setting + " is unset"
+	}
 }
 
 // others names what else must be mended before the kernel path is back.

@@ -54,7 +54,8 @@ func parsePattern(fn ir.Ref, f known.Func, args []interp.Value) pattern {
 		path = path[slash:] // after a host
 	}
 	path, whole := strings.CutSuffix(path, "{$}")
-	p.path, p.wild, p.exact = path, a.Inexact, !a.Inexact && !p.mounts && (whole || router != nil || !strings.HasSuffix(path, "/"))
+	takesSubtree := p.mounts || router == nil && !whole && strings.HasSuffix(path, "/")
+	p.path, p.wild, p.exact = path, a.Inexact, !a.Inexact && !takesSubtree
 	if wildcard := strings.IndexAny(path, "{:*"); wildcard >= 0 {
 		// A wildcard such as {name} takes one segment. Those with a colon, a star or dots may take more.
 		if rest := path[wildcard:]; p.exact && !strings.ContainsAny(rest, ":*.") {
@@ -133,6 +134,12 @@ const (
 
 // answer answers q for the requests that match p and none of the more specific siblings.
 func (p pattern) answer(q question, siblings func(func(pattern) bool) bool) answer {
+	takesEveryPath := (p.path == "" || p.path == "/") && !p.exact
+	takesItFirst := func(other pattern) bool {
+		isCloser := len(other.path) > len(p.path) && other.matches(q.text)
+		takesAllAskedFor := q.kind == known.PathIs || !other.exact
+		return isCloser && takesAllAskedFor && (other.method == "" || other.method == p.method)
+	}
 	switch {
 	case q.kind == known.MethodIs && p.method == q.text:
 		return yes
@@ -142,16 +149,13 @@ func (p pattern) answer(q question, siblings func(func(pattern) bool) bool) answ
 		return either
 	case q.kind == known.MethodIs || p.unknown:
 		return unsettled
-	case q.kind == known.PathTest && (p.path == "" || p.path == "/") && !p.exact && !siblings(func(other pattern) bool { return other != p }):
+	case q.kind == known.PathTest && takesEveryPath && !siblings(func(other pattern) bool { return other != p }):
 		return either
 	case q.kind == known.PathTest:
 		return unsettled
 	case q.kind == known.PathStarts && strings.HasPrefix(p.path, q.text), p.exact && p.path == q.text:
 		return yes
-	case !p.matches(q.text), siblings(func(other pattern) bool {
-		return len(other.path) > len(p.path) && other.matches(q.text) && (q.kind == known.PathIs || !other.exact) &&
-			(other.method == "" || other.method == p.method)
-	}):
+	case !p.matches(q.text), siblings(takesItFirst):
 		return no
 	}
 	return either

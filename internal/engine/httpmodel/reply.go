@@ -114,7 +114,9 @@ func (h *Model) mayBeReply(a *interp.Atom) bool {
 
 // mayLeadToReply reports whether code that is given a may get at the reply.
 func (h *Model) mayLeadToReply(a *interp.Atom) bool {
-	return !h.atHand && (a.Kind > interp.Text && a.Kind != interp.Info || a.Given || a.Cell != nil) || h.mayBeReply(a)
+	isScalar := a.Kind <= interp.Text || a.Kind == interp.Info
+	mayHoldMore := !isScalar || a.Given || a.Cell != nil
+	return !h.atHand && mayHoldMore || h.mayBeReply(a)
 }
 
 // Wrote notes a write to v, which sends the header if v is a ResponseWriter.
@@ -213,13 +215,14 @@ func (h *Model) setHeader(site *interp.Site, how known.Model, header, key, value
 			if own && (mayDelete || how != known.DelHeader && mayUnframe(key, name, value)) {
 				h.doubtFraming(path)
 			}
+			rulesOutLength := name == "Transfer-Encoding" || strings.HasPrefix(name, "Trailer")
 			switch {
 			case how == known.DelHeader && name == "Content-Length" && own:
 				r.length, r.tried = h.Conds.AndNot(r.length, path), r.tried.except(h.Conds, path)
 			case how == known.DelHeader:
 			case name == "Transfer-Encoding" && own && value.Only() == h.Text("chunked"):
 				h.markChunked(path)
-			case mayBeFramingKey(key) || name == "Transfer-Encoding" || strings.HasPrefix(name, "Trailer") || name == "Content-Length" && !own:
+			case mayBeFramingKey(key), rulesOutLength, name == "Content-Length" && !own:
 				h.doubtLength(path)
 			case name == "Content-Length":
 				if h.setLength(h.Path); site.Flags&ir.IfKnown != 0 {

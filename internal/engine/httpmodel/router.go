@@ -394,5 +394,6 @@ func (h *Model) serveRoutes(rt *router, args []interp.Value) {
 // mayLead reports whether serving a handler may lead to one of the run's copies.
 func (h *Model) mayLead(handler *interp.Atom) bool {
 	fn, _ := h.Body(handler)
-	return fn == nil && handler.Kind != interp.Zero || fn != nil && h.Host.Leads(fn) || h.IsRouter(handler)
+	isOutOfSight := fn == nil && handler.Kind != interp.Zero
+	return isOutOfSight || fn != nil && h.Host.Leads(fn) || h.IsRouter(handler)
 }

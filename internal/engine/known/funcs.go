@@ -379,6 +379,13 @@ func SoundsLikeStatus(name string) bool {
 
 // FollowedMethod reports whether a method of a standard interface matters, though the interface is no stream.
 func FollowedMethod(pkg, name string) bool {
-	return pkg == "net/http" && (name == "Flusher.Flush" || name == "RoundTripper.RoundTrip") || pkg == "context" && name == "Context.Value" ||
-		pkg == "io/fs" && (name == "FileInfo.IsDir" || name == "FileInfo.Mode" || name == "FileInfo.Size")
+	switch pkg {
+	case "net/http":
+		return name == "Flusher.Flush" || name == "RoundTripper.RoundTrip"
+	case "context":
+		return name == "Context.Value"
+	case "io/fs":
+		return name == "FileInfo.IsDir" || name == "FileInfo.Mode" || name == "FileInfo.Size"
+	}
+	return false
 }

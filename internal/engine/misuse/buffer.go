@@ -62,8 +62,10 @@ func (c *checker) dropsBuffer(copies []*stream.Sighting) (side stream.Side, ok b
 			other.Kind == stream.Wrapper && other.Layer.Transfer == nil
 		// Where a wrapper costs the kernel path, that is the thing to mend.
 		loss := c.Go.Blame(s.Copy)
-		if !isBare(s.On(taker)) || !isPlain || i > 0 && taker != side || s.Small() || loss != nil && !loss.Needed ||
-			c.Go.Simulate(s.Copy).Outcome != dispatch.UserSpace {
+		isLoss := loss != nil && !loss.Needed
+		isTakenOver := isBare(s.On(taker)) && isPlain && c.Go.Simulate(s.Copy).Outcome == dispatch.UserSpace
+		disagrees := i > 0 && taker != side
+		if !isTakenOver || disagrees || s.Small() || isLoss {
 			return 0, false
 		}
 		side = taker

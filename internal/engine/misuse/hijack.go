@@ -45,8 +45,14 @@ func (c *checker) isNeverRead(name ast.Expr) bool {
 			return c.role(call) != known.Write || call.Args[0] != use
 		}
 		sel, ok := c.parent(use).(*ast.SelectorExpr)
-		return use != name && (!ok || sel.Sel.Name != "Flush" && (!strings.HasPrefix(sel.Sel.Name, "Write") || sel.Sel.Name == "WriteTo"))
+		isWrite := ok && onlyWrites(sel.Sel.Name)
+		return use != name && !isWrite
 	})
+}
+
+// onlyWrites reports whether a field or method of a bufio.ReadWriter leaves its reader alone.
+func onlyWrites(member string) bool {
+	return member == "Flush" || strings.HasPrefix(member, "Write") && member != "WriteTo"
 }
 
 // copyFrom returns a copy whose source is a variable, here or in a function of the package that it is passed to.

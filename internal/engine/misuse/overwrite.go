@@ -124,7 +124,8 @@ func isStream(t types.Type) bool { return hasMethod(t, "Read") || hasMethod(t, "
 // mayBeAnEnd reports whether e is a watched end, is made from one, or is a stream in a field, which may wrap one.
 func (p *path) mayBeAnEnd(e ast.Expr) bool {
 	v, t := p.eval(e), p.Info.TypeOf(e)
-	return p.leadsToWatched(v) || v.shared && !isFile(t) && !isBytes(t) || slices.ContainsFunc(p.origins(e), func(e ast.Expr) bool {
+	mayWrapOne := v.shared && !isFile(t) && !isBytes(t)
+	return p.leadsToWatched(v) || mayWrapOne || slices.ContainsFunc(p.origins(e), func(e ast.Expr) bool {
 		return has(e, func(call *ast.CallExpr) bool {
 			return slices.ContainsFunc(p.evalAll(p.operands(call)), p.leadsToWatched)
 		})

@@ -145,7 +145,9 @@ func (c *checker) dropsCount(t *transfer, ch chain) ast.Node {
 			acts = acts || e.value.tainted && (e.value.kind != number || count.kind == number)
 		case called:
 			role := c.role(e.node.(ast.Expr))
-			acts = acts || e.value.tainted && !c.prints(e.node.(*ast.CallExpr)) || role == known.Seek || role == known.Measure
+			usesCount := e.value.tainted && !c.prints(e.node.(*ast.CallExpr))
+			asksTheFile := role == known.Seek || role == known.Measure
+			acts = acts || usesCount || asksTheFile
 		case stored:
 			acts = acts || e.value.tainted && !e.local
 		case returned:
@@ -176,7 +178,11 @@ func (c *checker) dropsCount(t *transfer, ch chain) ast.Node {
 func (c *checker) returnsError(fn ast.Node, results []value) bool {
 	sig, _ := c.signature(fn)
 	i := len(results) - 1
-	return i >= 0 && hasMethod(sig.Results().At(i).Type(), "Error") && (results[i].kind == failure || results[i].kind == number && results[i].n != 0)
+	if i < 0 || !hasMethod(sig.Results().At(i).Type(), "Error") {
+		return false
+	}
+	isErrno := results[i].kind == number && results[i].n != 0
+	return results[i].kind == failure || isErrno
 }
 
 // prints reports whether a call writes to the standard output or error.
@@ -210,7 +216,8 @@ func (c *checker) movesTwice(t *transfer, ch chain) {
 		}
 		// Portable code adds the count only if it sees that the offset has not moved.
 		test, ok := e.node.(*ast.BinaryExpr)
-		return e.kind != again && (!ok || test.Op != token.EQL || !e.value.tainted || e.value.kind == number)
+		testsOffset := ok && test.Op == token.EQL && e.value.tainted && e.value.kind != number
+		return e.kind != again && !testsOffset
 	})
 }
 
@@ -232,7 +239,9 @@ func (c *checker) passCopy(call *ast.CallExpr, offset ast.Expr) *check.Correctio
 		other, isCall := n.(*ast.CallExpr)
 		id, isIdent := n.(*ast.Ident)
 		_, isLabel := n.(*ast.LabeledStmt)
-		if isIdent && id.Name == name || isLabel && within(n, block) || isCall && other != call && within(n, block) && c.transfer(other) != nil {
+		isTaken := isIdent && id.Name == name
+		isSecondTransfer := isCall && other != call && within(n, block) && c.transfer(other) != nil
+		if isTaken || isSecondTransfer || isLabel && within(n, block) {
 			return nil
 		}
 	}

@@ -227,7 +227,8 @@ func (p *path) binary(op token.Token, a, b value) value {
 		}
 	case token.EQL, token.NEQ, token.LSS, token.LEQ, token.GTR, token.GEQ:
 		if sign, ok := compare(a, b); ok {
-			p.recognized = p.recognized || sign == 0 && a.n > 0 && a.tainted != b.tainted && a.n == p.errno
+			isErrno := a.n > 0 && a.n == p.errno && a.tainted != b.tainted
+			p.recognized = p.recognized || sign == 0 && isErrno
 			return truth(constant.Compare(constant.MakeInt64(sign), op, constant.MakeInt64(0))).from(a, b)
 		}
 	}

@@ -11,14 +11,16 @@ type Layer struct {
 	Std      bool   // it belongs to the standard library
 
 	Use     Use
-	Why     string  // for Renews, Rarely and beyond: what it does, as in "sets a deadline"
-	Unless  string  // for Rarely: when it does not, as in "after its first call"
-	Effects Effects // of its Read or Write
-	Advice  string  // for a standard layer: how to do without it
+	Why     string   // for Renews, Rarely and beyond: what it does, as in "sets a deadline"
+	Unless  Occasion // for Rarely: when it does not
+	Setting string   // for WhileUnset: the variable
+	Effects Effects  // of its Read or Write
+	Advice  string   // for a standard layer: how to do without it
 
 	Renews     bool // it has the use of that name, whatever else it does
 	Cancels    bool // it checks a context at each call
 	Bounded    bool // it passes on only a part of its source, as a limit does
+	Trims      bool // it Controls only in that it passes on a part of what it is given to write
 	Mask       bool // it has no state, and only hides methods
 	Adaptive   bool // its type was picked because the inner value has no Transfer method
 	Positional bool // it has only a ReadAt or WriteAt, for the layer above it to call
@@ -57,15 +59,18 @@ const (
 	Unclear              // calls code that is out of sight
 )
 
-// The clauses that mark a kind of layer.
-const (
-	BoundsEachCall = "bounds each call"                     // the Why of a writer that passes on only a part of what it is given
-	AfterFirstCall = "after its first call"                 // the Unless of a wrapper that needs only its first Read or Write
-	ForSomeReplies = "for the replies that it leaves alone" // the Unless of middleware that decides for each reply
-)
-
 // Needed reports whether a kernel copy would defeat the wrapper's purpose.
 func (u Use) Needed() bool { return u >= Sometimes }
+
+// An Occasion is when a wrapper that [Rarely] needs the bytes only passes calls on.
+type Occasion uint8
+
+// The occasions.
+const (
+	WhileUnset     Occasion = iota + 1 // a setting is off
+	AfterFirstCall                     // it needs only its first Read or Write
+	ForSomeReplies                     // it is middleware that decides for each reply
+)
 
 // Effects is the state that a method changes.
 type Effects struct {

@@ -175,5 +175,6 @@ func (s *Summaries) withoutTables(labels []*graph.Label, side stream.Side) []*gr
 
 // isForeignWrapper reports whether l is a wrapper that a function of a dependency makes.
 func (s *Summaries) isForeignWrapper(l *graph.Label) bool {
-	return l.Kind == graph.Box && l.At.Func != nil && l.IsWrapper() && l.At.Unit() != s.world.Own && s.world.ForeignModule(l.At.Unit().Path) != ""
+	isMadeInFunction := l.Kind == graph.Box && l.At.Func != nil
+	return isMadeInFunction && l.IsWrapper() && l.At.Unit() != s.world.Own && s.world.ForeignModule(l.At.Unit().Path) != ""
 }

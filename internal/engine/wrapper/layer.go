@@ -21,7 +21,8 @@ func (d *Describer) declared(a *interp.Atom, side stream.Side) []Description {
 		if later := d.probeCalls(a, side, 2); len(later) > 0 && !slices.ContainsFunc(later, needsBytes) {
 			for _, one := range later {
 				one.Layer.Effects.Add(first.Effects)
-				one.Layer.Use, one.Layer.Why, one.Layer.Unless, one.Layer.Mask = stream.Rarely, first.Why, stream.AfterFirstCall, false
+				one.Layer.Use, one.Layer.Unless, one.Layer.Mask = stream.Rarely, stream.AfterFirstCall, false
+				one.Layer.Why, one.Layer.Trims = first.Why, first.Trims
 			}
 			all = later
 		}
@@ -131,7 +132,7 @@ func (d *Describer) layers(p *probe, a *interp.Atom, side stream.Side) (all []De
 			d.Path = inner.When
 			layer := d.newLayer(p, a, side, inner)
 			if layer.Bounded = through.trimmed && side == stream.Source; through.trimmed && !layer.Bounded {
-				raise(layer, stream.Controls, stream.BoundsEachCall)
+				layer.Trims = raise(layer, stream.Controls, "bounds each call")
 			}
 			for _, sink := range sinks {
 				d.alongside(p, layer, sink.Option, side.Other())
@@ -223,7 +224,7 @@ func (d *Describer) newLayer(p *probe, a *interp.Atom, side stream.Side, inner D
 	}
 	layer.Renews = p.uses[stream.Renews].when != cond.Never
 	if layer.Use == stream.Rarely {
-		layer.Unless = "while " + p.guard + " is unset"
+		layer.Unless, layer.Setting = stream.WhileUnset, p.guard
 	}
 	if side == stream.Destination && d.Conds.Meet(d.Path, p.uses[stream.Prefixes].when) {
 		raise(layer, stream.Needs, "changes the bytes")
@@ -245,10 +246,12 @@ func (d *Describer) newLayer(p *probe, a *interp.Atom, side stream.Side, inner D
 	return layer
 }
 
-func raise(layer *stream.Layer, use stream.Use, why string) {
-	if use > layer.Use {
-		layer.Use, layer.Why = use, why
+func raise(layer *stream.Layer, use stream.Use, why string) (isRaised bool) {
+	if use <= layer.Use {
+		return false
 	}
+	layer.Use, layer.Why, layer.Trims = use, why, false
+	return true
 }
 
 // alongside notes in layer that the bytes also go to sink.

@@ -109,7 +109,8 @@ func (d *Describer) rehearse(p *probe, site *interp.Site, a *interp.Atom) (alway
 func declinesInPassing(wrapper Description, m *stream.Method, alwaysForwards bool) bool {
 	layer, inner := wrapper.Layer, wrapper.Inner
 	use := layer.UseUnder(m)
-	if use >= stream.Rarely && layer.Unless != stream.AfterFirstCall && layer.Why != stream.BoundsEachCall {
+	lastsForACopy := use >= stream.Rarely && layer.Unless != stream.AfterFirstCall && !layer.Trims
+	if lastsForACopy {
 		return false
 	}
 	holdsPrefix := use == stream.Prefixes || inner.Layer != nil && inner.Layer.Use == stream.Prefixes

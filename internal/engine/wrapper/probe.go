@@ -176,10 +176,11 @@ func (p *probe) Intercept(_ *interp.Site, receiver interp.Value, name string, ar
 
 // control notes a method that holds up a copy, and reports whether name is one.
 func (p *probe) control(name string, receiver interp.Value) bool {
+	maySteer := name == "Flush" || name == "Sync" || name == "Seek" || name == "Close" && p.side == stream.Destination
 	switch {
 	case known.SetsDeadline(name):
 		p.note(stream.Renews, "sets a deadline")
-	case name != "Flush" && name != "Sync" && name != "Seek" && (name != "Close" || p.side == stream.Source):
+	case !maySteer:
 		return false
 	case receiver.Any(func(a *interp.Atom) bool { return a.Has("EnableFullDuplex") || a.IsUnknown() && name == "Flush" }):
 		p.note(stream.Controls, steers)

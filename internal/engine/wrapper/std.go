@@ -95,22 +95,25 @@ func mayBeBulk(v interp.Value) bool {
 // addSinks notes in layer that it also writes the bytes to sinks. One that only counts them asks nothing more.
 func addSinks(layer *stream.Layer, sinks []Description) {
 	for _, sink := range sinks {
-		use, why := stream.Needs, ""
+		use, why, most := stream.Needs, "", new(stream.Layer)
 		switch {
 		case sink.Kind == stream.Unknown:
 			use, why = stream.Unclear, "copies the bytes to a writer that is out of sight"
 		case sink.Type == known.Discard:
 			use = stream.Forwards
 		case sink.Kind == stream.Wrapper && sink.End().Type == stream.OwnMemory:
-			most := new(stream.Layer) // a meter may lie under an adapter
-			for part := sink.Stream; part.Layer != nil; part = part.Inner {
-				raise(most, part.Layer.Use, part.Layer.Why)
+			for part := sink.Stream; part.Layer != nil; part = part.Inner { // a meter may lie under an adapter
+				if part.Layer.Use > most.Use {
+					most = part.Layer
+				}
 			}
 			if use = most.Use; use != stream.Needs {
 				why = most.Why
 			}
 			layer.Effects.Notifies = true
 		}
-		raise(layer, use, cmp.Or(why, "copies the bytes to "+sink.Name))
+		if raise(layer, use, cmp.Or(why, "copies the bytes to "+sink.Name)) {
+			layer.Unless, layer.Setting, layer.Trims = most.Unless, most.Setting, most.Trims
+		}
 	}
 }

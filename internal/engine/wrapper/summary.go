@@ -160,8 +160,13 @@ func (s *Summaries) at(key summaryKey) summary {
 func isSettled(streams []Description) bool {
 	isReal := func(one Description) bool { return one.End().Kind > stream.Memory }
 	mayPass := func(one Description) bool {
-		l := one.Layer // if its use is unclear, that may be for a second writer which lies deeper
-		return l == nil || l.Use < stream.Controls || l.Use == stream.Unclear || l.Transfer != nil || l.SyscallConn != nil
+		l := one.Layer
+		if l == nil {
+			return true
+		}
+		// If its use is unclear, that may be for a second writer which lies deeper.
+		isNeeded := l.Use == stream.Controls || l.Use == stream.Needs
+		return !isNeeded || l.Transfer != nil || l.SyscallConn != nil
 	}
 	return slices.ContainsFunc(streams, isReal) && !slices.ContainsFunc(streams, mayPass)
 }
