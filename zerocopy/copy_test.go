@@ -49,6 +49,22 @@ func TestSeesThroughSeveralLimits(t *testing.T) {
 	usedKernel(t, &inner.R.(*countedReader).tally, true)
 }
 
+// An opt-in method may rely on what the first Read or Write sets up, such as a handshake.
+func TestAsksNoWrapperBeforeAReadAndAWrite(t *testing.T) {
+	for _, copyAll := range []copyFunc{zerocopy.Copy, loop(32*kib, true)} {
+		file, _ := sink(t, "file")
+		src, dst := &countedReader{r: ready(t, "file")}, &countedWriter{w: file}
+		src.onAsk = func() { equal(t, "bytes were copied", src.copied.Load() > 0 && dst.copied.Load() > 0, true) }
+		dst.onAsk = src.onAsk
+		must(copyAll(dst, src))
+		usedKernel(t, &src.tally, true)
+	}
+	src := &countedReader{r: fileOf(t, nil)}
+	src.onAsk = func() { t.Error("asked in a copy of nothing") }
+	file, _ := sink(t, "file")
+	must(zerocopy.Copy(file, src))
+}
+
 func TestAsksBeforeEachMove(t *testing.T) {
 	const size = 24 * mib // enough for the moves to reach their largest
 	huge := open(t, filepath.Join(t.TempDir(), "sparse"), os.O_RDWR|os.O_CREATE)

@@ -102,7 +102,7 @@ func copyToResponse(dst io.Writer, src io.Reader) (written int64, err error) {
 		if err != nil || turn.N > 0 {
 			return written, err
 		}
-		if _, owed := inspect(dst); owed <= bufferSize {
+		if _, owed := inspect(dst); owed <= bufferSize || !canHelp(dst, src) {
 			n, err = io.Copy(dst, src)
 			return written + n, err
 		}

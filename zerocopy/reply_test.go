@@ -62,6 +62,11 @@ func countAtSource(length int) func(exchange) (int64, error) {
 	return func(e exchange) (int64, error) {
 		e.declare(length)
 		src := &countedReader{r: e.file}
+		src.onAsk = func() {
+			if src.copied.Load() == 0 {
+				panic("asked before a Read")
+			}
+		}
 		src.onMoved = func(n int64) { e.w.moved.Add(n); e.w.copied.Add(-n) }
 		n, err := e.copy(e.w.ResponseWriter, src)
 		e.w.copied.Add(src.total())
@@ -153,6 +158,7 @@ func TestSameReplyOnTheWire(t *testing.T) {
 					w.Header()["Date"] = nil
 					if r.URL.Path == "/" {
 						rec.ResponseWriter = w
+						rec.onAsk = func() { equal(t, "a Write came first", rec.copied.Load() > 0, true) }
 						n, err := c.answer(exchange{rec, r, file, copyAll, wrap})
 						done <- fmt.Sprint(n, shape(err), rec.total())
 					}

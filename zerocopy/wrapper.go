@@ -13,7 +13,9 @@ import (
 // A Source is a reader that wraps another, and does not need to see the bytes.
 type Source interface {
 	// ZeroCopySource is called before each move. That is of up to 256 KiB, or
-	// a sixteenth of what the copy has done so far, but never over 1 MiB.
+	// a sixteenth of what the copy has done so far, but never over 1 MiB. A copy
+	// never calls it until a Read of its source and a Write to its destination
+	// have succeeded.
 	//
 	// self is the receiver. It shows that the method was not merely promoted
 	// to a type that embeds this one, and whose Read may do anything.
@@ -66,7 +68,13 @@ type stack struct {
 	hasNopCloser bool
 }
 
-func sourceStack(r io.Reader) stack {
+// A depth says whether a stack goes on beneath the wrappers, which takes a call
+// of each one's opt-in method.
+type depth bool
+
+const askNone, askAll depth = false, true
+
+func sourceStack(r io.Reader, d depth) stack {
 	s := stack{limit: math.MaxInt64}
 	for range maxLayers {
 		if l, ok := r.(*io.LimitedReader); ok {
@@ -75,6 +83,8 @@ func sourceStack(r io.Reader) stack {
 		} else if inner, ok := underNopCloser(r); ok {
 			s.hasNopCloser = true
 			r = inner
+		} else if d == askNone {
+			break
 		} else if beneath, moved, ok := ask(r, Source.ZeroCopySource); ok {
 			s.addWrapper(moved)
 			r = beneath
@@ -86,12 +96,14 @@ func sourceStack(r io.Reader) stack {
 	return s
 }
 
-func destinationStack(w io.Writer) stack {
+func destinationStack(w io.Writer, d depth) stack {
 	s := stack{limit: math.MaxInt64}
 	for range maxLayers {
 		if l, ok := w.(*limitedWriter); ok {
 			s.addLimit(&l.left)
 			w = l.w
+		} else if d == askNone {
+			break
 		} else if beneath, moved, ok := ask(w, Destination.ZeroCopyDestination); ok {
 			s.addWrapper(moved)
 			w = beneath

@@ -53,7 +53,7 @@ func CopyN(dst io.Writer, src io.Reader, n int64) (written int64, err error) {
 // CopyBuffer is to [Copy] as [io.CopyBuffer] is to io.Copy.
 func CopyBuffer(dst io.Writer, src io.Reader, buf []byte) (written int64, err error) {
 	emptyBuffer := buf != nil && len(buf) == 0 // io.CopyBuffer panics
-	if emptyBuffer || !canHelp(dst, src) {
+	if emptyBuffer || !mayHelp(dst, src) {
 		return io.CopyBuffer(dst, src, buf)
 	}
 	if isResponse(dst) {
@@ -65,8 +65,7 @@ func CopyBuffer(dst io.Writer, src io.Reader, buf []byte) (written int64, err er
 	if buf == nil {
 		buf = make([]byte, bufferSize)
 	}
-	written, err = copyLoop(dst, src, buf)
-	return written, wrapError(dst, src, err)
+	return copyLoop(dst, src, buf)
 }
 
 // Move lets the kernel move what src has ready and dst has room for, for up to
@@ -84,9 +83,10 @@ func Move(dst io.Writer, src io.Reader) (written int64, err error) {
 	return written + n, err
 }
 
-// canHelp reports whether the kernel may come to move bytes that io.Copy would
-// copy, in a copy that no one else's WriteTo or ReadFrom would take over.
-func canHelp(dst io.Writer, src io.Reader) bool {
+// mayHelp reports whether something hides an end from io.Copy that need not from
+// this package, in a copy that no one else's WriteTo or ReadFrom would take over.
+// It goes by types alone, since no wrapper may be asked yet.
+func mayHelp(dst io.Writer, src io.Reader) bool {
 	if !haveKernelPath {
 		return false
 	}
@@ -99,16 +99,29 @@ func canHelp(dst io.Writer, src io.Reader) bool {
 	if _, ok := dst.(io.ReaderFrom); ok && !isDescriptor(dst) && !isResponse(dst) {
 		return false
 	}
-	from, to := sourceStack(src), destinationStack(dst)
-	// io.Copy itself sees through one limit, and a NopCloser that has a WriteTo.
-	hidden := from.optedIn || to.optedIn || len(from.moved) > 1 || from.hasNopCloser && !hasWriteTo(src)
-	if !hidden {
+	from, to := sourceStack(src, askNone), destinationStack(dst, askNone)
+	_, isSource := from.end.(Source)
+	_, isDestination := to.end.(Destination)
+	return isSource || isDestination || from.hides(src)
+}
+
+// canHelp reports whether the kernel may come to move bytes, by what the wrappers
+// say lies beneath them.
+func canHelp(dst io.Writer, src io.Reader) bool {
+	from, to := sourceStack(src, askAll), destinationStack(dst, askAll)
+	if !from.optedIn && !to.optedIn && !from.hides(src) {
 		return false
 	}
 	if isResponse(to.end) {
 		return mayServe(to.end, from)
 	}
 	return from.mayOpen() && to.mayOpen()
+}
+
+// hides reports whether the standard layers of src, whose stack is s, are more
+// than io.Copy sees through: one limit, or a NopCloser that has a WriteTo.
+func (s stack) hides(src io.Reader) bool {
+	return len(s.moved) > 1 || s.hasNopCloser && !hasWriteTo(src)
 }
 
 func hasWriteTo(r io.Reader) bool {
@@ -132,26 +145,33 @@ func isDescriptor(end any) bool {
 	return false
 }
 
-// copyLoop is io.Copy's loop, with a burst after each full buffer.
+// copyLoop is io.Copy's loop, with a burst after each full buffer. If the first
+// of those shows that there can be none, it leaves the rest to io.CopyBuffer.
 func copyLoop(dst io.Writer, src io.Reader, buf []byte) (written int64, err error) {
 	var tries backoff
-	for err == nil {
+	for asked := false; err == nil; {
 		n, readErr := src.Read(buf)
 		var sent int64
 		sent, err = write(dst, buf[:max(n, 0)], len(buf))
 		written += sent
 		switch {
-		case err != nil, readErr == io.EOF:
-			return written, err
+		case err != nil:
+		case readErr == io.EOF:
+			return written, nil
 		case readErr != nil:
-			return written, readErr
-		case n >= min(len(buf), bufferSize):
+			err = readErr
+		case n < min(len(buf), bufferSize): // so there is no backlog
+		case !asked && !canHelp(dst, src):
+			sent, err = io.CopyBuffer(dst, src, buf)
+			return written + sent, err
+		default:
+			asked = true
 			moved, refused := tries.burst(dst, src, written)
 			sent, err = write(dst, refused, len(buf))
 			written += moved + sent
 		}
 	}
-	return written, err
+	return written, wrapError(dst, src, err)
 }
 
 // A backoff spaces out the bursts of a copy in which they keep moving nothing,

@@ -40,7 +40,7 @@ func burst(dst io.Writer, src io.Reader, done int64) (written int64, refused []b
 	defer p.close()
 	least := int64(minBacklog)
 	for start := time.Now(); time.Since(start) < maxBurst; {
-		from, to := sourceStack(src), destinationStack(dst)
+		from, to := sourceStack(src, askAll), destinationStack(dst, askAll)
 		most := min(from.limit, to.limit, maxMove(done+written))
 		var sent int64
 		if isResponse(to.end) {

@@ -38,7 +38,7 @@ func Run(e rig.Env) error {
 		return err
 	}
 	defer dst.Close()
-	c := &counter{r: src} // want `hidden: \*counter gives way only to package zerocopy.*zerocopy.Copy`
+	c := &counter{r: src} // want `hidden: \*counter gives way only to package zerocopy, so io.Copy`
 	n, err := io.Copy(dst, c)
 	fmt.Println(n, c.n)
 	return err
