@@ -17,7 +17,6 @@ package confirm
 
 import (
 	"runtime/debug"
-	"slices"
 
 	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/interp"
@@ -88,7 +87,7 @@ func Package(program ir.Program, unit *ir.Unit, proofs Proofs) *Result {
 		}
 		groups[fn] = append(groups[fn], found)
 	}
-	c.requires = slices.ContainsFunc(unit.Funcs, hasRequire)
+	c.requires = unit.HasPin()
 	for _, fn := range c.copiers {
 		c.guard(fn, func() { c.confirm(fn, groups[fn]) })
 	}
@@ -118,13 +117,4 @@ func (c *confirmer) guard(fn *ir.Func, work func()) {
 		}
 	}()
 	work()
-}
-
-func hasRequire(fn *ir.Func) bool {
-	for in := range fn.Instrs() {
-		if in.Flags&ir.Required != 0 {
-			return true
-		}
-	}
-	return fn.Require != 0
 }

@@ -109,7 +109,7 @@ func (s *slice) runAll() {
 	}
 	for _, fn := range funcs {
 		hasRunAlone := s.IsRoot(fn) || isEntry(fn)
-		if fn.Unit() == c.Own && hasRequire(fn) && !hasRunAlone {
+		if fn.Unit() == c.Own && fn.HasPin() && !hasRunAlone {
 			s.start(fn, true)
 		}
 	}

@@ -60,7 +60,9 @@ func (g *Graph) assume() bool {
 			}
 		}
 		for _, p := range take(&g.exposed) {
-			if len(p.callers) == 0 || p.Func.Unit() == g.own {
+			// Of Chain(mux, a, b), each handler seems to be called by the others. A pin behind them still needs a reply to start from.
+			isOutermost := p.Func.Handler && g.isUsers(p.Func) && g.pinned
+			if len(p.callers) == 0 || p.Func.Unit() == g.own || isOutermost {
 				open = append(open, p)
 			}
 		}

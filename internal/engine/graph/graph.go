@@ -32,10 +32,13 @@ type Graph struct {
 
 	// Some package in sight may give an HTTP client, or the default one, a transport of its own.
 	CustomTransport, CustomDefault bool
+	// Some package in sight sets the protocols of a client or a server.
+	SetsProtocols bool
 
 	program ir.Program
 	own     *ir.Unit
 	header  *ir.Header // of own
+	pinned  bool       // own is a library with a //zcvet:require
 	solver
 
 	procs     map[*ir.Func]*Proc
@@ -100,6 +103,7 @@ func Solve(program ir.Program, unit *ir.Unit) *Graph {
 		allocs: map[ir.Ref][]ir.Place{}, fans: map[fanKey]*Proc{}, opens: map[ir.Place]*Node{},
 		methods: map[methodKey]*Proc{}, context: new(Node),
 	}
+	g.pinned = unit.Name != "main" && unit.HasPin()
 	g.top = g.holding(g.newLabel(Label{Kind: Top}))
 	for _, fn := range unit.Funcs {
 		g.reach(fn)
@@ -162,6 +166,7 @@ func (g *Graph) initialize(path string, seen map[string]bool) {
 			g.reachInit(g.program.Unit(path))
 		}
 		g.CustomTransport = g.CustomTransport || index.Transports.Custom
+		g.SetsProtocols = g.SetsProtocols || index.Transports.Protocols
 		g.CustomDefault = g.CustomDefault || index.Transports.Custom && index.Transports.NamesDefault
 	}
 	if header.IsNear(g.header) {

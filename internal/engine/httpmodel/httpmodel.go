@@ -167,6 +167,7 @@ func (h *Model) serve(site *interp.Site, f known.Func, args []interp.Value) {
 	if f.Type == known.Server && !h.speaksHTTP1(interp.Nth(args, f.Arg)) {
 		f.Model = known.ServeTLS // HTTP/2 has no kernel path either
 	}
+	mayTakeHTTP2 := f.Type == known.Server && h.Strict && h.mayHaveProtocols(interp.Nth(args, f.Arg))
 	site = site.Inner()
 	h.Escape(handler, ir.Shared) // other requests have been served before this one
 	h.Spawn(func() {
@@ -178,10 +179,24 @@ func (h *Model) serve(site *interp.Site, f known.Func, args []interp.Value) {
 		h.acceptRequest()
 		if h.Path != cond.Never {
 			h.Yield()
-			h.Isolated(func() { h.ServeHTTP(site, handler, h.NewReply(f.Model, accepted, site.Origin), nil) })
+			h.Isolated(func() {
+				w := h.NewReply(f.Model, accepted, site.Origin)
+				if mayTakeHTTP2 {
+					w = h.NewHTTP2Reply(site.Origin)
+				}
+				h.ServeHTTP(site, handler, w, nil)
+			})
 		}
 		h.request = outer
 	})
+}
+
+// mayHaveProtocols reports whether a server may be told which protocols to speak, which lets it take HTTP/2 without TLS.
+func (h *Model) mayHaveProtocols(server interp.Value) bool {
+	if server.IsVague() {
+		return h.Graph.SetsProtocols
+	}
+	return server.Any(func(s *interp.Atom) bool { return h.Setting(s, "Protocols").Only() != h.Zero })
 }
 
 func (h *Model) speaksHTTP1(server interp.Value) bool {

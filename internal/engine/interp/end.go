@@ -67,6 +67,11 @@ func (lib *Library) NewReply(server known.Model, accepted Value, at Origin) Valu
 	return NewMessage(stream.Response, conn, at).Value()
 }
 
+// NewHTTP2Reply returns the writer of a server that takes HTTP/2 without TLS.
+func (lib *Library) NewHTTP2Reply(at Origin) Value {
+	return NewMessage(stream.Response, lib.InMemory("an HTTP/2 connection", at), at).Value()
+}
+
 // OpenValue returns what a caller out of sight most likely passes as a t.
 func (lib *Library) OpenValue(t *ir.Type, at Origin) Value {
 	switch likeliest, kinds := known.Likeliest(t); {

@@ -60,6 +60,9 @@ func (m *Machine) Materialize(l *graph.Label) Value {
 		return m.materializeModel(l, args, at)
 	case graph.Reply:
 		f, _ := known.Lookup(l.Ref.Pkg, l.Ref.Name)
+		if m.Strict && f.Type == known.Server && m.Graph.SetsProtocols {
+			return m.NewHTTP2Reply(at)
+		}
 		return m.NewReply(f.Model, NewLazy(l.Part(known.Inner)).Value(), at)
 	case graph.Variable:
 		return m.variable(l.Ref)

@@ -159,6 +159,7 @@ type Index struct {
 // Transports says what a package does to the transports of HTTP clients.
 type Transports struct {
 	Custom       bool // it gives a client a RoundTripper, a dialer or a set of protocols of its own
+	Protocols    bool // it sets those of a client or a server
 	NamesDefault bool // it names the default client or transport
 }
 
@@ -236,3 +237,16 @@ func (f *Func) IsInit() bool {
 
 // IsMethod reports whether the first parameter of f is a receiver.
 func (f *Func) IsMethod() bool { return !f.Literal && strings.Contains(f.Name, ".") }
+
+// HasPin reports whether f, or a statement in it, has a //zcvet:require.
+func (f *Func) HasPin() bool {
+	for in := range f.Instrs() {
+		if in.Flags&Required != 0 {
+			return true
+		}
+	}
+	return f.Require != 0
+}
+
+// HasPin reports whether any function of u has one.
+func (u *Unit) HasPin() bool { return slices.ContainsFunc(u.Funcs, (*Func).HasPin) }

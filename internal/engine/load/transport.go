@@ -42,6 +42,7 @@ func (s *Selection) noteSetting(key, value ast.Expr) {
 		method, ok := ast.Unparen(value).(*ast.SelectorExpr)
 		isPlain = ok && shape.Is(s.Info.TypeOf(method.X), known.DialerType)
 	case "Protocols":
+		s.transports.Protocols = s.transports.Protocols || s.isOfHTTP(id)
 	default:
 		return
 	}
