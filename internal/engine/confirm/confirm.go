@@ -53,6 +53,7 @@ type confirmer struct {
 	seen      map[sightingKey]bool
 	ways      map[*interp.Trail]*stream.Way
 	requires  bool                         // the package has a //zcvet:require
+	tangled   map[stream.Site]bool         // where the wrappers are made that tangled slices have shown
 	copiers   []*ir.Func                   // the functions that copy
 	imports   map[*ir.Unit]map[string]bool // direct or not
 }
@@ -77,6 +78,7 @@ func Package(program ir.Program, unit *ir.Unit, proofs Proofs) *Result {
 
 	// The copies of one function have nearly the same slice.
 	groups := map[*ir.Func][]*graph.Copy{}
+	c.tangled = map[stream.Site]bool{}
 	for _, found := range c.Graph.Copies {
 		fn := found.At.Func
 		if fn == nil {

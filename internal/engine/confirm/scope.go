@@ -132,3 +132,19 @@ func (c *confirmer) isTangled(s *graph.Slice) bool {
 	}
 	return n > bound.Copiers
 }
+
+// dropRepeats thins out the sightings of a tangled slice, to whose copies the graph brings all wrappers alike.
+// Each copy keeps its first few, and each wrapper one.
+func (s *slice) dropRepeats() {
+	count := map[stream.Site]int{}
+	kept := slices.DeleteFunc(s.Sightings[s.first:], func(one *stream.Sighting) bool {
+		count[one.At]++
+		isNew := count[one.At] <= bound.Partners
+		for layer := range layersOf(one) {
+			isNew = isNew || !s.tangled[layer.Made]
+			s.tangled[layer.Made] = true
+		}
+		return !isNew
+	})
+	s.Sightings = s.Sightings[:s.first+len(kept)]
+}

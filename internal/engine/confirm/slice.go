@@ -58,6 +58,9 @@ func (c *confirmer) confirm(fn *ir.Func, copies []*graph.Copy) {
 		}
 	}
 	s.addUndecided()
+	if s.Scope == graph.Itself {
+		s.dropRepeats()
+	}
 	s.placeGuesses()
 	s.addUnreached()
 	s.prove()

@@ -17,6 +17,7 @@ import (
 type Slice struct {
 	// Candidates are the wrappers that reach an end of a copy, at any depth.
 	Candidates []*Label
+	Scope      Scope
 
 	graph    *Graph
 	leads    map[*Proc]bool // it may call a copy, or makes a function or a handler that does
@@ -40,7 +41,7 @@ const (
 
 // Slice returns the slice of some copies.
 func (g *Graph) Slice(copies []*Copy, scope Scope) *Slice {
-	s := &Slice{graph: g, leads: map[*Proc]bool{}, supplies: map[*Proc]bool{}, cut: map[*Proc]bool{}}
+	s := &Slice{Scope: scope, graph: g, leads: map[*Proc]bool{}, supplies: map[*Proc]bool{}, cut: map[*Proc]bool{}}
 	var ends []*Node
 	for _, c := range copies {
 		s.lead(g.procs[c.At.Func])
