@@ -171,8 +171,8 @@ func writeOutcomes(w io.Writer, v display.View, c driver.Copy) {
 			field(w, indent, "verdict", reasoned(v, example))
 			continue
 		}
-		field(w, indent, "source", display.Safe(end(example.Source).Description))
-		field(w, indent, "destination", display.Safe(end(example.Destination).Description))
+		field(w, indent, "source", parts(v, c.File, placedEnd(example.Source))...)
+		field(w, indent, "destination", parts(v, c.File, placedEnd(example.Destination))...)
 		field(w, indent, "verdict", verdict(v, example))
 		field(w, indent, "blocked by", safe(Outcomes.shorten(o.blockers(o.kind == needsBytes)))...)
 	}

@@ -92,3 +92,13 @@ func (o outcome) blockers(onlyNeeded bool) []string {
 	}
 	return all
 }
+
+// placedEnd returns the end of one side, and as many of its wrappers as it takes to show where it comes from.
+func placedEnd(parts []engine.Part) []engine.Part {
+	for i, p := range slices.Backward(parts) {
+		if p.Position.IsValid() {
+			return parts[i:]
+		}
+	}
+	return parts[max(len(parts)-1, 0):]
+}

@@ -80,11 +80,11 @@ func (p *page) plan(number int, pl *plan.Plan) {
 		gate = append(gate, label(i))
 	}
 	p.gate = strings.Join(gate, " and ")
-	for i, s := range pl.Steps {
-		p.step(label(i), s)
-	}
 	if len(gate) > 0 && len(gate) < len(pl.Steps) {
 		fmt.Fprintf(p, "  Start with %s: until then, mending your own code gains nothing here.\n", p.gate)
+	}
+	for i, s := range pl.Steps {
+		p.step(label(i), s)
 	}
 	fmt.Fprintln(p)
 }

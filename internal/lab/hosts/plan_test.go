@@ -25,9 +25,9 @@ func TestReportIsAPlan(t *testing.T) {
 		"  1.1 plain", "      whose:   yours,",
 		"Plan 2: a dependency is in the way",
 		"server.go:27", "server.go:29",
+		"  Start with 2.2:",
 		"  2.1 *recorder", "      whose:   yours,",
 		"  2.2 squeeze.writer", "      whose:   example.com/squeeze,",
-		"  Start with 2.2:",
 		"Other findings",
 		"upload.go:16",
 	}, outline, report)
