@@ -152,10 +152,10 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 	switch in.Op {
 	case ir.Fresh:
 		a := NewUnknown("")
-		if isGuess := in.Flags&ir.Guessed != 0; in.N != 0 && !(isGuess && m.Strict) {
-			a.role = constructed
-		} else if isGuess {
+		if m.Strict && in.Flags&ir.Guessed != 0 {
 			a.role = printed
+		} else if in.N != 0 {
+			a.role = constructed
 		}
 		set(0, a.Value())
 	case ir.Alloc:

@@ -70,7 +70,7 @@ type Heap struct {
 	history []*ir.Func        // those, in order
 }
 
-func (h *Heap) init(onHandler func(*Atom)) {
+func (h *Heap) initHeap(onHandler func(*Atom)) {
 	h.clock, h.OnEscape, h.onHandler = beforeRun, func(*Atom) {}, onHandler
 	h.entered, h.globals, h.blindStores = map[*ir.Func]bool{}, map[ir.Ref]*Cell{}, map[string]bool{}
 }

@@ -56,8 +56,8 @@ type Machine struct {
 func New(w *World) *Machine {
 	m := &Machine{promoted: map[promotion]bool{}}
 	m.Budget = Budget{World: w, Helpers: new(Helpers)}
-	m.Values.init(func(v Value) { m.Escape(v, ir.Shared) })
-	m.Heap.init(m.leaveForLater)
+	m.initValues(func(v Value) { m.Escape(v, ir.Shared) })
+	m.initHeap(m.leaveForLater)
 	return m
 }
 

@@ -25,7 +25,7 @@ type Values struct {
 	onLost   func(Value) // is told of the atoms that a bound drops from a choice
 }
 
-func (vs *Values) init(onLost func(Value)) {
+func (vs *Values) initValues(onLost func(Value)) {
 	vs.Conds, vs.Path = cond.NewTable(vs.Spend), cond.Always
 	vs.answers, vs.onLost = map[asked]cond.Cond{}, onLost
 	vs.initConstants()
