@@ -23,6 +23,17 @@ func (h *Model) doubtFraming(paths cond.Cond) {
 	}
 }
 
+// aroundGoroutine lets no length count that a goroutine sets, since it may do that too late.
+func (h *Model) aroundGoroutine() (after func()) {
+	before := h.reply.length
+	return func() {
+		if r := &h.reply; r.length != before {
+			h.doubtLength(h.Conds.AndNot(r.length, before))
+			r.length = h.Conds.And(r.length, before)
+		}
+	}
+}
+
 // MayBeUnframed reports whether, on some of the present paths, it is too late for a length to keep the reply from being chunked.
 func (h *Model) MayBeUnframed() bool {
 	r := &h.reply

@@ -50,6 +50,7 @@ func New(m *interp.Machine, framing *graph.Framing) *Model {
 	h := &Model{Machine: m, framing: framing, header: interp.Atom{Kind: interp.Token}}
 	m.OnStore = func(v interp.Value) { h.atHand = h.atHand && !v.Any(h.mayBeReply) }
 	m.OnWeaken = h.carryLength
+	m.OnSpawn = h.aroundGoroutine
 	m.OnEscape = func(*interp.Atom) { h.doubtFraming(h.Path) }
 	return h
 }

@@ -183,6 +183,9 @@ func (m *Machine) doOnce(site *Site, once *Atom, body Value) {
 // spawnStrictly runs a goroutine or a late callback, whose arguments have escaped. The graph
 // has the late stores that it may see. If its maker goes on to set its own variables, it runs again.
 func (m *Machine) spawnStrictly(body func()) {
+	if m.OnSpawn != nil {
+		defer m.OnSpawn()()
+	}
 	m.Spawn(body)
 	if m.Watcher != nil {
 		return

@@ -38,6 +38,8 @@ type Machine struct {
 
 	// OnBox, if set, sees each value that is put in an interface.
 	OnBox func(fn *ir.Func, in *ir.Instr, v Value)
+	// OnSpawn, if set, is called before a strict run starts a goroutine, and its result after that has run.
+	OnSpawn func() (after func())
 	// OnWeaken, if set, is told when Path is replaced by a plainer condition.
 	OnWeaken func(was, now cond.Cond)
 	// WeakClears lets a store of nil over a reference happen or not. It is for a heap that is looked at

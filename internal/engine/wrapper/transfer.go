@@ -115,8 +115,10 @@ func (p *probe) addOwnMoves(arg *interp.Atom) {
 			moves = conds.Or(moves, o.When)
 		}
 	}
+	isBulk := func(b stream.Branch) bool { return b.Src != nil && b.Src.End().Kind != stream.Memory && !b.Small() }
+	hasBulk := slices.ContainsFunc(p.branches, isBulk) // then dispatch takes each small copy for a prefix
 	for i, b := range p.branches {
-		if b.Src != nil && b.Src.End().Kind == stream.Memory {
+		if b.Src != nil && (b.Src.End().Kind == stream.Memory || hasBulk && b.Small()) {
 			moves = conds.Or(moves, p.paths[i])
 		} else {
 			copies = conds.Or(copies, p.paths[i])
