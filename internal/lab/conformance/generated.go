@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/engine/fix/bundle"
 	"github.com/zcvet/zcvet/internal/lab/observe"
 	"github.com/zcvet/zcvet/internal/lab/progen"
 	"github.com/zcvet/zcvet/internal/lab/rig"
@@ -17,8 +18,9 @@ import (
 
 const (
 	generatedModule = "generated"
-	// generatedPayload is several times any buffer that a program fills before it hands over.
-	generatedPayload = 256 << 10
+	// generatedPayload is several times any buffer that a program fills before it hands over,
+	// and lets a socket build up the backlog that package zerocopy waits for.
+	generatedPayload = 2 << 20
 )
 
 // Generated checks zcvet's verdict on each program, its findings, and its fixes.
@@ -80,6 +82,13 @@ func writePrograms(dir string, programs []progen.Program) (rig.Module, []string,
 	m.PayloadSize = generatedPayload
 	names := make([]string, len(programs))
 	all := map[string][]byte{}
+	zerocopy, err := bundle.Sync(dir, os.ReadFile)
+	if err != nil {
+		return m, nil, err
+	}
+	for _, f := range zerocopy {
+		all[path.Join(bundle.Dir, filepath.Base(f.Path))] = f.New
+	}
 	for i, p := range programs {
 		names[i] = fmt.Sprint("p", i)
 		files, err := p.Files(generatedModule, names[i])

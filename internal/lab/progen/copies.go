@@ -1,5 +1,7 @@
 package progen
 
+import "strings"
+
 // Mark ends each line of a program on which the payload's copy is made or called.
 const Mark = "// payload"
 
@@ -11,6 +13,8 @@ type copier struct {
 	src, dst view
 	code     string
 }
+
+func (c copier) usesZeroCopy() bool { return strings.HasPrefix(c.name, "zerocopy.") }
 
 const printAndReturn = Mark + `
 	fmt.Println("copied", n)
@@ -26,15 +30,29 @@ var copiers = []copier{
 		return nil`},
 	{"PUT", 1, stream, url, `put, err := http.NewRequest(http.MethodPut, $dst, $src)` + Mark + orReturn + `put.ContentLength = $size
 		reply, err := http.DefaultClient.Do(put)` + Mark + orReturn + `return reply.Body.Close()`},
-	{"loop", 1, stream, stream, `buf := make([]byte, 32<<10)
-		for {` + Mark + `
-			n, err := $src.Read(buf)` + Mark + `
+	{"loop", 1, stream, stream, loop(Mark, "")},
+	{"zerocopy.Copy", 3, stream, stream, `n, err := zerocopy.Copy($dst, $src)` + printAndReturn},
+	{"zerocopy.CopyN", 1, stream, stream, `n, err := zerocopy.CopyN($dst, $src, $size)` + printAndReturn},
+	{"zerocopy.Reply", 10, seeker, response, `http.ServeContent(zerocopy.Reply($dst), $req, "payload.bin", time.Time{}, $src)` + Mark + `
+		return nil`},
+	{"zerocopy.Move", 1, stream, stream, loop("", `if n == len(buf) {
+			if _, err := zerocopy.Move($dst, $src); err != nil {`+Mark+`
+				return err
+			}
+		}`)},
+}
+
+// loop returns a copy loop with a mark on its own lines, whose body ends in last.
+func loop(mark, last string) string {
+	return `buf := make([]byte, 32<<10)
+		for {` + mark + `
+			n, err := $src.Read(buf)` + mark + `
 			if n > 0 {
-				if _, err := $dst.Write(buf[:n]); err != nil {` + Mark + `
+				if _, err := $dst.Write(buf[:n]); err != nil {` + mark + `
 					return err
 				}
 			}
-			if err == io.EOF { return nil }` + orReturn + `}`},
+			if err == io.EOF { return nil }` + orReturn + last + `}`
 }
 
 // inline is the site that needs no declarations.

@@ -45,7 +45,8 @@ const (
 	positional // ReadAt on a source, WriteAt on a destination
 	closer
 	descriptor
-	url // not a stream, but where to upload one
+	optIn // it has the method that package zerocopy asks for
+	url   // not a stream, but where to upload one
 
 	// These are facts about the end, which no wrapper changes.
 	anyLength // it takes a stream of any length
@@ -128,7 +129,7 @@ func find(name string, catalogues ...[]part) (part, error) {
 var (
 	ends     = [2][]part{sourceEnds, destinationEnds}
 	wrappers = [2][]part{
-		slices.Concat(standardReaders, userReaders, liveWrappers("Reader", "Read")),
-		slices.Concat(standardWriters, userWriters, liveWrappers("Writer", "Write")),
+		slices.Concat(standardReaders, userReaders, liveWrappers("Reader", "Read"), optedInWrappers(reading)),
+		slices.Concat(standardWriters, userWriters, liveWrappers("Writer", "Write"), optedInWrappers(writing)),
 	}
 )

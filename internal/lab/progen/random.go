@@ -9,13 +9,16 @@ import (
 // two routes on each side.
 func Random(seed uint64) Program {
 	g := generator{Rand: rand.New(rand.NewPCG(seed, 0))}
-	g.careful = g.IntN(2) == 0
+	g.prefers = [...]view{0, 0, transfer | descriptor, transfer | descriptor, optIn}[g.IntN(5)]
 	for {
 		p := Program{Source: g.side(reading), Destination: g.side(writing), Site: g.step(g.pick(sites))}
 		weights := make([]int, len(copiers))
 		for i, c := range copiers {
 			if p.Copier = c.name; p.fits() {
 				weights[i] = c.weight
+			}
+			if g.prefers == optIn && c.usesZeroCopy() {
+				weights[i] *= preference
 			}
 		}
 		if slices.Max(weights) > 0 {
@@ -27,10 +30,14 @@ func Random(seed uint64) Program {
 
 type generator struct {
 	*rand.Rand
-	// A careful program prefers wrappers that a copy can see through. Any other
-	// seldom keeps a kernel path, and programs that all lost it would prove little.
-	careful bool
+	// A careful program prefers wrappers that io.Copy, or package zerocopy, can see
+	// through. Any other seldom keeps a kernel path, and programs that all lost it
+	// would prove little.
+	prefers view
 }
+
+// preference is how much more often a careful program picks what it prefers.
+const preference = 20
 
 // The weights of each number on a side. Short stacks are the more common, as in real code.
 var (
@@ -67,8 +74,8 @@ func (g generator) pick(parts []part) part {
 	weights := make([]int, len(parts))
 	for i, p := range parts {
 		weights[i] = p.weight
-		if g.careful && (p.gives|p.keeps)&(transfer|descriptor) != 0 {
-			weights[i] *= 20
+		if (p.gives|p.keeps)&g.prefers != 0 {
+			weights[i] *= preference
 		}
 	}
 	return parts[g.index(weights)]

@@ -19,12 +19,13 @@ const (
 )
 
 // Files returns the program's source, as a folder dir of the given module.
+// That must have the packages rig and internal/zerocopy.
 func (p Program) Files(module, dir string) (map[string][]byte, error) {
 	d, err := p.write()
 	if err != nil {
 		return nil, err
 	}
-	imports := append([]string{module + "/rig", path.Join(module, dir, libraryName)}, standardImports...)
+	imports := append([]string{module + "/rig", module + "/internal/zerocopy", path.Join(module, dir, libraryName)}, standardImports...)
 	files := map[string][]byte{}
 	if files[MainFile], err = d.main.format("program", imports); err != nil {
 		return nil, err
