@@ -113,6 +113,21 @@ func (p *planner) setLength(s *stream.Sighting) (*remedy, *Refusal) {
 	return r, p.localize(r, f)
 }
 
+// mentionsLength reports whether the function of a copy deals with a Content-Length before it, which the analysis may have lost track of.
+func (x *program) mentionsLength(at stream.Site) bool {
+	c, ok := x.cursorAt(at)
+	if !ok {
+		return false
+	}
+	for n := range ast.Preorder(topOf(c).Node()) {
+		e, ok := n.(ast.Expr)
+		if ok && e.Pos() < c.Node().Pos() && x.constant(e) != nil && strings.EqualFold(x.constant(e).ExactString(), `"Content-Length"`) {
+			return true
+		}
+	}
+	return false
+}
+
 func changesLength(s *stream.Stream) bool {
 	return s.Layer != nil && (s.Layer.Bounded || s.Layer.Use >= stream.Prefixes)
 }
