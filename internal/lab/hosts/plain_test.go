@@ -4,6 +4,7 @@ import (
 	"os"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -15,9 +16,19 @@ import (
 // The flag -debug hands the run to singlechecker, even if it is empty.
 func TestJSONIsThatOfSinglechecker(t *testing.T) {
 	sh := shell{t: t, dir: filepath.Join(root, "testdata", "demo")}
-	want := sh.expect(0, zcvet(t), "-debug=", "-json", "./...")
-	assert.NotEmpty(t, want.stdout)
-	assert.Equal(t, want, sh.expect(0, zcvet(t), "-json", "./..."))
+	both := func(args ...string) (singlechecker, own string) {
+		args = append(args, "-json", "./...")
+		return sh.expect(0, zcvet(t), append([]string{"-debug="}, args...)...).stdout, sh.expect(0, zcvet(t), args...).stdout
+	}
+	want, got := both("-checks=chunked", "-unsafe-fixes")
+	assert.Contains(t, want, "suggested_fixes")
+	assert.Equal(t, want, got)
+
+	// Only zcvet's own driver has the fixes that add files.
+	fixes := regexp.MustCompile(`(?s)\t{4}"suggested_fixes": .*?\n\t{4}\],\n`)
+	want, got = both("-checks=hidden")
+	assert.Contains(t, want, "related")
+	assert.Equal(t, want, fixes.ReplaceAllString(got, ""))
 }
 
 func TestOneLineForEachFinding(t *testing.T) {
