@@ -33,6 +33,9 @@ func (q question) isAskable() bool { return q.effects.isPure() && isAskable(q.ta
 // isSteady reports whether a move cannot change the answer.
 func (q question) isSteady() bool { return q.taint&(byCount|byCounter) == 0 }
 
+// isCheck reports whether asking q before a move settles it for all of the move.
+func (q question) isCheck() bool { return q.isAskable() && q.isSteady() }
+
 func (s *slicer) branch(st step) (slice, bool) {
 	q := s.question(st, st.cond)
 	if q.effects.waits || q.effects.streams || q.effects.shiftsLock() || q.taint&byBytes != 0 {
@@ -40,7 +43,7 @@ func (s *slicer) branch(st step) (slice, bool) {
 	}
 	then, thenOK := s.side(q, st.then, st.fork == viaElse)
 	otherwise, elseOK := s.side(q, st.otherwise, st.fork == viaThen)
-	if q.isAskable() && q.isSteady() && then.overshoots != otherwise.overshoots {
+	if q.isCheck() && then.overshoots != otherwise.overshoots {
 		// Keeping off that branch is better than a risk.
 		thenOK, elseOK = thenOK && !then.overshoots, elseOK && !otherwise.overshoots
 	}
@@ -69,7 +72,7 @@ func (s *slicer) side(q question, steps []step, missesCall bool) (slice, bool) {
 // both sorts an if whose branches each have a slice.
 func (s *slicer) both(q question, then, otherwise slice) (out slice, ok bool) {
 	asks := anyNeeded(then.checks) || anyNeeded(otherwise.checks)
-	if asks && !(q.isAskable() && q.isSteady()) {
+	if asks && !q.isCheck() {
 		return slice{}, false
 	}
 	check := s.ask(q, false)
@@ -114,7 +117,7 @@ func (s *slicer) isLatch(q question) bool {
 // avoid sorts an if that has one branch with no slice: the else if negated, and otherwise the first.
 func (s *slicer) avoid(q question, negated bool, bad []step, good slice) (out slice, ok bool) {
 	switch {
-	case q.isAskable() && q.isSteady():
+	case q.isCheck():
 		out = s.guard(q, negated)
 	case q.isSteady():
 		// As with a failed SetDeadline. The program's own code will meet the failure, and end the copy.

@@ -16,7 +16,6 @@ package fix
 
 import (
 	"cmp"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -85,51 +84,6 @@ func Unplanned(f *check.Finding) *Refusal {
 		return Dependency.Of("the function that copies")
 	}
 	return OtherCheck.Refuse()
-}
-
-// A remedy is one change to the program.
-type remedy struct {
-	edit.Change
-	needs []*remedy
-	risks risks
-
-	asks, counters state // what its checks read, and what its work changes
-
-	evident  bool   // it is a plain one, and has no risk where the copy is evident
-	buffered bool   // it is an opt-in that goes round a bufio.Reader
-	name     string // that it gives to a type
-}
-
-// A decision is a remedy, or why there is none. Both are nil if none is needed.
-type decision struct {
-	*remedy
-	no *Refusal
-}
-
-// A plan is the remedies for a copy or a finding, each with the risks that it has there.
-type plan []choice
-
-type choice struct {
-	*remedy
-	risks risks
-}
-
-// add adds the remedy of a decision, or returns its refusal.
-func (pl *plan) add(d decision) *Refusal {
-	if d.no == nil && d.remedy != nil {
-		for _, needed := range d.needs {
-			pl.add(decision{remedy: needed})
-		}
-		*pl = append(*pl, choice{d.remedy, d.risks})
-	}
-	return d.no
-}
-
-func (pl plan) risks() (all risks) {
-	for _, c := range pl {
-		all.add(c.risks...)
-	}
-	return all
 }
 
 // A planner works out each remedy once.
@@ -289,68 +243,4 @@ func (p *planner) finish(pl plan, s *stream.Sighting, after stream.Copy) (plan, 
 		return nil, NoGain.Refuse()
 	}
 	return pl, nil
-}
-
-// insert adds a declaration to a remedy.
-func (p *planner) insert(r *remedy, f *file, pos token.Pos, decl code) *Refusal {
-	r.Edits = append(r.Edits, edit.Insert(pos, decl))
-	return p.localize(r, f)
-}
-
-// localize ties the code of a remedy to its file. It refuses if the file cannot name a package that the code needs.
-func (p *planner) localize(r *remedy, f *file) *Refusal {
-	for i := range r.Edits {
-		e := &r.Edits[i]
-		if slices.Contains(e.Code.Packages(), "zerocopy") {
-			if p.ZeroCopy == nil {
-				return Elsewhere.Refuse()
-			}
-			path := p.ZeroCopy(f.pkg.Package)
-			if path == "" {
-				return Occupied.Refuse()
-			}
-			e.Code = e.Code.Requalify("zerocopy", path)
-		}
-		if !f.CanSay(e.Code, min(e.Pos, f.FileEnd-1)) {
-			return NameTaken.Refuse()
-		}
-	}
-	return nil
-}
-
-// layOut returns the fix for each plan, or nil.
-func (p *planner) layOut(plans []plan) []*Fix {
-	changes := make([][]*edit.Change, len(plans))
-	for i, pl := range plans {
-		for _, c := range pl {
-			if !slices.Contains(changes[i], &c.Change) {
-				changes[i] = append(changes[i], &c.Change)
-			}
-		}
-	}
-	fixes := make([]*Fix, len(plans))
-	for i, layout := range edit.LayOut(func(pos token.Pos) *edit.File { return p.fileAt(pos).File }, changes) {
-		if len(layout.Edits) > 0 {
-			fixes[i] = &Fix{Imports: layout.Packages}
-			fixes[i].Message, fixes[i].TextEdits = title(changes[i]), layout.Edits
-			fixes[i].Warn(plans[i].risks()...)
-		}
-	}
-	return fixes
-}
-
-// title says what some changes do.
-func title(changes []*edit.Change) string {
-	const most = 4
-	var titles []string
-	for _, c := range changes {
-		if !slices.Contains(titles, c.Title) {
-			titles = append(titles, c.Title)
-		}
-	}
-	if len(titles) > most {
-		titles = append(titles[:most-1], "more")
-	}
-	text := strings.Join(titles, ", and ")
-	return strings.ToUpper(text[:1]) + text[1:]
 }

@@ -20,10 +20,10 @@ const (
 		"errors are wrapped in another way, and closing a file does not stop it"
 	Forwarded Risk = "any other code that has the type, or embeds it, may find the new method too, and then skips Read or Write, " +
 		"as io.Copy and bufio do"
-	Overruns  Risk = "before Go 1.27, a source that is longer than the reply's Content-Length is sent whole"
-	Length    Risk = "the body must be just the rest of the file, at the size that it has when the copy starts, and any trailer is lost"
-	Names     Risk = "http.Dir cleans a name that fs.FS refuses, and takes an empty folder name for the current one"
-	Corrects  Risk = "it corrects what the program does, and not just how"
+	Overruns Risk = "before Go 1.27, a source that is longer than the reply's Content-Length is sent whole"
+	Length   Risk = "the body must be just the rest of the file, at the size that it has when the copy starts, and any trailer is lost"
+	Names    Risk = "http.Dir cleans a name that fs.FS refuses, and takes an empty folder name for the current one"
+	Corrects Risk = "it corrects what the program does, and not just how"
 )
 
 func overwritten(where string) Risk {

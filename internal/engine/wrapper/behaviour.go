@@ -30,7 +30,7 @@ func distinct(all []Description) []Description {
 func Behaviour(s *stream.Stream) string {
 	var parts []string
 	for ; s != nil; s = s.Inner {
-		part := fmt.Sprint(s.Kind, s.Kinds, s.Open, s.Given, s.Dynamic, s.Masked, s.Small, s.CutShort, s.Length, s.Store, s.Access)
+		part := fmt.Sprint(s.Kind, fmt.Sprintf("%d", s.Kinds), s.Open, s.Given, s.Dynamic, s.Masked, s.Small, s.CutShort, s.Length, s.Store, s.Access)
 		switch l := s.Layer; {
 		case l != nil:
 			part += fmt.Sprint(l.Closer, l.Reply, methodBehaviour(l.Transfer), methodBehaviour(l.SyscallConn), methodBehaviour(l.OptIn))

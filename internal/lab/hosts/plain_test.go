@@ -1,8 +1,8 @@
 package hosts
 
 import (
-	"os"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
