@@ -260,7 +260,7 @@ func TestPassesOnTheWrappersPanic(t *testing.T) {
 		pipes := descriptors("pipe:")
 		func() {
 			defer func() { equal(t, "panic", recover(), any(name)) }()
-			zerocopy.Copy(dst, src)
+			_, _ = zerocopy.Copy(dst, src)
 		}()
 		equal(t, "a pipe is left open", descriptors("pipe:") > pipes, false)
 	}
@@ -310,7 +310,7 @@ func TestJudgesWritesAsIOCopyDoes(t *testing.T) {
 func TestCopyBufferPanicsOnAnEmptyBuffer(t *testing.T) {
 	defer func() { equal(t, "panic", recover(), any("empty buffer in CopyBuffer")) }()
 	dst, _ := sink(t, "file")
-	zerocopy.CopyBuffer(dst, &countedReader{r: ready(t, "file")}, []byte{})
+	_, _ = zerocopy.CopyBuffer(dst, &countedReader{r: ready(t, "file")}, []byte{})
 }
 
 func TestMoveNeverWaitsOrFails(t *testing.T) {

@@ -119,7 +119,7 @@ func (s *scenario) source(t *testing.T, kind string) io.Reader {
 			}
 		}
 		if !resets {
-			far.CloseWrite()
+			_ = far.CloseWrite()
 			return
 		}
 		for queue(far, syscall.TIOCOUTQ) > 0 { // a reset would drop those

@@ -45,7 +45,7 @@ func ExampleCopy() {
 	defer ln.Close()
 	go func() {
 		if client, err := net.Dial("tcp", ln.Addr().String()); err == nil {
-			client.Write(make([]byte, 1<<20))
+			_, _ = client.Write(make([]byte, 1<<20))
 			client.Close()
 		}
 	}()

@@ -220,7 +220,7 @@ func TestCloseEndsTheCopy(t *testing.T) {
 					}
 					return nil
 				}
-				src.onAsk = func() { src.beforeCall() }
+				src.onAsk = func() { _ = src.beforeCall() }
 				_, err := copyAll(dst, src)
 				return err
 			})
@@ -241,13 +241,13 @@ func TestBothDirectionsWithHalfCloses(t *testing.T) {
 	go relay(back, front)
 	go relay(front, back)
 	go func() { // an echo, with a last word after the client's half-close
-		io.Copy(struct{ io.Writer }{server}, struct{ io.Reader }{server})
-		server.Write(backlog)
-		server.CloseWrite()
+		_, _ = io.Copy(struct{ io.Writer }{server}, struct{ io.Reader }{server})
+		_, _ = server.Write(backlog)
+		_ = server.CloseWrite()
 	}()
 	go func() {
-		client.Write(payload)
-		client.CloseWrite()
+		_, _ = client.Write(payload)
+		_ = client.CloseWrite()
 	}()
 	sameBytes(t, drain(client), append(payload[:len(payload):len(payload)], backlog...))
 	equal(t, "error", errors.Join(<-done, <-done), nil)

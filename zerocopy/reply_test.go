@@ -83,7 +83,7 @@ func resized(size int) func(exchange) (int64, error) {
 			}
 			return os.Truncate(e.file.Name(), int64(size))
 		}
-		e.w.onMoved = func(int64) { e.w.beforeCall() }
+		e.w.onMoved = func(int64) { _ = e.w.beforeCall() }
 		return withLength(fileSize)(e)
 	}
 }
@@ -128,7 +128,7 @@ var replies = []struct {
 	}},
 	{name: "a body that was begun", kernel: true, answer: func(e exchange) (int64, error) {
 		e.declare(5 + fileSize)
-		io.WriteString(e.w, "hello")
+		_, _ = io.WriteString(e.w, "hello")
 		return e.copy(e.w, e.file)
 	}},
 	{name: "io.Copy to a Reply", kernel: true, answer: func(e exchange) (int64, error) {

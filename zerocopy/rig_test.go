@@ -108,8 +108,8 @@ func source(t testing.TB, kind string, data []byte) io.Reader {
 	}
 	near, far := connect(t, kind)
 	go func() {
-		far.Write(data)
-		far.CloseWrite()
+		_, _ = far.Write(data)
+		_ = far.CloseWrite()
 	}()
 	return near
 }
@@ -139,14 +139,14 @@ func ready(t testing.TB, kind string) io.Reader {
 // queue returns the bytes that wait in a socket: TIOCINQ to be read, TIOCOUTQ to be acknowledged.
 func queue(c syscall.Conn, request uintptr) int {
 	var n int32
-	must(c.SyscallConn()).Control(func(fd uintptr) {
-		syscall.Syscall(syscall.SYS_IOCTL, fd, request, uintptr(unsafe.Pointer(&n)))
+	_ = must(c.SyscallConn()).Control(func(fd uintptr) {
+		_, _, _ = syscall.Syscall(syscall.SYS_IOCTL, fd, request, uintptr(unsafe.Pointer(&n)))
 	})
 	return int(n)
 }
 
 func reset(c socket) {
-	c.(*net.TCPConn).SetLinger(0)
+	_ = c.(*net.TCPConn).SetLinger(0)
 	c.Close()
 }
 
@@ -203,14 +203,14 @@ func sink(t testing.TB, kind string) (io.Writer, func() []byte) {
 	got := make(chan []byte, 1)
 	go func() { got <- drain(far) }()
 	return near, func() []byte {
-		near.CloseWrite()
+		_ = near.CloseWrite()
 		return <-got
 	}
 }
 
 func drain(r io.Reader) []byte {
 	var b bytes.Buffer
-	b.ReadFrom(r)
+	_, _ = b.ReadFrom(r)
 	return b.Bytes()
 }
 

@@ -147,12 +147,12 @@ type idle struct {
 }
 
 func (c idle) Read(p []byte) (int, error) {
-	c.SetReadDeadline(time.Now().Add(c.timeout))
+	_ = c.SetReadDeadline(time.Now().Add(c.timeout))
 	return c.Conn.Read(p)
 }
 
 func (c idle) Write(p []byte) (int, error) {
-	c.SetWriteDeadline(time.Now().Add(c.timeout))
+	_ = c.SetWriteDeadline(time.Now().Add(c.timeout))
 	return c.Conn.Write(p)
 }
 

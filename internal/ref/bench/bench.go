@@ -101,7 +101,7 @@ func (r *runner) runWorkload(ctx context.Context, w workload) error {
 			if mustCopy && client != Copy {
 				continue
 			}
-			if r.Filter.MatchString(w.name+"/"+string(client)+"/"+s.String()) {
+			if r.Filter.MatchString(w.name + "/" + string(client) + "/" + s.String()) {
 				trials = append(trials, &trial{subject: s, client: client})
 			}
 		}
