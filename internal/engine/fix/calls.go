@@ -39,7 +39,11 @@ func (w *effectWalker) call(call *ast.CallExpr) ast.Visitor {
 		once.enterAll(w.funcsIn(call.Args[0], map[types.Object]bool{}))
 		w.changes, w.latches = true, true
 		w.load(w.receiverOf(call), false)
-		w.load(call.Args[0], false)
+		for read := range once.reads {
+			if w.own.Holds(read.Pos()) && !edit.Of(call).Holds(read.Pos()) {
+				w.reads[read] = true // a literal may name variables of its function
+			}
+		}
 		return nil
 	case fn.Name() == "WriteHeader":
 		w.changes, w.latches = true, true

@@ -2,7 +2,7 @@
 // the packet method and not io.WriterTo, so nothing is forwarded and splice is
 // lost.
 //
-//golden:kernel=none fix=unsafe
+//golden:kernel=none fix=yes
 package nopcloserunix
 
 import (
