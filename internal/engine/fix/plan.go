@@ -227,7 +227,9 @@ func (p *planner) confine(f *check.Finding) func(plan, *Refusal) (plan, *Refusal
 // finish adds the length that a copy may lack, and returns the plan if the copy, as it is after that, is the kernel's.
 func (p *planner) finish(pl plan, s *stream.Sighting, after stream.Copy) (plan, *Refusal) {
 	if message := after.Dst.HTTP(); message != nil && message.Length != stream.LengthSet {
-		if message.Length == stream.LengthMissing || !p.mentionsLength(s.At) {
+		// A length that is in doubt is taken to be there if the code shows who sets it.
+		isDeclared := s.Serves || p.mentionsLength(s.At)
+		if message.Length == stream.LengthMissing || !isDeclared {
 			if no := pl.add(p.once("length", s.At, func() (*remedy, *Refusal) { return p.setLength(s) })); no != nil {
 				return nil, no
 			}
