@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/zcvet/zcvet/internal/engine"
-	"github.com/zcvet/zcvet/internal/engine/fix/bundle"
 	"github.com/zcvet/zcvet/internal/lab/observe"
 	"github.com/zcvet/zcvet/internal/lab/progen"
 	"github.com/zcvet/zcvet/internal/lab/rig"
@@ -82,12 +81,8 @@ func writePrograms(dir string, programs []progen.Program) (rig.Module, []string,
 	m.PayloadSize = generatedPayload
 	names := make([]string, len(programs))
 	all := map[string][]byte{}
-	zerocopy, err := bundle.Sync(dir, os.ReadFile)
-	if err != nil {
+	if err := m.AddZeroCopy(); err != nil {
 		return m, nil, err
-	}
-	for _, f := range zerocopy {
-		all[path.Join(bundle.Dir, filepath.Base(f.Path))] = f.New
 	}
 	for i, p := range programs {
 		names[i] = fmt.Sprint("p", i)

@@ -24,6 +24,7 @@ var seeds = flag.Int("seeds", 135, "how many programs with a detour to generate;
 func TestDetours(t *testing.T) {
 	m, err := rig.Create(t.TempDir(), "detours")
 	require.NoError(t, err)
+	require.NoError(t, m.AddZeroCopy())
 	m.PayloadSize = 256 << 10
 	files := map[string][]byte{"go.mod": []byte("module detours\n\ngo 1.23\n")}
 	programs, names := map[string]progen.Program{}, []string{}

@@ -22,6 +22,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+
+	"github.com/zcvet/zcvet/internal/engine/fix/bundle"
 )
 
 // MainFile is the file that marks a package as a program.
@@ -64,6 +66,19 @@ func Create(dir, modulePath string) (Module, error) {
 		return Module{}, err
 	}
 	return Open(dir)
+}
+
+// AddZeroCopy gives the module its own internal/zerocopy, as zcvet -fix would.
+func (m Module) AddZeroCopy() error {
+	files, err := bundle.Sync(m.Dir, os.ReadFile)
+	if err != nil {
+		return err
+	}
+	all := map[string][]byte{}
+	for _, f := range files {
+		all[bundle.Dir+"/"+filepath.Base(f.Path)] = f.New
+	}
+	return m.Write(all)
 }
 
 // Write adds or replaces files, which are named relative to the module.

@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"time"
@@ -21,7 +23,7 @@ import (
 // timeout is how long a program may run before it counts as stuck.
 const timeout = time.Minute
 
-// Run builds the named programs and runs each once. One that does not build,
+// Run builds the named programs and runs each. One that does not build,
 // or that fails, has that in its outcome; the error is for the rig's own faults.
 func (m Module) Run(ctx context.Context, names []string) (map[string]Outcome, error) {
 	outcomes := map[string]Outcome{}
@@ -57,7 +59,12 @@ func (m Module) Run(ctx context.Context, names []string) (map[string]Outcome, er
 	group.SetLimit(2 * runtime.GOMAXPROCS(0)) // programs spend half their time waiting
 	for i, name := range names {
 		group.Go(func() (err error) {
-			results[i], err = runOne(ctx, runner, name, origin)
+			for range m.tries(name) {
+				results[i], err = runOne(ctx, runner, name, origin)
+				if err != nil || results[i].Err != nil || results[i].Carrier != observe.None {
+					break
+				}
+			}
 			return cmp.Or(err, ctx.Err())
 		})
 	}
@@ -68,6 +75,19 @@ func (m Module) Run(ctx context.Context, names []string) (map[string]Outcome, er
 		outcomes[name] = results[i]
 	}
 	return outcomes, nil
+}
+
+// tries returns how often a program is run before it counts as staying in user space. Package
+// zerocopy moves only a backlog, and whether a peer gets far enough ahead is up to the scheduler.
+func (m Module) tries(name string) int {
+	tries := 1
+	_ = filepath.WalkDir(filepath.Join(m.Dir, name), func(path string, _ fs.DirEntry, _ error) error {
+		if text, err := os.ReadFile(path); err == nil && bytes.Contains(text, []byte("zerocopy.")) {
+			tries = 5
+		}
+		return nil
+	})
+	return tries
 }
 
 func runOne(ctx context.Context, runner, name string, origin *origin) (Outcome, error) {
