@@ -38,6 +38,9 @@ func (c *checker) bypass(s *stream.Sighting) {
 	}
 	for _, skip := range c.Go.Simulate(s.Copy).Skips {
 		undone, w := visiblySkipped(skip), skip.Wrapper
+		if s.Serves && undone == describeRemovals(missing(w.Layer.Effects.Removes, skip.Method.Effects.Removes)) {
+			continue // a file server has sent the header before it copies, so Write too would come late
+		}
 		if undone == "" || isMeter(w) || isUpstream(s, w) || isDeclared(skip) && w.Layer.Module == "" {
 			continue // a method that this module declares is reported where it stands
 		}

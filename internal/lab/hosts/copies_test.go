@@ -45,6 +45,7 @@ func main() {
 `
 
 func TestANewDownloadBehindOldMiddleware(t *testing.T) {
+	slow(t)
 	for _, c := range []struct{ file, mark, wrap, function string }{
 		{"api/api.go", "// in api", "Logged", "api.Routes"},
 		{"main.go", "// in main", "api.Logged", "app.main"},

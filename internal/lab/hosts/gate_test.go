@@ -28,6 +28,7 @@ func (s shell) replace(name, old, replacement string) {
 
 // TestGate takes each host through a team's first days. Their caches stay warm throughout.
 func TestGate(t *testing.T) {
+	slow(t)
 	lintCache := "GOLANGCI_LINT_CACHE=" + t.TempDir()
 	for name, findings := range map[string]func(*testing.T, shell, bool) []vetjson.Finding{
 		"command": func(t *testing.T, sh shell, some bool) []vetjson.Finding {

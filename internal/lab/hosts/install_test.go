@@ -21,11 +21,11 @@ const (
 	tag    = "v0.0.1"
 )
 
-// slow ends a test that compiles zcvet and the standard library anew, unless
+// slow ends a test that compiles zcvet anew, or runs it in every host, unless
 // such tests are asked for.
 func slow(t *testing.T) {
 	if os.Getenv("CI") != "true" {
-		t.Skip("this compiles for a minute; set CI=true to run it")
+		t.Skip("this takes up to a minute; set CI=true to run it")
 	}
 }
 

@@ -44,6 +44,7 @@ func TestWhatTheFirstReleaseStoredInAWorkspaceStillMatches(t *testing.T) {
 }
 
 func TestNoModulesBaselineUndoesAnothers(t *testing.T) {
+	slow(t)
 	for _, link := range []string{"go.work", "replace"} {
 		sh := workspace(t)
 		if link == "replace" {
