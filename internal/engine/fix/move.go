@@ -38,9 +38,7 @@ func (p *planner) addMove(at stream.Site) (*remedy, *Refusal) {
 		return nil, OddLoop.Refuse()
 	}
 	p.addRisks(r, sliced, p.copiesAt(at))
-	for _, s := range p.copiesAt(at) {
-		r.risks.add(p.overwriting(s)...)
-	}
+	r.risks.add(p.overwritingAt(at)...)
 	return r, p.localize(r, l.file)
 }
 

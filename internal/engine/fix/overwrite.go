@@ -35,6 +35,14 @@ func (p *planner) overwriting(s *stream.Sighting) []Risk {
 	return nil
 }
 
+// overwritingAt returns the risks of a change to a call or a loop, which reaches every copy that is made there.
+func (p *planner) overwritingAt(at stream.Site) (all risks) {
+	for _, s := range p.copiesAt(at) {
+		all.add(p.overwriting(s)...)
+	}
+	return all
+}
+
 func mayBeFile(end *stream.Stream) bool {
 	return end.Kind == stream.File || end.Kind == stream.Open && slices.Contains(end.Kinds, stream.File)
 }

@@ -17,6 +17,7 @@ package fix
 import (
 	"cmp"
 	"go/types"
+	"iter"
 	"slices"
 	"strings"
 
@@ -121,7 +122,7 @@ func newPlanner(src Source, version dispatch.Version, copies []*stream.Sighting)
 }
 
 // layers yields all that lies over the two ends of a copy.
-func layers(c stream.Copy) func(func(*stream.Stream) bool) {
+func layers(c stream.Copy) iter.Seq[*stream.Stream] {
 	return func(yield func(*stream.Stream) bool) {
 		for _, s := range []*stream.Stream{c.Src, c.Dst} {
 			for ; s.Inner != nil; s = s.Inner {

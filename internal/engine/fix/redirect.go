@@ -32,8 +32,6 @@ func (p *planner) redirect(at stream.Site) (*remedy, *Refusal) {
 	default:
 		return nil, NoGain.Refuse()
 	}
-	for _, s := range p.copiesAt(at) {
-		r.risks.add(p.overwriting(s)...)
-	}
+	r.risks.add(p.overwritingAt(at)...)
 	return r, p.localize(r, f)
 }
