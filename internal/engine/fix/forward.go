@@ -93,7 +93,8 @@ func (p *planner) readPlain(t *types.Named, side stream.Side, name string) (*met
 
 // forwardsToo reports whether a copy that is handed to a value of type t can go on, as far as its static type tells.
 func (p *planner) forwardsToo(t types.Type, side stream.Side) bool {
-	return types.IsInterface(t) || hasMethod(t, side.Transfer()) || isEnd(t) || isStdType(t, "io", "LimitedReader") || p.through(namedOf(t)) != nil
+	isLayer := namedOf(t) != nil && p.through(namedOf(t)) != nil
+	return types.IsInterface(t) || hasMethod(t, side.Transfer()) || isEnd(t) || isStdType(t, "io", "LimitedReader") || isLayer
 }
 
 func isOwnMask(s *stream.Sighting, t *types.Named) bool {

@@ -55,7 +55,7 @@ func (p *planner) readMeter(e ast.Expr) (meter, bool) {
 	decl := p.declOf(write)
 	if decl == nil {
 		// The analysis has seen it, unless it is the stream, and that would have opted in.
-		return meter{mayFail: true}, p.through(namedOf(t)) == nil
+		return meter{mayFail: true}, namedOf(t) != nil && p.through(namedOf(t)) == nil
 	}
 	bytes := write.Signature().Params().At(0)
 	lengths := map[types.Object]bool{}

@@ -109,6 +109,9 @@ func (p *planner) optInType(side stream.Side, t *types.Named, byValue bool) deci
 // optInBeneath makes r need the opt-in of a wrapper that is known by its static type, since the analysis may see the two as one.
 func (p *planner) optInBeneath(r *remedy, side stream.Side, inner types.Type) *Refusal {
 	t := namedOf(inner)
+	if t == nil && !types.IsInterface(inner) {
+		return Unnamed.Of("the struct beneath")
+	}
 	if t == nil || types.IsInterface(t) || p.declaresMember(t, side.OptIn()) || isEnd(t) || isStdType(t, "io", "LimitedReader") {
 		return nil
 	}
