@@ -35,7 +35,8 @@ func TestImportDirections(t *testing.T) {
 		"shape":     "go/* ir known",
 		"load":      "go/* go/ssa bound directive ir known shape",
 		"lower":     "go/* go/ssa bound directive ir known load shape stream decl",
-		"misuse":    "go/* go/ast/edge go/ast/inspector go/cfg go/types/typeutil check dispatch known load stream",
+		"misuse":    "go/* go/cfg bound check dispatch known load shape stream syntax",
+		"syntax":    "go/* go/ast/edge go/ast/inspector go/types/typeutil ir known shape",
 		"fix":       "go/* go/analysis go/ast/edge go/ast/inspector go/types/typeutil check dispatch fix/edit known stream",
 	}
 	dirs, err := os.ReadDir(".")

@@ -93,3 +93,12 @@ const (
 	Pairs       = 64 // of a source and a destination,
 	Partners    = 3  // after which each stream meets only the plainest few at the other end
 )
+
+// Past these the checks on hand-written system calls and buffers are unsure, and so silent.
+const (
+	DeclarationSize = 32 << 10 // bytes of source: a variable's stores are looked through at each of its uses
+	SyntaxDepth     = 4        // calls or variables that a value is followed through, and callers above a system call
+	CallChains      = 16       // ways to reach one system call, each of which is explored by itself
+	PathSteps       = 3_000    // on all paths from one supposed result,
+	AllPathSteps    = 200_000  // and from those of a whole package, which is the one bound that is not for one copy
+)

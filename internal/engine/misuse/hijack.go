@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/engine/known"
+	"github.com/zcvet/zcvet/internal/engine/syntax"
 )
 
 func init() {
@@ -21,14 +23,15 @@ func init() {
 
 // hijack reports a copy from a hijacked connection whose buffered reader is never looked at.
 func (c *checker) hijack() {
-	for _, call := range c.calls("Hijack") {
-		results, ok := c.Info.TypeOf(call).(*types.Tuple)
-		if !ok || results.Len() != 3 || results.At(1).Type().String() != "*bufio.ReadWriter" || c.result(call, 1) == nil {
+	for _, call := range c.candidates("Hijack") {
+		results := syntax.Results(c.At(call)) // conn, buffer, err
+		if len(results) != 3 || !syntax.IsType(c.Info.TypeOf(call).(*types.Tuple).At(1).Type(), "bufio", "ReadWriter") {
 			continue
 		}
-		if copying := c.copyFrom(c.object(c.result(call, 0)), 0); copying != nil && c.isNeverRead(c.result(call, 1)) {
+		if copying := c.copyFrom(c.LocalVar(results[0]), 0); copying != nil && c.isNeverRead(results[1]) {
 			c.report(check.Finding{
-				At: c.site(call), Related: c.note(copying, "the copy reads the connection itself"),
+				At:      c.site(call),
+				Related: c.note(copying, "the copy reads the connection itself"),
 				Message: fmt.Sprintf("the bytes that the server has read ahead stay in Hijack's buffer, and %s (%s) never sees them",
 					types.ExprString(copying.Fun), c.site(copying)),
 				Advice: "first send the buffer's Reader.Buffered() bytes, with io.CopyN",
@@ -39,15 +42,17 @@ func (c *checker) hijack() {
 
 // isNeverRead reports whether the buffer that is assigned to name is dropped, or only written to.
 func (c *checker) isNeverRead(name ast.Expr) bool {
-	obj := c.object(name)
-	return lastWord(name) == "_" || isLocal(obj) && !slices.ContainsFunc(c.uses(obj), func(use *ast.Ident) bool {
-		if call, ok := c.parent(use).(*ast.CallExpr); ok {
-			return c.role(call) != known.Write || call.Args[0] != use
+	mayRead := func(use syntax.Cursor) bool {
+		switch parent := use.Parent().Node().(type) {
+		case *ast.CallExpr:
+			return c.Role(parent) != known.Write || parent.Args[0] != use.Node() // fmt.Fprint(buffer, …)
+		case *ast.SelectorExpr:
+			return !onlyWrites(parent.Sel.Name)
 		}
-		sel, ok := c.parent(use).(*ast.SelectorExpr)
-		isWrite := ok && onlyWrites(sel.Sel.Name)
-		return use != name && !isWrite
-	})
+		return use.Node() != name
+	}
+	buffer := c.LocalVar(name)
+	return syntax.IsBlank(name) || buffer != nil && !slices.ContainsFunc(c.Uses(buffer), mayRead)
 }
 
 // onlyWrites reports whether a field or method of a bufio.ReadWriter leaves its reader alone.
@@ -55,32 +60,22 @@ func onlyWrites(member string) bool {
 	return member == "Flush" || strings.HasPrefix(member, "Write") && member != "WriteTo"
 }
 
-// copyFrom returns a copy whose source is a variable, here or in a function of the package that it is passed to.
-func (c *checker) copyFrom(conn types.Object, depth int) *ast.CallExpr {
-	if !isLocal(conn) || depth > maxDepth {
+// copyFrom returns a copy whose source is a variable, here or in a function of the package that it is passed to. Both may be nil.
+func (c *checker) copyFrom(conn *types.Var, depth int) *ast.CallExpr {
+	if conn == nil || depth > bound.SyntaxDepth {
 		return nil
 	}
-	for _, use := range c.uses(conn) {
-		var e ast.Expr = use
-		if assert, ok := c.parent(e).(*ast.TypeAssertExpr); ok {
-			e = assert
+	for _, use := range c.Uses(conn) {
+		if syntax.Is[*ast.TypeAssertExpr](use.Parent().Node()) {
+			use = use.Parent()
 		}
-		var next types.Object
-		switch p := c.parent(e).(type) {
-		case *ast.AssignStmt:
-			if i := slices.Index(p.Rhs, e); i >= 0 {
-				next = c.object(p.Lhs[i])
-			}
-		case *ast.CallExpr:
-			if c.isCopy(p) && p.Args[1] == e {
-				return p
-			}
-			if fn, i := c.callee(p), slices.Index(c.operands(p), e); fn != nil && i >= 0 && c.parameters(fn, p) != nil {
-				next = c.parameters(fn, p)[i]
-			}
+		if call, ok := use.Parent().Node().(*ast.CallExpr); ok && c.isCopy(call) && call.Args[1] == use.Node() {
+			return call
 		}
-		if copying := c.copyFrom(next, depth+1); copying != nil {
-			return copying
+		for _, next := range []*types.Var{c.LocalVar(syntax.FirstResult(use)), c.PassedAs(use)} {
+			if copying := c.copyFrom(next, depth+1); copying != nil {
+				return copying
+			}
 		}
 	}
 	return nil

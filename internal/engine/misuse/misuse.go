@@ -13,7 +13,8 @@
 //	return err
 //
 // the first shows that fd is a file's, and the second that after a short count
-// the function returns nil, with nothing having looked at that count. See [path].
+// the function returns nil, with nothing having looked at that count. Package
+// syntax answers the first, and a [path] the second.
 package misuse
 
 import (
@@ -79,7 +80,7 @@ type checker struct {
 	*index
 	name     check.Name
 	findings []check.Finding
-	pools    map[types.Object]length
+	pools    map[*types.Var]length // see [checker.pooledLength]
 }
 
 // register adds a check, whose findings are those that look reports.
@@ -87,7 +88,7 @@ func register(look func(*checker), added check.Check) {
 	added.FromSource = func(config check.Config, from check.Source) (findings []check.Finding) {
 		source := from.(*Source)
 		source.index.spent = 0 // so that no check's findings depend on which others are on
-		c := &checker{Config: config, index: source.index, name: added.Name, pools: map[types.Object]length{}}
+		c := &checker{Config: config, index: source.index, name: added.Name, pools: map[*types.Var]length{}}
 		source.guard(func() {
 			look(c)
 			findings = c.findings
@@ -102,7 +103,7 @@ func (c *checker) report(f check.Finding) {
 	c.findings = append(c.findings, f)
 }
 
-func (c *checker) site(n ast.Node) stream.Site { return c.Site(n.Pos(), n.End()) }
+func (c *checker) site(n ast.Node) stream.Site { return c.pkg.Site(n.Pos(), n.End()) }
 
 func (c *checker) note(n ast.Node, message string) []check.Note {
 	return []check.Note{{At: c.site(n), Message: message}}

@@ -3,12 +3,11 @@ package misuse
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/zcvet/zcvet/internal/engine/known"
+	"github.com/zcvet/zcvet/internal/engine/bound"
+	"github.com/zcvet/zcvet/internal/engine/syntax"
 )
 
 // A path is one way in which a program can go on after a call. A check
@@ -29,20 +28,23 @@ import (
 //
 // A path returns into the callers of its chain, and enters those functions of
 // the package that are given something of interest.
+//
+// Package interp cannot do this, since summaries drop errors and most numbers, and take a call to succeed.
 type path struct {
 	*walk
 	at      *step
 	stack   chain
 	memory  map[place]value
-	flags   flags  // for the check's own use
-	arrival string // the state in which it last reached the call
+	flags   flags       // for the check's own use
+	arrival fingerprint // of the state in which it last reached the call; empty until it has
 }
 
 // A walk is what the paths from one call share.
 type walk struct {
 	*index
 	chain      chain
-	watched    []string // the symbols that are of interest, beside tainted values
+	results    []value  // that the call is supposed to give, each time
+	watched    []symbol // what is of interest, beside tainted values
 	errno      int64    // the supposed error
 	recognized bool     // a path has tested for just that error
 }
@@ -53,6 +55,9 @@ type flags struct {
 	opaque  bool // it has made a call that is not followed
 	rewound bool // the file's offset is zero
 }
+
+// A fingerprint is equal for equal stacks and memories.
+type fingerprint string
 
 // An event is something that a path does.
 type event struct {
@@ -68,24 +73,28 @@ type eventKind uint8
 
 const (
 	called   eventKind = iota // a function that is neither followed nor inert
-	branched                  //
-	stored                    // or handed to a channel or goroutine
+	branched                  // on a condition
+	stored                    // a value, or handed it to a channel or a goroutine
 	received                  // from a channel, only to wait
 	returned                  // from a function of the chain
 	parked                    // RawConn waits for the descriptor, and tries again
 	again                     // it reaches the call once more
 )
 
-// start returns the path that stands at the call of a chain.
+// A visitor is told of each event on a path. The path ends if it returns false.
+type visitor func(*path, event) bool
+
+// start returns the path that stands at the call of a chain. It knows what the callers have passed down.
 func (x *index) start(c chain) *path {
 	p := &path{walk: &walk{index: x, chain: c}, at: c[len(c)-1], stack: c[:len(c)-1], memory: map[place]value{}}
+	isChange := func(s syntax.Store) bool { return s.Kind != syntax.Initial }
 	for i, s := range p.stack {
 		call := s.node.(*ast.CallExpr)
 		for j, param := range x.parameters(c[i+1].fn, call) {
-			v := p.operand(x.operands(call)[j])
-			changes := slices.ContainsFunc(x.uses(param), func(id *ast.Ident) bool { _, stmt := x.assigned(id); return stmt != nil })
-			if (v.kind != unknown || v.fd != 0) && !changes {
-				p.memory[place{pos: param.Pos()}] = v
+			v := p.operand(x.Operands(call)[j])
+			isKnown := v.kind != unknown || v.fd != 0
+			if isKnown && !slices.ContainsFunc(x.Stores(param), isChange) {
+				p.memory[p.variable(param)] = v
 			}
 		}
 	}
@@ -99,35 +108,46 @@ func (p *path) operand(e ast.Expr) value {
 	return v
 }
 
-// explore follows every path from a call that has returned results. A path ends
-// when visit returns false. explore reports whether it saw them all to their ends.
-func (p *path) explore(results []value, visit func(*path, event) bool) (complete bool) {
-	seen, steps := map[string]bool{}, 0
+// explore follows every path from the call, which has returned results. It reports whether it saw them all to their ends.
+func (p *path) explore(results []value, visit visitor) (complete bool) {
+	type visited struct {
+		at             *step
+		flags          flags
+		state, arrival fingerprint
+	}
+	seen, steps := map[visited]bool{}, 0
+	p.results = results
 	p.setResults(p.chain.call(), results)
 	for work := p.fork(p.at.next); len(work) > 0; {
-		if steps, p.spent = steps+1, p.spent+1; steps > maxSteps || p.spent > maxPackageSteps {
+		steps++
+		p.spent++
+		if steps > bound.PathSteps || p.spent > bound.AllPathSteps {
 			return false
 		}
 		p := work[len(work)-1]
 		work = work[:len(work)-1]
-		if len(p.at.next) == 2 {
-			key := fmt.Sprintf("%p %v %s %s", p.at, p.flags, p.state(), p.arrival)
+		// Paths multiply only at branches, so that is where equal ones are merged.
+		if p.at.isBranch() {
+			key := visited{p.at, p.flags, p.fingerprint(), p.arrival}
 			if seen[key] {
 				continue
 			}
 			seen[key] = true
 		}
-		work = append(work, p.fork(p.step(results, func(e event) bool { return visit(p, e) }))...)
+		work = append(work, p.fork(p.step(visit))...)
 	}
 	return true
 }
 
-func (p *path) state() string { return fmt.Sprint(p.stack, p.memory) }
+// fingerprint relies on fmt, which prints a map in the order of its keys.
+func (p *path) fingerprint() fingerprint { return fingerprint(fmt.Sprint(p.stack, p.memory)) }
 
+// fork returns a path for each next step. The first takes over the memory of p.
 func (p *path) fork(next []*step) (paths []*path) {
 	for i, s := range next {
 		q := *p
-		if q.at = s; i > 0 {
+		q.at = s
+		if i > 0 {
 			q.memory = maps.Clone(p.memory)
 		}
 		paths = append(paths, &q)
@@ -135,185 +155,13 @@ func (p *path) fork(next []*step) (paths []*path) {
 	return paths
 }
 
-// step runs one step, and returns where the path may go next.
-func (p *path) step(results []value, emit func(event) bool) []*step {
-	goOn := true
-	if len(p.at.next) == 2 {
-		return p.branch(emit)
-	}
-	switch n := p.at.node.(type) {
-	case *ast.CallExpr:
-		if n != p.chain.call() {
-			return p.call(n, emit)
-		}
-		goOn, p.arrival = emit(event{kind: again, node: n}), p.state()
-		p.setResults(n, results)
-	case *ast.ReturnStmt:
-		return p.leave(n, emit)
-	case *ast.AssignStmt:
-		values := p.values(n.Rhs, len(n.Lhs))
-		if n.Tok != token.ASSIGN && n.Tok != token.DEFINE {
-			values[0] = p.binary(n.Tok-token.ADD_ASSIGN+token.ADD, p.eval(n.Lhs[0]), values[0])
-			if values[0].kind == symbol && values[0] != p.eval(n.Lhs[0]) {
-				values[0] = value{}
-			}
-		}
-		for i, lhs := range n.Lhs {
-			goOn = p.store(lhs, values[i], emit) && goOn
-		}
-	case *ast.ValueSpec:
-		for i, v := range p.values(n.Values, len(n.Names)) {
-			goOn = p.store(n.Names[i], v, emit) && goOn
-		}
-	case *ast.IncDecStmt:
-		goOn = p.store(n.X, value{}.from(p.eval(n.X)), emit)
-	case *ast.RangeStmt:
-		goOn = p.store(n.Key, p.mentioned(n.X), emit) && p.store(n.Value, p.mentioned(n.X), emit)
-	case *ast.SendStmt, *ast.GoStmt, *ast.DeferStmt:
-		goOn = emit(event{kind: stored, node: n, value: p.mentioned(n)})
-	case *ast.ExprStmt:
-		if _, isReceive := n.X.(*ast.UnaryExpr); isReceive {
-			goOn = emit(event{kind: received, node: n})
-		}
-		p.forget(n, true)
-	}
-	if !goOn {
-		return nil
-	}
-	return p.at.next
-}
-
-// values evaluates the right side of an assignment to n places.
-func (p *path) values(exprs []ast.Expr, n int) []value {
-	values := make([]value, n)
-	for i := range values {
-		if len(exprs) == n {
-			values[i] = p.eval(exprs[i])
-		} else if len(exprs) == 0 {
-			values[i] = value{kind: number}
-		} else if call, ok := ast.Unparen(exprs[0]).(*ast.CallExpr); !ok {
-			values[i] = p.mentioned(exprs[0])
-		} else if values[i], ok = p.memory[resultOf(call, i)]; !ok {
-			values[i] = p.mentioned(call)
-		}
-	}
-	for _, e := range exprs {
-		p.forget(e, true)
-	}
-	return values
-}
-
-func (p *path) setResults(call *ast.CallExpr, results []value) {
-	for i, v := range results {
-		p.memory[resultOf(call, i)] = v
-	}
-}
-
-// forget drops the results of the calls within n, and unless onlyResults its variables.
-func (p *path) forget(n ast.Node, onlyResults bool) {
-	maps.DeleteFunc(p.memory, func(at place, _ value) bool {
-		return n.Pos() <= at.pos && at.pos < n.End() && (at.path != "" || !onlyResults)
-	})
-}
-
-func (p *path) store(lhs ast.Expr, v value, emit func(event) bool) bool {
-	if id, ok := lhs.(*ast.Ident); lhs == nil || ok && id.Name == "_" {
-		return true
-	}
-	at, ok := p.place(lhs)
-	if ok {
-		p.memory[at] = v
-	}
-	return emit(event{kind: stored, node: p.at.node, value: v, place: at, local: ok && p.isLocal(at)})
-}
-
+// isLocal reports whether a place belongs to a function that is running on this path.
 func (p *path) isLocal(at place) bool {
-	holds := func(s *step) bool { return s.fn.Pos() <= at.pos && at.pos < s.fn.End() }
+	holds := func(s *step) bool { return syntax.SpanOf(s.fn).Holds(at.pos) }
 	return holds(p.at) || slices.ContainsFunc(p.stack, holds)
 }
 
-func (p *path) branch(emit func(event) bool) []*step {
-	var v value
-	if cond, ok := p.at.node.(ast.Expr); ok {
-		v = p.eval(cond)
-		if clause, ok := p.parent(cond).(*ast.CaseClause); ok {
-			if tag := p.parent(p.parent(clause)).(*ast.SwitchStmt).Tag; tag != nil {
-				v = p.binary(token.EQL, p.eval(tag), v)
-			}
-		}
-		p.forget(cond, true)
-	}
-	p.flags.tested = p.flags.tested || v.tainted
-	switch {
-	case !emit(event{kind: branched, node: p.at.node, value: v}):
-		return nil
-	case v.kind == number:
-		return p.at.next[1-v.n:][:1]
-	}
-	return p.at.next
-}
-
-func (p *path) call(call *ast.CallExpr, emit func(event) bool) []*step {
-	args := p.evalAll(p.operands(call))
-	all := p.eval(call.Fun).from(args...)
-	if fn := p.callee(call); fn != nil && len(p.stack) <= 2*maxDepth {
-		_, isClosure := fn.(*ast.FuncLit)
-		params := p.parameters(fn, call)
-		if isClosure || slices.ContainsFunc(p.chain, func(s *step) bool { return s.fn == fn }) ||
-			params != nil && (all.tainted || slices.ContainsFunc(args, p.leadsToWatched)) {
-			sig, _ := p.signature(fn)
-			for result := range sig.Results().Variables() {
-				p.memory[place{pos: result.Pos()}] = value{kind: number}
-			}
-			for i, param := range params {
-				p.memory[place{pos: param.Pos()}] = args[i]
-			}
-			p.stack = append(slices.Clip(p.stack), p.at)
-			return []*step{p.graph(fn).entry}
-		}
-	}
-	for _, arg := range args {
-		if arg.kind == address {
-			p.memory[arg.target] = value{}.from(all)
-		}
-	}
-	switch p.role(call) {
-	case known.Inert, known.Fd, known.ErrorIs, known.WrapError, known.NewError:
-	default:
-		if p.builtin(call) == "" && !emit(event{kind: called, node: call, value: all, values: args}) {
-			return nil
-		}
-	}
-	return p.at.next
-}
-
+// leadsToWatched reports whether v is watched, or has a part that is.
 func (w *walk) leadsToWatched(v value) bool {
-	return v.kind == symbol && slices.ContainsFunc(w.watched, func(name string) bool { return strings.HasPrefix(name, v.name) })
-}
-
-func (p *path) leave(ret *ast.ReturnStmt, emit func(event) bool) []*step {
-	sig, _ := p.signature(p.at.fn)
-	results := p.values(ret.Results, sig.Results().Len())
-	if len(ret.Results) == 0 {
-		for i := range results {
-			results[i] = p.load(place{pos: sig.Results().At(i).Pos()})
-		}
-	}
-	p.forget(p.at.fn, false)
-	depth := len(p.stack)
-	inChain := depth < len(p.chain) && slices.Equal(p.stack, p.chain[:depth]) && p.at.fn == p.chain[depth].fn
-	if inChain && !emit(event{kind: returned, node: ret, value: value{}.from(results...), values: results}) || depth == 0 {
-		return nil
-	}
-	caller := p.stack[depth-1]
-	call := caller.node.(*ast.CallExpr)
-	if p.isCallback(call) {
-		if len(results) == 1 && !results[0].is(1) && (!emit(event{kind: parked, node: ret}) || results[0].is(0)) {
-			return nil
-		}
-		results = []value{{kind: number}}
-	}
-	p.stack = p.stack[:depth-1]
-	p.setResults(call, results)
-	return caller.next
+	return v.kind == symbolic && slices.ContainsFunc(w.watched, func(s symbol) bool { return w.symbols.isPart(s, v.symbol) })
 }
