@@ -12,32 +12,32 @@ func (d *Driver) checkFirst(u *unit, j *job) *run {
 	// A dependency's bodies are checked later, if the analysis of an importer asks about them.
 	needsBodies := u.origin == own || u.origin == dependency && j.result
 	if !needsBodies {
-		if r := d.check(u, false); r != nil {
+		if r := d.checkAPI(u); r != nil {
 			return r
 		}
 		u.errors = nil // their positions are those of the stripped text
 	}
-	return d.check(u, true)
+	return d.checkWhole(u)
 }
 
-// check parses and type-checks a unit, with or without the bodies of its
-// functions. It returns nil if there are errors.
-func (d *Driver) check(u *unit, bodies bool) *run {
-	r := &run{unit: u, driver: d, fset: u.fileSet(), pkg: types.NewPackage(u.meta.PkgPath, u.meta.Name)}
-	mode := parser.SkipObjectResolution
-	if bodies {
-		mode |= parser.ParseComments
+// checkAPI parses and type-checks what a unit's importers can see. It returns nil if there are errors.
+func (d *Driver) checkAPI(u *unit) *run {
+	r, texts := d.newRun(u), d.readSource(u)
+	if len(u.errors) > 0 {
+		return nil
 	}
-	for _, path := range u.meta.CompiledGoFiles {
-		text, err := d.read(path)
-		if err != nil {
-			u.fail(err)
-			continue
-		}
-		if !bodies {
-			text = strip(text)
-		}
-		f, err := parser.ParseFile(r.fset, path, text, mode)
+	r.syntax = parseAPI(r.fset, u.meta.CompiledGoFiles, texts)
+	if r.syntax == nil || !r.typeCheck() {
+		return nil
+	}
+	return r
+}
+
+// checkWhole parses and type-checks a unit. It returns nil if there are errors.
+func (d *Driver) checkWhole(u *unit) *run {
+	r := d.newRun(u)
+	for i, text := range d.readSource(u) {
+		f, err := parser.ParseFile(r.fset, u.meta.CompiledGoFiles[i], text, parser.ParseComments|parser.SkipObjectResolution)
 		if err != nil {
 			u.fail(err)
 		}
@@ -46,17 +46,37 @@ func (d *Driver) check(u *unit, bodies bool) *run {
 	if len(u.errors) > 0 {
 		return nil
 	}
-	if bodies {
-		r.info = newInfo()
-	}
-	cfg := &types.Config{Importer: u, Sizes: u.meta.TypesSizes, GoVersion: u.goVersion, IgnoreFuncBodies: !bodies, Error: u.fail}
-	if err := types.NewChecker(cfg, r.fset, r.pkg, r.info).Files(r.syntax); err != nil && len(u.errors) == 0 {
-		u.fail(err)
-	}
-	if len(u.errors) > 0 {
+	r.info = newInfo(codeSize(r.syntax))
+	if !r.typeCheck() {
 		return nil
 	}
 	return r
+}
+
+func (d *Driver) newRun(u *unit) *run {
+	return &run{unit: u, driver: d, fset: u.fileSet(), pkg: types.NewPackage(u.meta.PkgPath, u.meta.Name)}
+}
+
+// readSource returns the text of each file of a unit, or nil if one cannot be read.
+func (d *Driver) readSource(u *unit) (texts [][]byte) {
+	for _, path := range u.meta.CompiledGoFiles {
+		text, err := d.read(path)
+		if err != nil {
+			u.fail(err)
+			return nil
+		}
+		texts = append(texts, text)
+	}
+	return texts
+}
+
+// typeCheck reports whether the run's syntax is well typed. With no Info to fill in, it skips the bodies of functions.
+func (r *run) typeCheck() bool {
+	cfg := &types.Config{Importer: r.unit, Sizes: r.meta.TypesSizes, GoVersion: r.goVersion, IgnoreFuncBodies: r.info == nil, Error: r.fail}
+	if err := types.NewChecker(cfg, r.fset, r.pkg, r.info).Files(r.syntax); err != nil && len(r.errors) == 0 {
+		r.fail(err)
+	}
+	return len(r.errors) == 0
 }
 
 // Import implements [types.Importer].
@@ -67,11 +87,24 @@ func (u *unit) Import(path string) (*types.Package, error) {
 	return nil, errors.New("the go command could not load it")
 }
 
-func newInfo() *types.Info {
+// codeSize returns the bytes of some files that are not in comments.
+func codeSize(files []*ast.File) (size int) {
+	for _, f := range files {
+		size += int(f.FileEnd - f.FileStart)
+		for _, comment := range f.Comments {
+			size -= int(comment.End() - comment.Pos())
+		}
+	}
+	return size
+}
+
+// newInfo returns an Info with room for so many bytes of code. To grow its largest maps would cost as much as to fill them.
+func newInfo(size int) *types.Info {
+	const bytesPerExpr, bytesPerUse = 12, 20 // in ordinary code
 	return &types.Info{
-		Types:        map[ast.Expr]types.TypeAndValue{},
+		Types:        make(map[ast.Expr]types.TypeAndValue, size/bytesPerExpr),
+		Uses:         make(map[*ast.Ident]types.Object, size/bytesPerUse),
 		Defs:         map[*ast.Ident]types.Object{},
-		Uses:         map[*ast.Ident]types.Object{},
 		Implicits:    map[ast.Node]types.Object{},
 		Instances:    map[*ast.Ident]types.Instance{},
 		Scopes:       map[ast.Node]*types.Scope{},

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -24,10 +23,8 @@ type deferrable interface {
 	Std(toolchain string)
 }
 
-const (
-	wholeFact = ""      // the one part of a fact that is not deferrable
-	indexPart = "index" // what importers need for their own summaries
-)
+// wholeFact names the one part of a fact that is not deferrable.
+const wholeFact = ""
 
 // importFact gives the facts of the package and of its direct imports, which is
 // all that go vet is sure to deliver.
@@ -108,7 +105,7 @@ func (d *Driver) part(u *unit, name string) []byte {
 		if data, ok := d.cache.get(u.key, name); ok {
 			return data
 		}
-		d.checkAgain(u, name)
+		d.checkAgain(u)
 	}
 	if len(u.errors) > 0 {
 		d.spoiled.Store(true) // importers go on with no summary, until collect drops them
@@ -117,31 +114,21 @@ func (d *Driver) part(u *unit, name string) []byte {
 	return u.parts[name]
 }
 
-// checkAgain makes a part of a unit's facts. Keeping its syntax in case of this
+// checkAgain makes the parts of a unit's facts. Keeping its syntax in case of this
 // would cost more memory than all the rest.
-func (d *Driver) checkAgain(u *unit, name string) {
+func (d *Driver) checkAgain(u *unit) {
 	defer u.contain()
 	if len(u.errors) > 0 {
 		return
 	}
-	if r := d.check(u, true); r != nil {
-		// The other parts spare a third check. But so large a package is most often a generated client, which leads nowhere.
-		const large = 512 << 10
-		if d.size(u) < large || !strings.HasSuffix(name, indexPart) {
-			name = allParts
-		}
-		r.makeParts(name)
+	if r := d.checkWhole(u); r != nil {
+		r.makeParts()
 	}
 }
 
-// allParts is no part's name.
-const allParts = ""
-
-// makeParts runs the analyzers that make facts, and encodes the part that is wanted, or allParts.
-func (r *run) makeParts(wanted string) {
-	if r.parts == nil {
-		r.parts = map[string][]byte{}
-	}
+// makeParts runs the analyzers that make facts, and encodes each part of those.
+func (r *run) makeParts() {
+	r.parts = map[string][]byte{}
 	for _, a := range factMakers(r.driver.analyzer) {
 		if !r.apply(a, discard) {
 			return
@@ -149,9 +136,6 @@ func (r *run) makeParts(wanted string) {
 		for _, example := range a.FactTypes {
 			kind := reflect.TypeOf(example)
 			for part, encode := range encoders(r.exported[kind]) {
-				if wanted != allParts && wanted != partEntry(kind, part) {
-					continue
-				}
 				data, err := encode()
 				if err != nil {
 					r.fail(err)

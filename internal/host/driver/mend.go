@@ -203,7 +203,7 @@ func (d *Driver) repairs(ctx context.Context, units []*unit, concerned map[*unit
 		size += d.size(u)
 	}
 	defer pacer.Start(100, analysisSlack(size))()
-	m := engine.Module{Fset: token.NewFileSet(), Info: newInfo(), Excluded: d.Excluded, ReadFile: func(path string) ([]byte, error) {
+	m := engine.Module{Fset: token.NewFileSet(), Info: newInfo(int(size) / 2), Excluded: d.Excluded, ReadFile: func(path string) ([]byte, error) {
 		if _, isAnalysed := d.digests[path]; isAnalysed {
 			return d.read(path)
 		}

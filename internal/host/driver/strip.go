@@ -5,50 +5,43 @@ import (
 	"unicode/utf8"
 )
 
-// strip returns Go source without what no declaration's type depends on: line
-// comments, and the insides of function bodies and composite literals. That is
-// most of the text, and costs far less to skip here than to parse. What is
-// left keeps its line.
+// strip returns Go source without line comments, and without the insides of
+// function bodies and composite literals. That is most of the text, and costs
+// far less to skip here than to parse. What is left keeps its line.
 //
 //	func F() int { return 1 } // one    →  func F() int {}
 //	var v = struct{ n int }{1}          →  var v = struct{ n int }{}
-//	var a = [...]int{1, 2}              stays: the elements give the length
+//
+// Every declaration keeps its type, unless that comes from a literal such as
+// [...]int{1, 2}; see [parseAPI].
 func strip(src []byte) []byte {
 	out := make([]byte, 0, len(src)/4)
-	var (
-		nesting  int    // of the brackets, of any sort, that are kept
-		counting bool   // a [...] has been seen since the last function began
-		last     []byte // the last token
-	)
+	var last []byte // the last token that is no comment or space
 	for i := 0; i < len(src); {
-		end := tokenEnd(src, i)
-		tok := src[i:end]
-		i = end
+		start := i
+		i = tokenEnd(src, start)
+		tok := src[start:i]
 		switch c := tok[0]; {
 		case c == '/' && len(tok) > 1:
+			// A build constraint may set the file's language version.
 			if tok[1] == '*' || bytes.HasPrefix(tok, []byte("//go:build")) {
 				out = append(out, tok...)
 			}
-			continue
 		case c <= ' ':
 			out = append(out, c)
-			continue
-		case c == '{' && !counting && !startsType(last):
-			if i = blockEnd(src, end); i < 0 {
-				return src
+		case c == '{' && !startsType(last):
+			i = blockEnd(src, i)
+			if i < 0 {
+				return src // for the parser to refuse
 			}
 			out = append(out, '{')
-			out = append(out, bytes.Repeat([]byte("\n"), bytes.Count(src[end:i], []byte("\n")))...)
-			tok = src[i-1 : i]
-		case c == '{' || c == '(' || c == '[':
-			nesting++
-		case c == '}' || c == ')' || c == ']':
-			nesting--
-			counting = counting || c == ']' && string(last) == "."
-		case nesting == 0 && string(tok) == "func" && bytes.HasSuffix(out, []byte("\n")):
-			counting = false
+			for range bytes.Count(src[start:i], []byte("\n")) {
+				out = append(out, '\n')
+			}
+			out, last = append(out, '}'), nil
+		default:
+			out, last = append(out, tok...), tok
 		}
-		out, last = append(out, tok...), tok
 	}
 	return out
 }
@@ -64,7 +57,8 @@ func blockEnd(src []byte, i int) int {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		case '/', '"', '\'', '`':
@@ -109,5 +103,6 @@ func tokenEnd(src []byte, i int) int {
 func inWord(c byte) bool {
 	isLetter := 'a' <= c|0x20 && c|0x20 <= 'z'
 	isDigit := '0' <= c && c <= '9'
-	return isLetter || isDigit || c == '_' || c >= utf8.RuneSelf
+	isOtherLetter := c == '_' || c >= utf8.RuneSelf // the latter is part of one
+	return isLetter || isDigit || isOtherLetter
 }

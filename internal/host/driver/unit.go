@@ -92,7 +92,7 @@ func (d *Driver) finish(u *unit, j *job) {
 			r.bequeath()
 		}
 		if importable && r.info != nil && u.origin != std {
-			r.makeParts(allParts)
+			r.makeParts()
 		}
 		if importable && !cached {
 			export = r.export()
