@@ -244,18 +244,17 @@ func (g *Graph) applyFunc(c invocation, l *Label) {
 }
 
 func (g *Graph) applyMethod(c invocation, l *Label) {
+	if p := g.methods[methodKey{l, c.method}]; p != nil {
+		g.noteServed(c, l)
+		g.bind(c, p, 1)
+		return
+	}
 	m := l.Type.Method(c.method)
 	isPartOfCopy := known.CalledByCopy(c.method) && c.method != "WriteHeader" && l.Type.IsStream()
 	if m == nil || isPartOfCopy {
 		return // a stream's WriteTo or ReadFrom is judged with the copy that calls it
 	}
-	if c.method == known.ServeHTTP && l.Kind == Box && !l.Type.Std {
-		g.flow(c.arg(0), g.part(l, writerPart).inside)
-	}
-	if p := g.methods[methodKey{l, m}]; p != nil {
-		g.bind(c, p, 1)
-		return
-	}
+	g.noteServed(c, l)
 	receiver := Arg{Node: l.inside}
 	if l.Type.Std && (l.Kind != Box || l.Type.Class == ir.Pointer) {
 		receiver = Arg{Node: g.holding(l), Label: l}
@@ -280,15 +279,22 @@ func (g *Graph) applyMethod(c invocation, l *Label) {
 			g.madeAt(ref, l.At)
 		}
 		if _, modelled := known.Lookup(ref.Pkg, ref.Name); !modelled {
-			g.methods[methodKey{l, m}] = g.reach(fn)
+			g.methods[methodKey{l, c.method}] = g.reach(fn)
 		}
 	}
 	c.args = append([]Arg{receiver}, c.args...)
 	g.static(c, ref)
 }
 
+// noteServed records the writer that a call gives to the handler l, if it is a call of ServeHTTP.
+func (g *Graph) noteServed(c invocation, l *Label) {
+	if c.method == known.ServeHTTP && l.Kind == Box && !l.Type.Std {
+		g.flow(c.arg(0), g.part(l, writerPart).inside)
+	}
+}
+
 // A methodKey is a method of one label. Its receiver is passed by the first call alone.
 type methodKey struct {
 	receiver *Label
-	method   *ir.Method
+	method   string
 }

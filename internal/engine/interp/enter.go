@@ -21,7 +21,7 @@ func (m *Machine) newFrame(site *Site, fn *ir.Func) *frame {
 	if fn.Require != 0 {
 		f.required = &Requirement{ir.Place{Func: fn, Span: fn.Require}, f.trail, f.required}
 	}
-	f.regs = make([]Value, fn.Regs+fn.Results)
+	f.regs = m.spareRegs.take(int(fn.Regs + fn.Results))
 	f.results, f.steps = f.regs[fn.Regs:], bound.FrameSteps+bound.FrameStepsPerInstr*fn.Size()
 	return f
 }
@@ -61,7 +61,8 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 		f.steps = m.helperSteps() + 2*fn.Size()
 	}
 	m.bind(f, closure, args)
-	f.arrivals = make([]arrival, len(fn.Blocks))
+	f.arrivals = m.spareArrivals.take(len(fn.Blocks))
+	defer m.release(f)
 	f.arrivals[0].path = m.Path
 
 	start, path, weakenings := m.clock, m.Path, m.weakenings

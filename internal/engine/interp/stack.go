@@ -12,6 +12,27 @@ import (
 type Stack struct {
 	top        *frame
 	testsTypes bool // typeTests may find some
+
+	spareRegs     freeList[Value]
+	spareArrivals freeList[arrival]
+}
+
+// A freeList holds the slices of calls that have ended, for later calls to use.
+type freeList[T any] [][]T
+
+// take returns a slice of n zero elements.
+func (l *freeList[T]) take(n int) []T {
+	var spare []T
+	if last := len(*l) - 1; last >= 0 {
+		spare, *l = (*l)[last], (*l)[:last]
+	}
+	return append(spare[:0], make([]T, n)...)
+}
+
+// release takes back the slices of a call that has ended. The frame itself may live on, for a goroutine that it has started.
+func (st *Stack) release(f *frame) {
+	st.spareRegs, st.spareArrivals = append(st.spareRegs, f.regs), append(st.spareArrivals, f.arrivals)
+	f.regs, f.results, f.arrivals = nil, nil, nil
 }
 
 // A frame is one call of a function. All of its paths are run together: each

@@ -50,8 +50,12 @@ const (
 
 // RouterOf returns the router at an import path, in any major version, or nil.
 func RouterOf(path string) *Router {
-	if i := strings.LastIndex(path, "/v"); i >= 0 && strings.Trim(path[i+2:], "0123456789") == "" {
-		path = path[:i]
+	end := len(path)
+	for end > 0 && '0' <= path[end-1] && path[end-1] <= '9' {
+		end--
+	}
+	if unversioned, ok := strings.CutSuffix(path[:end], "/v"); ok {
+		path = unversioned
 	}
 	return routers[path]
 }

@@ -95,7 +95,11 @@ func (e *Effects) Has(other Effects) bool {
 
 // Add adds the effects in more to e.
 func (e *Effects) Add(more Effects) {
-	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
+	union := func(a, b []string) []string {
+		all := slices.Concat(a, b) // nil if both are empty
+		slices.Sort(all)
+		return slices.Compact(all)
+	}
 	e.Counts, e.Latches = union(e.Counts, more.Counts), union(e.Latches, more.Latches)
 	e.Unread, e.Tallies = union(e.Unread, more.Unread), union(e.Tallies, more.Tallies)
 	e.Hooks, e.Removes = union(e.Hooks, more.Hooks), union(e.Removes, more.Removes)
