@@ -90,12 +90,34 @@ func (r *run) describe(v interp.Value, side stream.Side) []wrapper.Description {
 		return []wrapper.Description{{Stream: manyCopies, When: r.m.Path}}
 	}
 	all := r.describer.Describe(v, side)
+	if !r.Strict {
+		return all
+	}
 	for _, one := range all {
 		if one.Find(func(s *stream.Stream) bool { return r.kept[s.Made] }) != nil {
 			return append(all, wrapper.Description{Stream: keptEnd, When: r.m.Path})
 		}
+		if one.Find(r.isOverwritten) != nil {
+			return append(all, wrapper.Description{Stream: overwrittenEnd, When: r.m.Path})
+		}
 	}
 	return all
+}
+
+var overwrittenEnd = &stream.Stream{Name: "the program overwrites a value of its type through a pointer"}
+
+// isOverwritten reports whether s is a standard layer or an end that may no longer be what it was made as.
+func (r *run) isOverwritten(s *stream.Stream) bool {
+	if s.Inner != nil {
+		return r.Graph.IsOverwritten(s.Type)
+	}
+	kinds := s.Kinds
+	if s.Kind != stream.Open {
+		kinds = []stream.Kind{s.Kind}
+	}
+	return slices.ContainsFunc(kinds, func(kind stream.Kind) bool {
+		return kind > stream.Memory && r.Graph.IsOverwritten(known.TypeOf(kind))
+	})
 }
 
 // withLengths returns s once for each state that the length of its message can be in.

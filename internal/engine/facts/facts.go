@@ -15,7 +15,7 @@ import (
 )
 
 // Format is the version of facts. Raise it when their layout or meaning changes.
-const Format = 13
+const Format = 14
 
 // A Fact is what a package passes to its importers. It never changes.
 type Fact struct {

@@ -166,6 +166,9 @@ func (b *builder) assign(in *ir.Instr) {
 	var by *ir.Func
 	if in.Flags&ir.Late != 0 {
 		by, b.proc.stores = b.fn, true
+		if in.Type != 0 {
+			b.overwritten[b.fn.Unit().Types[in.Type].ID] = true
+		}
 	}
 	if r := in.Args[1]; r < 0 && b.fn.Consts[^r].Kind == ir.Zero {
 		if by != nil {

@@ -103,6 +103,7 @@ func Solve(program ir.Program, unit *ir.Unit) *Graph {
 		allocs: map[ir.Ref][]ir.Place{}, fans: map[fanKey]*Proc{}, opens: map[ir.Place]*Node{},
 		methods: map[methodKey]*Proc{}, context: new(Node),
 	}
+	g.overwritten = map[string]bool{}
 	g.pinned = unit.Name != "main" && unit.HasPin()
 	g.top = g.holding(g.newLabel(Label{Kind: Top}))
 	for _, fn := range unit.Funcs {

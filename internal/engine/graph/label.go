@@ -234,6 +234,7 @@ func (g *Graph) store(address, v *Node, by *ir.Func) {
 
 func (g *Graph) storeIn(cell *Label, v *Node, by *ir.Func) {
 	if cell.Kind != Cell {
+		g.noteOverwritten(cell) // in a generic function, only the label has the type
 		return
 	}
 	g.flow(v, cell.inside)

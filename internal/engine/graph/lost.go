@@ -22,8 +22,9 @@ type losses struct {
 	handedOut   []*Node // the arguments of calls that are not followed
 	untyped     []*Node // the functions and handlers that are made values of type any
 	indirect    []indirectStore
-	dynamic     []*Node // the callees of the calls of a function value or a handler that pass something
-	blindStores []*Node // the values of those stores that are blind
+	dynamic     []*Node         // the callees of the calls of a function value or a handler that pass something
+	overwritten map[string]bool // by type: see [Graph.IsOverwritten]
+	blindStores []*Node         // the values of those stores that are blind
 }
 
 type indirectStore struct{ address, value *Node }
@@ -37,6 +38,18 @@ func (g *Graph) isUsers(fn *ir.Func) bool {
 func (g *Graph) IsExposed(fn *ir.Func) bool {
 	p := g.procs[fn]
 	return p != nil && (p.exposed || p.Open && fn.LoopBody)
+}
+
+// IsOverwritten reports whether some code may store to the target of a standard pointer type, which has the ID id.
+// The models take a file or a buffer to stay what it was made as, and after this it need not be:
+//
+//	*out = *appendOnlyLog
+func (g *Graph) IsOverwritten(id string) bool { return g.overwritten[id] }
+
+func (g *Graph) noteOverwritten(pointer *Label) {
+	if pointer.Type != nil {
+		g.overwritten[pointer.Type.ID] = true
+	}
 }
 
 // losesTrack reports whether a call that is not followed exposes its arguments. A router's are left to its model.

@@ -97,7 +97,7 @@ func (h *Model) Call(site *interp.Site, ref ir.Ref, f known.Func, args []interp.
 	case known.Hijack:
 		return h.Branch(arg, func(a *interp.Atom) []interp.Value { return h.control(site, h.Get(a, known.Inner), "Hijack", 0) })
 	case known.Flush:
-		h.markSent()
+		h.markSent(false) // the controller may have found a wrapper's Flush
 	case known.SetHeader, known.IndexHeader, known.DelHeader:
 		h.setHeader(site, f.Model, first, arg, interp.Nth(args, f.Arg+1))
 	case known.ReadHeader:

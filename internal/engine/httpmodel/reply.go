@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/zcvet/zcvet/internal/engine/cond"
+	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/interp"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
@@ -26,8 +27,14 @@ type message struct {
 
 // A large handler would make a condition of the reply too costly to work with. So a tangled one becomes a doubt.
 
-func (h *Model) markSent() {
+// markSent notes that the header is written on the present paths, after which no change to it counts. A strict
+// run needs that to be certain. It is not for a wrapper or a recorder, nor for a status that may be informational.
+func (h *Model) markSent(isCertain bool) {
 	if h.Watcher != nil {
+		return
+	}
+	if h.Strict && !isCertain {
+		h.reply.begun = h.reply.begun.with(h.Conds, h.Path)
 		return
 	}
 	r := &h.reply
@@ -107,6 +114,21 @@ func (h *Model) isWriter(a *interp.Atom) bool {
 	return a.Has("WriteHeader") || a.Kind == interp.Lazy && slices.ContainsFunc(a.Nodes, h.Graph.HoldsWriter)
 }
 
+// mayBeOtherWriter reports whether a may have a header that is not the reply's: the run has
+// lost track of it, or it is a standard writer that keeps its own, as an httptest.ResponseRecorder does.
+func (h *Model) mayBeOtherWriter(a *interp.Atom) bool {
+	keepsOwn := func(t *ir.Type) bool {
+		return t != nil && t.Std && t.ID != known.Response && t.Method("WriteHeader") != nil
+	}
+	switch {
+	case !h.isWriter(a):
+		return a.IsUnknown()
+	case a.Kind == interp.Lazy:
+		return slices.ContainsFunc(h.Labels(a), func(l *graph.Label) bool { return keepsOwn(l.Type) })
+	}
+	return keepsOwn(a.Type)
+}
+
 // mayBeReply reports whether a may be the reply's writer, its header, or a method of one.
 func (h *Model) mayBeReply(a *interp.Atom) bool {
 	return a.Payload() == &h.header || a.Payload().Kind == interp.Function || h.isWriter(a)
@@ -122,7 +144,7 @@ func (h *Model) mayLeadToReply(a *interp.Atom) bool {
 // Wrote notes a write to v, which sends the header if v is a ResponseWriter.
 func (h *Model) Wrote(v interp.Value) {
 	if h.upload == nil && v.Any(h.isWriter) {
-		h.markSent()
+		h.markSent(v.Only() != nil && v.Only().Kind == interp.Endpoint)
 	}
 }
 
@@ -133,10 +155,10 @@ func (h *Model) Method(site *interp.Site, a *interp.Atom, name string, args []in
 	switch {
 	case sends && mayBeStd && len(args) == 1:
 		return h.CallRef(site, sender, a.Value(), args[0]), true
+	case name == "Header" && h.Strict && h.mayBeOtherWriter(a):
+		return []interp.Value{h.Choose(h.Conds.Fresh(), h.header.Value(), interp.NewUnknown("").Value())}, true
 	case name == "Header" && h.isWriter(a):
 		return []interp.Value{h.header.Value()}, true
-	case name == "Header" && h.Strict && a.IsUnknown(): // the run may have lost track of the writer
-		return []interp.Value{h.Choose(h.Conds.Fresh(), h.header.Value(), interp.NewUnknown("").Value())}, true
 	case name == "Hijack" && h.isWriter(a):
 		return h.hijack(site, a), true
 	case name == "WriteHeader" && isInformational(interp.Nth(args, 0).Only()):
@@ -145,7 +167,8 @@ func (h *Model) Method(site *interp.Site, a *interp.Atom, name string, args []in
 			h.reply.begun = h.reply.begun.with(h.Conds, h.Path)
 		}
 	case (strings.HasPrefix(name, "Write") || strings.HasPrefix(name, "Flush")) && h.isWriter(a):
-		h.markSent()
+		mayBeInformational := name == "WriteHeader" && interp.Nth(args, 0).IsVague()
+		h.markSent(a.Kind == interp.Endpoint && !mayBeInformational)
 	default:
 		return nil, false
 	}

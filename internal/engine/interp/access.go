@@ -132,6 +132,14 @@ func (m *Machine) readStrictly(c *Cell, fn *ir.Func, in *ir.Instr) Value {
 
 // untracedContent returns what an escaped cell holds, if the graph does not follow values of its type.
 func (m *Machine) untracedContent(c *Cell) Value {
+	if m.holdSteady(c) {
+		return m.load(c)
+	}
+	return m.anyContent(c)
+}
+
+// anyContent returns what such a cell may hold after code that the run does not see.
+func (m *Machine) anyContent(c *Cell) Value {
 	content := m.load(c)
 	if f := c.Field; f != nil && c.escape == ir.Shared && !m.isAssignedUnseen(f) {
 		return content
@@ -202,6 +210,9 @@ func (m *Machine) writeStrictly(c *Cell, v Value, in *ir.Instr) {
 	isStrong := isFirst || isSetting || m.Watcher != nil
 	if c.mayChangeUnseen() && !isStrong {
 		v = m.Choose(m.Conds.Fresh(), v, m.load(c))
+	}
+	if c.mayChangeUnseen() && c.isScalar() {
+		m.holdSteady(c) // for the paths that do not make this store
 	}
 	m.store(c, v)
 	for whole := c.Parent; whole != nil; whole = whole.Parent {

@@ -90,7 +90,7 @@ func (lib *Library) OpenValue(t *ir.Type, at Origin) Value {
 		a.End.Assumed = true
 		return a.Value()
 	case likeliest.ID == known.TCPListener:
-		return lib.BoxAtom(lib.anyNetwork, likeliest, at).Value()
+		return lib.BoxAtom(lib.callersNetwork, likeliest, at).Value()
 	default:
 		return NewEnd(known.EndKind(t), at).Value()
 	}
@@ -103,8 +103,9 @@ func (lib *Library) KindsHere(a *Atom) []stream.Kind {
 	})
 }
 
-func newUnknownFile(why string, at Origin) Value {
-	a := NewEnd(stream.File, at)
+// newUnknownEnd returns a value that has the type of a kind of end, but of which the kernel may refuse anything.
+func newUnknownEnd(like stream.Kind, why string, at Origin) Value {
+	a := NewEnd(like, at)
 	a.End = &End{Kind: stream.Unknown, Name: why}
 	return a.Value()
 }
@@ -116,7 +117,7 @@ func (lib *Library) eitherEnd(one, other stream.Kind, at Origin) Value {
 
 func (lib *Library) openFile(at Origin, path, appends Value, hasFlags bool) Value {
 	if path.Any(func(a *Atom) bool { return a.Kind == Text && known.IsDevice(a.Text) }) {
-		return newUnknownFile("it is a device or a kernel file, whose driver decides", at)
+		return newUnknownEnd(stream.File, "it is a device or a kernel file, whose driver decides", at)
 	}
 	if !hasFlags {
 		return NewEnd(stream.File, at).Value()
@@ -161,40 +162,61 @@ func accessOf(opener ir.Ref, model known.Model, mode Value) stream.Access {
 	return stream.MaybeWritable
 }
 
-// connect returns a connection or a listener on a network.
-func (lib *Library) connect(at Origin, ref ir.Ref, network *Atom, listen bool) Value {
-	kind := stream.Open
-	if network.Kind == Text && !network.Inexact {
-		kind = known.Network(network.Text)
-	} else if known.ForTCP(ref) {
-		kind = stream.TCP
-	}
+// networkOf returns the kind of connection that a function of package net makes for a network: Memory for datagrams, Open for
+// the likeliest if the network is not known, and Unknown if a strict run cannot rule out datagrams.
+func (lib *Library) networkOf(fn ir.Ref, network *Atom) stream.Kind {
 	switch {
-	case kind == stream.Memory && listen:
-		return lib.NewStd(known.PacketListener, at, nil)
+	case network.Kind == Text && !network.Inexact:
+		return known.Network(network.Text)
+	case known.ForTCP(fn):
+		return stream.TCP
+	case lib.Strict && !network.Given:
+		return stream.Unknown
+	}
+	return stream.Open
+}
+
+const networkWhy = "its network is not a constant, and may be one of datagrams"
+
+func (lib *Library) dial(at Origin, fn ir.Ref, network *Atom) Value {
+	switch kind := lib.networkOf(fn, network); {
 	case kind == stream.Memory:
 		return lib.NewStd(known.PacketSocket, at, nil)
-	case !listen && kind == stream.Open && lib.Strict && !known.ForUnix(ref):
-		return lib.eitherEnd(stream.TCP, stream.Unix, at)
-	case !listen && kind == stream.Open:
-		return NewOpenConn(at).Value()
-	case !listen:
+	case kind == stream.Unknown:
+		return newUnknownEnd(stream.TCP, networkWhy, at)
+	case kind != stream.Open:
 		return NewEnd(kind, at).Value()
-	case kind == stream.Open:
-		return lib.BoxAtom(lib.anyNetwork, known.TypeByID(known.TCPListener), at).Value()
-	case kind == stream.Unix:
+	case lib.Strict && !known.ForUnix(fn):
+		return lib.eitherEnd(stream.TCP, stream.Unix, at)
+	}
+	return NewOpenConn(at).Value()
+}
+
+func (lib *Library) listen(at Origin, fn ir.Ref, network *Atom) Value {
+	switch lib.networkOf(fn, network) {
+	case stream.Memory:
+		return lib.NewStd(known.PacketListener, at, nil)
+	case stream.Unknown:
+		return lib.BoxAtom(lib.unknownNetwork, known.TypeByID(known.TCPListener), at).Value()
+	case stream.Open:
+		return lib.BoxAtom(lib.callersNetwork, known.TypeByID(known.TCPListener), at).Value()
+	case stream.Unix:
 		return lib.NewStd(known.UnixListener, at, nil)
 	}
 	return lib.NewStd(known.TCPListener, at, nil)
 }
 
 func (lib *Library) accept(at Origin, ref ir.Ref, listener *Atom) Value {
+	// An interface's Accept comes here without the box, and AcceptUnix with it.
+	packets := known.TypeByID(known.PacketListener)
 	switch {
-	case listener.Kind == Box && listener.Type.ID == known.PacketListener:
+	case known.Receiver(ref) == packets.Decl.Name, listener.Kind == Box && listener.Type.ID == packets.ID:
 		return lib.NewStd(known.PacketSocket, at, nil)
+	case listener.Payload() == lib.unknownNetwork && !known.ForTCP(ref):
+		return newUnknownEnd(stream.TCP, networkWhy, at)
 	case known.ForUnix(ref):
 		return NewEnd(stream.Unix, at).Value()
-	case listener.Payload() == lib.anyNetwork && !known.ForTCP(ref):
+	case listener.Payload() == lib.callersNetwork && !known.ForTCP(ref):
 		return NewOpenConn(at).Value()
 	}
 	return NewEnd(stream.TCP, at).Value()

@@ -108,9 +108,14 @@ const changedWhy = "code that zcvet does not follow may replace it"
 // readPart is the load of a model, which has no register that the graph could answer for.
 func (h *Heap) readPart(c *Cell) Value {
 	if c.escape >= ir.Reflected || c.escape == ir.Shared && h.blindStores[c.name] {
-		return h.Choose(h.Conds.Fresh(), NewUnknown(changedWhy).Value(), h.load(c))
+		return h.orChanged(c)
 	}
 	return h.load(c)
+}
+
+// orChanged returns what c holds, or else an unknown value.
+func (h *Heap) orChanged(c *Cell) Value {
+	return h.Choose(h.Conds.Fresh(), NewUnknown(changedWhy).Value(), h.load(c))
 }
 
 // isForeign reports whether the run has not made c, so that it may be another name for any escaped cell.

@@ -78,7 +78,7 @@ func (f *frame) passGuard(b *ir.Block, edge ir.Edge) {
 
 // test returns the condition on which a block takes its first edge. mark is where the block began.
 func (m *Machine) test(f *frame, b *ir.Block, mark cond.Mark) cond.Cond {
-	test := m.Truth(m.operand(f, b.Cond))
+	test := m.agreed(f, b.Test, m.Truth(m.operand(f, b.Cond)))
 	if m.Conds.Depth(test) > bound.TestDepth {
 		if test = m.Conds.Given(test, m.Path); m.Conds.Depth(test) > bound.TestDepth {
 			test = m.Conds.Fresh()

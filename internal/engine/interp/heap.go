@@ -200,7 +200,11 @@ func (h *Heap) Setting(a *Atom, name string) Value {
 	if a.Payload().Kind != Pointer {
 		return h.Zero.Value()
 	}
-	return h.load(h.part(a.Payload().Cell, name, settingField))
+	c := h.part(a.Payload().Cell, name, settingField)
+	if a.Payload().Cell.escape >= ir.Reflected {
+		return h.orChanged(c)
+	}
+	return h.load(c)
 }
 
 var settingField = func() *ir.Field {

@@ -38,7 +38,7 @@ func (h *Heap) box(v Value, t *ir.Type, at Origin) Value {
 		case a.Kind == Endpoint && t.Std: // and not, say, a type that is defined as os.File
 			return a.Value()
 		case kind == stream.File && h.Strict && !a.Given:
-			return newUnknownFile("it comes from code that zcvet does not follow, and may be a pipe or be open with O_APPEND", at)
+			return newUnknownEnd(stream.File, "it comes from code that zcvet does not follow, and may be a pipe or be open with O_APPEND", at)
 		case kind != stream.Unknown:
 			return endOf(a, kind, at).Value()
 		}

@@ -12,10 +12,16 @@ type Library struct{ Heap }
 // Wrap returns a standard wrapper around inner.
 func (lib *Library) Wrap(id string, at Origin, inner Value) Value {
 	return lib.Map(inner, func(a *Atom) Value {
-		if a.Kind == Box && a.Type.ID == id && (id == known.BufReader || id == known.BufWriter) {
-			return a.Value() // bufio does not buffer twice
+		isBuffer := id == known.BufReader || id == known.BufWriter
+		isAlready := a.Kind == Box && a.Type.ID == id
+		if !isBuffer || !isAlready {
+			return lib.NewStd(id, at, Parts{known.Inner: a.Value()})
 		}
-		return lib.NewStd(id, at, Parts{known.Inner: a.Value()})
+		// Package bufio does not buffer twice, unless it is asked for a larger buffer. Sizes are not followed.
+		if lib.Strict {
+			return lib.Choose(lib.Conds.Fresh(), a.Value(), lib.NewStd(id, at, Parts{known.Inner: a.Value()}))
+		}
+		return a.Value()
 	})
 }
 

@@ -48,6 +48,7 @@ type Machine struct {
 	// AssumeSuccess takes errors not to happen even in the methods of wrappers.
 	AssumeSuccess bool
 
+	steady       steadyState
 	weakenings   int  // how often Path has been replaced by a plainer condition
 	initializing bool // an initializer is being run for one of its variables
 	promotions   int  // how many promoted methods are being looked up

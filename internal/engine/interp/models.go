@@ -44,16 +44,17 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 		return one(m.orFailure(caller, file))
 	case known.AnyFile:
 		if m.Strict {
-			return one(newUnknownFile("it is made of a descriptor, which may be a pipe or be open with O_APPEND", at))
+			return one(newUnknownEnd(stream.File, "it is made of a descriptor, which may be a pipe or be open with O_APPEND", at))
 		}
 		return one(m.newFileOrPipe("the result of "+ref.Short(), at))
 	case known.OSPipe:
 		return []Value{NewEnd(stream.Pipe, at).Value(), NewEnd(stream.Pipe, at).Value()}
 	case known.PipeEnd:
 		return one(NewEnd(stream.Pipe, at).Value())
-	case known.Dial, known.Listen:
-		connect := func(network *Atom) Value { return m.connect(at, ref, network, f.Model == known.Listen) }
-		return one(m.orFailure(caller, m.Map(arg, connect)))
+	case known.Dial:
+		return one(m.orFailure(caller, m.Map(arg, func(network *Atom) Value { return m.dial(at, ref, network) })))
+	case known.Listen:
+		return one(m.orFailure(caller, m.Map(arg, func(network *Atom) Value { return m.listen(at, ref, network) })))
 	case known.Accept:
 		return one(m.orFailure(caller, m.Map(arg, func(listener *Atom) Value { return m.accept(at, ref, listener) })))
 
@@ -92,6 +93,9 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 	case known.Unwrap:
 		return one(m.Map(arg, func(a *Atom) Value { return m.Get(a, known.Inner) }))
 	case known.Buffered:
+		if m.steady.tests != nil {
+			return one(m.Zero.Value())
+		}
 		return one((&Atom{Kind: Integer, N: 1, Inexact: true, Provenance: Provenance{role: readAhead}}).Value())
 	case known.Identity:
 		m.Escape(arg, ir.Shared) // a clone is not quite its original

@@ -16,7 +16,10 @@ type constants struct {
 	Zero     *Atom
 	Anything *Atom // stands for each value that is not followed
 
-	tooMany, tooLong, small, anyNetwork *Atom
+	tooMany, tooLong, small *Atom
+
+	callersNetwork *Atom // inside a listener that a caller out of sight has made
+	unknownNetwork *Atom // inside one whose network the program picks in a way that a strict run cannot tell
 
 	integers  map[int64]*Atom
 	texts     map[string]*Atom
@@ -31,13 +34,14 @@ var (
 
 func (c *constants) initConstants() {
 	*c = constants{
-		Zero:       &Atom{Kind: Zero},
-		Anything:   &Atom{Provenance: Provenance{shared: true}},
-		tooMany:    &Atom{Provenance: Provenance{shared: true, CutShort: true, Why: optionsWhy}},
-		tooLong:    &Atom{Provenance: Provenance{shared: true, CutShort: true, Why: elementsWhy}},
-		small:      &Atom{Kind: Integer, N: 1, Inexact: true},
-		anyNetwork: &Atom{Provenance: Provenance{shared: true, final: true}},
-		integers:   map[int64]*Atom{}, texts: map[string]*Atom{}, functions: map[ir.Ref]*Atom{}, standard: map[ir.Ref]Value{},
+		Zero:           &Atom{Kind: Zero},
+		Anything:       &Atom{Provenance: Provenance{shared: true}},
+		tooMany:        &Atom{Provenance: Provenance{shared: true, CutShort: true, Why: optionsWhy}},
+		tooLong:        &Atom{Provenance: Provenance{shared: true, CutShort: true, Why: elementsWhy}},
+		small:          &Atom{Kind: Integer, N: 1, Inexact: true},
+		callersNetwork: &Atom{Provenance: Provenance{shared: true, final: true}},
+		unknownNetwork: &Atom{Provenance: Provenance{shared: true, final: true}},
+		integers:       map[int64]*Atom{}, texts: map[string]*Atom{}, functions: map[ir.Ref]*Atom{}, standard: map[ir.Ref]Value{},
 	}
 }
 

@@ -81,8 +81,20 @@ type Block struct {
 	Edges   []Edge // none after a Return, or a call that never returns
 	Guard   string // a setting that must not be zero for it to run, as a timeout is
 	Unusual bool   // it runs only for an HTTP reply that is an error, or has no type
+	Test    Test   // what Cond asks, in a method of a wrapper that opts in to package zerocopy
 	LoopEnd int32  // for the head of a loop: the index after its last block
 }
+
+// A Test names a condition on a method's receiver, so that two methods can be seen to ask the same
+// even where summaries do not follow the answer. Both len(p.head) > 0 and len(p.head) == 0 have the
+// Text "0 < len(.head)", and the second is Negated. The zero Test is for any other condition.
+type Test struct {
+	Text    string
+	Negated bool
+}
+
+// Not returns the test that holds where t does not.
+func (t Test) Not() Test { return Test{t.Text, t.Text != "" && !t.Negated} }
 
 // An Edge leads to a block, and sets that block's φ registers.
 type Edge struct {
@@ -156,7 +168,7 @@ const (
 	FieldOf             // the address of Fields[N] in Args[0]
 	Elem                // the address of Args[0][Args[1]], of Type
 	Load                // *Args[0]
-	Store               // *Args[0] = Args[1]
+	Store               // *Args[0] = Args[1]; a Type points to a standard stream that is overwritten as a whole
 	Slice               // Args[0][Args[1]:Args[2]]; N is an array's length, or -1
 	Append              // append(Args[0], Args[1]...)
 	CopyElems           // copy(Args[0], Args[1])

@@ -51,6 +51,17 @@ var keepFraming = []string{
 	"ResponseController.SetReadDeadline", "ResponseController.SetWriteDeadline", "ResponseController.EnableFullDuplex",
 }
 
+// KeepsUpload reports whether a standard function that is given a request or a transport leaves
+// the body, its length and the way in which it is sent as they are.
+func KeepsUpload(fn ir.Ref) bool {
+	return fn.Pkg == "net/http" && slices.Contains(keepUpload, fn.Name)
+}
+
+var keepUpload = []string{
+	"Request.AddCookie", "Request.BasicAuth", "Request.Cookie", "Request.Cookies", "Request.PathValue",
+	"Request.Referer", "Request.SetBasicAuth", "Request.UserAgent", "Transport.CloseIdleConnections",
+}
+
 // FramingKeys are the header keys that have a part in whether a body is chunked.
 var FramingKeys = []string{"Content-Length", "Content-Encoding", "Transfer-Encoding"}
 

@@ -26,6 +26,9 @@ func (s *Selection) noteTransports(n ast.Node) {
 		if name := n.Sel.Name; (name == "DefaultTransport" || name == "DefaultClient") && s.isOfHTTP(n.Sel) {
 			s.transports.NamesDefault = true
 		}
+		if n.Sel.Name == "RegisterProtocol" && shape.Is(s.Info.TypeOf(n.X), known.TransportType) {
+			s.transports.Custom = true
+		}
 	}
 }
 

@@ -117,8 +117,6 @@ func (f *function) passesAny(call *ssa.CallCommon) bool {
 		slices.ContainsFunc(call.Args, func(v ssa.Value) bool { return shape.IsAny(v.Type()) && f.holdsStream(v) })
 }
 
-func isHeader(v ssa.Value) bool { return shape.Is(v.Type(), known.HeaderType) }
-
 // static lowers a call of a declared function: as its model, as a call of its summary, or as what is left of any other.
 func (f *function) static(instr ssa.CallInstruction, c *callee, fn *ssa.Function) {
 	common, model := instr.Common(), c.model.Model

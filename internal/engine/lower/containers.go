@@ -79,20 +79,6 @@ func elementsOf(v ssa.Value) (all []ssa.Value) {
 	return all
 }
 
-// soleElement returns the x of a literal []T{x}, or nil.
-func soleElement(v ssa.Value) ssa.Value {
-	if all := elementsOf(v); len(all) == 1 {
-		return all[0]
-	}
-	return nil
-}
-
-// deleteKey lowers the removal of a key from a header's map.
-func (f *function) deleteKey(header, key ssa.Value) {
-	f.noteUnset(key)
-	f.emit(ir.Call, always, f.reg(header), f.reg(key)).Ref = known.HeaderDelete
-}
-
 // isCutShort reports whether a slice may end before its array does, so that append writes into that.
 func isCutShort(slice ssa.Value, seen map[ssa.Value]bool) bool {
 	switch v := slice.(type) {

@@ -23,6 +23,7 @@ import (
 
 // noteEscapes marks the operands of instr that its drafts, from first on, do not account for.
 func (f *function) noteEscapes(instr ssa.Instruction, first int) {
+	f.noteHeaderValues(instr)
 	if f.onlyLooks(instr) {
 		return
 	}
@@ -92,11 +93,27 @@ func (f *function) degreeOfEscape(v ssa.Value, instr ssa.Instruction) ir.Escape 
 	case *ssa.Convert: // to an unsafe.Pointer
 		return ir.Unsafe
 	case ssa.CallInstruction:
-		if shape.IsAny(v.Type()) && !f.onlyReads(calledFunc(instr.Common())) {
+		callee := calledFunc(instr.Common())
+		if shape.IsAny(v.Type()) && !f.onlyReads(callee) {
+			return ir.Reflected
+		}
+		if f.maySetFields(callee, v.Type()) {
 			return ir.Reflected
 		}
 	}
 	return ir.Shared
+}
+
+// maySetFields reports whether fn is a standard function with no model that may change how an upload is sent, through
+// an argument of type t. The graph has the program's own stores to such fields, but not these:
+//
+//	httputil.DumpRequestOut(req, true) // puts a buffer in req.Body
+func (f *function) maySetFields(fn *types.Func, t types.Type) bool {
+	shapesUpload := shape.Is(t, known.RequestType) || shape.Is(t, known.TransportType)
+	if !shapesUpload || fn == nil {
+		return false
+	}
+	return f.Shapes.IsStd(fn.Pkg()) && !known.KeepsUpload(shape.RefOf(fn))
 }
 
 func (f *function) onlyReads(fn *types.Func) bool {

@@ -87,6 +87,7 @@ func (f *function) edges() []ir.Block {
 		n += len(b.Succs)
 	}
 	edges, failing := make([]ir.Edge, 0, n), f.failingBlocks()
+	namesTests := f.detailed && hasOptIn(f.ssa.Signature.Recv())
 	for i, b := range f.layout.order {
 		out := &blocks[i]
 		if out.LoopEnd = f.layout.of(b).loopEnd; f.detailed {
@@ -94,6 +95,9 @@ func (f *function) edges() []ir.Block {
 		}
 		if branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If); ok {
 			out.Cond = f.reg(branch.Cond)
+			if namesTests {
+				out.Test = testOf(branch.Cond)
+			}
 		}
 		tested, ifNil := testedError(b)
 		for j, succ := range b.Succs {
@@ -177,6 +181,9 @@ func (p *pruner) enter(d *draft) ir.Instr {
 		}
 	case ir.Store:
 		p.noteStorer(d.from, d.Args[1])
+		if d.typ != nil {
+			in.Type = p.typeIndex(d.typ, false)
+		}
 	case ir.Alloc:
 		if in.Span = p.span(d); in.Span != 0 && structOf(d.from.Type()) != nil {
 			in.Type = p.typeIndex(d.from.Type(), false)

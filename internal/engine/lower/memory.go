@@ -2,6 +2,7 @@ package lower
 
 import (
 	"go/token"
+	"go/types"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -74,9 +75,27 @@ func (f *function) store(v *ssa.Store) {
 		return
 	}
 	d := f.change(ir.Store, v.Addr, addr, f.passed(v.Val))
-	if d.from = v.Addr; isAggregate(v.Val.Type()) {
+	d.from = v.Addr
+	if isAggregate(v.Val.Type()) {
 		d.Flags |= ir.Whole
 	}
+	if f.isOpaqueStream(v.Val.Type()) { // *out = *other
+		d.typ = v.Addr.Type()
+	}
+}
+
+// isOpaqueStream reports whether t is a standard struct like os.File: a stream whose state only its model knows.
+func (f *function) isOpaqueStream(t types.Type) bool {
+	s, isStruct := t.Underlying().(*types.Struct)
+	if !isStruct || !f.Shapes.Streams(t) {
+		return false
+	}
+	for field := range s.Fields() {
+		if field.Exported() || !f.Shapes.IsStd(field.Pkg()) {
+			return false
+		}
+	}
+	return true
 }
 
 // change emits an instruction that writes through addr. It is dropped if that

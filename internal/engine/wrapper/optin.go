@@ -27,6 +27,7 @@ func (d *Describer) optIn(wrapper Description, side stream.Side, anyInner cond.C
 		return nil
 	}
 	m, p := &stream.Method{Follows: d.follows(a, side, anyInner)}, &probe{side: side}
+	declines := false
 	d.watch(p, func() {
 		path, site := d.Path, &interp.Site{Origin: interp.Origin{Via: a.Via}}
 		ask := func() (beneath, moved interp.Value) {
@@ -40,13 +41,14 @@ func (d *Describer) optIn(wrapper Description, side stream.Side, anyInner cond.C
 			return interp.Nth(results, 1), interp.Nth(results, 2)
 		}
 		ask()
-		assumed := d.AssumeSuccess
-		d.AssumeSuccess = true
 		d.rehearse(p, site, a)
-		d.AssumeSuccess = assumed
 		p.holes = holesBeneath(wrapper)
 		beneath, moved := ask()
-		setBeneath(m, side, d.describe(beneath, side))
+		given := d.describe(beneath, side)
+		setBeneath(m, side, given)
+		if d.Strict && movesLittle(wrapper.Layer, side, given) {
+			m.Unclear = "may leave too little to move at a time"
+		}
 		d.Each(moved, func(f *interp.Atom) {
 			if !isNil(f) {
 				d.Call(site, f.Value(), []interp.Value{nil})
@@ -55,10 +57,9 @@ func (d *Describer) optIn(wrapper Description, side stream.Side, anyInner cond.C
 		d.Path = path
 		m.Effects = p.effectsHere()
 		m.Waits = p.uses[stream.Controls].when != cond.Never || p.uses[stream.Rarely].when != cond.Never || len(p.steered) > 0
-		if beneath.Any(isNil) {
-			m.Optional = !declinesInPassing(wrapper, m, d.rehearse(p, site, a))
-		}
+		declines = beneath.Any(isNil)
 	})
+	m.Optional = declines && (alwaysUsesBytes(wrapper.Layer, m) || d.declinesPlainCall(a, side))
 	if fn := d.methodBody(a, side.OptIn()); fn != nil {
 		m.Site = ir.Place{Func: fn, Span: fn.Span}.Site()
 	}
@@ -92,29 +93,59 @@ func (d *Describer) follows(a *interp.Atom, side stream.Side, paths cond.Cond) (
 	return all
 }
 
-// rehearse makes a Read or Write that p takes no note of, and reports whether it passed the bytes on, on all paths.
-func (d *Describer) rehearse(p *probe, site *interp.Site, a *interp.Atom) (alwaysForwards bool) {
-	before, path := *p, d.Path
+// rehearse makes a Read or Write that succeeds, and that p takes no note of.
+func (d *Describer) rehearse(p *probe, site *interp.Site, a *interp.Atom) {
+	before, path, assumed := *p, d.Path, d.AssumeSuccess
+	d.AssumeSuccess = true
 	d.Method(site, a, p.side.Basic(), []interp.Value{(&interp.Atom{Kind: interp.Bytes}).Value()})
-	forwards := cond.Never
-	for _, f := range p.forwards {
-		forwards = d.Conds.Or(forwards, f.When)
-	}
-	*p, d.Path = before, path
-	return d.Conds.Implies(path, forwards)
+	*p, d.Path, d.AssumeSuccess = before, path, assumed
 }
 
-// declinesInPassing reports whether a wrapper has a reason to decline that does not last for a whole copy:
-// a prefix, a latch, or a state in which its Read or Write fails. Any other reason may be a setting.
-func declinesInPassing(wrapper Description, m *stream.Method, alwaysForwards bool) bool {
-	layer, inner := wrapper.Layer, wrapper.Inner
-	use := layer.UseUnder(m)
-	lastsForACopy := use >= stream.Rarely && layer.Unless != stream.AfterFirstCall && !layer.Trims
-	if lastsForACopy {
-		return false
+// movesLittle reports whether an opt-in method gives a small limit, or none though Read cuts its slice short.
+// Package zerocopy tries the kernel only after a Read that has filled its buffer, which this never does:
+//
+//	func (s *sipping) Read(p []byte) (int, error) { return s.Conn.Read(p[:min(len(p), 512)]) }
+func movesLittle(layer *stream.Layer, side stream.Side, given []Description) bool {
+	return slices.ContainsFunc(given, func(one Description) bool {
+		if one.Kind == stream.Limit {
+			return one.Small
+		}
+		return layer.Bounded && side == stream.Source
+	})
+}
+
+// alwaysUsesBytes reports whether the Read or Write of a layer may need the bytes, or hold them up, for a whole copy.
+func alwaysUsesBytes(layer *stream.Layer, optIn *stream.Method) bool {
+	return layer.UseUnder(optIn) >= stream.Rarely && layer.Unless != stream.AfterFirstCall && !layer.Trims
+}
+
+// declinesPlainCall reports whether, after the first Read or Write, an opt-in method may decline in a
+// state in which the next one just passes the bytes on. Nothing shows that such a state ends:
+//
+//	if p.off || len(p.head) > 0 { return p, nil, nil }
+//
+// Without p.off it declines only where Read serves the prefix, or fails, and the bulk is the kernel's.
+func (d *Describer) declinesPlainCall(a *interp.Atom, side stream.Side) (declines bool) {
+	p, path := &probe{side: side}, d.Path
+	site := &interp.Site{Origin: interp.Origin{Via: a.Via}}
+	askThenCall := func() {
+		beneath := interp.Nth(d.Method(site, a, side.OptIn(), nil), 1)
+		d.Path = path
+		declined := d.Conds.And(path, d.Where(beneath, func(s *interp.Atom) cond.Cond { return cond.Certain(isNil(s)) }))
+		d.Method(site, a, side.Basic(), []interp.Value{(&interp.Atom{Kind: interp.Bytes}).Value()})
+		declined = d.Conds.AndNot(declined, p.uses[stream.Prefixes].when)
+		declines = slices.ContainsFunc(p.forwards, func(f forward) bool {
+			readsPrefix := side == stream.Source && f.Kind == interp.Box && known.IsBuffer(f.Type)
+			return !readsPrefix && d.Conds.Meet(declined, f.When)
+		})
 	}
-	holdsPrefix := use == stream.Prefixes || inner.Layer != nil && inner.Layer.Use == stream.Prefixes
-	return holdsPrefix || layer.Cancels || len(layer.Effects.Latches) > 0 || !alwaysForwards
+	d.watch(p, func() {
+		d.Undisturbed(func() {
+			d.rehearse(p, site, a)
+			d.AtOneMoment(askThenCall)
+		})
+	})
+	return declines
 }
 
 func isNil(a *interp.Atom) bool { return a.Kind == interp.Zero }

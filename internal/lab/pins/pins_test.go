@@ -34,7 +34,7 @@ replace github.com/zcvet/zcvet => ./zcvet
 `
 
 var importable = strings.Fields(`bufio bytes cmp container/heap container/list container/ring context encoding/json errors flag fmt
-	io io/fs iter log log/slog maps math net net/http net/http/httptest os os/exec path/filepath reflect slices sort strconv
+	io io/fs iter log log/slog maps math net net/http net/http/httptest net/http/httputil os os/exec path/filepath reflect slices sort strconv
 	strings sync sync/atomic syscall text/template time unsafe pins/kit pins/rig github.com/zcvet/zcvet/zerocopy`)
 
 // program fills in a template, and adds the imports that the result needs.
