@@ -3,6 +3,17 @@
 // Each check has a file of its own, which registers it, and a page in doc/. Its hooks say what it looks
 // at: each copy, each copy that loses a kernel path, or the package as a whole. [Run] calls those of the
 // checks that are on, gives each cause one finding, and drops those that a directive accepts.
+//
+// The input is a list of [stream.Sighting]s, one for each pair of streams that meet at a copy. For
+//
+//	w := &counter{conn}
+//	io.Copy(w, header)
+//	io.Copy(w, body)
+//
+// with two files there are two. Package dispatch says that each would use sendfile but for the counter (loss.go).
+// The check hidden reports both under one [Cause], the counter and the line that makes it, and so they
+// become one [Finding] with two pieces of [Evidence] (report.go). The phrases of messages are in words.go,
+// and what to do by hand in advice.go.
 package check
 
 import (
@@ -63,7 +74,8 @@ type Set map[Name]bool
 // left to right. A leading "-" removes. An empty list, or one that starts with
 // a removal, starts from the default checks.
 func ParseSet(list string) (Set, error) {
-	if list = strings.TrimSpace(list); list == "" {
+	list = strings.TrimSpace(list)
+	if list == "" {
 		list = "default"
 	} else if list[0] == '-' {
 		list = "default," + list
@@ -71,16 +83,33 @@ func ParseSet(list string) (Set, error) {
 	set := Set{}
 	for word := range strings.SplitSeq(list, ",") {
 		word, remove := strings.CutPrefix(strings.TrimSpace(word), "-")
-		valid, found := []string{"default", "all"}, false
-		for _, c := range All() {
-			valid = append(valid, string(c.Name))
-			if word == string(c.Name) || word == "all" || word == "default" && c.Default {
-				set[c.Name], found = !remove, true
+		named := checksNamed(word)
+		if len(named) == 0 {
+			valid := []string{"default", "all"}
+			for _, c := range registry {
+				valid = append(valid, string(c.Name))
 			}
-		}
-		if !found {
 			return nil, fmt.Errorf("unknown check %q: want one of %s, or -name to remove one", word, strings.Join(valid, ", "))
+		}
+		for _, c := range named {
+			set[c.Name] = !remove
 		}
 	}
 	return set, nil
+}
+
+// checksNamed returns the checks that one word of a list stands for.
+func checksNamed(word string) []Check {
+	switch word {
+	case "all":
+		return All()
+	case "default":
+		return filter(registry, func(c Check) bool { return c.Default })
+	}
+	return filter(registry, func(c Check) bool { return c.Name == Name(word) })
+}
+
+// filter returns, in a new slice, the elements that keep accepts.
+func filter[T any](all []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(one T) bool { return !keep(one) })
 }

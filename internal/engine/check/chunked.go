@@ -19,6 +19,7 @@ func init() {
 	})
 }
 
+// sendsFile reports whether the source is proven to be a regular file.
 func sendsFile(s *stream.Sighting) bool {
 	kind := s.Src.End().Kind
 	return kind == stream.File || kind == stream.AppendFile
@@ -26,7 +27,9 @@ func sendsFile(s *stream.Sighting) bool {
 
 // chunked reports a file that is sent over HTTP without its length.
 func (c *checker) chunked(s *stream.Sighting, loss *dispatch.Loss) {
-	if !loss.Chunked || loss.Needed || s.Module != "" && !s.Handed {
+	// What a dependency does with a file of its own is no business of the user's.
+	isUsersFile := s.Module == "" || s.Handed
+	if !loss.Chunked || loss.Needed || !isUsersFile {
 		return
 	}
 	why := "the reply has no Content-Length when it starts"

@@ -35,7 +35,10 @@ func (f *Finding) OnlyRenews() bool {
 	if f.Check == Loop {
 		return slices.ContainsFunc(f.Evidence, func(e Evidence) bool { return e.Pump.Use == stream.Renews })
 	}
-	return f.Check == Hidden && f.Wrapper != nil && f.Wrapper.Layer != nil && f.Wrapper.Layer.Renews
+	if f.Check != Hidden || f.Wrapper == nil {
+		return false
+	}
+	return f.Wrapper.Layer != nil && f.Wrapper.Layer.Renews
 }
 
 // Directions is a set of the sides of a copy.
@@ -85,3 +88,11 @@ type Evidence struct {
 	Loss    *dispatch.Loss
 	Blocker dispatch.Blocker // the one that the finding is about; zero for Loop
 }
+
+// A line is a site without its columns, which is as much as a directive stands on.
+type line struct {
+	file   string
+	number int
+}
+
+func lineOf(at stream.Site) line { return line{at.File, at.Line} }

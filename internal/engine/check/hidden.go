@@ -1,7 +1,6 @@
 package check
 
 import (
-	"path"
 	"slices"
 
 	"github.com/zcvet/zcvet/internal/engine/dispatch"
@@ -75,57 +74,17 @@ func (f *Finding) nameBothMethods() {
 // locate returns a blocker's cause and where to report it: where the module makes the
 // wrapper or calls the dependency that does, or else where it meets the copy.
 func locate(s *stream.Sighting, b dispatch.Blocker) (Cause, stream.Site) {
-	key := Cause{at: b.Layer.Home, what: b.Layer.Type}
-	switch {
-	case key.at.IsValid():
-		return key, key.at
-	case !b.Layer.Made.IsValid() && b.Layer.Layer != nil && b.Layer.Layer.Std:
-		key.at = s.Home
-		return key, s.Home
-	case s.Args[b.Side].IsValid():
-		return key, s.Args[b.Side]
+	w := b.Layer
+	if w.Home.IsValid() {
+		return Cause{at: w.Home, what: w.Type}, w.Home
 	}
-	return key, s.Home
-}
-
-// addEvidence adds a spoilt copy to f. The first one also gives the way there.
-func (f *Finding) addEvidence(e Evidence) {
-	note := func(at stream.Site, message string) {
-		const maxNotes = 8
-		within := at.File == f.At.File && at.Offset <= f.At.Offset && f.At.End <= at.End && at.Line == f.At.Line
-		if at.IsValid() && !within && len(f.Related) < maxNotes && !slices.ContainsFunc(f.Related, func(n Note) bool { return n.At == at }) {
-			f.Related = append(f.Related, Note{at, message})
-		}
+	// No line of the program makes it, as with the reader that Hijack returns. So each copy is a cause of its own.
+	if isMadeByLibrary := !w.Made.IsValid() && w.Layer != nil && w.Layer.Std; isMadeByLibrary {
+		return Cause{at: s.Home, what: w.Type}, s.Home
 	}
-	if len(f.Evidence) == 0 {
-		// From the function that puts the wrapper on, if that is among the callers.
-		way := slices.AppendSeq([]stream.Site{e.Local}, e.Callers.Sites())
-		if w := e.Blocker.Layer; w == nil {
-			way = nil // the copy itself is at fault, whoever calls it
-		} else if i := slices.IndexFunc(way, func(at stream.Site) bool { return at.Func == w.PutOn.Func }); i >= 0 {
-			way = way[:i+1]
-		}
-		for i, at := range slices.Backward(way) {
-			switch {
-			case i > 0 && way[i-1].Func != at.Func:
-				note(at, at.Func+" calls "+way[i-1].Func)
-			case i == 0 && !e.Home.IsValid():
-				note(at, at.Func+" leads to "+e.Callee.Display+", which makes the copy")
-			case i == 0 && at != e.Home:
-				note(at, at.Func+" leads to "+e.Home.Func+" in package "+path.Base(e.Home.Package))
-			}
-		}
+	// A dependency makes it unasked, so its type is the cause.
+	if arg := s.Args[b.Side]; arg.IsValid() {
+		return Cause{what: w.Type}, arg
 	}
-	if put := e.Blocker.Layer; put != nil && put.PutOn.IsValid() && put.PutOn != e.Local {
-		note(put.PutOn, put.PutOn.Func+" brings the wrapper in")
-	}
-	switch {
-	case e.Home != e.At:
-		note(e.Home, e.Home.Func+" calls "+e.Callee.Display+", which makes the copy")
-	case len(f.Evidence) == 0:
-		note(e.At, e.Call+" in "+e.At.Func+" makes the copy")
-	default:
-		note(e.At, e.Call+" in "+e.At.Func+" loses the kernel path too")
-	}
-	f.Evidence = append(f.Evidence, e)
+	return Cause{what: w.Type}, s.Home
 }

@@ -15,6 +15,7 @@ type Ignores interface {
 const AnyCheck Name = ""
 
 // isAccepted reports whether a directive accepts the finding f, as the copy e shows it.
+// That may stand at the finding, at the copy, on the way of the wrapper or on its type.
 // It asks every place even after a yes, since that is how a directive is known to be in use.
 func (c *checker) isAccepted(f Finding, e Evidence) bool {
 	accepted := false

@@ -23,7 +23,7 @@ func init() {
 
 // needed reports the blockers that have a reason to see the bytes.
 func (c *checker) needed(s *stream.Sighting, loss *dispatch.Loss) {
-	if s.Pump.Use.Needed() && s.Module == "" && (isCredible(s.Src) || isCredible(s.Dst)) {
+	if s.Pump.Use.Needed() && s.Module == "" && hasCredibleEnd(s.Copy) {
 		c.reportCopy(Cause{at: s.At}, Finding{
 			Check: Needed,
 			At:    s.At,
@@ -52,12 +52,13 @@ func (c *checker) needed(s *stream.Sighting, loss *dispatch.Loss) {
 func (c *checker) appended(s *stream.Sighting) {
 	file := s.Dst.End()
 	isUsersFile := s.Module == "" || file.Made == file.PutOn
-	if file.Kind != stream.AppendFile || !isUsersFile || s.Small() || !isCredible(s.Src) {
+	if file.Kind != stream.AppendFile || !isUsersFile {
 		return
 	}
-	if c.Go.Simulate(s.Copy).Outcome != dispatch.UserSpace {
+	if s.Small() || !isCredible(s.Src) || c.Go.Simulate(s.Copy).Outcome != dispatch.UserSpace {
 		return
 	}
+	// The flag is to blame only if the same copy reaches the kernel without it.
 	plain := s.Copy
 	plain.Dst = s.Dst.Rebuild(func(was, now *stream.Stream) *stream.Stream {
 		if was == file {

@@ -18,23 +18,19 @@ type Obstacle struct {
 // Obstacles returns all that keeps a copy in user space, from its source to
 // its destination, and the system calls that it could use without them.
 func Obstacles(v dispatch.Version, s *stream.Sighting) (all []Obstacle, lost []string) {
-	c := s.Copy
-	if c.Op == stream.Loop {
-		c.Op = stream.IOCopy
-	}
-	loss := v.Blame(c)
-	if s.Op == stream.Loop {
-		if got := v.Simulate(c); got.Outcome == dispatch.Kernel {
-			loss = &dispatch.Loss{Syscalls: []string{got.Syscall}}
-		}
-		all = append(all, loopObstacle(s))
-	}
+	loss := blame(v, s.Copy)
 	if loss == nil {
 		return nil, nil
 	}
+	c := s.Copy
+	if c.Op == stream.Loop {
+		c.Op = stream.IOCopy // its wrappers are blamed for what they would do to that
+		all = append(all, loopObstacle(s))
+	}
 	for _, b := range loss.Blockers {
-		o := Obstacle{Check: Needed, Blocker: b, Owner: ownerOf(b.Layer), Problem: briefly.blocker(c, b)}
-		if _, o.At = locate(s, b); !dispatch.Needed(b.Side, b.Layer) {
+		_, at := locate(s, b)
+		o := Obstacle{Check: Needed, Blocker: b, At: at, Owner: ownerOf(b.Layer), Problem: briefly.blocker(c, b)}
+		if !dispatch.Needed(b.Side, b.Layer) {
 			o.Check, o.Advice = Hidden, adviceAt(s, b)
 		}
 		all = append(all, o)

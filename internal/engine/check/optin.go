@@ -3,9 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/zcvet/zcvet/internal/engine/dispatch"
 	"github.com/zcvet/zcvet/internal/engine/stream"
@@ -31,9 +29,7 @@ func (c *checker) faultyOptIn(side stream.Side, w *stream.Stream) {
 }
 
 // isMeter reports whether w is the result of zerocopy.MeterReader or zerocopy.MeterWriter.
-func isMeter(w *stream.Stream) bool {
-	return w.Layer != nil && w.Layer.OptIn != nil && path.Base(w.Layer.Package) == "zerocopy" && strings.HasPrefix(w.Layer.TypeName, "metered")
-}
+func isMeter(w *stream.Stream) bool { return w.Layer != nil && w.Layer.Meter }
 
 // faultyMeter reports the call that makes the meter w, if its writer needs the bytes.
 func (c *checker) faultyMeter(s *stream.Sighting, side stream.Side, w *stream.Stream) {
@@ -41,12 +37,12 @@ func (c *checker) faultyMeter(s *stream.Sighting, side stream.Side, w *stream.St
 	if tee == nil || tee.Use != stream.Needs || !dispatch.UsesZeroCopy(s.Copy) {
 		return
 	}
-	at := cmp.Or(w.PutOn, s.Local)
+	at, maker := cmp.Or(w.PutOn, s.Local), [...]string{"zerocopy.MeterReader", "zerocopy.MeterWriter"}[side]
 	c.report(Cause{at: at}, Finding{
 		Wrapper: w,
 		Check:   Bypass,
 		At:      at,
-		Message: "zerocopy." + [...]string{"MeterReader", "MeterWriter"}[side] + " gives its meter zeros for the bytes that the kernel moves, but this one needs the bytes",
+		Message: maker + " gives its meter zeros for the bytes that the kernel moves, but this one needs the bytes",
 		Advice:  "use " + w.Inner.Name,
 	})
 }
@@ -68,21 +64,27 @@ func skippedByOptIn(skip dispatch.Skip) string {
 		return undone
 	}
 	for _, part := range dispatch.PassedOver(skip.Side, skip.Wrapper) {
-		switch {
-		case part.Layer == nil && isLimited, part.Layer != nil && undoneFor(part.Layer, m, isLimited) == "":
-		case isCountedApart(part.Layer, m):
-		case holdsBytes(part):
-			return outOfOrder
-		default:
-			return "they never pass through the " + part.Name + " beneath it"
+		if standsInFor(m, part, isLimited) {
+			continue
 		}
+		if holdsBytes(part) {
+			return outOfOrder
+		}
+		return "they never pass through the " + part.Name + " beneath it"
 	}
 	return ""
 }
 
-// isCountedApart reports whether a layer is a dependency's counter, whose count is out of reach, and m keeps one in its place.
-func isCountedApart(layer *stream.Layer, m *stream.Method) bool {
-	return layer != nil && layer.Module != "" && layer.Use == stream.Counts && len(m.Effects.Counts) > 0
+// standsInFor reports whether the opt-in method m does the work of a layer that it passes over,
+// as when Read uses c.limited and the method gives io.LimitReader(c.conn, c.left).
+func standsInFor(m *stream.Method, part *stream.Stream, isLimited bool) bool {
+	layer := part.Layer
+	if layer == nil { // a limit
+		return isLimited
+	}
+	// A dependency's count is out of reach, so any count that m keeps is taken to replace it.
+	isCountedApart := layer.Module != "" && layer.Use == stream.Counts && len(m.Effects.Counts) > 0
+	return isCountedApart || undoneFor(layer, m, isLimited) == ""
 }
 
 const outOfOrder = "the bytes that it has buffered may come out of order"
@@ -99,7 +101,7 @@ func undoneFor(layer *stream.Layer, m *stream.Method, isLimited bool) string {
 	switch {
 	case m.Declines: // its author has said when the bytes are needed
 	case use == stream.Needs, (isSometimes || paces) && !m.Waits:
-		return "it no longer " + strings.Replace(layer.Why, "may wait", "waits", 1)
+		return "it no longer " + asFact(layer.Why)
 	case use == stream.Prefixes:
 		return outOfOrder
 	case hasQuota && !isLimited:
@@ -108,9 +110,7 @@ func undoneFor(layer *stream.Layer, m *stream.Method, isLimited bool) string {
 	if m.Effects.Notifies && len(m.Effects.Counts) == 0 {
 		return "" // it hands on a callback, which may do the counting
 	}
-	uncounted := missing(layer.Effects.Counts, slices.Concat(m.Effects.Counts, layer.Effects.Tallies, layer.Effects.Unread))
-	if len(uncounted) > 0 {
-		return "the bytes are not counted in " + strings.Join(uncounted, " or ")
-	}
-	return ""
+	// A tally of calls, and a count that no code reads, may fall behind.
+	excused := slices.Concat(m.Effects.Counts, layer.Effects.Tallies, layer.Effects.Unread)
+	return describeVariables(missing(layer.Effects.Counts, excused), nil)
 }

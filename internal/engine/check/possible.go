@@ -30,39 +30,53 @@ func (c *checker) possible() {
 		if loss == nil || needsBytes(e) {
 			continue
 		}
-		if isLeftOut := c.AssumeTLS && isServed(imagined.Copy) || c.Proven && isOpen(e.Stream); isLeftOut {
+		underTLS, unproven := c.AssumeTLS && isServed(imagined.Copy), c.Proven && isOpen(e.Stream)
+		if underTLS || unproven {
 			continue
 		}
 		for _, b := range loss.Blockers {
-			if layer := b.Layer.Layer; layer != nil && layer.OptIn != nil {
-				continue // it is meant for package zerocopy, and its method alone lets it out of sight
-			}
-			key := Cause{check: Hidden, at: b.Layer.Home, what: b.Layer.Type}
-			if _, proven := c.byCause[key]; proven || b.Layer.Home.Package != c.Package || c.hasBetterVariant(e.Side, b.Layer) {
-				continue
-			}
-			lost := fmt.Sprintf("%s could not use %s", imagined.phrase, syscalls(loss))
-			if isServed(imagined.Copy) {
-				lost += plaintext
-			}
-			if end := e.Stream.End(); end.Kind == stream.File && end.Open {
-				lost += ", if it wraps a file on disk"
-			}
-			f := Finding{
-				Check:      Possible,
-				At:         b.Layer.Home,
-				Message:    compose(func(w wording) string { return w.fault(imagined.Copy, b) + ", so " + lost }),
-				Remarks:    rarely(b.Layer),
-				Advice:     advice(imagined.Copy, b),
-				Wrapper:    b.Layer,
-				Directions: direction(b.Side),
-			}
-			if e.At.Package == c.Package && e.At.Line != f.At.Line {
-				f.Related = []Note{{e.At, "it leaves for code out of sight here"}}
-			}
-			c.report(key, f)
+			c.reportEscape(e, imagined, loss, b)
 		}
 	}
+}
+
+// reportEscape reports one blocker of the copy that an escaped stream is likely to meet.
+func (c *checker) reportEscape(e stream.Escape, imagined likelyCopy, loss *dispatch.Loss, b dispatch.Blocker) {
+	w := b.Layer
+	if w.Layer != nil && w.Layer.OptIn != nil {
+		return // it is meant for package zerocopy, and its method alone lets it out of sight
+	}
+	key := Cause{at: w.Home, what: w.Type}
+	if w.Home.Package != c.Package || c.isProven(key) || c.hasBetterVariant(e.Side, w) {
+		return
+	}
+	lost := fmt.Sprintf("%s could not use %s", imagined.phrase, syscalls(loss))
+	if isServed(imagined.Copy) {
+		lost += plaintext
+	}
+	if end := e.Stream.End(); end.Kind == stream.File && end.Open {
+		lost += ", if it wraps a file on disk"
+	}
+	f := Finding{
+		Check:      Possible,
+		At:         w.Home,
+		Message:    compose(func(words wording) string { return words.fault(imagined.Copy, b) + ", so " + lost }),
+		Remarks:    rarely(w),
+		Advice:     advice(imagined.Copy, b),
+		Wrapper:    w,
+		Directions: direction(b.Side),
+	}
+	if e.At.Package == c.Package && e.At.Line != f.At.Line {
+		f.Related = []Note{{e.At, "it leaves for code out of sight here"}}
+	}
+	c.report(key, f)
+}
+
+// isProven reports whether the check hidden has the same cause, so that a guess adds nothing.
+func (c *checker) isProven(key Cause) bool {
+	key.check = Hidden
+	_, proven := c.byCause[key]
+	return proven
 }
 
 // needsBytes reports whether some layer would keep a copy in user space whatever was mended.
@@ -78,8 +92,7 @@ func (c *checker) undecided(s *stream.Sighting) {
 	}
 	for _, b := range loss.Blockers {
 		key, at := locate(s, b)
-		key.check = Hidden
-		if _, proven := c.byCause[key]; proven || !isCredible(b.Layer) || isUpstream(s, b.Layer) {
+		if c.isProven(key) || !isCredible(b.Layer) || isUpstream(s, b.Layer) {
 			continue
 		}
 		c.reportCopy(key, Finding{
@@ -121,6 +134,8 @@ func (c *checker) likeliestLoss(e stream.Escape) (likelyCopy, *dispatch.Loss) {
 	return likelyCopy{}, nil
 }
 
+// likelyCopies returns what is most often done with such a stream: a file is served
+// to a reply, a connection is relayed, and a file is served or else copied to another.
 func likelyCopies(e stream.Escape) (all []likelyCopy) {
 	file := &stream.Stream{Kind: stream.File, Name: "*os.File"}
 	tcp := &stream.Stream{Kind: stream.TCP, Name: "*net.TCPConn"}
@@ -135,13 +150,17 @@ func likelyCopies(e stream.Escape) (all []likelyCopy) {
 		})
 		return []likelyCopy{{stream.Copy{Dst: w, Src: stream.Limited(file)}, "a file served through it"}}
 	case end.Kind.IsSocket() || end.IsConn:
-		return []likelyCopy{{stream.Between(e.Side, e.Stream, tcp), [...]string{"a relay from it", "a relay to it"}[e.Side]}}
+		phrase := [...]string{"a relay from it", "a relay to it"}[e.Side]
+		return []likelyCopy{{stream.Between(e.Side, e.Stream, tcp), phrase}}
 	}
-	if e.Side == stream.Source && e.Served && (end.Kind == stream.File || len(end.Kinds) == 1) {
+	// An open end that is no connection and has one kind is a file.
+	mayBeFile := end.Kind == stream.File || len(end.Kinds) == 1
+	if e.Side == stream.Source && e.Served && mayBeFile {
 		all = append(all, likelyCopy{stream.Copy{Dst: tcp, Src: stream.Limited(e.Stream)}, "a file server that opens it"})
 	}
 	if end.Kind == stream.File {
-		all = append(all, likelyCopy{stream.Between(e.Side, e.Stream, file), [...]string{"a copy from it to a file", "a copy to it from a file"}[e.Side]})
+		phrase := [...]string{"a copy from it to a file", "a copy to it from a file"}[e.Side]
+		all = append(all, likelyCopy{stream.Between(e.Side, e.Stream, file), phrase})
 	}
 	return all
 }

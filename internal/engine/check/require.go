@@ -23,6 +23,16 @@ func init() {
 	})
 }
 
+// A pinned function is judged on its own, and again for each call that enters it:
+//
+//	//zcvet:require
+//	func send(w io.Writer, f *os.File) { io.Copy(w, f) }
+//
+//	send(conn, f)           // holds
+//	send(&counter{conn}, f) // fails, and the finding stands here
+//
+// Had send itself put the counter on, the one finding would stand in send, and none at its callers.
+
 // A pin is a //zcvet:require and one copy that it covers.
 type pin struct{ directive, copy stream.Site }
 
@@ -41,6 +51,7 @@ type pinned struct {
 	caller stream.Site // the call in this package that enters the pinned function, if any
 }
 
+// pinnedOf pairs each sighting with each directive that covers it.
 func pinnedOf(sightings []*stream.Sighting) (all []pinned) {
 	for _, s := range sightings {
 		for _, q := range s.Required {
@@ -55,27 +66,25 @@ func pinnedOf(sightings []*stream.Sighting) (all []pinned) {
 	return slices.Concat(filter(all, isAlone), slices.DeleteFunc(all, isAlone))
 }
 
-func filter[T any](all []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(one T) bool { return !keep(one) })
-}
-
 // A pinJudge holds the copies of one package to their pins.
 type pinJudge struct {
 	*checker
 	hasCaller  map[pin]bool
 	hasStreams map[pin]bool // some path brings no store in memory
 	hasStore   map[pin]bool // a confirmed one does
-	failed     map[way]bool
-	failsAlone map[reason]bool
+	failed     map[pinnedCall]bool
+	failsAlone map[pinnedWrapper]bool // whatever the callers pass
 	all        []failure
 }
 
-type way struct {
+// A pinnedCall is a pin as one call enters it. With no caller, it is the pinned function on its own.
+type pinnedCall struct {
 	pin
 	caller stream.Site
 }
 
-type reason struct {
+// A pinnedWrapper is a pin and the place where its blocker is made, if it has one.
+type pinnedWrapper struct {
 	pin
 	wrapper stream.Site
 }
@@ -83,7 +92,11 @@ type reason struct {
 // pinFailures returns each cause for which a pinned copy is not the kernel's. A case
 // that is only possible counts where no confirmed one has failed the pin already.
 func (c *checker) pinFailures() []failure {
-	j := pinJudge{c, map[pin]bool{}, map[pin]bool{}, map[pin]bool{}, map[way]bool{}, map[reason]bool{}, nil}
+	j := pinJudge{
+		checker:   c,
+		hasCaller: map[pin]bool{}, hasStreams: map[pin]bool{}, hasStore: map[pin]bool{},
+		failed: map[pinnedCall]bool{}, failsAlone: map[pinnedWrapper]bool{},
+	}
 	confirmed := pinnedOf(c.Sightings)
 	for _, p := range confirmed {
 		j.hasCaller[p.pin] = j.hasCaller[p.pin] || p.caller.IsValid()
@@ -96,13 +109,14 @@ func (c *checker) pinFailures() []failure {
 		}
 	}
 	for _, p := range pinnedOf(c.Possible) {
-		if !j.failed[way{pin: p.pin}] && !j.failed[way{p.pin, p.caller}] {
+		if !j.failed[pinnedCall{pin: p.pin}] && !j.failed[pinnedCall{p.pin, p.caller}] {
 			j.judge(p)
 		}
 	}
 	return j.all
 }
 
+// judge adds the failures of one sighting under one pin.
 func (j *pinJudge) judge(p pinned) {
 	if isStored(p.Copy) && j.hasStreams[p.pin] && j.hasStore[p.pin] {
 		return // a store in memory behind the same interface has no kernel path to lose
@@ -112,14 +126,17 @@ func (j *pinJudge) judge(p pinned) {
 		judged.Copy = p.Rebuild(assumeStream)
 	}
 	got, alone := Judge(j.Go, &judged, false), !p.caller.IsValid()
-	// What a parameter holds is for each caller to show.
-	isLeftToCallers := alone && got.Outcome == dispatch.Unknown && j.hasCaller[p.pin] && (p.Open || !p.Strict)
-	if got.Outcome == dispatch.Kernel || isLeftToCallers {
+	if got.Outcome == dispatch.Kernel {
 		return
 	}
-	j.failed[way{p.pin, p.caller}] = true
+	// What a parameter holds is for each caller to show. A strict run that began with real arguments has no such excuse.
+	mayBeParameter := got.Outcome == dispatch.Unknown && (p.Open || !p.Strict)
+	if alone && mayBeParameter && j.hasCaller[p.pin] {
+		return
+	}
+	j.failed[pinnedCall{p.pin, p.caller}] = true
 	for _, f := range j.failures(&judged, p.directive, cmp.Or(p.caller, p.Local), got, alone) {
-		why := reason{pin: p.pin}
+		why := pinnedWrapper{pin: p.pin}
 		if w := f.Blocker.Layer; w != nil {
 			why.wrapper = w.Made
 		}
@@ -160,17 +177,11 @@ func (c *checker) require() {
 	}
 }
 
-type line struct {
-	file   string
-	number int
-}
-
-func lineOf(at stream.Site) line { return line{at.File, at.Line} }
-
 // isStored reports whether a copy reads or fills a store in memory. A buffer that stands in for a reply is none.
 func isStored(c stream.Copy) bool {
 	isReply := func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Reply }
-	return c.Src.End().Store || c.Dst.End().Store && c.Dst.Find(isReply) == nil
+	fillsStore := c.Dst.End().Store && c.Dst.Find(isReply) == nil
+	return c.Src.End().Store || fillsStore
 }
 
 // assumeStream takes what comes out of an interface for a file or socket.
@@ -179,56 +190,60 @@ func assumeStream(_, now *stream.Stream) *stream.Stream {
 	if now.Kind != stream.Unknown || !now.Dynamic {
 		return now
 	}
-	return &stream.Stream{Kind: stream.Open, Name: "what the interface returns", Open: true, Given: true, Kinds: []stream.Kind{stream.File, stream.TCP}}
+	kinds := []stream.Kind{stream.File, stream.TCP}
+	return &stream.Stream{Kind: stream.Open, Name: "what the interface returns", Open: true, Given: true, Kinds: kinds}
 }
 
 // failures returns one for each blocker of a copy, each at a place of its own. So
 // accepting one, by a directive or a baseline, does not accept the next.
-func (c *checker) failures(s *stream.Sighting, directive, entry stream.Site, got dispatch.Verdict, alone bool) (all []failure) {
-	call := fmt.Sprintf("%s (%s)", s.Call, s.At)
+func (c *checker) failures(s *stream.Sighting, directive, entry stream.Site, got dispatch.Verdict, alone bool) []failure {
 	loss := c.Go.Blame(s.Copy)
-	add := func(at, owner stream.Site, what, problem, advice string, b dispatch.Blocker) {
-		all = append(all, failure{
-			Cause{at: owner, what: fmt.Sprint(lineOf(directive), lineOf(s.At), what)}, entry,
-			Finding{Check: Require, At: at, Message: fmt.Sprintf("a kernel copy is required (%s), but %s", directive, problem), Advice: advice},
-			Evidence{s, loss, b},
-		})
+	newFailure := func(at, owner stream.Site, what, problem string) failure {
+		message := fmt.Sprintf("a kernel copy is required (%s), but %s", directive, problem)
+		return failure{
+			key:      Cause{at: owner, what: fmt.Sprint(lineOf(directive), lineOf(s.At), what)},
+			entry:    entry,
+			Finding:  Finding{Check: Require, At: at, Message: message},
+			Evidence: Evidence{Sighting: s, Loss: loss},
+		}
 	}
+	call := fmt.Sprintf("%s (%s)", s.Call, s.At)
 	slow := call + " runs in user space: "
 	switch {
 	case got.Outcome == dispatch.Unknown:
-		add(entry, entry, "", fmt.Sprintf("what %s does is unknown: %s", call, got.Reason), "", dispatch.Blocker{})
-		return all
+		return []failure{newFailure(entry, entry, "", fmt.Sprintf("what %s does is unknown: %s", call, got.Reason))}
 	case s.Op == stream.Loop:
-		add(entry, entry, "", slow+"a loop stands in for io.Copy", "", dispatch.Blocker{})
-		return all
+		return []failure{newFailure(entry, entry, "", slow+"a loop stands in for io.Copy")}
 	case loss == nil:
-		add(entry, entry, "", slow+got.Reason, "", dispatch.Blocker{})
-		return all
+		return []failure{newFailure(entry, entry, "", slow+got.Reason)}
 	}
-	own := 0
-	for _, b := range loss.Blockers {
-		if b.Layer.Home.Package == entry.Package {
-			own++
-		}
-	}
+	var all []failure
 	for _, b := range loss.Blockers {
 		at, owner := b.Layer.Home, b.Layer.Home
-		isOnlyOneOfPackage := at.Package == entry.Package && own == 1
-		isPutOnInThatLine := b.Layer.PutOn != entry && lineOf(b.Layer.PutOn) == lineOf(entry)
-		if !at.IsValid() || isOnlyOneOfPackage || isPutOnInThatLine { // the entry stands for it
-			if at = entry; !alone || !owner.IsValid() {
+		if standsAtEntry(b.Layer, loss, entry) {
+			at = entry
+			// Each caller is a cause of its own, so that accepting one does not accept the next.
+			if !alone || !owner.IsValid() {
 				owner = entry
 			}
 		}
-		way := ""
+		f := newFailure(at, owner, b.Layer.Type+b.Side.Basic(), slow+briefly.blocker(s.Copy, b))
+		f.Blocker = b
 		if !dispatch.Needed(b.Side, b.Layer) {
-			way = advice(s.Copy, b)
+			f.Advice = advice(s.Copy, b)
 		}
-		add(at, owner, b.Layer.Type+b.Side.Basic(), slow+briefly.blocker(s.Copy, b), way, b)
+		all = append(all, f)
 	}
 	if loss.Chunked {
-		add(s.Home, s.Home, "length", slow+noLength, "", dispatch.Blocker{})
+		all = append(all, newFailure(s.Home, s.Home, "length", slow+noLength))
 	}
 	return all
+}
+
+// standsAtEntry reports whether the failure for the blocker w is reported at the entry, and not where w is made.
+func standsAtEntry(w *stream.Stream, loss *dispatch.Loss, entry stream.Site) bool {
+	isOwn := func(b dispatch.Blocker) bool { return b.Layer.Home.Package == entry.Package }
+	isOnlyOneOfPackage := w.Home.Package == entry.Package && len(filter(loss.Blockers, isOwn)) == 1
+	isPutOnInThatLine := w.PutOn != entry && lineOf(w.PutOn) == lineOf(entry)
+	return !w.Home.IsValid() || isOnlyOneOfPackage || isPutOnInThatLine
 }

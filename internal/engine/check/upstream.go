@@ -23,12 +23,22 @@ func init() {
 	})
 }
 
-// isUpstream reports whether a dependency both puts on a layer and makes the copy, within one call.
+// isUpstream reports whether a dependency both puts on a layer and makes the copy, so that
+// the user has no line to change but the call. That is so of the first here, and not of the second:
+//
+//	lib.Send(conn, name)
+//	lib.Copy(conn, lib.Measure(file))
 func isUpstream(s *stream.Sighting, layer *stream.Stream) bool {
-	if s.Module == "" || layer.Home == layer.Made && layer.Made.IsValid() {
+	isUsersCopy := s.Module == ""
+	isUsersLayer := layer.Made.IsValid() && layer.Home == layer.Made
+	switch {
+	case isUsersCopy, isUsersLayer:
 		return false
+	case !layer.Home.IsValid(), layer.Home == s.Home:
+		return true // no other call of the user's asks for it
 	}
-	return !layer.Home.IsValid() || layer.Home == s.Home || !layer.PutOn.IsValid() && layer.Made.Package == s.At.Package
+	// Another call leads to the layer, but the package that copies makes it, and the analysed package does not bring it in.
+	return !layer.PutOn.IsValid() && layer.Made.Package == s.At.Package
 }
 
 // upstream reports the call that hands a file to a dependency whose own loop or wrapper then loses the kernel path.
@@ -45,7 +55,9 @@ func (c *checker) upstream(s *stream.Sighting, loss *dispatch.Loss) {
 
 // reportUpstream reports a cause once in a package, since the user can only go round it.
 func (c *checker) reportUpstream(s *stream.Sighting, loss *dispatch.Loss, why func(wording) string, layer *stream.Stream) {
-	if !s.Handed || !s.Src.End().Kind.IsFile() && !slices.Equal(s.Src.End().Kinds, []stream.Kind{stream.File}) {
+	end := s.Src.End()
+	isFile := end.Kind.IsFile() || slices.Equal(end.Kinds, []stream.Kind{stream.File})
+	if !s.Handed || !isFile {
 		return
 	}
 	way := "open the file here and copy it to the bare destination"
@@ -70,5 +82,6 @@ func (c *checker) reportUpstream(s *stream.Sighting, loss *dispatch.Loss, why fu
 // A library with its own server has many such pairs, of which a program turns on few. An HTTP handler's are sure.
 func isInternal(s *stream.Sighting, layer *stream.Stream) bool {
 	isOfSameDependency := s.Module != "" && strings.HasPrefix(layer.Made.Package+"/", s.Module+"/")
-	return (layer.Internal || s.Src.Internal) && isOfSameDependency && !isServed(s.Copy)
+	staysInside := layer.Internal || s.Src.Internal
+	return staysInside && isOfSameDependency && !isServed(s.Copy)
 }

@@ -27,6 +27,7 @@ func Judge(v dispatch.Version, s *stream.Sighting, explain bool) dispatch.Verdic
 	return got
 }
 
+// possibleCause says what would keep a copy in user space, if a strict run is right that its ends meet.
 func possibleCause(v dispatch.Version, c stream.Copy, got dispatch.Verdict) string {
 	if loss := v.Blame(c); loss != nil && len(loss.Blockers) > 0 && loss.Blockers[0].Layer.Made.IsValid() {
 		wrapper := loss.Blockers[0].Layer
@@ -39,26 +40,27 @@ func possibleCause(v dispatch.Version, c stream.Copy, got dispatch.Verdict) stri
 // for a copy that they would call kernel, the first possible one that it is not.
 func Cases(v dispatch.Version, confirmed, possible []*stream.Sighting) []*stream.Sighting {
 	isKernel := func(s *stream.Sighting) bool { return Judge(v, s, false).Outcome == dispatch.Kernel }
-	isOpen := map[stream.Site]bool{} // by Local: no case so far stands against the verdict
+	unopposed := map[stream.Site]bool{} // by Local: no case so far stands against the verdict kernel
 	for _, s := range confirmed {
-		if was, seen := isOpen[s.Local]; !s.Trial && (was || !seen) {
-			isOpen[s.Local] = s.Superseded || isKernel(s)
+		if was, seen := unopposed[s.Local]; !s.Trial && (was || !seen) {
+			unopposed[s.Local] = s.Superseded || isKernel(s)
 		}
 	}
 	var against []*stream.Sighting
 	proof := map[stream.Site]*stream.Sighting{}
 	for _, s := range possible {
 		switch {
-		case s.Trial || !isOpen[s.Local]:
+		case s.Trial || !unopposed[s.Local]:
 		case isKernel(s):
 			proof[s.Local] = s
 		default:
-			against, isOpen[s.Local] = append(against, s), false
+			against, unopposed[s.Local] = append(against, s), false
 		}
 	}
+	// A case that was cut short gives way to one of the strict runs', if they all reach the kernel.
 	all := slices.Concat(confirmed, against)
 	for i, s := range all {
-		if s.Superseded && isOpen[s.Local] && proof[s.Local] != nil {
+		if s.Superseded && unopposed[s.Local] && proof[s.Local] != nil {
 			all[i] = proof[s.Local]
 		}
 	}

@@ -28,6 +28,7 @@ func (w wording) layerName(s *stream.Stream) string {
 	return s.Name
 }
 
+// endName says what lies beneath a stream's wrappers.
 func endName(s *stream.Stream) string {
 	if end := s.End(); end.Kind.IsSocket() || end.IsConn {
 		return "the connection"
@@ -41,6 +42,8 @@ func isLimited(c stream.Copy, s *stream.Stream) bool {
 	return first != s || c.Dst.Kind == stream.Request
 }
 
+// overUnixSocket reports whether a blocker writes to a Unix socket. That has no ReadFrom
+// to forward to: the source's WriteTo must see the socket itself.
 func overUnixSocket(b dispatch.Blocker) bool {
 	return b.Side == stream.Destination && b.Layer.End().Kind == stream.Unix
 }
@@ -53,6 +56,7 @@ func isAsked(c stream.Copy, b dispatch.Blocker) bool {
 	return !overUnixSocket(b)
 }
 
+// lacksMethod reports whether all that is wrong with a blocker is that it has no WriteTo or ReadFrom.
 func lacksMethod(c stream.Copy, b dispatch.Blocker) bool {
 	layer := b.Layer.Layer
 	if layer == nil || layer.OptIn != nil || mayOptIn(c, b) {
@@ -77,31 +81,41 @@ func takesOver(c stream.Copy, b dispatch.Blocker) bool {
 // fault says what is wrong with a blocker.
 func (w wording) fault(c stream.Copy, b dispatch.Blocker) string {
 	name, layer, method := w.layerName(b.Layer), b.Layer.Layer, b.Side.Transfer()
+	lacks := func(method string) string { return name + " has no " + method + " method" }
+	keeps := func(method string) string {
+		return "the " + method + " method of " + name + " keeps the copy in user space"
+	}
 	switch {
 	case layer == nil:
 		return name + " lies under a second limit"
+
+	// Package zerocopy has a part in it.
 	case (mayOptIn(c, b) || layer.OptIn != nil) && dispatch.ZeroCopyRefuses(c) != "":
 		return name + " is in the way, and " + dispatch.ZeroCopyRefuses(c)
 	case mayOptIn(c, b) && takesOver(c, b):
-		return fmt.Sprintf("the %s method of %s keeps the copy in user space", method, name)
+		return keeps(method)
 	case mayOptIn(c, b) && layer.OptIn == nil:
-		return fmt.Sprintf("%s has no %s method", name, b.Side.OptIn())
+		return lacks(b.Side.OptIn())
 	case mayOptIn(c, b):
-		return fmt.Sprintf("the %s method of %s keeps the copy in user space", b.Side.OptIn(), name)
+		return keeps(b.Side.OptIn())
 	case layer.OptIn != nil && !dispatch.UsesZeroCopy(c):
 		return name + " gives way only to package zerocopy"
+
+	// No method would help, since the copy does not look for one.
 	case overUnixSocket(b):
 		return name + " hides the Unix socket"
 	case !isAsked(c, b):
 		return name + " hides " + endName(b.Layer)
+
+	// The copy looks for the method, and finds none or one that does not help.
 	case layer.Transfer == nil, layer.Transfer.IfInner && w == briefly:
-		return fmt.Sprintf("%s has no %s method", name, method)
+		return lacks(method)
 	case layer.Transfer.IfInner:
-		return fmt.Sprintf("%s has no %s method, as the value that it wraps has none", name, method)
+		return lacks(method) + ", as the value that it wraps has none"
 	case c.Op == stream.ReadFrom && b.Side == stream.Source:
 		return fmt.Sprintf("%s hides %s from ReadFrom", name, endName(b.Layer))
 	}
-	return fmt.Sprintf("the %s method of %s keeps the copy in user space", method, name)
+	return keeps(method)
 }
 
 // consequence names the copy and the call that it loses.

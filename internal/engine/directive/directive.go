@@ -28,6 +28,7 @@ type Directive struct {
 var (
 	// Anything near enough to a directive is taken as an attempt at one.
 	attemptRE = regexp.MustCompile(`(?is)^(//|/\*)(\s*)(zcvet\s*:\s*|zcvet[ _-]+)([a-z]*)(.*)$`)
+	// A second comment on the line, such as another linter's, is no reason.
 	trailerRE = regexp.MustCompile(`(?s)(^|\s)//.*$`)
 )
 
@@ -42,8 +43,9 @@ func Parse(comment string) Directive {
 		return Directive{}
 	}
 	marker, space, prefix, verb, rest := m[1], m[2], m[3], m[4], m[5]
-	exact := marker == "//" && space == "" && prefix == "zcvet:"
 	lower := strings.ToLower(verb)
+	isTight := marker == "//" && space == ""
+	isExact := isTight && prefix == "zcvet:" && verb == lower
 	var checks []string
 	if list, ok := strings.CutPrefix(rest, "["); ok && lower == "ignore" {
 		list, rest, ok = strings.Cut(list, "]")
@@ -52,13 +54,14 @@ func Parse(comment string) Directive {
 			return malformed("this comment has no effect: name checks as in //zcvet:ignore[hidden,loop] REASON")
 		}
 	}
+	runsOn := rest != "" && !strings.ContainsAny(rest[:1], " \t\r") // as in //zcvet:ignore,hidden
 	switch {
 	case lower != "ignore" && lower != "require":
-		if !strings.HasSuffix(prefix, ":") && (space != "" || marker != "//") {
+		if !strings.HasSuffix(prefix, ":") && !isTight {
 			return Directive{} // prose that starts with the program's name
 		}
 		return malformed("unknown directive %q: want //zcvet:ignore REASON or //zcvet:require", prefix+verb)
-	case !exact || verb != lower || rest != "" && !strings.ContainsAny(rest[:1], " \t\r"):
+	case !isExact || runsOn:
 		return malformed("this comment has no effect: write exactly //zcvet:%s, with no space before the name and one after it", lower)
 	case verb == "require":
 		return Directive{Kind: Require}

@@ -33,8 +33,8 @@ func Scan(fset *token.FileSet, files []*ast.File) []Placed {
 	return all
 }
 
+// place sets the line and the node that p governs. Lines are counted as they stand, whatever //line says.
 func (p *Placed) place(lines *token.File, file *ast.File, group *ast.CommentGroup) {
-	// Lines are counted as they stand, whatever //line says.
 	line := func(pos token.Pos) int { return lines.PositionFor(pos, false).Line }
 	start := func(line int) token.Pos {
 		if line > lines.LineCount() {
@@ -42,33 +42,47 @@ func (p *Placed) place(lines *token.File, file *ast.File, group *ast.CommentGrou
 		}
 		return lines.LineStart(line)
 	}
-
 	target := line(group.End()) + 1
-	own := start(line(p.Pos))
+	if hasCode(file, start(line(p.Pos)), p.Pos) {
+		target = line(p.Pos)
+	}
+	p.From, p.To = start(target), start(target+1)
+	p.Node = outermost(file, p.From, p.To)
+}
+
+// hasCode reports whether a node other than a comment starts or ends between two positions.
+func hasCode(file *ast.File, from, to token.Pos) (found bool) {
 	ast.Inspect(file, func(n ast.Node) bool {
-		if _, comment := n.(*ast.CommentGroup); n == nil || comment || n.End() < own || n.Pos() >= p.Pos {
+		if _, isComment := n.(*ast.CommentGroup); isComment || !overlaps(n, from, to) {
 			return false
 		}
-		if n.Pos() >= own || n.End() > own && n.End() <= p.Pos {
-			target = line(p.Pos) // code comes before it on its line
-		}
+		starts, ends := n.Pos() >= from, from < n.End() && n.End() <= to
+		found = found || starts || ends
 		return true
 	})
-	p.From, p.To = start(target), start(target+1)
+	return found
+}
 
+// outermost returns the first statement, declaration, call or function literal that starts between two positions, or nil.
+func outermost(file *ast.File, from, to token.Pos) (found ast.Node) {
 	ast.Inspect(file, func(n ast.Node) bool {
-		if n == nil || p.Node != nil || n.End() < p.From || n.Pos() >= p.To {
+		if found != nil || !overlaps(n, from, to) {
 			return false
 		}
 		switch n.(type) {
-		case *ast.BlockStmt:
+		case *ast.BlockStmt: // its brace only ends the header of something else
 		case ast.Stmt, *ast.FuncDecl, *ast.GenDecl, *ast.TypeSpec, *ast.CallExpr, *ast.FuncLit:
-			if p.Covers(n.Pos()) {
-				p.Node = n
+			if n.Pos() >= from {
+				found = n
 			}
 		}
 		return true
 	})
+	return found
+}
+
+func overlaps(n ast.Node, from, to token.Pos) bool {
+	return n != nil && from <= n.End() && n.Pos() < to
 }
 
 // Types returns the names of the types that the directive stands on.

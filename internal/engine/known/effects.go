@@ -1,6 +1,11 @@
 package known
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/ir"
+	"github.com/zcvet/zcvet/internal/engine/stream"
+)
 
 // An effect is something that a call of the standard library does, whatever it returns.
 type effect uint8
@@ -54,3 +59,32 @@ func Waits(pkg, name string) bool {
 func SetsDeadline(method string) bool {
 	return strings.HasPrefix(method, "Set") && strings.HasSuffix(method, "Deadline")
 }
+
+// WaitUse says what a call of a function that may wait asks of a copy.
+func WaitUse(fn ir.Ref) stream.Use {
+	_, method, _ := strings.Cut(fn.Name, ".")
+	if ChecksContext(fn) || SetsDeadline(method) || fn == resetTimer {
+		return stream.Renews
+	}
+	return stream.Controls
+}
+
+var resetTimer = ir.Ref{Pkg: "time", Name: "Timer.Reset"}
+
+// WaitReason says, for people, how a function that may wait does so.
+func WaitReason(fn ir.Ref) string {
+	switch {
+	case ChecksContext(fn):
+		return "checks a context"
+	case strings.HasSuffix(fn.Name, "Deadline"):
+		return "sets a deadline"
+	case fn == ir.Ref{Pkg: "time", Name: "Sleep"}:
+		return "sleeps"
+	case fn == resetTimer:
+		return "resets a timer"
+	}
+	return "may wait in " + fn.Name
+}
+
+// ChecksContext reports whether a function that waits does so by looking at a context.
+func ChecksContext(fn ir.Ref) bool { return fn.Pkg == "context" }

@@ -11,20 +11,17 @@ import (
 
 // KeepsStreams reports whether a standard function leaves each stream behind its arguments where it is.
 func KeepsStreams(fn ir.Ref) bool {
-	startsWith := func(prefixes ...string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(fn.Name, prefix) })
-	}
 	switch fn.Pkg {
 	case "fmt", "log", "log/slog", "runtime", "testing":
 		return true
 	case "encoding/json", "encoding/xml":
-		return startsWith("Marshal", "Encoder.")
+		return hasAnyPrefix(fn.Name, "Marshal", "Encoder.")
 	case "html/template", "text/template":
-		return startsWith("Template.Execute")
+		return hasAnyPrefix(fn.Name, "Template.Execute")
 	case "maps":
-		return startsWith("All", "Clone", "Equal", "Keys", "Values")
+		return hasAnyPrefix(fn.Name, "All", "Clone", "Equal", "Keys", "Values")
 	case "slices":
-		return startsWith("BinarySearch", "Compare", "Concat", "Contains", "Equal", "Index", "IsSorted", "Max", "Min")
+		return hasAnyPrefix(fn.Name, "BinarySearch", "Compare", "Concat", "Contains", "Equal", "Index", "IsSorted", "Max", "Min")
 	}
 	return false
 }
@@ -35,7 +32,7 @@ func Reorders(fn ir.Ref) bool {
 	case "sort":
 		return strings.HasPrefix(fn.Name, "Slice")
 	case "slices":
-		return fn.Name == "Reverse" || strings.HasPrefix(fn.Name, "Sort") || strings.HasPrefix(fn.Name, "Delete") || strings.HasPrefix(fn.Name, "Compact")
+		return fn.Name == "Reverse" || hasAnyPrefix(fn.Name, "Sort", "Delete", "Compact")
 	}
 	return false
 }
@@ -70,3 +67,18 @@ func Reflects(fn ir.Ref) bool { return fn.Pkg == "reflect" || fn == ir.Ref{Pkg: 
 
 // IsStore reports whether t is a standard stream that has nothing behind it but memory.
 func IsStore(t *ir.Type) bool { return IsBuffer(t) || t.ID == MemoryFile || t.ID == Discard }
+
+// Harmless reports whether a wrapper that calls a standard function does nothing by that alone.
+func Harmless(pkg, name string) bool {
+	switch pkg {
+	case "", "errors", "math", "strconv", "strings", "sync":
+		return true
+	case "time":
+		return name != "Timer.Stop"
+	case "context":
+		return waits.of(pkg, name) // it only looks
+	case "fmt":
+		return name == "Errorf" || strings.HasPrefix(name, "Sprint")
+	}
+	return strings.HasSuffix(name, ".Name") || strings.HasSuffix(name, "Addr") || strings.HasSuffix(name, ".String")
+}

@@ -26,7 +26,10 @@ var Senders = map[string]ir.Ref{
 
 // FormatsNumber reports whether a function returns the text of a number, as that of a length is made.
 func FormatsNumber(fn ir.Ref) bool {
-	return fn.Pkg == "strconv" && (fn.Name == "Itoa" || strings.HasPrefix(fn.Name, "Format")) || fn == ir.Ref{Pkg: "fmt", Name: "Sprint"}
+	if fn.Pkg == "strconv" {
+		return hasAnyPrefix(fn.Name, "Itoa", "Format")
+	}
+	return fn == ir.Ref{Pkg: "fmt", Name: "Sprint"}
 }
 
 // StartsServer reports whether a method is named as those are that start an *http.Server, and take no stream.

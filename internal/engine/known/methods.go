@@ -12,12 +12,6 @@ const (
 	ContextValueMethod = "Value"
 )
 
-// RoundTrip is the method of an http.RoundTripper, and the function that it is unless another is in sight.
-var RoundTrip = struct {
-	Method string
-	Ref    ir.Ref
-}{"RoundTrip", ir.Ref{Pkg: "net/http", Name: "Transport.RoundTrip"}}
-
 // ServingMethods are those that a server calls on what it is given.
 var ServingMethods = []string{ServeHTTP, "Accept", "Open"}
 
@@ -28,6 +22,11 @@ func CalledByCopy(method string) bool {
 		return true
 	}
 	return IsOptIn(method)
+}
+
+// ReadsOrWrites reports whether a stream's method takes bytes from it or gives it some, as ReadByte and WriteString do.
+func ReadsOrWrites(method string) bool {
+	return hasAnyPrefix(method, "Read", "Write", "Peek", "Discard")
 }
 
 // Receiver returns the name of the type that a method belongs to.
@@ -52,7 +51,8 @@ var (
 
 func iface(pkg, name, methods string) *ir.Type {
 	ref := ir.Ref{Pkg: pkg, Name: name}
-	t := &ir.Type{ID: pkg + "." + name, Name: ref.Short(), Decl: ref, Class: ir.Interface, Std: true, Carries: true, Streams: true, Listed: true}
+	t := stdType(pkg+"."+name, ref.Short(), ref)
+	t.Class = ir.Interface
 	for name := range strings.FieldsSeq(methods) {
 		t.Methods = append(t.Methods, ir.Method{Name: name})
 	}
@@ -90,6 +90,3 @@ var OpenInFS = ir.Ref{Pkg: "net/http", Name: "ioFS.Open"}
 
 // HasPrefix is strings.HasPrefix.
 var HasPrefix = ir.Ref{Pkg: "strings", Name: "HasPrefix"}
-
-// ChecksContext reports whether a function that waits does so by looking at a context.
-func ChecksContext(fn ir.Ref) bool { return fn.Pkg == "context" }

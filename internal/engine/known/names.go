@@ -1,11 +1,9 @@
 package known
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/zcvet/zcvet/internal/engine/ir"
-	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
 // The types and functions that summaries are made around.
@@ -29,17 +27,9 @@ var (
 // IsNoStream reports whether the interfaces of a standard package only look like streams.
 func IsNoStream(pkg string) bool { return strings.HasPrefix(pkg, "hash") || pkg == "fmt" }
 
-// MakesError reports whether a function is one that returns a new error, in any package of that name.
-func MakesError(pkgName, name string) bool { return name == "Errorf" || pkgName == "errors" }
-
 // NewsError reports whether a function never returns a nil error.
 func NewsError(fn ir.Ref) bool {
 	return fn == ir.Ref{Pkg: "errors", Name: "New"} || fn == ir.Ref{Pkg: "fmt", Name: "Errorf"}
-}
-
-// IsSentinel reports whether a package variable is named as the errors are that never change.
-func IsSentinel(name string) bool {
-	return name == "EOF" || len(name) > len("err") && strings.EqualFold(name[:len("err")], "err")
 }
 
 // IsAtomic reports whether a function belongs to sync/atomic.
@@ -50,37 +40,9 @@ func IsOnce(fn ir.Ref) bool { return fn.Pkg == "sync" && fn.Name == "Once.Do" }
 
 // CallsAtOnce reports whether a standard function is done with its callback when it returns.
 func CallsAtOnce(fn ir.Ref) bool {
-	return slices.Contains([]string{"bytes", "io/fs", "maps", "path/filepath", "slices", "sort", "strings"}, fn.Pkg) && !strings.HasSuffix(fn.Name, "Seq")
+	returnsIterator := strings.HasSuffix(fn.Name, "Seq")
+	return isOneOf(fn.Pkg, "bytes", "io/fs", "maps", "path/filepath", "slices", "sort", "strings") && !returnsIterator
 }
-
-// IsOpenFlag reports whether a constant is named as the flags of os.OpenFile are.
-func IsOpenFlag(name string) bool { return strings.HasPrefix(name, "O_") }
 
 // IsMetric reports whether a standard function publishes the numbers that it is given.
 func IsMetric(fn ir.Ref) bool { return fn.Pkg == "expvar" }
-
-// WaitUse says what a call of a function that may wait asks of a copy.
-func WaitUse(fn ir.Ref) stream.Use {
-	_, method, _ := strings.Cut(fn.Name, ".")
-	if ChecksContext(fn) || SetsDeadline(method) || fn == resetTimer {
-		return stream.Renews
-	}
-	return stream.Controls
-}
-
-var resetTimer = ir.Ref{Pkg: "time", Name: "Timer.Reset"}
-
-// WaitReason says, for people, how a function that may wait does so.
-func WaitReason(fn ir.Ref) string {
-	switch {
-	case ChecksContext(fn):
-		return "checks a context"
-	case strings.HasSuffix(fn.Name, "Deadline"):
-		return "sets a deadline"
-	case fn == ir.Ref{Pkg: "time", Name: "Sleep"}:
-		return "sleeps"
-	case fn == resetTimer:
-		return "resets a timer"
-	}
-	return "may wait in " + fn.Name
-}

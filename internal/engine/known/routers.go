@@ -61,29 +61,37 @@ func RouterOf(path string) *Router {
 }
 
 var routers = map[string]*Router{
-	"github.com/go-chi/chi": {anyMethod: "Handle HandleFunc Mount NotFound", Entry: "Mux.ServeHTTP", funcs: table(map[string]Func{
-		`Mux.Handle Mux.HandleFunc Mux.Mount Mux.Connect Mux.Delete Mux.Get Mux.Head Mux.Options
+	"github.com/go-chi/chi": {
+		anyMethod: "Handle HandleFunc Mount NotFound", Entry: "Mux.ServeHTTP",
+		funcs: table(map[string]Func{
+			`Mux.Handle Mux.HandleFunc Mux.Mount Mux.Connect Mux.Delete Mux.Get Mux.Head Mux.Options
 		Mux.Patch Mux.Post Mux.Put Mux.Query Mux.Trace`: {Route, 2, ""},
-		"Mux.Method Mux.MethodFunc":         {Route, 3, ""},
-		"Mux.NotFound Mux.MethodNotAllowed": {Route, 1, Fallback},
-		"Mux.Use":                           {Use, 1, ""},
-		"Mux.With":                          {Group, 1, ""},
-		"Mux.Group":                         {Nest, 1, ""},
-		"Mux.Route":                         {Nest, 2, ""},
-		"Mux.ServeHTTP":                     {Model: Routing},
-	})},
-	"github.com/gorilla/mux": {FallbackField: "NotFoundHandler", Matchers: true, Entry: "Router.ServeHTTP", funcs: table(map[string]Func{
-		"Router.Handle Router.HandleFunc": {Route, 2, ""},
-		"Route.Handler Route.HandlerFunc": {Route, 1, ""},
-		"Router.Use":                      {Use, 1, ""},
-		"Route.Subrouter":                 {Group, 1, ""},
-		"Router.ServeHTTP":                {Model: Routing},
-		`Router.NewRoute Router.Name Router.Path Router.PathPrefix Router.Methods Router.Host Router.Headers
+			"Mux.Method Mux.MethodFunc":         {Route, 3, ""},
+			"Mux.NotFound Mux.MethodNotAllowed": {Route, 1, Fallback},
+			"Mux.Use":                           {Use, 1, ""},
+			"Mux.With":                          {Group, 1, ""},
+			"Mux.Group":                         {Nest, 1, ""},
+			"Mux.Route":                         {Nest, 2, ""},
+			"Mux.ServeHTTP":                     {Model: Routing},
+		}),
+	},
+	"github.com/gorilla/mux": {
+		FallbackField: "NotFoundHandler", Matchers: true, Entry: "Router.ServeHTTP",
+		funcs: table(map[string]Func{
+			"Router.Handle Router.HandleFunc": {Route, 2, ""},
+			"Route.Handler Route.HandlerFunc": {Route, 1, ""},
+			"Router.Use":                      {Use, 1, ""},
+			"Route.Subrouter":                 {Group, 1, ""},
+			"Router.ServeHTTP":                {Model: Routing},
+			`Router.NewRoute Router.Name Router.Path Router.PathPrefix Router.Methods Router.Host Router.Headers
 		Router.Queries Router.Schemes Router.MatcherFunc Route.Name Route.Path Route.PathPrefix Route.Methods
 		Route.Host Route.Headers Route.Queries Route.Schemes Route.MatcherFunc`: {Model: Identity},
-	})},
-	"github.com/gin-gonic/gin": {anyMethod: "Any NoRoute", Entry: "Engine.ServeHTTP", SetWriter: "responseWriter.reset", WriterField: "writermem", Reset: "Context.reset",
-		Style: Chained, Context: "Context", funcs: table(map[string]Func{
+		}),
+	},
+	"github.com/gin-gonic/gin": {
+		anyMethod: "Any NoRoute", Entry: "Engine.ServeHTTP", Style: Chained, Context: "Context",
+		SetWriter: "responseWriter.reset", WriterField: "writermem", Reset: "Context.reset",
+		funcs: table(map[string]Func{
 			`RouterGroup.GET RouterGroup.HEAD RouterGroup.POST RouterGroup.PUT RouterGroup.PATCH RouterGroup.DELETE
 		RouterGroup.OPTIONS RouterGroup.Any`: {Route, 2, ""},
 			"RouterGroup.Handle RouterGroup.Match": {Route, 3, ""},
@@ -92,16 +100,20 @@ var routers = map[string]*Router{
 			"RouterGroup.Group":                    {Group, 2, ""},
 			"Context.Next":                         {Model: Next},
 			"Engine.ServeHTTP":                     {Model: Routing},
-		})},
-	"github.com/labstack/echo": {anyMethod: "Any RouteNotFound", Entry: "Echo.ServeHTTP", NewContext: "Echo.NewContext", Context: "Context", funcs: table(map[string]Func{
-		`Echo.GET Echo.HEAD Echo.POST Echo.PUT Echo.PATCH Echo.DELETE Echo.OPTIONS Echo.CONNECT Echo.TRACE
+		}),
+	},
+	"github.com/labstack/echo": {
+		anyMethod: "Any RouteNotFound", Entry: "Echo.ServeHTTP", NewContext: "Echo.NewContext", Context: "Context",
+		funcs: table(map[string]Func{
+			`Echo.GET Echo.HEAD Echo.POST Echo.PUT Echo.PATCH Echo.DELETE Echo.OPTIONS Echo.CONNECT Echo.TRACE
 		Echo.Any Echo.RouteNotFound Group.GET Group.HEAD Group.POST Group.PUT Group.PATCH Group.DELETE
 		Group.OPTIONS Group.CONNECT Group.TRACE Group.Any Group.RouteNotFound`: {Route, 2, ""},
-		"Echo.Add Echo.Match Group.Add Group.Match": {Route, 3, ""},
-		"Echo.Use":                         {Use, 1, ""},
-		"Echo.Pre":                         {Use, 1, Early},
-		"Group.Use":                        {Use, 1, LaterRoutes},
-		"Echo.Group Echo.Host Group.Group": {Group, 2, ""},
-		"Echo.ServeHTTP":                   {Model: Routing},
-	})},
+			"Echo.Add Echo.Match Group.Add Group.Match": {Route, 3, ""},
+			"Echo.Use":                         {Use, 1, ""},
+			"Echo.Pre":                         {Use, 1, Early},
+			"Group.Use":                        {Use, 1, LaterRoutes},
+			"Echo.Group Echo.Host Group.Group": {Group, 2, ""},
+			"Echo.ServeHTTP":                   {Model: Routing},
+		}),
+	},
 }

@@ -72,7 +72,7 @@ var Types = map[string]*Type{
 	TCPListener:  {Name: TCPListener, Methods: listenerMethods + "AcceptTCP"},
 	UnixListener: {Name: UnixListener, Methods: listenerMethods + "AcceptUnix SetUnlinkOnClose"},
 
-	PacketSocket:   {Name: stream.PacketSocket, Methods: connMethods},
+	PacketSocket:   {Name: "a packet socket", Methods: connMethods},
 	PacketListener: {Name: "a packet listener", Methods: "Accept Addr Close"},
 
 	Response: {Name: "the http.ResponseWriter", Methods: `CloseNotify EnableFullDuplex Flush FlushError Header Hijack
@@ -82,13 +82,15 @@ var Types = map[string]*Type{
 	MemoryFile:    {Name: "an embedded file", Methods: "Close Read ReadAt Seek Stat"},
 	Discard:       {Name: "io.Discard", Methods: "ReadFrom Write WriteString"},
 
-	HandlerFunc:                    {Name: "http.HandlerFunc", Methods: "ServeHTTP"},
-	"*net/http.ServeMux":           {Name: "*http.ServeMux", Methods: "Handle HandleFunc Handler ServeHTTP"},
-	"*net/http.ResponseController": {Name: "*http.ResponseController", Methods: "EnableFullDuplex Flush Hijack SetReadDeadline SetWriteDeadline"},
-	"net/http.ioFS":                {Name: "http.FS", Methods: "Open"},
-	"*context.valueCtx":            {Name: "a context", Methods: "Deadline Done Err String Value"},
-	"os.dirFS":                     {Name: "os.DirFS", Methods: "Lstat Open ReadDir ReadFile ReadLink Stat"},
-	"*crypto/tls.listener":         {Name: "a TLS listener", Methods: "Accept Addr Close"},
+	HandlerFunc:            {Name: "http.HandlerFunc", Methods: "ServeHTTP"},
+	"*net/http.ServeMux":   {Name: "*http.ServeMux", Methods: "Handle HandleFunc Handler ServeHTTP"},
+	"net/http.ioFS":        {Name: "http.FS", Methods: "Open"},
+	"*context.valueCtx":    {Name: "a context", Methods: "Deadline Done Err String Value"},
+	"os.dirFS":             {Name: "os.DirFS", Methods: "Lstat Open ReadDir ReadFile ReadLink Stat"},
+	"*crypto/tls.listener": {Name: "a TLS listener", Methods: "Accept Addr Close"},
+	"*net/http.ResponseController": {
+		Name: "*http.ResponseController", Methods: "EnableFullDuplex Flush Hijack SetReadDeadline SetWriteDeadline",
+	},
 
 	LimitedReader: {Name: LimitedReader, Methods: "Read"},
 	BufReader: {
@@ -177,55 +179,6 @@ func Network(name string) stream.Kind {
 	return stream.Memory // packets
 }
 
-// Followed reports whether a concrete type of the standard library is one
-// whose values the analysis follows. Buffers and hashes are not.
-func Followed(pkg, name string) bool {
-	switch pkg {
-	case "os":
-		return name == "File"
-	case "io":
-		return name == "LimitedReader" || name == "SectionReader" || name == "OffsetWriter"
-	case "net":
-		return name == "conn" || name == "TCPConn" || name == "UnixConn" || name == "TCPListener" || name == "UnixListener"
-	case "bufio":
-		return name == "Reader" || name == "Writer" || name == "ReadWriter"
-	case "net/http":
-		return name == "Server" || name == "ServeMux" || name == "Dir" || name == "ResponseController"
-	case "crypto/tls":
-		return name == "Conn"
-	case "compress/gzip":
-		return name == "Reader" || name == "Writer"
-	}
-	return false
-}
-
-// FollowedField reports whether a model reads a standard struct's field of
-// this name, although it holds no stream.
-func FollowedField(name string) bool {
-	switch name {
-	case "N", "Protocols", "Scheme", "ContentLength", "ProtoMajor", "Transport", "Trailer", "TransferEncoding":
-		return true
-	}
-	return false
-}
-
-// Holds reports whether a standard struct that is no stream may hold one, or a handler.
-func Holds(pkg, name string) bool {
-	switch pkg {
-	case "net/http":
-		return name == "Request" || name == "Response" || name == "Client" || name == "Transport"
-	case "net/http/httptest":
-		return name == "Server"
-	case "os/exec":
-		return name == "Cmd"
-	case "sync":
-		return name == "Map"
-	case "sync/atomic":
-		return name == "Value"
-	}
-	return false
-}
-
 // TypeByID returns the summary of a type in [Types]. Nothing may change it.
 func TypeByID(id string) *ir.Type { return summaries[id] }
 
@@ -234,7 +187,7 @@ var summaries = func() map[string]*ir.Type {
 	for id, k := range Types {
 		name, isPointer := strings.CutPrefix(id, "*")
 		dot := strings.LastIndexByte(name, '.')
-		t := &ir.Type{ID: id, Name: k.Name, Decl: ir.Ref{Pkg: name[:dot], Name: name[dot+1:]}, Std: true, Carries: true, Streams: true, Listed: true}
+		t := stdType(id, k.Name, ir.Ref{Pkg: name[:dot], Name: name[dot+1:]})
 		if isPointer {
 			t.Class = ir.Pointer
 		}
@@ -245,6 +198,11 @@ var summaries = func() map[string]*ir.Type {
 	}
 	return all
 }()
+
+// stdType returns the summary of a standard type that is or holds a stream, as yet without its methods.
+func stdType(id, name string, decl ir.Ref) *ir.Type {
+	return &ir.Type{ID: id, Name: name, Decl: decl, Std: true, Carries: true, Streams: true, Listed: true}
+}
 
 // EndKind returns the kind of end that a value of type t is, or Unknown.
 func EndKind(t *ir.Type) stream.Kind {
@@ -318,8 +276,7 @@ var (
 
 // IsDevice reports whether a path lies where the kernel shows its own files.
 func IsDevice(path string) bool {
-	return !strings.HasPrefix(path, "/dev/shm/") &&
-		slices.ContainsFunc([]string{"/dev/", "/proc/", "/sys/"}, func(dir string) bool { return strings.HasPrefix(path, dir) })
+	return hasAnyPrefix(path, "/dev/", "/proc/", "/sys/") && !strings.HasPrefix(path, "/dev/shm/")
 }
 
 // IsBuffer reports whether t is a reader of bytes in memory.

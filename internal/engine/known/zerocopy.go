@@ -1,6 +1,7 @@
 package known
 
 import (
+	"path"
 	"slices"
 
 	"github.com/zcvet/zcvet/internal/engine/ir"
@@ -42,4 +43,10 @@ func CreatesFile(fn ir.Ref) bool {
 // IsOptIn reports whether a wrapper opts in to package zerocopy by a method of this name.
 func IsOptIn(method string) bool {
 	return method == stream.Source.OptIn() || method == stream.Destination.OptIn()
+}
+
+// IsMeter reports whether t is what zerocopy.MeterReader or zerocopy.MeterWriter returns.
+// A module may keep its own copy of the package, in a folder of that name.
+func IsMeter(t ir.Ref) bool {
+	return path.Base(t.Pkg) == path.Base(ZeroCopy) && (t.Name == "meteredReader" || t.Name == "meteredWriter")
 }

@@ -66,7 +66,8 @@ func isDownloaded(m *analysis.Module, file string) bool {
 	if m.Path == "" { // the host does not say
 		return cachedModule.MatchString(dir) || strings.Contains(dir, "/vendor/")
 	}
-	return cachedModule.MatchString(dir) && !hasLocalReplacement(m) || strings.Contains(dir, "/vendor/"+m.Path+"/")
+	isCached := cachedModule.MatchString(dir) && !hasLocalReplacement(m)
+	return isCached || strings.Contains(dir, "/vendor/"+m.Path+"/")
 }
 
 var cachedModule = regexp.MustCompile(`@v\d+\.\d+\.\d+[^/]*/`)

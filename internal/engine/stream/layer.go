@@ -26,6 +26,7 @@ type Layer struct {
 	Positional bool // it has only a ReadAt or WriteAt, for the layer above it to call
 	Reply      bool // it is a ResponseWriter
 	Closer     bool // it has a Close method
+	Meter      bool // zerocopy.MeterReader or zerocopy.MeterWriter makes it
 
 	Transfer    *Method // its WriteTo as a source, its ReadFrom as a destination
 	SyscallConn *Method
@@ -35,7 +36,8 @@ type Layer struct {
 // UseUnder returns the Use that matters to the opt-in method m. A layer whose field may hold one of
 // several streams seems to send the bytes different ways, but not to a method that gives that field.
 func (y *Layer) UseUnder(m *Method) Use {
-	isByStream := y.Use == Prefixes || y.Use == Sometimes || y.Use == Rarely && y.Unless == ForSomeReplies
+	isPerReply := y.Use == Rarely && y.Unless == ForSomeReplies
+	isByStream := y.Use == Prefixes || y.Use == Sometimes || isPerReply
 	if m.Follows && isByStream {
 		return Counts
 	}
@@ -90,7 +92,8 @@ func (e *Effects) Has(other Effects) bool {
 	}
 	hasVariables := has(e.Counts, other.Counts) && has(e.Latches, other.Latches)
 	hasCalls := has(e.Hooks, other.Hooks) && has(e.Removes, other.Removes)
-	return hasVariables && hasCalls && (e.Notifies || !other.Notifies)
+	hasRest := e.Notifies || !other.Notifies
+	return hasVariables && hasCalls && hasRest
 }
 
 // Add adds the effects in more to e.
@@ -118,13 +121,20 @@ type Method struct {
 	Optional bool   // for an opt-in: it may decline for the whole of a copy that runs its course
 	Follows  bool   // for an opt-in: it gives each stream that Read or Write may use, and they only pass the bytes on
 	Waits    bool   // for an opt-in: the function that it returns sleeps, waits or flushes
-	CutShort bool   // that is because of one of zcvet's bounds
 	Unclear  string // why the body could not be followed, if so
+	CutShort bool   // that is because of one of zcvet's bounds
 }
 
 // A Branch is a copy that a method makes when all its tests hold. Its streams
 // may contain holes. In a SyscallConn, Src is the stream whose descriptor is
-// returned.
+// returned. This method has two:
+//
+//	func (w *T) ReadFrom(r io.Reader) (int64, error) {
+//		if from, ok := w.inner.(io.ReaderFrom); ok {
+//			return from.ReadFrom(r) // when Wrapped has ReadFrom: ReadFrom, from Arg to Wrapped
+//		}
+//		return io.Copy(w.inner, r) // when it has not: IOCopy, from Arg to Wrapped
+//	}
 type Branch struct {
 	When []Test
 	Copy

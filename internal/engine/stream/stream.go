@@ -1,5 +1,10 @@
 // Package stream describes the two ends of a copy as plain data: a file or
-// socket, and the wrappers that lie over it.
+// socket, and the wrappers that lie over it. The source of
+//
+//	io.CopyN(conn, &counter{file}, n)
+//
+// is a chain of three [Stream]s: the Limit that CopyN adds, a Wrapper whose [Layer] says that it
+// counts, and a File. A [Copy] has such a chain on each side, and a [Sighting] adds where it happens.
 package stream
 
 // A Stream is an end, or a layer over another Stream. It is described for one
@@ -28,6 +33,7 @@ type Stream struct {
 	Kinds    []Kind // for Open: what it may be, the likeliest first
 	Open     bool   // the end is assumed, not proven
 	Store    bool   // for Memory: the bytes are kept there, and no file or socket lies behind it
+	Own      bool   // for Memory: it stands beneath a reader or writer that wraps no stream
 	Served   bool   // the end is the connection of an HTTP server
 	IsConn   bool   // for Open: it is a net.Conn
 	Given    bool   // for Open: a caller supplies it, so it may also be any wrapper
@@ -47,12 +53,6 @@ type Stream struct {
 
 // SmallSize is the size below which a kernel copy gains too little to report.
 const SmallSize = 64 << 10
-
-// PacketSocket names the end, of the kind Memory, that sends each Write as a packet.
-const PacketSocket = "a packet socket"
-
-// OwnMemory is the Type of the end beneath a reader or writer that wraps no stream.
-const OwnMemory = "memory"
 
 // A Kind is the sort of a Stream.
 type Kind uint8
@@ -122,6 +122,9 @@ func (s Side) Transfer() string { return [...]string{"WriteTo", "ReadFrom"}[s] }
 
 // OptIn names the method that package zerocopy asks for on this side.
 func (s Side) OptIn() string { return [...]string{"ZeroCopySource", "ZeroCopyDestination"}[s] }
+
+// SyscallConn names the method that gives a stream's descriptor, on either side.
+const SyscallConn = "SyscallConn"
 
 // Other returns the opposite side.
 func (s Side) Other() Side { return 1 - s }

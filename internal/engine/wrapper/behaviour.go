@@ -26,11 +26,12 @@ func distinct(all []Description) []Description {
 	})
 }
 
-// Behaviour returns all that dispatch may ask of a stream.
+// Behaviour encodes all that dispatch may ask of a stream, so that two with the same result get the same verdict.
 func Behaviour(s *stream.Stream) string {
 	var parts []string
 	for ; s != nil; s = s.Inner {
-		part := fmt.Sprint(s.Kind, fmt.Sprintf("%d", s.Kinds), s.Open, s.Given, s.Dynamic, s.Masked, s.Small, s.CutShort, s.Length, s.Store, s.Access)
+		part := fmt.Sprintf("%d %d %d %d ", s.Kind, s.Kinds, s.Length, s.Access) +
+			fmt.Sprint(s.Open, s.Given, s.Dynamic, s.Masked, s.Small, s.CutShort, s.Store, s.Own)
 		switch l := s.Layer; {
 		case l != nil:
 			part += fmt.Sprint(l.Closer, l.Reply, methodBehaviour(l.Transfer), methodBehaviour(l.SyscallConn), methodBehaviour(l.OptIn))
@@ -67,10 +68,10 @@ func isIdempotent(s *stream.Stream) bool {
 	if s.Layer == nil {
 		return false
 	}
-	hasLimit := func(part *stream.Stream) bool {
-		return part.Find(func(s *stream.Stream) bool { return s.Kind == stream.Limit }) != nil
+	addsLimit := func(b stream.Branch) bool {
+		return b.Src.Find(func(s *stream.Stream) bool { return s.Kind == stream.Limit }) != nil
 	}
-	return s.Layer.Transfer == nil || !slices.ContainsFunc(s.Layer.Transfer.Branches, func(b stream.Branch) bool { return hasLimit(b.Src) })
+	return s.Layer.Transfer == nil || !slices.ContainsFunc(s.Layer.Transfer.Branches, addsLimit)
 }
 
 // thin shortens a long list of stacks: to a witness for each wrapper, or in a strict run to one for each behaviour.
@@ -137,7 +138,8 @@ func (s *Summaries) flattened(c *choice) (all summary) {
 	}
 	const outerLayers = 2
 	for depth := outerLayers; depth > 0; depth-- {
-		if all = s.flat.union(c.labels, c.side, depth); !all.isCutShort() {
+		all = s.flat.union(c.labels, c.side, depth)
+		if !all.isCutShort() {
 			break
 		}
 	}

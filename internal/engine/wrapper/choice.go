@@ -15,7 +15,7 @@ type choice struct {
 }
 
 type choiceKey struct {
-	ids  string
+	ids  string // see [graph.Key]
 	side stream.Side
 }
 

@@ -4,24 +4,22 @@ import (
 	"slices"
 
 	"github.com/zcvet/zcvet/internal/engine/bound"
-	"github.com/zcvet/zcvet/internal/engine/graph"
-	"github.com/zcvet/zcvet/internal/engine/interp"
-	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
 // cover thins out a long list. n optional wrappers make 2ⁿ stacks, but each wrapper
 // needs only one witness over each kind of end: the stack that has least else in the way.
+// Of file, a(file), b(file) and a(b(file)), the last shows nothing new.
 func cover(all []Description) []Description {
 	if len(all) <= bound.PlainStacks {
 		return all
 	}
 	type witness struct {
-		layer string
+		layer string // its type, or "" for the end
 		made  int
 		use   stream.Use
 		end   stream.Kind
-		top   bool
+		top   bool // nothing lies over it
 	}
 	SortPlainestFirst(all)
 	seen := map[witness]bool{}
@@ -31,14 +29,14 @@ func cover(all []Description) []Description {
 		return isNew
 	}
 	return slices.DeleteFunc(all, func(one Description) bool {
+		// Where the kernel path is gone for good, neither the kind of end nor what lies beneath the outermost layer tells anything.
 		end, lost := one.End().Kind, cost(one.Stream) >= hopeless
 		if lost {
 			end = min(end, stream.File)
 		}
 		isNew := see(witness{end: end, top: one.Inner == nil})
-		// Where the kernel path is gone for good, what lies beneath the outermost layer tells nothing.
 		for s := one.Stream; s.Inner != nil && (s == one.Stream || !lost); s = s.Inner {
-			w := witness{s.Type, s.Made.Offset, 0, end, s == one.Stream}
+			w := witness{layer: s.Type, made: s.Made.Offset, end: end, top: s == one.Stream}
 			if s.Layer != nil {
 				w.use = s.Layer.Use
 			}
@@ -48,12 +46,14 @@ func cover(all []Description) []Description {
 	})
 }
 
+// hopeless is the cost from which no mending would give a stream a kernel path.
 const hopeless = 100
 
 // cost says how far a stream is from a bare file or socket.
 func cost(s *stream.Stream) (n int) {
 	for ; s.Inner != nil; s = s.Inner {
-		if n += 2; s.Layer != nil && s.Layer.Use.Needed() {
+		n += 2 // more than an open end
+		if s.Layer != nil && s.Layer.Use.Needed() {
 			n += hopeless
 		}
 	}
@@ -104,77 +104,11 @@ func isTransparent(s *stream.Stream) bool {
 		return false
 	}
 	m := s.Layer.Transfer
-	if m == nil || m.Promoted || m.Unclear != "" || len(m.Branches) != 1 {
+	isDeclared := m != nil && !m.Promoted
+	if !isDeclared || m.Unclear != "" || len(m.Branches) != 1 {
 		return false
 	}
 	b := m.Branches[0]
-	return b.Op == stream.IOCopy && len(b.When) == 0 && b.Src.Inner == nil && b.Dst.Inner == nil
-}
-
-// dropLesserVariants drops the wrappers of a dependency that have a sibling with a WriteTo or ReadFrom.
-// It makes a family on one Read or Write, and picks from a table by what the inner stream can do.
-func dropLesserVariants(all []Description, own func(pkg string) bool) []Description {
-	type family struct{ pkg, basis string }
-	of := func(one Description) (family, bool) {
-		if one.Layer == nil || one.Layer.Std || own(one.Made.Package) {
-			return family{}, false
-		}
-		return family{one.Made.Package, one.Layer.Basis}, one.Layer.Basis != "" || one.Layer.TypeName == ""
-	}
-	complete := map[family]bool{}
-	for _, one := range all {
-		if key, ok := of(one); ok && one.Layer.Transfer != nil {
-			complete[key] = true
-		}
-	}
-	return slices.DeleteFunc(all, func(one Description) bool {
-		key, ok := of(one)
-		return ok && one.Layer.Transfer == nil && complete[key]
-	})
-}
-
-// withoutLesser is dropLesserVariants for those labels of a that have passed its type
-// assertions. The sibling that failed them still shows that the graph has merged a family.
-func (d *Describer) withoutLesser(labels []*graph.Label, a *interp.Atom, side stream.Side) []*graph.Label {
-	if !slices.ContainsFunc(labels, d.summaries.isForeignWrapper) {
-		return labels
-	}
-	complete := map[*ir.Func]bool{}
-	for _, n := range a.Nodes {
-		for _, l := range d.Graph.Labels(n) {
-			if d.summaries.isForeignWrapper(l) && l.HasTransfer(side) && !slices.Contains(labels, l) {
-				complete[l.At.Func] = true
-			}
-		}
-	}
-	return slices.DeleteFunc(labels, func(l *graph.Label) bool {
-		return d.summaries.isForeignWrapper(l) && complete[l.At.Func] && !l.HasTransfer(side)
-	})
-}
-
-// withoutTables lets the fullest variant stand for all, where one function of a dependency has
-// a type for each set of methods. It picks by a mask, which is more than a run can follow.
-func (s *Summaries) withoutTables(labels []*graph.Label, side stream.Side) []*graph.Label {
-	count, fullest := map[*ir.Func]int{}, map[*ir.Func]*graph.Label{}
-	for _, l := range labels {
-		if fn := l.At.Func; s.isForeignWrapper(l) {
-			count[fn]++
-			if best := fullest[fn]; l.HasTransfer(side) && (best == nil || len(l.Type.Methods) > len(best.Type.Methods)) {
-				fullest[fn] = l
-			}
-		}
-	}
-	if len(fullest) == 0 {
-		return labels
-	}
-	return slices.DeleteFunc(slices.Clone(labels), func(l *graph.Label) bool {
-		best := fullest[l.At.Func]
-		return count[l.At.Func] > bound.Options && best != nil && l != best
-	})
-}
-
-// isForeignWrapper reports whether l is a wrapper that a function of a dependency makes.
-func (s *Summaries) isForeignWrapper(l *graph.Label) bool {
-	isMadeInFunction := l.Kind == graph.Box && l.At.Func != nil
-	return isMadeInFunction && l.IsWrapper() && l.At.Unit() != s.world.Own && s.world.ForeignModule(l.At.Unit().Path) != ""
+	addsNothing := b.Src.Inner == nil && b.Dst.Inner == nil
+	return b.Op == stream.IOCopy && len(b.When) == 0 && addsNothing
 }

@@ -22,14 +22,14 @@ import (
 //	}
 //	return w, w.ResponseWriter, nil
 func (d *Describer) optIn(wrapper Description, side stream.Side, anyInner cond.Cond) *stream.Method {
-	a := wrapper.atoms[len(wrapper.atoms)-1]
+	a := wrapper.top()
 	if declared := a.Type.Method(side.OptIn()); declared == nil || len(declared.Path) > 0 {
 		return nil
 	}
 	m, p := &stream.Method{Follows: d.follows(a, side, anyInner)}, &probe{side: side}
 	declines := false
 	d.watch(p, func() {
-		path, site := d.Path, &interp.Site{Origin: interp.Origin{Via: a.Via}}
+		path, site := d.Path, siteOn(a)
 		ask := func() (beneath, moved interp.Value) {
 			results := d.Method(site, a, side.OptIn(), nil)
 			d.Path = path
@@ -40,7 +40,7 @@ func (d *Describer) optIn(wrapper Description, side stream.Side, anyInner cond.C
 			m.Declines = m.Declines || interp.Nth(results, 1).Any(isNil)
 			return interp.Nth(results, 1), interp.Nth(results, 2)
 		}
-		ask()
+		ask() // only to see whether it declines at first
 		d.rehearse(p, site, a)
 		p.holes = holesBeneath(wrapper)
 		beneath, moved := ask()
@@ -56,7 +56,7 @@ func (d *Describer) optIn(wrapper Description, side stream.Side, anyInner cond.C
 		})
 		d.Path = path
 		m.Effects = p.effectsHere()
-		m.Waits = p.uses[stream.Controls].when != cond.Never || p.uses[stream.Rarely].when != cond.Never || len(p.steered) > 0
+		m.Waits = p.saw(stream.Controls) || p.saw(stream.Rarely) || len(p.steered) > 0
 		declines = beneath.Any(isNil)
 	})
 	m.Optional = declines && (alwaysUsesBytes(wrapper.Layer, m) || d.declinesPlainCall(a, side))
@@ -71,22 +71,23 @@ func (d *Describer) optIn(wrapper Description, side stream.Side, anyInner cond.C
 func (d *Describer) follows(a *interp.Atom, side stream.Side, paths cond.Cond) (all bool) {
 	p, path := &probe{side: side}, d.Path
 	d.watch(p, func() {
-		site := &interp.Site{Origin: interp.Origin{Via: a.Via}}
+		site := siteOn(a)
 		d.Path = paths
 		given := interp.Nth(d.Method(site, a, side.OptIn(), nil), 1)
 		d.Path = paths
 		given = d.Map(given, func(s *interp.Atom) interp.Value {
-			if s.Kind == interp.Box && s.Type.ID == known.LimitedReader && s.Made.Func == d.methodBody(a, side.OptIn()) {
+			isLimit := s.Kind == interp.Box && s.Type.ID == known.LimitedReader
+			if isLimit && s.Made.Func == d.methodBody(a, side.OptIn()) { // the method's own, for a quota
 				return d.Get(s, known.Inner)
 			}
 			return s.Value()
 		})
 		d.Path = paths
-		d.Method(site, a, side.Basic(), []interp.Value{(&interp.Atom{Kind: interp.Bytes}).Value()})
+		d.Method(site, a, side.Basic(), []interp.Value{newBytes()})
 		isStray := func(f forward) bool {
 			return !given.Any(func(s *interp.Atom) bool { return s.Payload() == f.Payload() })
 		}
-		usesBytes := p.uses[stream.Prefixes].when != cond.Never || p.uses[stream.Needs].when != cond.Never
+		usesBytes := p.saw(stream.Prefixes) || p.saw(stream.Needs)
 		all = !usesBytes && !slices.ContainsFunc(p.forwards, isStray)
 		d.Path = path
 	})
@@ -97,7 +98,7 @@ func (d *Describer) follows(a *interp.Atom, side stream.Side, paths cond.Cond) (
 func (d *Describer) rehearse(p *probe, site *interp.Site, a *interp.Atom) {
 	before, path, assumed := *p, d.Path, d.AssumeSuccess
 	d.AssumeSuccess = true
-	d.Method(site, a, p.side.Basic(), []interp.Value{(&interp.Atom{Kind: interp.Bytes}).Value()})
+	d.Method(site, a, p.side.Basic(), []interp.Value{newBytes()})
 	*p, d.Path, d.AssumeSuccess = before, path, assumed
 }
 
@@ -127,12 +128,12 @@ func alwaysUsesBytes(layer *stream.Layer, optIn *stream.Method) bool {
 // Without p.off it declines only where Read serves the prefix, or fails, and the bulk is the kernel's.
 func (d *Describer) declinesPlainCall(a *interp.Atom, side stream.Side) (declines bool) {
 	p, path := &probe{side: side}, d.Path
-	site := &interp.Site{Origin: interp.Origin{Via: a.Via}}
+	site := siteOn(a)
 	askThenCall := func() {
 		beneath := interp.Nth(d.Method(site, a, side.OptIn(), nil), 1)
 		d.Path = path
 		declined := d.Conds.And(path, d.Where(beneath, func(s *interp.Atom) cond.Cond { return cond.Certain(isNil(s)) }))
-		d.Method(site, a, side.Basic(), []interp.Value{(&interp.Atom{Kind: interp.Bytes}).Value()})
+		d.Method(site, a, side.Basic(), []interp.Value{newBytes()})
 		declined = d.Conds.AndNot(declined, p.uses[stream.Prefixes].when)
 		declines = slices.ContainsFunc(p.forwards, func(f forward) bool {
 			readsPrefix := side == stream.Source && f.Kind == interp.Box && known.IsBuffer(f.Type)

@@ -1,7 +1,7 @@
 package wrapper
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"github.com/zcvet/zcvet/internal/engine/cond"
@@ -18,10 +18,10 @@ type probe struct {
 	mark    cond.Mark // conditions made after it are the method's own
 	side    stream.Side
 	effects []effect
-	uses    [stream.Unclear + 1]use
-	cancels bool
-	handsOn bool   // it gives the bytes to a function that is not followed
-	guard   string // the setting that turns on what it does Rarely
+	uses    [stream.Unclear + 1]use // by stream.Use
+	cancels bool                    // it checks a context
+	handsOn bool                    // it gives the bytes to a function that is not followed
+	guard   string                  // the setting that turns on what it does Rarely
 
 	// For a Read or Write:
 	forwards []forward
@@ -64,7 +64,7 @@ func (e effect) plain() stream.Effects {
 type forward struct {
 	interp.Option
 	side    stream.Side // Source for a Read
-	trimmed bool
+	trimmed bool        // it passes only a part of them, as in r.Read(p[:n])
 }
 
 // watch runs body under p, and then undoes what it stored.
@@ -106,18 +106,28 @@ func (p *probe) effectsHere() (all stream.Effects) {
 	return all
 }
 
+// note records that the method has a use for the bytes on the present paths.
 func (p *probe) note(what stream.Use, why string) {
+	// if w.delay > 0 { time.Sleep(w.delay) }
 	if guard := p.d.Guard(); guard != "" && what == stream.Controls {
 		what, p.guard = stream.Rarely, guard
 	}
+	// if w.status >= 400 { w.body = append(w.body, b...) }
 	if what == stream.Needs && p.d.IsForUnusualReply() {
 		what = stream.Sometimes
 	}
 	u := &p.uses[what]
-	if u.when = p.d.Conds.Or(u.when, p.d.Path); u.why == "" {
-		u.why = why
-	}
+	u.when, u.why = p.d.Conds.Or(u.when, p.d.Path), cmp.Or(u.why, why)
 }
+
+// saw reports whether the method has a use on any path.
+func (p *probe) saw(what stream.Use) bool { return p.uses[what].when != cond.Never }
+
+// newBytes returns the stand-in for the slice that a copy passes to Read or Write.
+func newBytes() interp.Value { return (&interp.Atom{Kind: interp.Bytes}).Value() }
+
+// siteOn returns the site from which a probe calls the methods of a.
+func siteOn(a *interp.Atom) *interp.Site { return &interp.Site{Origin: interp.Origin{Via: a.Via}} }
 
 // ifBytes calls f on the paths on which one of args is the caller's bytes, and reports whether there are any.
 func (p *probe) ifBytes(args []interp.Value, f func(*interp.Atom)) (found bool) {
@@ -134,6 +144,7 @@ func (p *probe) ifBytes(args []interp.Value, f func(*interp.Atom)) (found bool) 
 	return found
 }
 
+// Observe notes an instruction that touches the bytes, waits or changes state.
 func (p *probe) Observe(in *ir.Instr, args []interp.Value) {
 	switch in.Op {
 	case ir.Inspect:
@@ -151,77 +162,118 @@ func (p *probe) Observe(in *ir.Instr, args []interp.Value) {
 // Intercept takes over a method call on another stream, which is a layer of its own.
 func (p *probe) Intercept(_ *interp.Site, receiver interp.Value, name string, args []interp.Value) bool {
 	switch name {
-	case "Read", "Write", "ReadAt", "WriteAt":
-		side := stream.Source
-		if name[0] == 'W' {
-			side = stream.Destination
-		}
-		if !p.ifBytes(args, func(b *interp.Atom) {
-			if p.d.IsForUnusualReply() {
-				p.note(stream.Sometimes, "sends the bytes elsewhere on some branches")
-				return
-			}
-			for _, o := range p.d.Add(nil, p.d.Path, receiver) {
-				p.forwards = append(p.forwards, forward{o, side, b.Inexact})
-			}
-		}) {
-			p.touch(receiver)
-		}
+	case "Read", "ReadAt":
+		p.passOn(receiver, stream.Source, args)
 		return true
-	case "WriteHeader", "Header":
-		return !receiver.Any(func(a *interp.Atom) bool { return len(p.d.wrappers) > 0 && a == p.d.wrappers[len(p.d.wrappers)-1] })
+	case "Write", "WriteAt":
+		p.passOn(receiver, stream.Destination, args)
+		return true
+	case "WriteHeader", "Header": // only the wrapper's own are run
+		wrappers := p.d.wrappers
+		return !receiver.Any(func(a *interp.Atom) bool { return len(wrappers) > 0 && a == wrappers[len(wrappers)-1] })
 	}
 	return p.control(name, receiver)
 }
 
+// passOn notes a Read or Write of another stream, with the caller's bytes or with others.
+func (p *probe) passOn(to interp.Value, side stream.Side, args []interp.Value) {
+	hasBytes := p.ifBytes(args, func(b *interp.Atom) {
+		if p.d.IsForUnusualReply() {
+			p.note(stream.Sometimes, divertsWhy)
+			return
+		}
+		for _, o := range p.d.Add(nil, p.d.Path, to) {
+			p.forwards = append(p.forwards, forward{o, side, b.Inexact})
+		}
+	})
+	if !hasBytes {
+		p.touch(to)
+	}
+}
+
 // control notes a method that holds up a copy, and reports whether name is one.
 func (p *probe) control(name string, receiver interp.Value) bool {
-	maySteer := name == "Flush" || name == "Sync" || name == "Seek" || name == "Close" && p.side == stream.Destination
-	switch {
-	case known.SetsDeadline(name):
+	if known.SetsDeadline(name) {
 		p.note(stream.Renews, "sets a deadline")
-	case !maySteer:
+		return true
+	}
+	if !steers(name, p.side) {
 		return false
-	case receiver.Any(func(a *interp.Atom) bool { return a.Has("EnableFullDuplex") || a.IsUnknown() && name == "Flush" }):
-		p.note(stream.Controls, steers)
-	default: // it matters only if that turns out to be the wrapped stream, and not a log
+	}
+	// A reply or its controller is flushed for the client's sake, by whichever way the wrapper reaches it.
+	mayBeReply := func(a *interp.Atom) bool { return a.Has("EnableFullDuplex") || a.IsUnknown() && name == "Flush" }
+	if receiver.Any(mayBeReply) {
+		p.note(stream.Controls, steersWhy)
+	} else { // it matters only if that turns out to be the wrapped stream, and not a log
 		p.steered = p.d.Add(p.steered, p.d.Path, receiver)
 	}
 	return true
 }
 
-const steers = "flushes, seeks or closes between calls"
+// steers reports whether a stream's method changes when or where the next bytes go.
+func steers(method string, side stream.Side) bool {
+	switch method {
+	case "Flush", "Sync", "Seek":
+		return true
+	case "Close": // a reader that closes its source has come to the end of it
+		return side == stream.Destination
+	}
+	return false
+}
+
+// What a layer does, where several places find that out.
+const (
+	steersWhy  = "flushes, seeks or closes between calls"
+	divertsWhy = "sends the bytes elsewhere on some branches"
+	recodesWhy = "passes on other bytes than it gets"
+)
 
 func (p *probe) touch(v interp.Value) { p.touched = p.d.Add(p.touched, p.d.Path, v) }
 
+// Enter notes a call of a function whose summary leaves out its effects, so that it may have any.
 func (p *probe) Enter(fn *ir.Func) {
 	if !fn.Detailed {
 		p.notify()
 	}
 }
 
+// Opaque notes a call of a function that has no summary.
 func (p *probe) Opaque(site *interp.Site, ref ir.Ref, args []interp.Value) {
 	std := site.Flags&ir.Std != 0
-	if site.Instr == nil || site.Instr.Op != ir.Opaque { // lowering has not seen which function it is
-		if index := p.d.Program.Index(ref.Pkg); index != nil && ir.Has(index.Waits, ref.Name) || known.Waits(ref.Pkg, ref.Name) {
+	// For a static call, lowering has put the wait or the effect in the summary already.
+	if isStatic := site.Instr != nil && site.Instr.Op == ir.Opaque; !isStatic {
+		if p.d.mayWait(ref) {
 			p.note(known.WaitUse(ref), known.WaitReason(ref))
 		} else if !std {
 			p.notify()
 		}
 	}
-	p.handsOn = p.ifBytes(args, func(*interp.Atom) { p.note(stream.Needs, "passes the bytes to "+ref.Short()) }) || p.handsOn
+	if p.ifBytes(args, func(*interp.Atom) { p.note(stream.Needs, "passes the bytes to "+ref.Short()) }) {
+		p.handsOn = true
+	}
 	_, method, isMethod := strings.Cut(ref.Name, ".")
 	p.control(method, interp.Nth(args, 0))
-	if method == "Fd" || method == "File" || !std {
+	givesDescriptor := method == "Fd" || method == "File"
+	if givesDescriptor || !std {
 		p.leak(args, "passes its stream to "+ref.Short())
 	}
-	if !isMethod || slices.ContainsFunc([]string{"Read", "Write", "Peek", "Discard"}, func(verb string) bool { return strings.HasPrefix(method, verb) }) {
+	// A function such as fmt.Fprintf may use any stream that it is given.
+	if !isMethod || known.ReadsOrWrites(method) {
 		for _, arg := range args {
 			p.touch(arg)
 		}
 	}
 }
 
+// mayWait reports whether a function with no summary may sleep, block or check a context.
+func (d *Describer) mayWait(fn ir.Ref) bool {
+	if index := d.Program.Index(fn.Pkg); index != nil && ir.Has(index.Waits, fn.Name) {
+		return true
+	}
+	return known.Waits(fn.Pkg, fn.Name)
+}
+
+// Unresolved notes a call whose callee is out of sight.
 func (p *probe) Unresolved(site *interp.Site, method string, args []interp.Value) {
 	const why = "calls code that is out of sight"
 	p.notify()
@@ -253,10 +305,14 @@ func (d *Describer) waitIn(fn *ir.Func, seen map[*ir.Func]bool) string {
 	}
 	seen[fn] = true
 	for _, b := range fn.Blocks {
-		for i := 0; i < len(b.Instrs) && b.Guard == ""; i++ {
-			if in := &b.Instrs[i]; in.Op == ir.Wait && stream.Use(in.N) == stream.Controls {
+		if b.Guard != "" {
+			continue
+		}
+		for i := range b.Instrs {
+			switch in := &b.Instrs[i]; {
+			case in.Op == ir.Wait && stream.Use(in.N) == stream.Controls:
 				return in.Ref.Name
-			} else if in.Op == ir.Call && in.Flags&ir.Go == 0 {
+			case in.Op == ir.Call && in.Flags&ir.Go == 0: // a goroutine holds nobody up
 				if why := d.waitIn(ir.Lookup(d.Program, in.Ref), seen); why != "" {
 					return why
 				}

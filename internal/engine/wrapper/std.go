@@ -13,8 +13,10 @@ import (
 func (d *Describer) std(a *interp.Atom, k *known.Type, side stream.Side) (all []Description) {
 	add := func(inner, sinks []Description, small bool) {
 		for _, beneath := range inner {
-			s := &stream.Stream{Kind: stream.Limit, Name: k.Name, Small: small, Implicit: k.Layer == nil && !a.Made.IsValid()}
-			if k.Layer != nil {
+			s := &stream.Stream{Kind: stream.Limit, Name: k.Name, Small: small}
+			if k.Layer == nil {
+				s.Implicit = !a.Made.IsValid() // no line of the program makes the limit of io.CopyN
+			} else {
 				layer := *k.Layer
 				layer.Std, layer.Closer, layer.Package, layer.TypeName = true, a.Has("Close"), a.Type.Decl.Pkg, a.Type.Decl.Name
 				addSinks(&layer, sinks)
@@ -33,13 +35,17 @@ func (d *Describer) std(a *interp.Atom, k *known.Type, side stream.Side) (all []
 		if len(inner) == 0 && a.Type.ID == known.TLSConn {
 			inner = d.describe(d.InMemory("a connection that package tls keeps to itself", interp.Origin{}), side)
 		}
-		small := k.Layer == nil || k.Layer.Bounded
-		if small {
-			d.Each(d.Get(a, known.LimitField), func(n *interp.Atom) { small = small && n.IsSmall() })
-		}
-		add(inner, nil, small)
+		hasLimit := k.Layer == nil || k.Layer.Bounded
+		add(inner, nil, hasLimit && d.isSmall(d.Get(a, known.LimitField)))
 	}
 	return all
+}
+
+// isSmall reports whether a length is below [stream.SmallSize] on all the present paths.
+func (d *Describer) isSmall(length interp.Value) bool {
+	small := true
+	d.Each(length, func(n *interp.Atom) { small = small && n.IsSmall() })
+	return small
 }
 
 // joined passes each part of a MultiReader or MultiWriter that is not in memory to add, or else one that is.
@@ -83,6 +89,7 @@ func orUnknown(sinks []Description) []Description {
 	return sinks
 }
 
+// isStream reports whether a file or socket may lie beneath one.
 func isStream(one Description) bool { return one.End().Kind != stream.Memory }
 
 // mayBeBulk reports whether a reader may be anything but a buffer in memory.
@@ -95,25 +102,30 @@ func mayBeBulk(v interp.Value) bool {
 // addSinks notes in layer that it also writes the bytes to sinks. One that only counts them asks nothing more.
 func addSinks(layer *stream.Layer, sinks []Description) {
 	for _, sink := range sinks {
-		use, why, most := stream.Needs, "", new(stream.Layer)
+		asks := stream.Layer{Use: stream.Needs}
 		switch {
 		case sink.Kind == stream.Unknown:
-			use, why = stream.Unclear, "copies the bytes to a writer that is out of sight"
+			asks = stream.Layer{Use: stream.Unclear, Why: "copies the bytes to a writer that is out of sight"}
 		case sink.Type == known.Discard:
-			use = stream.Forwards
-		case sink.Kind == stream.Wrapper && sink.End().Type == stream.OwnMemory:
-			for part := sink.Stream; part.Layer != nil; part = part.Inner { // a meter may lie under an adapter
-				if part.Layer.Use > most.Use {
-					most = part.Layer
-				}
+			asks.Use = stream.Forwards
+		case sink.Kind == stream.Wrapper && sink.End().Own: // they go no further
+			asks, layer.Effects.Notifies = neediest(sink.Stream), true
+			if asks.Use == stream.Needs {
+				asks.Why = "" // the sink's name says more
 			}
-			if use = most.Use; use != stream.Needs {
-				why = most.Why
-			}
-			layer.Effects.Notifies = true
 		}
-		if raise(layer, use, cmp.Or(why, "copies the bytes to "+sink.Name)) {
-			layer.Unless, layer.Setting, layer.Trims = most.Unless, most.Setting, most.Trims
+		if raise(layer, asks.Use, cmp.Or(asks.Why, "copies the bytes to "+sink.Name)) {
+			layer.Unless, layer.Setting, layer.Trims = asks.Unless, asks.Setting, asks.Trims
 		}
 	}
+}
+
+// neediest returns the layer of s that asks most, since a meter may lie under an adapter.
+func neediest(s *stream.Stream) (most stream.Layer) {
+	for ; s.Layer != nil; s = s.Inner {
+		if s.Layer.Use > most.Use {
+			most = *s.Layer
+		}
+	}
+	return most
 }

@@ -13,12 +13,12 @@ import (
 
 // A transfer is what a probe sees of a WriteTo, ReadFrom or SyscallConn.
 type transfer struct {
-	holes    map[*interp.Atom]*stream.Stream
+	holes    map[*interp.Atom]*stream.Stream // nil in a Read or Write
 	tests    []test
 	branches []stream.Branch
 	paths    []cond.Cond // of the branches
-	syscall  bool
-	unclear  string
+	syscall  bool        // the method is SyscallConn
+	unclear  string      // why it cannot be followed, if so
 }
 
 // A test is a type assertion on a hole, and the condition that stands for its success.
@@ -28,28 +28,30 @@ type test struct {
 }
 
 // summarize runs the WriteTo, ReadFrom or SyscallConn of a wrapper, with holes
-// for its argument and for the streams beneath it.
+// for its argument and for the streams beneath it. The result is a small program that
+// package dispatch runs with other streams in the holes: see [stream.Branch].
 func (d *Describer) summarize(wrapper Description, side stream.Side, name string) (m *stream.Method) {
-	a := wrapper.atoms[len(wrapper.atoms)-1]
+	a := wrapper.top()
 	declared := a.Type.Method(name)
 	if declared == nil {
 		return nil
 	}
 	arg := interp.NewUnknown("")
 	p := &probe{side: side}
-	p.syscall, p.holes = name == "SyscallConn", holesBeneath(wrapper)
+	p.syscall, p.holes = name == stream.SyscallConn, holesBeneath(wrapper)
 	p.holes[arg] = argHole
 
 	d.watch(p, func() {
 		path := d.Path
 		assumed := d.AssumeSuccess
 		d.AssumeSuccess = d.Strict // or each failed write of a prefix would be a path with no copy
-		d.Method(&interp.Site{Origin: interp.Origin{Via: a.Via}}, a, name, []interp.Value{arg.Value()})
+		d.Method(siteOn(a), a, name, []interp.Value{arg.Value()})
 		d.Path, d.AssumeSuccess = path, assumed
 		if d.Strict {
 			p.addOwnMoves(arg)
 		}
-		if m = p.method(); p.touched.Any(func(b *interp.Atom) bool { return b == a }) {
+		m = p.method()
+		if p.touched.Any(func(b *interp.Atom) bool { return b == a }) {
 			m.Effects.Add(stream.Effects{Latches: wrapper.Layer.Effects.Latches}) // it calls its own Read or Write
 		}
 	})
@@ -73,8 +75,10 @@ func holesBeneath(wrapper Description) map[*interp.Atom]*stream.Stream {
 	return holes
 }
 
+// IsHole reports whether a is the argument, the receiver or a stream beneath that.
 func (p *probe) IsHole(a *interp.Atom) bool { return p.holes[a] != nil }
 
+// Copy adds a branch for each pair of streams that the method may copy between.
 func (p *probe) Copy(site *interp.Site, op stream.Op, dst, src interp.Value) {
 	if p.holes == nil { // within a Read or Write
 		p.touch(dst)
@@ -91,6 +95,7 @@ func (p *probe) Copy(site *interp.Site, op stream.Op, dst, src interp.Value) {
 	p.d.Path = path
 }
 
+// Descriptor notes a call of SyscallConn on a. In any other method than that, it starts a hand-written copy.
 func (p *probe) Descriptor(site *interp.Site, a *interp.Atom) {
 	if !p.syscall {
 		p.unclear = "makes system calls of its own"
@@ -117,8 +122,9 @@ func (p *probe) addOwnMoves(arg *interp.Atom) {
 	}
 	isBulk := func(b stream.Branch) bool { return b.Src != nil && b.Src.End().Kind != stream.Memory && !b.Small() }
 	hasBulk := slices.ContainsFunc(p.branches, isBulk) // then dispatch takes each small copy for a prefix
+	isPrefix := func(b stream.Branch) bool { return b.Src.End().Kind == stream.Memory || hasBulk && b.Small() }
 	for i, b := range p.branches {
-		if b.Src != nil && (b.Src.End().Kind == stream.Memory || hasBulk && b.Small()) {
+		if b.Src != nil && isPrefix(b) {
 			moves = conds.Or(moves, p.paths[i])
 		} else {
 			copies = conds.Or(copies, p.paths[i])
@@ -155,7 +161,7 @@ func (p *probe) Assert(a *interp.Atom, t *ir.Type, as interp.Value, holds cond.C
 		}
 		return p.tests[i].holds
 	}
-	if t.Class == ir.Interface {
+	if t.Class == ir.Interface { // only the methods that a copy looks for differ between the streams that may fill the hole
 		all, asked := cond.Always, false
 		for _, name := range []string{"ReadFrom", "WriteTo", "SyscallConn"} {
 			if t.Method(name) != nil {
@@ -171,6 +177,7 @@ func (p *probe) Assert(a *interp.Atom, t *ir.Type, as interp.Value, holds cond.C
 	if holds == cond.Always {
 		return as, is
 	}
+	// The method goes on as if it held. After lr, ok := r.(*io.LimitedReader), lr.R is a hole too.
 	stand := interp.NewUnknown("")
 	if t.ID == known.LimitedReader && hole.Kind == stream.Arg {
 		inner := interp.NewUnknown("")
@@ -183,43 +190,46 @@ func (p *probe) Assert(a *interp.Atom, t *ir.Type, as interp.Value, holds cond.C
 
 // method returns what the probe saw as plain data, with each copy under the tests that lead to it.
 func (p *probe) method() *stream.Method {
-	m, conds := &stream.Method{Effects: p.effectsHere(), Unclear: p.unclear}, p.d.Conds
-	m.Renews = p.uses[stream.Renews].when != cond.Never
+	m := &stream.Method{Effects: p.effectsHere(), Renews: p.saw(stream.Renews), Unclear: p.unclear}
 	if len(p.tests) > bound.TypeTests || len(p.branches) > bound.Options {
 		m.Unclear, m.CutShort = testsWhy, true
 		return m
 	}
-	var split func(b stream.Branch, path cond.Cond, tests []test)
-	split = func(b stream.Branch, path cond.Cond, tests []test) {
-		if path == cond.Never {
-			return
-		}
-		if len(tests) == 0 {
-			m.Branches = append(m.Branches, b)
-			return
-		}
-		t, when := tests[0], slices.Clip(b.When)
-		b.When = append(when, t.Test)
-		split(b, conds.AndNot(path, t.holds), tests[1:])
-		t.Holds = true
-		b.When = append(when, t.Test)
-		split(b, conds.And(path, t.holds), tests[1:])
-	}
 	for i, b := range p.branches {
-		split(b, p.paths[i], p.tests)
-		// A helper type on the way may do the counting for the wrapper.
-		for _, part := range []*stream.Stream{b.Src, b.Dst} {
-			for ; part != nil; part = part.Inner {
-				if part.Layer != nil {
-					m.Effects.Add(part.Layer.Effects)
-				}
-				if part.Layer != nil && part.Layer.Transfer != nil {
-					m.Effects.Add(part.Layer.Transfer.Effects)
-				}
-			}
-		}
+		m.Branches = append(m.Branches, p.split(b, p.paths[i], p.tests)...)
+		addEffects(m, b.Src)
+		addEffects(m, b.Dst)
 	}
 	return m
+}
+
+// split returns b once for each set of answers to tests that its path allows.
+func (p *probe) split(b stream.Branch, path cond.Cond, tests []test) []stream.Branch {
+	if path == cond.Never {
+		return nil
+	}
+	if len(tests) == 0 {
+		return []stream.Branch{b}
+	}
+	t, no, yes := tests[0], b, b
+	no.When = append(slices.Clip(b.When), t.Test)
+	t.Holds = true
+	yes.When = append(slices.Clip(b.When), t.Test)
+	conds := p.d.Conds
+	return append(p.split(no, conds.AndNot(path, t.holds), tests[1:]), p.split(yes, conds.And(path, t.holds), tests[1:])...)
+}
+
+// addEffects adds to m the effects of the layers that it copies through, since a helper type may do the counting for the wrapper.
+func addEffects(m *stream.Method, s *stream.Stream) {
+	for ; s != nil; s = s.Inner {
+		if s.Layer == nil {
+			continue
+		}
+		m.Effects.Add(s.Layer.Effects)
+		if s.Layer.Transfer != nil {
+			m.Effects.Add(s.Layer.Transfer.Effects)
+		}
+	}
 }
 
 var argHole, selfHole = &stream.Stream{Kind: stream.Arg}, &stream.Stream{Kind: stream.Self}

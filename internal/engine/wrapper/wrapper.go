@@ -16,6 +16,16 @@
 //
 // A wrapper that the value graph supplies is worked out once, by running the
 // function that makes it, and kept as plain data in [Summaries].
+//
+// Read it in this order:
+//
+//	wrapper.go   from a value to its streams; std.go for the standard wrappers
+//	probe.go     what is noted while a method runs
+//	layer.go     from those notes to the streams beneath; use.go to the Layer over each
+//	transfer.go  WriteTo, ReadFrom and SyscallConn; optin.go for package zerocopy's methods
+//	summary.go   what the graph supplies; construction.go runs the makers
+//
+// The other files keep the number of stacks down: cover.go, choice.go and variant.go, and behaviour.go for a strict run.
 package wrapper
 
 import (
@@ -59,6 +69,9 @@ type Description struct {
 	atoms []*interp.Atom // behind each of its parts, from the end outwards; a lazy one stands for several
 }
 
+// top returns the atom behind the outermost part.
+func (one Description) top() *interp.Atom { return one.atoms[len(one.atoms)-1] }
+
 // A Describer describes the values of one run.
 type Describer struct {
 	*interp.Machine
@@ -67,7 +80,7 @@ type Describer struct {
 	depth     int            // how many more wrappers the graph may supply
 	bounded   bool           // that was too few
 	wrappers  []*interp.Atom // those being described
-	probe     *probe
+	probe     *probe         // the innermost that is running
 	loose     *loose         // set while it describes loosely
 	thinned   bool           // some stacks stand for others
 	overlong  []*interp.Atom // describing one ran out of steps, and so would describing what holds it
@@ -120,21 +133,16 @@ func (d *Describer) describe(v interp.Value, side stream.Side) (all []Descriptio
 	return all
 }
 
+// atom describes one of the things that a value can be.
 func (d *Describer) atom(a *interp.Atom, side stream.Side) []Description {
 	d.Spend()
-	leaf := func(s *stream.Stream) []Description {
-		d.place(s, a)
-		return []Description{{Stream: s, When: d.Path, atoms: []*interp.Atom{a}}}
-	}
-	for p := d.probe; p != nil; p = p.outer {
-		if hole := p.holes[a]; hole != nil {
-			return []Description{{Stream: hole, When: d.Path, atoms: []*interp.Atom{a}}}
-		}
+	if hole := d.holeFor(a); hole != nil {
+		return []Description{{Stream: hole, When: d.Path, atoms: []*interp.Atom{a}}}
 	}
 	switch {
-	case a.Kind == interp.Zero || slices.Contains(d.wrappers, a) || d.IsFolder(a):
+	case isNil(a), d.isNilStdPointer(a), d.IsFolder(a): // no bytes would move
 		return nil
-	case a.Kind == interp.Box && a.Inner == d.Zero && a.Type.Std && a.Type.Class == ir.Pointer: // a nil *os.File
+	case slices.Contains(d.wrappers, a): // merged instances make it seem to wrap itself
 		return nil
 	case a.Kind == interp.Lazy:
 		return d.supplied(a, side)
@@ -143,31 +151,63 @@ func (d *Describer) atom(a *interp.Atom, side stream.Side) []Description {
 	case a.Kind == interp.Endpoint:
 		s := d.end(a, side)
 		s.Small = s.Kind == stream.File && side == stream.Source && d.Conds.Implies(d.Path, d.SmallFile)
-		return leaf(s)
+		return d.leaf(s, a)
 	case a.Kind != interp.Box:
-		return leaf(unknown(a))
-	case (a.Has("Readdir") || a.Has("ReadDir")) && d.IsAtRoot(a):
-		return leaf(&stream.Stream{Name: `it is opened for the path "/", and so is most likely a folder`})
+		return d.leaf(unknown(a), a)
+	case (a.Has("Readdir") || a.Has("ReadDir")) && d.IsAtRoot(a): // if name == "/" { return &listing{f} }
+		return d.leaf(&stream.Stream{Name: `it is opened for the path "/", and so is most likely a folder`}, a)
 	case len(d.wrappers) >= bound.Layers:
-		return leaf(&stream.Stream{Name: layersWhy, CutShort: true})
+		return d.leaf(&stream.Stream{Name: layersWhy, CutShort: true}, a)
 	}
-
 	path := d.Path
 	d.wrappers, d.Path = append(d.wrappers, a), d.WhereMade(a)
 	defer func() { d.wrappers, d.Path = d.wrappers[:max(0, len(d.wrappers)-1)], path }()
-	k := known.Types[a.Type.ID]
-	switch m := a.Type.Method(side.Basic()); {
-	case a.Type.ID == known.LimitedReader || k != nil && k.Layer != nil:
-		return d.std(a, k, side)
-	case a.Type.Std && (m == nil || len(m.Path) == 0):
-		return leaf(&stream.Stream{Kind: stream.Memory, Name: d.typeName(a.Type), Type: a.Type.ID, Store: known.IsStore(a.Type), Masked: !a.Has(side.Transfer())})
-	case !a.Type.Listed:
-		return leaf(&stream.Stream{Name: "the methods of " + d.typeName(a.Type) + " are out of sight"})
+	return d.concrete(a, side)
+}
+
+// holeFor returns the hole that a running probe has put in place of a, or nil.
+func (d *Describer) holeFor(a *interp.Atom) *stream.Stream {
+	for p := d.probe; p != nil; p = p.outer {
+		if hole := p.holes[a]; hole != nil {
+			return hole
+		}
 	}
-	if own := d.summaries.ownEnd(a.Type, side); own != nil {
-		s := *own
-		d.place(&s, a)
-		return []Description{{Stream: &s, When: d.Path, atoms: []*interp.Atom{d.Anything, a}[1-s.Height:]}}
+	return nil
+}
+
+// isNilStdPointer reports whether a is an interface that holds something like a nil *os.File.
+func (d *Describer) isNilStdPointer(a *interp.Atom) bool {
+	holdsNil := a.Kind == interp.Box && a.Inner == d.Zero
+	return holdsNil && a.Type.Std && a.Type.Class == ir.Pointer
+}
+
+// leaf describes a as the end s.
+func (d *Describer) leaf(s *stream.Stream, a *interp.Atom) []Description {
+	d.place(s, a)
+	return []Description{{Stream: s, When: d.Path, atoms: []*interp.Atom{a}}}
+}
+
+// concrete describes a value of a known type that is neither a file nor a socket.
+func (d *Describer) concrete(a *interp.Atom, side stream.Side) []Description {
+	t, k := a.Type, known.Types[a.Type.ID]
+	basic := t.Method(side.Basic())
+	isPromoted := basic != nil && len(basic.Path) > 0 // as in a bufio.ReadWriter
+	switch {
+	case t.ID == known.LimitedReader, k != nil && k.Layer != nil:
+		return d.std(a, k, side)
+	case t.Std && !isPromoted:
+		s := &stream.Stream{Kind: stream.Memory, Name: d.typeName(t), Type: t.ID}
+		s.Store, s.Masked = known.IsStore(t), !a.Has(side.Transfer())
+		return d.leaf(s, a)
+	case !t.Listed:
+		return d.leaf(&stream.Stream{Name: "the methods of " + d.typeName(t) + " are out of sight"}, a)
+	}
+	if same := d.summaries.byType(t, side); same != nil {
+		all := d.leaf(new(*same), a)
+		if same.Inner != nil {
+			all[0].atoms = []*interp.Atom{d.Anything, a} // one for each part
+		}
+		return all
 	}
 	if d.loose != nil {
 		return d.declaredOnce(a, side)
@@ -192,9 +232,12 @@ func (d *Describer) supplied(a *interp.Atom, side stream.Side) (all []Descriptio
 	found := d.summaries.among(c, d.depth)
 	d.bounded = d.bounded || found.bounded
 	for _, one := range found.streams {
-		if when := d.Conds.And(d.Path, d.Is(a, one.label)); when != cond.Never {
-			all = append(all, Description{Stream: one.Stream, When: when, Supplied: true, Unusual: one.Unusual || one.Inner != nil && d.IsUnusual(a), atoms: atoms})
+		when := d.Conds.And(d.Path, d.Is(a, one.label))
+		if when == cond.Never {
+			continue // a type assertion has ruled it out
 		}
+		unusual := one.Unusual || one.Inner != nil && d.IsUnusual(a)
+		all = append(all, Description{Stream: one.Stream, When: when, Supplied: true, Unusual: unusual, atoms: atoms})
 	}
 	if slices.ContainsFunc(c.labels, func(l *graph.Label) bool { return l.Kind == graph.Top }) {
 		all = append(all, Description{Stream: unknown(a), When: d.Path, atoms: atoms})
@@ -208,7 +251,9 @@ func (d *Describer) place(s *stream.Stream, a *interp.Atom) {
 	if s.Kind >= stream.Limit {
 		home := d.summaries.home(a.Origin)
 		s.Home, s.Entrance = home.Site(), d.Entrance(home, a.Via).Site()
-		s.Guessed = a.Made.IsValid() && !d.IsNear(a.Made.Unit()) && (a.Via == nil || !d.inRun)
+		isDependencys := a.Made.IsValid() && !d.IsNear(a.Made.Unit())
+		isSeenOnTheWay := d.inRun && a.Via != nil // the copy's own run has made the call that leads to it
+		s.Guessed = isDependencys && !isSeenOnTheWay
 	}
 }
 
@@ -226,6 +271,7 @@ func (d *Describer) typeName(t *ir.Type) string {
 	return t.Name
 }
 
+// end describes a file or a socket, or an open end that is assumed to be one.
 func (d *Describer) end(a *interp.Atom, side stream.Side) *stream.Stream {
 	e := a.End
 	switch {
@@ -255,7 +301,9 @@ func (d *Describer) message(a *interp.Atom) (all []Description) {
 	}
 	for _, conn := range d.describe(a.End.Conn, stream.Destination) {
 		if conn.Find(func(s *stream.Stream) bool { return s.Type == known.TLSConn }) != nil {
-			conn.Stream, conn.atoms = &stream.Stream{Kind: stream.Memory, Name: "a TLS connection", Masked: true, Served: true}, conn.atoms[:1]
+			// TLS is no wrapper to blame: the server is meant to have it.
+			conn.Stream = &stream.Stream{Kind: stream.Memory, Name: "a TLS connection", Masked: true, Served: true}
+			conn.atoms = conn.atoms[:1]
 		}
 		all = append(all, d.over(conn, a, &stream.Stream{Kind: a.End.Kind, Name: name, Open: a.End.Assumed}))
 	}
@@ -268,5 +316,6 @@ func (d *Describer) over(inner Description, a *interp.Atom, s *stream.Stream) De
 	s.Inner, s.Height, s.Type = inner.Stream, inner.Height+1, a.Type.ID
 	d.place(s, a)
 	unusual := inner.Unusual || s.Kind == stream.Wrapper && d.IsUnusual(a)
-	return Description{Stream: s, When: inner.When, Supplied: inner.Supplied, Unusual: unusual, atoms: append(slices.Clip(inner.atoms), a)}
+	atoms := append(slices.Clip(inner.atoms), a)
+	return Description{Stream: s, When: inner.When, Supplied: inner.Supplied, Unusual: unusual, atoms: atoms}
 }
