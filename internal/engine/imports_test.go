@@ -36,8 +36,8 @@ func TestImportDirections(t *testing.T) {
 		"load":      "go/* go/ssa bound directive ir known shape",
 		"lower":     "go/* go/ssa bound directive ir known load shape stream decl",
 		"misuse":    "go/* go/cfg bound check dispatch known load shape stream syntax",
-		"syntax":    "go/* go/ast/edge go/ast/inspector go/types/typeutil ir known shape",
-		"fix":       "go/* go/analysis go/ast/edge go/ast/inspector go/types/typeutil check dispatch fix/edit known stream",
+		"syntax":    "go/* go/ast/edge go/ast/inspector go/types/typeutil ir known shape stream",
+		"fix":       "go/* go/analysis go/ast/edge check dispatch fix/body fix/edit fix/effect known shape stream syntax",
 	}
 	dirs, err := os.ReadDir(".")
 	require.NoError(t, err)

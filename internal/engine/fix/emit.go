@@ -21,10 +21,10 @@ func (p *planner) localize(r *remedy, f *file) *Refusal {
 	for i := range r.Edits {
 		e := &r.Edits[i]
 		if slices.Contains(e.Code.Packages(), "zerocopy") {
-			if p.ZeroCopy == nil {
+			if p.src.ZeroCopy == nil {
 				return Elsewhere.Refuse()
 			}
-			path := p.ZeroCopy(f.pkg.Package)
+			path := p.src.ZeroCopy(f.pkg.Package)
 			if path == "" {
 				return Occupied.Refuse()
 			}
@@ -60,7 +60,7 @@ func (p *planner) layOut(plans []plan) []*Fix {
 
 // title says what some changes do.
 func title(changes []*edit.Change) string {
-	const most = 4
+	const most = 4 // that still read as a sentence
 	var titles []string
 	for _, c := range changes {
 		if !slices.Contains(titles, c.Title) {

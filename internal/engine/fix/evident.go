@@ -2,15 +2,13 @@ package fix
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 
-	"github.com/zcvet/zcvet/internal/engine/fix/edit"
-	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/stream"
+	"github.com/zcvet/zcvet/internal/engine/syntax"
 )
 
 // isEvident reports whether nothing can tell if the kernel takes the whole of a copy. That holds if
@@ -21,151 +19,86 @@ import (
 //   - nothing looks into the error, which takes another form.
 func (p *planner) isEvident(s *stream.Sighting) bool {
 	at, ok := p.cursorAt(s.At)
-	open, opened := p.cursorAt(s.Src.End().Made)
-	if !ok || !opened || p.callee(open.Node()) != "os.Open" || funcOf(open) != funcOf(at) || kindOf(at) == edge.GoStmt_Call {
+	if !ok || at.ParentEdgeKind() == edge.GoStmt_Call {
 		return false
 	}
-	parts := []cursor{at}
+	madeHere := func(part *stream.Stream) (cursor, bool) {
+		made, ok := p.cursorAt(part.Made)
+		return made, ok && syntax.FuncOf(made) == syntax.FuncOf(at)
+	}
+	open, ok := madeHere(s.Src.End())
+	if !ok || !p.Calls(open.Node(), "os", "Open") {
+		return false
+	}
+	var wrappers []cursor
 	for layer := range layers(s.Copy) {
-		made, ok := p.cursorAt(layer.Made)
-		switch {
-		case layer.Implicit:
-		case !ok || funcOf(made) != funcOf(at) || layer.HTTP() != nil:
-			return false
-		default:
-			parts = append(parts, made)
+		if layer.Implicit {
+			continue
 		}
+		made, ok := madeHere(layer)
+		if !ok || layer.HTTP() != nil {
+			return false
+		}
+		wrappers = append(wrappers, made)
 	}
-	isOther := func(other *stream.Sighting) bool {
-		end := other.Dst.End()
-		isBare := end.Kind == stream.File || end.Kind.IsSocket() || end.Kind == stream.Open
-		return !isBare || other.Dst.Height != s.Dst.Height || other.Src.End().Made != s.Src.End().Made
-	}
-	if slices.ContainsFunc(p.copiesAt(s.At), isOther) || isMaskedOnPurpose(s) {
+	isDifferent := func(other *stream.Sighting) bool { return !isAlike(s, other) }
+	if slices.ContainsFunc(p.copiesAt(s.At), isDifferent) || isMaskedOnPurpose(s) {
 		return false
 	}
 	// A ReadFrom that the copy has not used so far must be one of the standard library's, for any caller.
-	dst, _ := p.cursorAt(s.Dst.End().Made)
-	isOpenedHere := dst.Valid() && funcOf(dst) == funcOf(at)
-	if (s.Op == stream.Loop || s.Dst.Inner != nil) && !isOpenedHere {
+	reachesNewMethod := s.Op == stream.Loop || s.Dst.Inner != nil
+	if _, isOpenedHere := madeHere(s.Dst.End()); reachesNewMethod && !isOpenedHere {
 		return false
 	}
+	parts := append([]cursor{at}, wrappers...)
 	escapes := func(c cursor) bool { return !p.staysAmong(c, parts) }
-	return !slices.ContainsFunc(parts[1:], escapes) && !escapes(open) && !p.isErrorExamined(at)
+	return !escapes(open) && !slices.ContainsFunc(wrappers, escapes) && !p.isErrorExamined(at)
+}
+
+// isAlike reports whether another copy at the call of s has the same file, and as many layers over a file or a socket.
+func isAlike(s, other *stream.Sighting) bool {
+	end := other.Dst.End()
+	isBare := end.Kind == stream.File || end.Kind.IsSocket() || end.Kind == stream.Open
+	return isBare && other.Dst.Height == s.Dst.Height && other.Src.End().Made == s.Src.End().Made
 }
 
 // staysAmong reports whether the value of c goes only into some expressions, apart from being closed or asked within its function.
 func (x *program) staysAmong(c cursor, parts []cursor) bool {
-	if assign, ok := c.Parent().Node().(*ast.AssignStmt); ok && len(assign.Rhs) == 1 {
-		return x.usesStayAmong(c, x.localVar(assign.Lhs[0]), parts)
+	if name := syntax.FirstResult(c); name != nil {
+		v := x.LocalVar(name)
+		if v == nil || x.ValueOf(v) != c.Node() {
+			return false
+		}
+		return !slices.ContainsFunc(x.Uses(v), func(use cursor) bool { return !x.keepsIn(use, syntax.FuncOf(c), parts) })
 	}
-	if spec, ok := c.Parent().Node().(*ast.ValueSpec); ok && len(spec.Values) == 1 {
-		return x.usesStayAmong(c, x.localVar(spec.Names[0]), parts)
+	user := c.Parent()
+	switch c.ParentEdgeKind() {
+	case edge.CallExpr_Args:
+		_, fn := x.AsCall(user.Node())
+		return slices.Contains(parts, user) && x.DeclOf(fn) == nil // a constructor of the user's might keep it
+	case edge.KeyValueExpr_Value:
+		user = user.Parent()
 	}
-	return slices.ContainsFunc(parts, func(part cursor) bool {
-		lit := asLiteral(part.Node())
-		isCall := kindOf(c) == edge.CallExpr_Args && c.Parent() == part && x.declOfCall(part) == nil
-		return part != c && (isCall || lit != nil && slices.ContainsFunc(lit.Elts, func(e ast.Expr) bool {
-			pair, _ := e.(*ast.KeyValueExpr)
-			return e == c.Node() || pair != nil && pair.Value == c.Node()
-		}))
-	})
+	return slices.ContainsFunc(parts, func(part cursor) bool { return part != c && syntax.AsLiteral(part.Node()) == user.Node() })
 }
 
-func (x *program) declOfCall(c cursor) *ast.FuncDecl {
-	_, fn := x.asCall(c.Node())
-	return x.declOf(fn)
-}
-
-func (x *program) usesStayAmong(value cursor, v *types.Var, parts []cursor) bool {
-	if v == nil || !x.isStable(v) || !edit.Of(value.Parent().Node()).Holds(v.Pos()) {
+// keepsIn reports whether a use of a file or a wrapper in fn lets it go nowhere but into some expressions.
+func (x *program) keepsIn(use, fn cursor, parts []cursor) bool {
+	if user := syntax.FuncOf(use); user != fn && user.Parent().ParentEdgeKind() != edge.DeferStmt_Call {
+		return false // a closure may run at any time, unless it is deferred
+	}
+	if use.ParentEdgeKind() != edge.SelectorExpr_X {
+		return x.staysAmong(use, parts)
+	}
+	member := use.Parent()
+	if field, ok := x.Object(member.Node().(ast.Expr)).(*types.Var); ok { // a count that is read afterwards
+		_, isBasic := x.Info.TypeOf(member.Node().(ast.Expr)).Underlying().(*types.Basic)
+		return field.IsField() && isBasic && !syntax.IsAddressed(member)
+	}
+	call := syntax.MethodCall(use)
+	if call == nil || member.Parent().ParentEdgeKind() == edge.GoStmt_Call {
 		return false
 	}
-	return !slices.ContainsFunc(x.uses[v], func(use cursor) bool {
-		fn := funcOf(use)
-		if fn != funcOf(value) && kindOf(fn.Parent()) != edge.DeferStmt_Call {
-			return true
-		}
-		if kindOf(use) != edge.SelectorExpr_X {
-			return !x.staysAmong(use, parts)
-		}
-		// A method of the user's might let its receiver out.
-		member := use.Parent()
-		if _, isField := x.object(member.Node().(ast.Expr)).(*types.Var); isField {
-			_, isNumber := x.Info.TypeOf(member.Node().(ast.Expr)).Underlying().(*types.Basic)
-			return !isNumber || isAddressed(member)
-		}
-		isCalled := kindOf(member) == edge.CallExpr_Fun && kindOf(member.Parent()) != edge.GoStmt_Call
-		return !isCalled || !isEnd(v.Type()) && member.Node().(*ast.SelectorExpr).Sel.Name != "Close"
-	})
-}
-
-// isErrorExamined reports whether the error of a copy, which is a call or a loop, may meet
-// more than a test for nil or io.EOF, a log, or a return to a caller that is out of sight.
-func (x *program) isErrorExamined(at cursor) bool {
-	w := &errorWalker{program: x, seen: map[any]bool{}}
-	if _, isLoop := at.Node().(*ast.ForStmt); !isLoop {
-		return w.examines(at)
-	}
-	for c := range at.Preorder((*ast.CallExpr)(nil)) {
-		if _, fn := x.asCall(c.Node()); fn != nil && (fn.Name() == "Read" || fn.Name() == "Write") && w.examines(c) {
-			return true
-		}
-	}
-	return false
-}
-
-type errorWalker struct {
-	*program
-	seen map[any]bool
-}
-
-// examines follows an error, or the last result of a call.
-func (w *errorWalker) examines(c cursor) bool {
-	switch parent := c.Parent().Node().(type) {
-	case *ast.ExprStmt, *ast.DeferStmt:
-		return false
-	case *ast.AssignStmt, *ast.ValueSpec:
-		lhs := assignedTo(c)
-		return lhs != nil && !isBlank(lhs) && w.examinesVar(w.localVar(lhs))
-	case *ast.ReturnStmt:
-		return w.examinesResult(funcOf(c))
-	case *ast.BinaryExpr:
-		return parent.Op != token.EQL && parent.Op != token.NEQ || !w.isNil(parent.Y) && !w.isEOF(parent.Y)
-	case *ast.CallExpr:
-		_, fn := w.asCall(parent)
-		switch {
-		case fn == nil || fn.Pkg() == nil:
-			return w.asBuiltIn(parent, "panic") == nil
-		case isStd(fn, "errors", "Is"):
-			return !w.isEOF(parent.Args[1])
-		case isStd(fn, "errors", "Join") || isStd(fn, "fmt", "Errorf"):
-			return w.examines(c.Parent())
-		}
-		isToTerminal := len(parent.Args) > 0 && w.isTerminal(parent.Args[0])
-		return !known.Logs(fn.Pkg().Path(), fn.Name()) && !isToTerminal
-	}
-	return true
-}
-
-func (w *errorWalker) examinesVar(v *types.Var) bool {
-	if v == nil || w.seen[v] {
-		return v == nil
-	}
-	w.seen[v] = true
-	return v.Kind() == types.ResultVar && w.examinesResult(funcOf(w.defs[v])) || slices.ContainsFunc(w.uses[v], w.examines)
-}
-
-func (w *errorWalker) examinesResult(fn cursor) bool {
-	decl, ok := fn.Node().(*ast.FuncDecl)
-	if !ok || decl.Recv != nil {
-		return true // its callers cannot be told
-	}
-	if w.seen[decl] {
-		return false
-	}
-	w.seen[decl] = true
-	return slices.ContainsFunc(w.uses[w.Info.Defs[decl.Name]], func(use cursor) bool {
-		return kindOf(whole(use)) != edge.CallExpr_Fun || w.examines(whole(use).Parent())
-	})
+	// A method of the user's might let its receiver out.
+	return syntax.IsEnd(x.Info.TypeOf(use.Node().(ast.Expr))) || x.Object(call.Fun).Name() == "Close"
 }

@@ -6,8 +6,11 @@ import (
 
 	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/engine/dispatch"
+	"github.com/zcvet/zcvet/internal/engine/fix/body"
 	"github.com/zcvet/zcvet/internal/engine/fix/edit"
+	"github.com/zcvet/zcvet/internal/engine/shape"
 	"github.com/zcvet/zcvet/internal/engine/stream"
+	"github.com/zcvet/zcvet/internal/engine/syntax"
 )
 
 // The fix by package zerocopy: each wrapper gets a method that no other code looks for, and only the one call changes.
@@ -18,30 +21,31 @@ func (p *planner) byZeroCopy(e check.Evidence) (pl plan, no *Refusal) {
 	if len(e.Loss.Blockers) == 0 && s.Op != stream.Loop {
 		return nil, NoGain.Refuse() // it lacks only a length
 	}
-	after := stream.Copy{Op: s.Op}
-	if after.Src, no = p.optInAll(&pl, stream.Source, s.Src); no != nil {
+	src, no := p.optInAll(&pl, stream.Source, s.Src)
+	if no != nil {
 		return nil, no
 	}
-	if after.Dst, no = p.optInAll(&pl, stream.Destination, s.Dst); no != nil {
+	dst, no := p.optInAll(&pl, stream.Destination, s.Dst)
+	if no != nil {
 		return nil, no
 	}
-	var start decision
+	after := stream.Copy{Op: s.Op, Src: src, Dst: dst}
 	switch {
 	case dispatch.UsesZeroCopy(s.Copy):
-	case p.ZeroCopy == nil:
-		return nil, Elsewhere.Refuse()
+	case p.src.ZeroCopy == nil:
+		no = Elsewhere.Refuse()
 	case s.Op == stream.Loop:
-		start, after.Op = p.once("move", s.At, func() (*remedy, *Refusal) { return p.addMove(s.At) }), stream.Move
+		after.Op, no = stream.Move, pl.add(p.addMove(s.At))
 	default:
-		start, after.Op = p.once("call", s.At, func() (*remedy, *Refusal) { return p.redirect(s.At) }), stream.ZeroCopy
+		after.Op, no = stream.ZeroCopy, pl.add(p.redirect(s.At))
 	}
-	if no := pl.add(start); no != nil {
+	if no != nil {
 		return nil, no
 	}
 	// One layer may count into an account that another one tests.
 	for i, c := range pl {
 		for j, other := range pl {
-			if i != j && c.asks.meets(other.counters) {
+			if i != j && c.asks.Meets(other.counters) {
 				pl[i].risks.add(Overshoots)
 			}
 		}
@@ -55,16 +59,16 @@ func (p *planner) optInAll(pl *plan, side stream.Side, s *stream.Stream) (*strea
 		return s, nil
 	}
 	inner := s.Inner
-	if s.Kind == stream.Wrapper && s.Layer.OptIn == nil && (!s.Layer.Std || isTee(s)) {
+	if lacksOptIn(s) {
 		d := p.optIn(side, s)
 		if no := pl.add(d); no != nil {
 			return nil, no
 		}
-		if side == stream.Source && inner.Layer != nil && inner.Layer.Package == "bufio" {
+		if side == stream.Source && isBuffer(inner) {
 			if !d.buffered {
 				return nil, Buffered.Of(s.Name)
 			}
-			inner = inner.Inner
+			inner = inner.Inner // the new method goes round it
 		}
 		layer := *s.Layer
 		layer.OptIn = stream.Forwarding(side)
@@ -75,47 +79,56 @@ func (p *planner) optInAll(pl *plan, side stream.Side, s *stream.Stream) (*strea
 	return s.Over(inner), no
 }
 
-func (p *planner) optIn(side stream.Side, s *stream.Stream) decision {
-	t, no := p.typeOf(s)
-	switch {
-	case isTee(s):
-		return p.once("meter", s.Made, func() (*remedy, *Refusal) { return p.replaceTee(side, s) })
-	case no != nil && no.Reason == Unnamed && s.Layer.TypeName == "":
-		return p.once(side.OptIn(), s.Made, func() (*remedy, *Refusal) { return p.nameStruct(side, s) })
-	case no != nil:
-		return decision{no: no}
-	case dispatch.Needed(side, s):
-		return decision{no: NeedsBytes.Refuse()}
+// lacksOptIn reports whether a layer is one that a fix could make opt in. Any other is left for the simulator to judge.
+func lacksOptIn(s *stream.Stream) bool {
+	if s.Kind != stream.Wrapper || s.Layer.OptIn != nil {
+		return false
 	}
-	return p.optInType(side, t, p.isSeenByValue(t))
+	return !s.Layer.Std || isTee(s)
+}
+
+func (p *planner) optIn(side stream.Side, s *stream.Stream) decision {
+	switch t, no := p.typeOf(s); {
+	case isTee(s):
+		return p.replaceTee(side, s)
+	case no != nil && no.Reason == Unnamed && s.Layer.TypeName == "":
+		return p.optInStruct(side, s)
+	case no != nil:
+		return refused(no)
+	case dispatch.Needed(side, s):
+		return refused(NeedsBytes.Refuse())
+	default:
+		return p.optInType(side, t, p.isSeenByValue(t))
+	}
 }
 
 func (p *planner) optInType(side stream.Side, t *types.Named, byValue bool) decision {
-	return p.once(side.OptIn(), t.Obj(), func() (*remedy, *Refusal) {
+	return p.once(task{change: addOptIn, of: t.Obj(), side: side}, func() (*remedy, *Refusal) {
 		m, no := p.readMethod(t, side, side.OptIn(), byValue)
 		if no != nil {
 			return nil, no
 		}
-		r := &remedy{buffered: m.buffered, asks: m.asks, counters: m.counters}
-		r.Title = "add a " + side.OptIn() + " method to " + t.Obj().Name()
-		if no := p.insert(r, m.file, m.after, p.optInCode(m)); no != nil {
+		r := newRemedy("add a " + side.OptIn() + " method to " + t.Obj().Name())
+		r.buffered, r.asks, r.counters = m.buffered, m.Asks, m.Counters
+		if no := p.insert(r, m.file, m.after, m.optIn()); no != nil {
 			return nil, no
 		}
-		p.addRisks(r, m.slice, p.through(t))
+		p.addRisks(r, m.Traits, p.through(t))
 		return r, p.optInBeneath(r, side, m.innerType)
 	})
 }
 
 // optInBeneath makes r need the opt-in of a wrapper that is known by its static type, since the analysis may see the two as one.
 func (p *planner) optInBeneath(r *remedy, side stream.Side, inner types.Type) *Refusal {
-	t := namedOf(inner)
-	if t == nil && !types.IsInterface(inner) {
-		return Unnamed.Of("the struct beneath")
-	}
-	if t == nil || types.IsInterface(t) || p.declaresMember(t, side.OptIn()) || isEnd(t) || isStdType(t, "io", "LimitedReader") {
+	t := shape.Named(inner)
+	switch {
+	case types.IsInterface(inner): // what it holds is a layer of its own
 		return nil
-	}
-	if p.pkgOf(t.Obj()) == nil {
+	case t == nil:
+		return Unnamed.Of("the struct beneath")
+	case syntax.DeclaresMember(t, side.OptIn()), syntax.IsEnd(t), syntax.IsType(t, "io", "LimitedReader"):
+		return nil
+	case p.pkgOf(t.Obj()) == nil:
 		return p.outOfSight(t.Obj().Name())
 	}
 	_, byPointer := inner.(*types.Pointer)
@@ -126,21 +139,17 @@ func (p *planner) optInBeneath(r *remedy, side stream.Side, inner types.Type) *R
 	return d.no
 }
 
-// isEnd reports whether t is a file or a socket of the standard library.
-func isEnd(t types.Type) bool {
-	return isStdType(t, "os", "File") || isStdType(t, "net", "TCPConn", "UnixConn")
-}
-
 // addRisks adds what may change when the kernel moves bytes past some code, in the copies that run it.
-func (p *planner) addRisks(r *remedy, code slice, copies []*stream.Sighting) {
-	if code.overshoots {
+func (p *planner) addRisks(r *remedy, traits body.Traits, copies []*stream.Sighting) {
+	if traits.Overshoots {
 		r.risks.add(Overshoots)
 	}
 	for _, s := range copies {
 		// What each Read of a socket brings is a matter of chance already.
-		if code.mindsPieces && mayBeFile(s.Src.End()) {
+		if traits.MindsPieces && mayBeFile(s.Src.End()) {
 			r.risks.add(Pieces)
 		}
+		// A copy that calls zerocopy already will take the kernel path with no change of its own.
 		if dispatch.UsesZeroCopy(s.Copy) {
 			r.risks.add(p.overwriting(s)...)
 		}
@@ -150,7 +159,9 @@ func (p *planner) addRisks(r *remedy, code slice, copies []*stream.Sighting) {
 	}
 }
 
-// isMaskedOnPurpose reports whether a copy has a wrapper that only hides methods, where there is an evident reason to.
+// isMaskedOnPurpose reports whether a copy has a wrapper that only hides methods, where there is an evident reason to:
+//
+//	io.CopyBuffer(struct{ io.Writer }{dst}, src, large)
 func isMaskedOnPurpose(s *stream.Sighting) bool {
 	isMask := func(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Mask }
 	return s.OwnBuffer && (isMask(s.Src) || isMask(s.Dst))
@@ -163,23 +174,25 @@ func ($4) $1() (${self wrapper} $5, $6 $7, ${moved onMove} func($8 int64)) {
 $9
 }`
 
-func (p *planner) optInCode(m *method) code {
-	remark, work := code(""), code("nil")
-	if m.workCode != "" {
+// optIn returns the declaration of a ZeroCopySource or a ZeroCopyDestination.
+func (m *method) optIn() code {
+	remark, moved := code(""), code("nil")
+	if work := m.Work; work != "" {
 		remark = edit.Expand(".\n// It must do with the count what $1 does", code(m.side.Basic()))
-		if work = m.workCode; strings.Contains(string(work), "\n") {
+		if strings.Contains(string(work), "\n") {
 			work = "\n" + work + "\n"
 		}
-		work = edit.Expand("func($1 int64) { $2 }", count, work)
+		moved = edit.Expand("func($1 int64) { $2 }", body.Count, work)
 	}
-	body := edit.Lines(m.checksCode, edit.Expand("return $1, $2, $3", m.self, m.inner, work))
-	if m.limited {
-		body = edit.Lines(beneath+" = "+m.inner, m.checksCode, edit.Expand("return $1, $2, $3", m.self, beneath, work))
+	text := edit.Lines(m.Checks, edit.Expand("return $1, $2, $3", m.self, m.Inner, moved))
+	if m.Narrows {
+		text = edit.Lines(body.Beneath+" = "+m.Inner, m.Checks, edit.Expand("return $1, $2, $3", m.self, body.Beneath, moved))
 	}
 	anyType := code("interface{}")
-	if p.hasBuiltIn(m.after-1, "any", "go1.18") {
+	if m.file.HasBuiltIn(m.after-1, "any", "go1.18") {
 		anyType = "any"
 	}
 	streamType := [...]code{edit.Expand("$io.Reader"), edit.Expand("$io.Writer")}[m.side]
-	return edit.Expand(optInText, code(m.side.OptIn()), code(m.side.Basic()), remark, m.self+" "+m.receiver, anyType, beneath, streamType, count, body)
+	return edit.Expand(optInText,
+		code(m.side.OptIn()), code(m.side.Basic()), remark, m.self+" "+m.receiver, anyType, body.Beneath, streamType, body.Count, text)
 }

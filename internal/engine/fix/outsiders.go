@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -17,48 +16,46 @@ type outsiders struct {
 	unreadable bool
 	declares   map[string]bool // at the top level; methods as "T.M"
 	makes      map[string]bool // the types of its composite literals
-	names      []map[string]bool
+	names      map[string]bool // all its identifiers
 }
 
 func (p *pkg) outsiders() *outsiders {
 	if p.others != nil {
 		return p.others
 	}
-	o := &outsiders{declares: map[string]bool{}, makes: map[string]bool{}}
+	o := &outsiders{declares: map[string]bool{}, makes: map[string]bool{}, names: map[string]bool{}}
 	p.others = o
 	dir, indexed := "", map[string]bool{}
-	for _, f := range p.files {
-		if f != nil && !ast.IsGenerated(f.File.File) {
+	for _, f := range p.sources() {
+		indexed[f.Tok.Name()] = true
+		if !ast.IsGenerated(f.File.File) { // what cgo makes lies in the build cache
 			dir = filepath.Dir(f.Tok.Name())
-		}
-		if f != nil {
-			indexed[f.Tok.Name()] = true
 		}
 	}
 	entries, err := os.ReadDir(dir)
 	o.unreadable = err != nil
 	for _, entry := range entries {
 		name := filepath.Join(dir, entry.Name())
-		if indexed[name] || entry.IsDir() || filepath.Ext(name) != ".go" || strings.ContainsAny(entry.Name()[:1], "._") {
+		isIgnored := strings.ContainsAny(entry.Name()[:1], "._") // by the go command
+		isSource := !entry.IsDir() && filepath.Ext(name) == ".go" && !isIgnored
+		if !isSource || indexed[name] {
 			continue
 		}
 		// A file with a syntax error is in no build, but what there is of it still counts.
-		if syntax, _ := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution); syntax == nil {
+		if parsed, _ := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution); parsed == nil {
 			o.unreadable = true
 		} else {
-			o.add(syntax)
+			o.add(parsed)
 		}
 	}
 	return o
 }
 
 func (o *outsiders) add(f *ast.File) {
-	names := map[string]bool{}
-	o.names = append(o.names, names)
 	for n := range ast.Preorder(f) {
 		switch n := n.(type) {
 		case *ast.Ident:
-			names[n.Name] = true
+			o.names[n.Name] = true
 		case *ast.CompositeLit:
 			o.makes[typeName(n.Type)] = true
 		}
@@ -82,12 +79,8 @@ func (o *outsiders) add(f *ast.File) {
 	}
 }
 
-// mention reports whether one file may use all the names.
-func (o *outsiders) mention(names ...string) bool {
-	return o.unreadable || slices.ContainsFunc(o.names, func(have map[string]bool) bool {
-		return !slices.ContainsFunc(names, func(name string) bool { return !have[name] })
-	})
-}
+// mention reports whether some file may use a name.
+func (o *outsiders) mention(name string) bool { return o.unreadable || o.names[name] }
 
 // funcName returns "F" for a function, and "T.M" for a method.
 func funcName(decl *ast.FuncDecl) string {

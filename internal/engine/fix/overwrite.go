@@ -2,14 +2,15 @@ package fix
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 
+	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/stream"
+	"github.com/zcvet/zcvet/internal/engine/syntax"
 )
 
 // Read is done with each part of a file once it has copied it. sendfile leaves the socket
@@ -20,11 +21,11 @@ import (
 
 // overwriting returns the risk of a kernel path for s, if it has that one.
 func (p *planner) overwriting(s *stream.Sighting) []Risk {
-	f, src := p.fileOf(s.At), s.Src.End()
+	f := p.fileOf(s.At)
 	if f == nil {
 		f = p.fileOf(s.Home)
 	}
-	if f == nil || s.Dst.End().Kind == stream.File || !mayBeFile(src) && (src.Kind != stream.Unknown || p.readsConn(s)) {
+	if f == nil || !p.maySendFile(s) {
 		return nil
 	}
 	for _, other := range p.linkedWith(f.pkg) {
@@ -43,141 +44,156 @@ func (p *planner) overwritingAt(at stream.Site) (all risks) {
 	return all
 }
 
+// maySendFile reports whether a copy may be from a file to a socket.
+func (p *planner) maySendFile(s *stream.Sighting) bool {
+	switch src := s.Src.End(); {
+	case s.Dst.End().Kind == stream.File:
+		return false
+	case src.Kind == stream.Unknown:
+		return !syntax.HasMethod(p.sourceType(s.At), "RemoteAddr") // it is a connection by its static type
+	default:
+		return mayBeFile(src)
+	}
+}
+
 func mayBeFile(end *stream.Stream) bool {
 	return end.Kind == stream.File || end.Kind == stream.Open && slices.Contains(end.Kinds, stream.File)
 }
 
-// readsConn reports whether the source of a copy is a connection by its static type.
-func (p *planner) readsConn(s *stream.Sighting) bool {
-	c, ok := p.cursorAt(s.At)
+// sourceType returns the static type of what a loop, or a call such as io.Copy, reads from. It may be nil.
+func (x *program) sourceType(at stream.Site) types.Type {
+	c, ok := x.cursorAt(at)
 	if !ok {
-		return false
+		return nil
 	}
 	if loop, ok := c.Node().(*ast.ForStmt); ok {
-		read := p.onlyCall(loop.Body, "Read")
-		return read != nil && hasMethod(p.Info.TypeOf(p.receiverOf(read)), "RemoteAddr")
+		if reads := x.MethodCalls(loop.Body, "Read"); len(reads) == 1 {
+			return x.Info.TypeOf(x.Receiver(reads[0]))
+		}
 	}
-	call, _ := p.asCall(c.Node())
-	return call != nil && len(call.Args) > 1 && hasMethod(p.Info.TypeOf(call.Args[1]), "RemoteAddr")
+	if call, _ := x.AsCall(c.Node()); call != nil && len(call.Args) > 1 {
+		return x.Info.TypeOf(call.Args[1])
+	}
+	return nil
 }
 
 // linkedWith returns the packages in sight that may be in one program with p: those that import it, and all that they import.
 func (x *program) linkedWith(p *pkg) []*pkg {
-	if x.programs[p] != nil {
-		return x.programs[p]
+	if p.linked != nil {
+		return p.linked
 	}
 	importers := map[*types.Package]bool{p.Package: true}
-	var leads func(*types.Package) bool
-	leads = func(from *types.Package) bool {
+	var leadsToIt func(*types.Package) bool
+	leadsToIt = func(from *types.Package) bool {
 		if _, seen := importers[from]; !seen {
-			importers[from] = x.pkgs[from.Path()] != nil && slices.ContainsFunc(from.Imports(), leads)
+			importers[from] = x.pkgs[from.Path()] != nil && slices.ContainsFunc(from.Imports(), leadsToIt)
 		}
 		return importers[from]
 	}
-	linked := map[*pkg]bool{}
+	isLinked := map[*pkg]bool{}
 	var link func(*types.Package)
 	link = func(to *types.Package) {
-		if other := x.pkgs[to.Path()]; other != nil && !linked[other] {
-			linked[other], x.programs[p] = true, append(x.programs[p], other)
+		if other := x.pkgs[to.Path()]; other != nil && !isLinked[other] {
+			isLinked[other], p.linked = true, append(p.linked, other)
 			for _, imported := range to.Imports() {
 				link(imported)
 			}
 		}
 	}
-	link(p.Package)
+	link(p.Package) // first, so that the risk names a place near the copy
 	for _, other := range x.sorted {
-		if leads(other.Package) {
+		if leadsToIt(other.Package) {
 			link(other.Package)
 		}
 	}
-	return x.programs[p]
+	return p.linked
 }
 
-// inPlaceWrite returns the first call in a package that may lead to overwriting a part of a file.
+// inPlaceWrite returns the first call in a package that may lead to overwriting a part of a file, if there is one.
 func (x *program) inPlaceWrite(p *pkg) token.Pos {
-	if pos, ok := x.inPlace[p]; ok {
-		return pos
+	if p.overwrite != nil {
+		return *p.overwrite
 	}
-	x.inPlace[p] = token.NoPos
-	for _, f := range p.files {
-		if f == nil {
-			continue
-		}
-		for c := range f.root.Preorder((*ast.CallExpr)(nil)) {
-			if x.writesInPlace(c) {
-				x.inPlace[p] = c.Node().Pos()
-				return c.Node().Pos()
+	p.overwrite = new(token.Pos)
+	for _, f := range p.sources() {
+		for call := range syntax.All[*ast.CallExpr](f.File.File) {
+			if x.writesInPlace(call) {
+				*p.overwrite = call.Pos()
+				return call.Pos()
 			}
 		}
 	}
 	return token.NoPos
 }
 
-func (x *program) writesInPlace(c cursor) bool {
-	call, fn := x.asCall(c.Node())
+// writesInPlace goes by the bare name of what is called, since a file may come through the interfaces of any file system.
+func (x *program) writesInPlace(call *ast.CallExpr) bool {
+	_, fn := x.AsCall(call)
 	if fn == nil || len(call.Args) == 0 {
 		return false
 	}
-	last, receiver := call.Args[len(call.Args)-1], x.receiverOf(call)
-	onFile := receiver != nil && (isStd(fn, "os", fn.Name()) || types.IsInterface(x.Info.TypeOf(receiver)))
+	last, receiver := call.Args[len(call.Args)-1], x.Receiver(call)
+	onFile := receiver != nil && (syntax.IsFrom(fn, "os") || types.IsInterface(x.Info.TypeOf(receiver)))
 	switch fn.Name() {
 	case "OpenFile":
-		return len(call.Args) >= 3 && x.opensInPlace(c, call.Args[len(call.Args)-2])
+		return len(call.Args) >= 3 && x.opensInPlace(call, call.Args[len(call.Args)-2])
 	case "WriteAt", "NewOffsetWriter", "Pwrite":
-		return (onFile || receiver == nil) && !isInMethod(c, fn.Name())
+		return (onFile || receiver == nil) && !x.passesOn(call, fn.Name())
 	case "Mmap":
-		return x.mentions(call, func(obj types.Object) bool { return obj.Name() == "PROT_WRITE" })
-	case "Truncate":
-		return isStd(fn, "os", "Truncate") && !x.isZero(last) && !isInMethod(c, fn.Name())
+		return x.Mentions(call, func(obj types.Object) bool { return obj.Name() == "PROT_WRITE" })
+	case "Truncate": // which clears the rest of the last page
+		return syntax.IsFrom(fn, "os") && !x.IsZero(last) && !x.passesOn(call, fn.Name())
 	case "Seek":
-		staysOrEnds := x.isZero(call.Args[0]) && x.constant(last) != nil && !x.isZero(last)
-		return onFile && !staysOrEnds && x.isWrittenAfter(c, receiver)
+		staysOrEnds := x.IsZero(call.Args[0]) && x.Constant(last) != nil && !x.IsZero(last) // io.SeekCurrent, io.SeekEnd
+		return onFile && !staysOrEnds && x.isWrittenAfter(call, receiver)
 	}
 	return false
 }
 
-// isInMethod reports whether c is in a function of some name. Such a one passes on a call, which is judged where it is made.
-func isInMethod(c cursor, name string) bool {
-	decl, ok := topOf(c).Node().(*ast.FuncDecl)
+// passesOn reports whether a call is in a function of the same name, as in a wrapper of a file. That one's calls are judged instead.
+func (x *program) passesOn(call *ast.CallExpr, name string) bool {
+	decl, ok := syntax.TopOf(x.At(call)).Node().(*ast.FuncDecl)
 	return ok && decl.Name.Name == name
 }
 
-// opensInPlace reports whether some flags may open a file for writing, and keep what it holds.
-func (x *program) opensInPlace(c cursor, flags ast.Expr) bool {
-	if basic, ok := x.Info.TypeOf(flags).Underlying().(*types.Basic); !ok || basic.Info()&types.IsInteger == 0 {
+// opensInPlace reports whether the flags of a call may open a file for writing, and keep what it holds.
+func (x *program) opensInPlace(call *ast.CallExpr, flags ast.Expr) bool {
+	if !syntax.IsBasic(x.Info.TypeOf(flags), types.IsInteger) {
 		return false
 	}
-	// The values of the flags differ between systems, so they are told by their names.
-	var has func(e ast.Node, names ...string) bool
-	has = func(e ast.Node, names ...string) bool {
-		return x.mentions(e, func(obj types.Object) bool {
-			if def, ok := x.defs[obj]; ok && kindOf(def) == edge.ValueSpec_Names && x.constant(flags) != nil {
-				return has(def.Parent().Node(), names...)
-			}
-			return slices.Contains(names, obj.Name())
-		})
+	bits, isConstant := x.Int(flags)
+	switch {
+	case isConstant && bits&known.AccessMode == 0:
+		return false
+	case !isConstant && x.passesOn(call, "OpenFile"):
+		return false
 	}
-	const accessMode = 3
-	if value := x.constant(flags); value != nil {
-		if bits, _ := constant.Int64Val(value); bits&accessMode == 0 {
-			return false
+	// The values of the other flags differ between systems, so they are told by their names.
+	var sparesOldPages func(obj types.Object) bool
+	sparesOldPages = func(obj types.Object) bool {
+		if def, ok := x.Def(obj); ok && isConstant && def.ParentEdgeKind() == edge.ValueSpec_Names {
+			return x.Mentions(def.Parent().Node(), sparesOldPages) // const fresh = os.O_WRONLY | os.O_TRUNC
 		}
+		return slices.Contains([]string{"O_TRUNC", "O_APPEND", "O_EXCL"}, obj.Name())
 	}
-	return !has(flags, "O_TRUNC", "O_APPEND", "O_EXCL") && (x.constant(flags) != nil || !isInMethod(c, "OpenFile"))
+	return !x.Mentions(flags, sparesOldPages)
 }
 
 // isWrittenAfter reports whether the file that a call seeks in may be written later.
-func (x *program) isWrittenAfter(seek cursor, file ast.Expr) bool {
-	v, ok := x.object(file).(*types.Var)
-	if !ok || !hasMethod(v.Type(), "Write") {
+func (x *program) isWrittenAfter(seek *ast.CallExpr, file ast.Expr) bool {
+	v, ok := x.Object(file).(*types.Var)
+	if !ok || !syntax.HasMethod(v.Type(), "Write") {
 		return false
 	}
-	loop, inLoop := loopOf(seek)
-	return slices.ContainsFunc(x.uses[v], func(use cursor) bool {
-		at := use.Node().Pos()
-		isLater := x.localVar(file) == nil || at > seek.Node().Pos() || inLoop && at > loop.Node().Pos() && v.Pos() < loop.Node().Pos()
-		return isLater && x.writesTo(whole(use))
-	})
+	// What comes before the call can run after it too: in a loop that keeps the file, or anywhere if that is in a field.
+	from := seek.Pos()
+	if loop, ok := syntax.LoopOf(x.At(seek)); ok && v.Pos() < loop.Node().Pos() {
+		from = loop.Node().Pos()
+	}
+	if !syntax.IsLocal(v) {
+		from = token.NoPos
+	}
+	return slices.ContainsFunc(x.Uses(v), func(use cursor) bool { return use.Node().Pos() > from && x.writesTo(syntax.Whole(use)) })
 }
 
 // writesTo reports whether c has its Write called, or is passed as a writer.
@@ -185,6 +201,6 @@ func (x *program) writesTo(c cursor) bool {
 	if sel, ok := c.Parent().Node().(*ast.SelectorExpr); ok {
 		return slices.Contains([]string{"Write", "WriteString", "ReadFrom"}, sel.Sel.Name)
 	}
-	as := x.takenAs(c)
-	return kindOf(c) == edge.CallExpr_Args && as != nil && types.IsInterface(as) && hasMethod(as, "Write")
+	as := x.TakenAs(c)
+	return c.ParentEdgeKind() == edge.CallExpr_Args && syntax.HasMethod(as, "Write") && types.IsInterface(as)
 }

@@ -15,7 +15,7 @@ func (p *planner) plainly(e check.Evidence) (pl plan, no *Refusal) {
 	}
 	after := e.Copy
 	if e.Op == stream.Loop {
-		if no := pl.add(p.once("copy", e.At, func() (*remedy, *Refusal) { return p.replaceLoop(e.At) })); no != nil {
+		if no := pl.add(p.replaceLoop(e.At)); no != nil {
 			return nil, no
 		}
 		after.Op = stream.IOCopy
@@ -34,31 +34,57 @@ func (p *planner) plainly(e check.Evidence) (pl plan, no *Refusal) {
 		}
 		return now
 	})
-	if pl, no = p.finish(pl, e.Sighting, after); no != nil {
+	pl, no = p.finish(pl, e.Sighting, after)
+	if no != nil {
 		return nil, no
 	}
+	if p.wakesBypass(after) {
+		return nil, NoGain.Refuse()
+	}
+	p.weighPlain(pl, e)
+	return pl, nil
+}
+
+// wakesBypass reports whether a mended copy would reach some other wrapper's WriteTo or ReadFrom that leaves that wrapper's work undone.
+func (p *planner) wakesBypass(after stream.Copy) bool {
 	for _, skip := range p.version.Simulate(after).Skips {
 		if isNew := skip.Method == forwarding[skip.Side] || skip.Method == exposing; !isNew && check.LeavesUndone(skip) {
-			return nil, NoGain.Refuse()
+			return true
 		}
 	}
+	return false
+}
 
+// weighPlain gives a plain plan the risks that it has for one copy.
+func (p *planner) weighPlain(pl plan, e check.Evidence) {
 	if !slices.ContainsFunc(pl, func(c choice) bool { return !c.evident }) && p.isEvident(e.Sighting) {
 		for i := range pl {
 			pl[i].risks = nil
 		}
 	}
 	pl[0].risks.add(p.overwriting(e.Sighting)...)
-	if reply := e.Dst.HTTP(); reply != nil && reply.Kind == stream.Response && !e.Serves && len(e.Loss.Blockers) > 0 {
+	// A reply's Write refuses more than its length, and its ReadFrom does not. A file server sends just that much.
+	reply := e.Dst.HTTP()
+	isOwnReply := reply != nil && reply.Kind == stream.Response && !e.Serves
+	if isOwnReply && len(e.Loss.Blockers) > 0 {
 		pl[0].risks.add(Overruns)
 	}
-	return pl, nil
 }
 
 // A layerChange returns what takes the place of a layer in the description of a copy.
 type layerChange func(*stream.Stream) *stream.Stream
 
 func removed(s *stream.Stream) *stream.Stream { return s.Inner }
+
+// altered returns the change that leaves a layer in place, and edits what it does.
+func altered(edit func(*stream.Layer)) layerChange {
+	return func(s *stream.Stream) *stream.Stream {
+		changed := *s.Layer
+		edit(&changed)
+		s.Layer = &changed
+		return s
+	}
+}
 
 // The bodies of the new methods, for the simulator.
 var (
@@ -72,50 +98,55 @@ func (p *planner) unblock(s *stream.Sighting, b dispatch.Blocker) (decision, lay
 	if p.fileOf(made) == nil {
 		made = b.Layer.PutOn
 	}
+	if layer == nil { // a limit beneath another
+		return p.mergeLimits(made), removed
+	}
+	isStdSource := layer.Std && b.Side == stream.Source
 	switch {
-	case layer == nil:
-		return p.once("merge", made, func() (*remedy, *Refusal) { return p.mergeLimits(made) }), removed
-	case layer.Std && b.Layer.Inner.Layer != nil && b.Layer.Inner.Layer.Positional, layer.Package == "io" && layer.TypeName == "SectionReader":
-		return decision{no: Section.Of(b.Layer.Name)}, nil
-	case layer.Std && b.Side == stream.Source && layer.Package == "net/http":
+	case isSection(b.Layer):
+		return refused(Section.Of(b.Layer.Name)), nil
+	case isStdSource && layer.Package == "net/http": // the file of an http.FS
 		if !made.IsValid() {
 			made = s.At
 		}
-		return p.once("folder", made, func() (*remedy, *Refusal) { return p.serveDir(made) }), removed
-	case layer.Std && b.Side == stream.Source && s.Dst.Kind == stream.Request:
-		return decision{no: UploadBody.Refuse()}, nil
-	case layer.OptIn != nil:
-		return decision{no: NoGain.Refuse()}, nil // its author has chosen package zerocopy
+		return p.serveDir(made), removed
+	case isStdSource && s.Dst.Kind == stream.Request:
+		return refused(UploadBody.Refuse()), nil
+	case layer.OptIn != nil: // its author has chosen package zerocopy
+		return refused(NoGain.Refuse()), nil
 	case s.InTransfer:
-		return decision{no: Recursion.Refuse()}, nil
+		return refused(Recursion.Refuse()), nil
 	}
-	drop := p.once("drop", made, func() (*remedy, *Refusal) { return p.drop(made, b) })
-	if drop.no == nil || layer.Std || layer.TypeName == "" {
+	if drop := p.drop(made, b); drop.no == nil || layer.Std || layer.TypeName == "" {
 		return drop, removed
 	}
 	t, no := p.typeOf(b.Layer)
-	if no != nil {
-		return decision{no: no}, nil
-	}
-
-	// Beneath a limit, and over a Unix socket, only the descriptor is asked for.
-	isLimited := s.Src.Find(func(part *stream.Stream) bool { return part == b.Layer || part.Kind == stream.Limit }) != b.Layer
-	byDescriptor := b.Side == stream.Source && (isLimited || s.Dst.Kind == stream.Request) || b.Side == stream.Destination && b.Layer.End().Kind == stream.Unix
-	d := decision{no: Opaque.Of(t.Obj().Name() + "." + b.Side.Basic())} // it must run now and then
 	switch {
-	case layer.Renews || layer.Cancels:
-	case byDescriptor:
-		d = p.once("SyscallConn", t.Obj(), func() (*remedy, *Refusal) { return p.expose(t, b.Side) })
-	default:
-		d = p.once(b.Side.Transfer(), t.Obj(), func() (*remedy, *Refusal) { return p.forward(t, b.Side) })
+	case no != nil:
+		return refused(no), nil
+	case layer.Renews || layer.Cancels: // it must run now and then
+		return refused(Opaque.Of(t.Obj().Name() + "." + b.Side.Basic())), nil
+	case isAskedForDescriptor(s, b):
+		return p.expose(t, b.Side), altered(func(l *stream.Layer) { l.SyscallConn = exposing })
 	}
-	return d, func(now *stream.Stream) *stream.Stream {
-		changed := *now.Layer
-		if now.Layer = &changed; byDescriptor {
-			changed.SyscallConn = exposing
-		} else {
-			changed.Transfer = forwarding[b.Side]
-		}
-		return now
+	return p.forward(t, b.Side), altered(func(l *stream.Layer) { l.Transfer = forwarding[b.Side] })
+}
+
+// isSection reports whether a layer is one of the standard library's that read or write at an offset of their own.
+func isSection(s *stream.Stream) bool {
+	overPositional := s.Inner.Layer != nil && s.Inner.Layer.Positional
+	return s.Layer.Std && overPositional || keyOfLayer(s.Layer) == typeKey{"io", "SectionReader"}
+}
+
+// isBuffer reports whether s is a reader or a writer of package bufio.
+func isBuffer(s *stream.Stream) bool { return s.Layer != nil && s.Layer.Package == "bufio" }
+
+// isAskedForDescriptor reports whether a copy would ask a layer only for SyscallConn, and never for WriteTo or ReadFrom.
+// That is so beneath a limit, in an upload, and over a Unix socket, which has no ReadFrom to hand a copy to.
+func isAskedForDescriptor(s *stream.Sighting, b dispatch.Blocker) bool {
+	if b.Side == stream.Destination {
+		return b.Layer.End().Kind == stream.Unix
 	}
+	outermost := s.Src.Find(func(part *stream.Stream) bool { return part == b.Layer || part.Kind == stream.Limit })
+	return outermost != b.Layer || s.Dst.Kind == stream.Request
 }

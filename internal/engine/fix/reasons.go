@@ -2,54 +2,11 @@ package fix
 
 import (
 	"cmp"
-	"slices"
+	"errors"
 	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/fix/body"
 )
-
-// A Risk is a clause on what a fix may change, beyond who moves the bytes.
-type Risk string
-
-// The risks. Each kind of plain fix has one, whatever the program.
-const (
-	Pieces     Risk = "the code minds how the bytes are cut into calls, and they will be cut in other places"
-	Overshoots Risk = "a test that depends on the count is asked only between moves, so the copy may pass it by up to 1 MiB"
-	Unheeded   Risk = "an error from the meter no longer stops the copy, if it is about bytes that the kernel has moved"
-	OnPurpose  Risk = "the wrapper may be there to avoid a kernel copy, or to force a buffer"
-
-	WholeCopy Risk = "the kernel gets the whole copy, so counts are right but come only at its end, writes have other sizes, " +
-		"errors are wrapped in another way, and closing a file does not stop it"
-	Forwarded Risk = "any other code that has the type, or embeds it, may find the new method too, and then skips Read or Write, " +
-		"as io.Copy and bufio do"
-	Overruns Risk = "before Go 1.27, a source that is longer than the reply's Content-Length is sent whole"
-	Length   Risk = "the body must be just the rest of the file, at the size that it has when the copy starts, and any trailer is lost"
-	Names    Risk = "http.Dir cleans a name that fs.FS refuses, and takes an empty folder name for the current one"
-	Corrects Risk = "it corrects what the program does, and not just how"
-)
-
-func overwritten(where string) Risk {
-	return Risk("the program may overwrite a file in place, as at " + where + ", and such a write to a file that was just sent changes what the peer gets")
-}
-
-type risks []Risk
-
-func (all *risks) add(more ...Risk) {
-	for _, r := range more {
-		if !slices.Contains(*all, r) {
-			*all = append(slices.Clip(*all), r)
-		}
-	}
-}
-
-// Warn makes f unsafe, if there are any risks, and names them in its message.
-func (f *Fix) Warn(all ...Risk) {
-	var clauses []string
-	for _, r := range all {
-		clauses = append(clauses, string(r))
-	}
-	if f.Risk = strings.Join(clauses, "; "); f.Risk != "" {
-		f.Message += " (unsafe: " + f.Risk + ")"
-	}
-}
 
 // A Reason is why a finding has no fix.
 type Reason uint8
@@ -91,38 +48,74 @@ type reason struct{ name, why, manual, advice string }
 const optInByHand = "zerocopy.md"
 
 var reasons = [...]reason{
-	OtherCheck:    {"check", "only the author can tell which repair is meant", "checks/README.md", ""},
-	NeedsBytes:    {"needs-bytes", "the wrapper may need the bytes", "checks/README.md", ""},
-	NoCopy:        {"no-copy", "no copy is in sight to hold a fix against", "recipes.md#a-forwarding-method", ""},
-	Dependency:    {"dependency", "%s is not your code", "recipes.md#a-dependencys-wrapper", ""},
-	Framework:     {"framework", "%s is not your code, and going round it would skip its work", "recipes.md#a-dependencys-wrapper", ""},
-	Elsewhere:     {"elsewhere", "the repair needs other files than the finding's", optInByHand, ""},
-	Uneditable:    {"uneditable", "the code is generated, differs between builds, or has changed on disk", optInByHand, ""},
-	Excluded:      {"excluded", "it would edit %s, which exclude in .zcvet.yml names", optInByHand, ""},
-	Occupied:      {"occupied", "the code is in no module, or its internal/zerocopy is some other package", optInByHand, ""},
-	Unnamed:       {"unnamed", "%s is not declared at the top level, so it cannot have a method", optInByHand, ""},
-	Opaque:        {"opaque", "%s does more than a new method could repeat", optInByHand, ""},
-	LockHeld:      {"lock", "a lock or a deferred call in %s cannot be repeated round a move", optInByHand, ""},
-	Buffered:      {"buffered", "%s does not evidently keep the stream that its bufio.Reader reads from", "recipes.md#buffered-prefixes", ""},
-	HasMethod:     {"has-method", "%s is taken, by a method or field that does something else", optInByHand, ""},
-	Inherited:     {"inherited", "%s would inherit the method, and skip its own Read or Write", "recipes.md#a-forwarding-method", "add a method that forwards, and one to %s, which would inherit it"},
-	Recursion:     {"recursion", "a WriteTo or ReadFrom relies on it, so as not to call itself", "recipes.md#a-forwarding-method", "change this copy alone, since a WriteTo or ReadFrom would call itself"},
-	Standard:      {"std", "%s has work to do, and no method can be added to it", optInByHand, ""},
-	InUse:         {"in-use", "%s is used as more than a reader or a writer, so it cannot be dropped", "recipes.md#a-forwarding-method", ""},
-	Section:       {"section", "a kernel copy would move the file's offset, which %s leaves alone", "recipes.md#sections-of-a-shared-file", ""},
-	OddLoop:       {"loop", "the loop does more with its buffer, its count or its errors than new code could repeat", "recipes.md#a-loop", ""},
-	NotAFolder:    {"fs", "the file system is not an os.DirFS made for this server alone", "recipes.md#httpfs", ""},
-	UploadBody:    {"upload", "the transport closes a bare file, and needs a request with its length", "recipes.md#uploads", ""},
-	UnknownLength: {"length", "the file may not be all of the body, or its size is out of reach", "recipes.md#a-missing-length", ""},
-	NameTaken:     {"name", "a name that the new code needs means something else there", optInByHand, ""},
-	Overlaps:      {"overlap", "another fix rewrites the same text", optInByHand, ""},
-	NoGain:        {"no-gain", "no repair that zcvet can write brings the kernel path back on this Go version", "recipes.md#a-forwarding-method", ""},
+	OtherCheck: {name: "check", manual: "checks/README.md",
+		why: "only the author can tell which repair is meant"},
+	NeedsBytes: {name: "needs-bytes", manual: "checks/README.md",
+		why: "the wrapper may need the bytes"},
+	NoCopy: {name: "no-copy", manual: "recipes.md#a-forwarding-method",
+		why: "no copy is in sight to hold a fix against"},
+	Dependency: {name: "dependency", manual: "recipes.md#a-dependencys-wrapper",
+		why: "%s is not your code"},
+	Framework: {name: "framework", manual: "recipes.md#a-dependencys-wrapper",
+		why: "%s is not your code, and going round it would skip its work"},
+	Elsewhere: {name: "elsewhere", manual: optInByHand,
+		why: "the repair needs other files than the finding's"},
+	Uneditable: {name: "uneditable", manual: optInByHand,
+		why: "the code is generated, differs between builds, or has changed on disk"},
+	Excluded: {name: "excluded", manual: optInByHand,
+		why: "it would edit %s, which exclude in .zcvet.yml names"},
+	Occupied: {name: "occupied", manual: optInByHand,
+		why: "the code is in no module, or its internal/zerocopy is some other package"},
+	Unnamed: {name: "unnamed", manual: optInByHand,
+		why: "%s is not declared at the top level, so it cannot have a method"},
+	Opaque: {name: "opaque", manual: optInByHand,
+		why: "%s does more than a new method could repeat"},
+	LockHeld: {name: "lock", manual: optInByHand,
+		why: "a lock or a deferred call in %s cannot be repeated round a move"},
+	Buffered: {name: "buffered", manual: "recipes.md#buffered-prefixes",
+		why: "%s does not evidently keep the stream that its bufio.Reader reads from"},
+	HasMethod: {name: "has-method", manual: optInByHand,
+		why: "%s is taken, by a method or field that does something else"},
+	Inherited: {name: "inherited", manual: "recipes.md#a-forwarding-method",
+		why:    "%s would inherit the method, and skip its own Read or Write",
+		advice: "add a method that forwards, and one to %s, which would inherit it"},
+	Recursion: {name: "recursion", manual: "recipes.md#a-forwarding-method",
+		why:    "a WriteTo or ReadFrom relies on it, so as not to call itself",
+		advice: "change this copy alone, since a WriteTo or ReadFrom would call itself"},
+	Standard: {name: "std", manual: optInByHand,
+		why: "%s has work to do, and no method can be added to it"},
+	InUse: {name: "in-use", manual: "recipes.md#a-forwarding-method",
+		why: "%s is used as more than a reader or a writer, so it cannot be dropped"},
+	Section: {name: "section", manual: "recipes.md#sections-of-a-shared-file",
+		why: "a kernel copy would move the file's offset, which %s leaves alone"},
+	OddLoop: {name: "loop", manual: "recipes.md#a-loop",
+		why: "the loop does more with its buffer, its count or its errors than new code could repeat"},
+	NotAFolder: {name: "fs", manual: "recipes.md#httpfs",
+		why: "the file system is not an os.DirFS made for this server alone"},
+	UploadBody: {name: "upload", manual: "recipes.md#uploads",
+		why: "the transport closes a bare file, and needs a request with its length"},
+	UnknownLength: {name: "length", manual: "recipes.md#a-missing-length",
+		why: "the file may not be all of the body, or its size is out of reach"},
+	NameTaken: {name: "name", manual: optInByHand,
+		why: "a name that the new code needs means something else there"},
+	Overlaps: {name: "overlap", manual: optInByHand,
+		why: "another fix rewrites the same text"},
+	NoGain: {name: "no-gain", manual: "recipes.md#a-forwarding-method",
+		why: "no repair that zcvet can write brings the kernel path back on this Go version"},
 }
 
 // A Refusal says why there is no remedy.
 type Refusal struct {
 	Reason  Reason
 	Subject string // the type, method or place that it is about
+}
+
+// refusalOf returns the refusal for an error of package body. opaque is the one for any code that it cannot repeat.
+func refusalOf(err error, subject string, opaque *Refusal) *Refusal {
+	if errors.Is(err, body.ErrLockHeld) {
+		return LockHeld.Of(subject)
+	}
+	return opaque
 }
 
 // Of returns a refusal with a subject.

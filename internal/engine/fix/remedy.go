@@ -2,19 +2,24 @@ package fix
 
 import (
 	"github.com/zcvet/zcvet/internal/engine/fix/edit"
+	"github.com/zcvet/zcvet/internal/engine/fix/effect"
 )
 
 // A remedy is one change to the program.
 type remedy struct {
 	edit.Change
-	needs []*remedy
+	needs []*remedy // without which it does not compile, or gains nothing
 	risks risks
 
-	asks, counters state // what its checks read, and what its work changes
+	asks, counters effect.Places // what its checks read, and what its work changes
 
 	evident  bool   // it is a plain one, and has no risk where the copy is evident
 	buffered bool   // it is an opt-in that goes round a bufio.Reader
 	name     string // that it gives to a type
+}
+
+func newRemedy(title string, edits ...edit.Edit) *remedy {
+	return &remedy{Change: edit.Change{Title: title, Edits: edits}}
 }
 
 // A decision is a remedy, or why there is none. Both are nil if none is needed.
@@ -22,6 +27,8 @@ type decision struct {
 	*remedy
 	no *Refusal
 }
+
+func refused(no *Refusal) decision { return decision{no: no} }
 
 // A plan is the remedies for a copy or a finding, each with the risks that it has there.
 type plan []choice

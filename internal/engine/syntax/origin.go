@@ -83,8 +83,15 @@ func (x *Index) Reaching(use ast.Expr) (values []ast.Expr) {
 
 // dominates reports whether a node runs on every path to a later one, as it does if its block holds both.
 func (x *Index) dominates(earlier, later ast.Node) bool {
-	for block := range x.At(earlier).Enclosing((*ast.BlockStmt)(nil), (*ast.CaseClause)(nil), (*ast.CommClause)(nil)) {
-		return Within(later, block.Node())
+	for c := range x.At(earlier).Enclosing() {
+		switch c.Node().(type) {
+		case *ast.BlockStmt, *ast.CaseClause, *ast.CommClause:
+			return Within(later, c.Node())
+		}
+		// These may not run either, though no braces say so.
+		if kind := c.ParentEdgeKind(); kind == edge.ForStmt_Post || kind == edge.IfStmt_Else {
+			return Within(later, c.Node())
+		}
 	}
 	return false
 }

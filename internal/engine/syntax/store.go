@@ -13,7 +13,7 @@ import (
 // A Store is a place in the source that may give a variable or a field a value.
 type Store struct {
 	Kind StoreKind
-	Node ast.Node // the store is done at its end
+	Node ast.Node // the statement, the literal or the &x. The store is done at its end
 	// Value is nil if it is not known, as for x++. In a, b := f(), the call is that of a, and b has none.
 	Value ast.Expr
 }
@@ -92,7 +92,7 @@ func (x *Index) storeAt(use Cursor) (Store, bool) {
 		// In a map's literal, a key is an ordinary use.
 		key, isName := use.Node().(*ast.Ident)
 		isField := isName && x.Object(key).(*types.Var).IsField()
-		return Store{Initial, parent.Node(), parent.Node().(*ast.KeyValueExpr).Value}, isField
+		return Store{Initial, parent.Parent().Node(), parent.Node().(*ast.KeyValueExpr).Value}, isField
 	case IsAddressed(use):
 		return Store{Kind: Addressed, Node: parent.Node()}, !x.isPooled(parent)
 	}

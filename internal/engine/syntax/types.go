@@ -1,10 +1,12 @@
 package syntax
 
 import (
+	"go/token"
 	"go/types"
 	"slices"
 
 	"github.com/zcvet/zcvet/internal/engine/shape"
+	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
 // Questions about objects and types.
@@ -102,4 +104,22 @@ func Promotion(t types.Type, name string) (fn *types.Func, fields []*types.Var) 
 		t, fields = field.Type(), append(fields, field)
 	}
 	return fn.Origin(), fields
+}
+
+// ErrorType is the predeclared type error.
+var ErrorType = types.Universe.Lookup("error").Type()
+
+// IsStreamOn reports whether t is an io.Reader as a source, or an io.Writer as a destination.
+func IsStreamOn(side stream.Side, t types.Type) bool {
+	// The code in sight need not import package io, so the interface is made anew.
+	tuple := func(all ...types.Type) *types.Tuple {
+		var vars []*types.Var
+		for _, t := range all {
+			vars = append(vars, types.NewParam(token.NoPos, nil, "", t))
+		}
+		return types.NewTuple(vars...)
+	}
+	params, results := tuple(types.NewSlice(types.Typ[types.Byte])), tuple(types.Typ[types.Int], ErrorType)
+	method := types.NewFunc(token.NoPos, nil, side.Basic(), types.NewSignatureType(nil, nil, nil, params, results, false))
+	return types.Implements(t, types.NewInterfaceType([]*types.Func{method}, nil).Complete())
 }

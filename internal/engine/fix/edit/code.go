@@ -5,16 +5,12 @@ import (
 	"go/token"
 	"regexp"
 	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/syntax"
 )
 
-// A Span is a range of source. The zero Span is nowhere, or out of sight.
-type Span struct{ Pos, End token.Pos }
-
-// Of returns the span of a node.
-func Of(n ast.Node) Span { return Span{n.Pos(), n.End()} }
-
-// Holds reports whether pos lies in s.
-func (s Span) Holds(pos token.Pos) bool { return s.Pos <= pos && pos < s.End }
+// A Span is a range of source.
+type Span = syntax.Span
 
 // An Edit replaces a range of a file.
 type Edit struct {
@@ -23,10 +19,13 @@ type Edit struct {
 }
 
 // Replace returns the edit that puts c in the place of n.
-func Replace(n ast.Node, c Code) Edit { return Edit{Of(n), c} }
+func Replace(n ast.Node, c Code) Edit { return Edit{syntax.SpanOf(n), c} }
 
 // Insert returns the edit that puts c at pos.
-func Insert(pos token.Pos, c Code) Edit { return Edit{Span{pos, pos}, c} }
+func Insert(pos token.Pos, c Code) Edit { return Edit{span(pos, pos), c} }
+
+// Delete returns the edit that takes out the text from pos to end.
+func Delete(pos, end token.Pos) Edit { return Edit{Span: span(pos, end)} }
 
 // Code is Go source that is not yet tied to a file. It names other packages by
 // [Qualifier] and its own variables by [Local], so that no name is captured.
@@ -68,6 +67,7 @@ func Join(parts []Code, sep Code) (all Code) {
 // Lines joins statements.
 func Lines(lines ...Code) Code { return Join(lines, "\n") }
 
+// In code, a qualifier stands between two bytes 0, and a variable between two bytes 1. Go source has neither.
 var placeholder = regexp.MustCompile("\x00[^\x00]*\x00|\x01[^\x01]*\x01")
 
 // resolve returns c with its qualifiers and variables spelt out.
@@ -84,6 +84,9 @@ func (c Code) resolve(qualifier func(path string) string, local func(names []str
 func (c Code) Requalify(old, path string) Code {
 	return Code(strings.ReplaceAll(string(c), string(Qualifier(old)), string(Qualifier(path))))
 }
+
+// Uses reports whether c has a variable that [Local] has made.
+func (c Code) Uses(local Code) bool { return strings.Contains(string(c), string(local)) }
 
 // Names returns the identifiers that c has of its own, and that a variable could hide.
 func (c Code) Names() map[string]bool {

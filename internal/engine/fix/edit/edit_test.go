@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/zcvet/zcvet/internal/engine/syntax"
 )
 
 var (
@@ -24,15 +26,15 @@ func marked(t *testing.T, source string) (*File, Span) {
 	before, rest, _ := strings.Cut(source, "«")
 	inside, after, _ := strings.Cut(rest, "»")
 	text := before + inside + after
-	syntax, err := parser.ParseFile(fset, "p.go", text, parser.ParseComments|parser.SkipObjectResolution)
+	parsed, err := parser.ParseFile(fset, "p.go", text, parser.ParseComments|parser.SkipObjectResolution)
 	require.NoError(t, err)
 	info := &types.Info{
 		Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 		Implicits: map[ast.Node]types.Object{}, Scopes: map[ast.Node]*types.Scope{},
 	}
-	pkg, err := (&types.Config{Importer: imported}).Check("p", fset, []*ast.File{syntax}, info)
+	pkg, err := (&types.Config{Importer: imported}).Check("p", fset, []*ast.File{parsed}, info)
 	require.NoError(t, err)
-	f := &File{File: syntax, Tok: fset.File(syntax.Pos()), Text: []byte(text), Pkg: pkg, Info: info}
+	f := &File{File: parsed, Tok: fset.File(parsed.Pos()), Text: []byte(text), Pkg: pkg, Index: syntax.New(info, []*ast.File{parsed})}
 	f.Declared = func(name string) bool { return name == "math" }
 	return f, span(f.Tok.Pos(len(before)), f.Tok.Pos(len(before)+len(inside)))
 }

@@ -21,15 +21,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/syntax"
 )
 
 // A File is a source file that may be edited.
 type File struct {
 	*ast.File
-	Tok  *token.File
-	Text []byte // nil until it is known to be editable
-	Pkg  *types.Package
-	Info *types.Info
+	Tok   *token.File
+	Text  []byte // nil until it is known to be editable
+	Pkg   *types.Package
+	Index *syntax.Index // of this file, among others
 
 	// Declared reports whether a test or a file of another build declares a name in the package.
 	Declared func(name string) bool
@@ -63,7 +65,9 @@ func (f *File) spell(e Edit) string {
 		return chosen[key]
 	})
 	// Whole statements and declarations get their layout from gofmt.
-	if indent, alone := f.Indent(e.Pos); alone && strings.Contains(text, "\n") || strings.HasPrefix(text, "\n\n") {
+	indent, alone := f.Indent(e.Pos)
+	isStatements, isDeclaration := alone && strings.Contains(text, "\n"), strings.HasPrefix(text, "\n\n")
+	if isStatements || isDeclaration {
 		if !alone {
 			indent = ""
 		}

@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/tools/go/ast/astutil"
 	"golang.org/x/tools/imports"
+
+	"github.com/zcvet/zcvet/internal/engine/syntax"
 )
 
 // An importSpec is an import that a file has, or would get.
@@ -34,7 +36,7 @@ func (s importSpec) isOutsideStd() bool { return strings.Contains(s.path, ".") }
 // importOf returns the import by which the file refers to a package.
 func (f *File) importOf(pkg string) importSpec {
 	for _, spec := range f.Imports {
-		if name := f.Info.PkgNameOf(spec); name != nil && name.Imported().Path() == pkg && name.Name() != "_" {
+		if name := f.Index.Info.PkgNameOf(spec); name != nil && name.Imported().Path() == pkg && name.Name() != "_" {
 			return importSpec{pkg, name.Name(), spec.Name != nil, name}
 		}
 	}
@@ -45,20 +47,14 @@ func (f *File) importOf(pkg string) importSpec {
 		}
 	}
 	name := Fresh(func(name string) bool {
-		return f.Info.Scopes[f.File].Lookup(name) != nil || f.Pkg.Scope().Lookup(name) != nil || f.Declared(name)
+		return f.Index.Info.Scopes[f.File].Lookup(name) != nil || f.Pkg.Scope().Lookup(name) != nil || f.Declared(name)
 	}, base, "std"+base)
 	return importSpec{path: pkg, name: name, renamed: name != path.Base(pkg)}
 }
 
-// Lookup returns what a name means at a position, or nil.
-func (f *File) Lookup(name string, pos token.Pos) types.Object {
-	_, obj := f.Info.Scopes[f.File].Innermost(pos).LookupParent(name, pos)
-	return obj
-}
-
 // IsImported reports whether obj is declared at the top level of another package.
 func (f *File) IsImported(obj types.Object) bool {
-	return obj != nil && obj.Pkg() != nil && obj.Pkg() != f.Pkg && obj.Parent() == obj.Pkg().Scope()
+	return obj != nil && obj.Pkg() != f.Pkg && syntax.IsGlobal(obj)
 }
 
 // CanSay reports whether no local name, of the file at pos or of the code itself, hides a package that the code needs.
@@ -69,11 +65,11 @@ func (f *File) CanSay(c Code, pos token.Pos) bool {
 		if spec.name == "." {
 			for _, rest := range strings.Split(string(c), string(Qualifier(pkg)))[1:] {
 				member := rest[:strings.IndexFunc(rest+" ", func(r rune) bool { return !token.IsIdentifier("x" + string(r)) })]
-				if !f.IsImported(f.Lookup(member, pos)) {
+				if !f.IsImported(f.Index.Lookup(member, pos)) {
 					return false
 				}
 			}
-		} else if obj := f.Lookup(spec.name, pos); obj != nil && obj != spec.have || own[spec.name] {
+		} else if obj := f.Index.Lookup(spec.name, pos); obj != nil && obj != spec.have || own[spec.name] {
 			return false
 		}
 	}
@@ -87,8 +83,8 @@ func (f *File) importUses() map[string][]token.Pos {
 	}
 	f.uses = map[string][]token.Pos{}
 	for n := range ast.Preorder(f.File) {
-		if id, ok := n.(*ast.Ident); ok && f.IsImported(f.Info.Uses[id]) {
-			pkg := f.Info.Uses[id].Pkg().Path()
+		if id, ok := n.(*ast.Ident); ok && f.IsImported(f.Index.Info.Uses[id]) {
+			pkg := f.Index.Info.Uses[id].Pkg().Path()
 			f.uses[pkg] = append(f.uses[pkg], id.Pos())
 		}
 	}
@@ -105,7 +101,7 @@ func (f *File) editImports(add, remove []importSpec) (Edit, bool) {
 	}
 	head := span(f.Package, f.nextLine(last.End()))
 	fset := token.NewFileSet()
-	syntax, err := parser.ParseFile(fset, "", f.Source(head), parser.ParseComments|parser.SkipObjectResolution)
+	parsed, err := parser.ParseFile(fset, "", f.Source(head), parser.ParseComments|parser.SkipObjectResolution)
 	if err != nil || f.After(span(last.Pos(), last.End())) == f.FileEnd {
 		return Edit{}, false
 	}
@@ -116,13 +112,13 @@ func (f *File) editImports(add, remove []importSpec) (Edit, bool) {
 		return ""
 	}
 	for _, s := range add {
-		astutil.AddNamedImport(fset, syntax, name(s), s.path)
+		astutil.AddNamedImport(fset, parsed, name(s), s.path)
 	}
 	for _, s := range remove {
-		astutil.DeleteNamedImport(fset, syntax, name(s), s.path)
+		astutil.DeleteNamedImport(fset, parsed, name(s), s.path)
 	}
 	var out bytes.Buffer
-	if format.Node(&out, fset, syntax) != nil {
+	if format.Node(&out, fset, parsed) != nil {
 		return Edit{}, false
 	}
 	formatted, err := format.Source(out.Bytes())

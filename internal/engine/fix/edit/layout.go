@@ -116,7 +116,8 @@ func (f *File) spellAll(all []placed, together joined, own map[*Change][]analysi
 		return importers
 	}
 	for _, c := range importers {
-		own[c] = append(own[c], analysis.TextEdit{Pos: imports.Pos, End: imports.End, NewText: []byte(f.withLineBreaks(string(imports.Code)))})
+		text := f.withLineBreaks(string(imports.Code))
+		own[c] = append(own[c], analysis.TextEdit{Pos: imports.Pos, End: imports.End, NewText: []byte(text)})
 	}
 	return nil
 }

@@ -30,12 +30,15 @@ var (
 	imported = importer.ForCompiler(fset, "gc", nil)
 )
 
+// Source returns the text of the file that Check makes.
+func Source(decls string) []byte { return []byte(head + decls) }
+
 // Check type-checks a package p with some declarations, which may use the packages that head imports.
 func Check(t *testing.T, decls string) *load.Package {
 	t.Helper()
 	mu.Lock()
 	defer mu.Unlock()
-	file, err := parser.ParseFile(fset, "p.go", head+decls, parser.SkipObjectResolution)
+	file, err := parser.ParseFile(fset, "p.go", Source(decls), parser.SkipObjectResolution)
 	require.NoError(t, err)
 	info := &types.Info{
 		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
