@@ -52,6 +52,7 @@ const (
 	StepsPerInstr   = 12     // what each instruction of a function adds to both
 	ConstructorSize = 64     // instructions of a function that is run for its result even past them
 
+	AsideDiscount  = 4      // describing an end has its own bound, and takes only this part of its steps from the run
 	HelperSteps    = 400    // for one call outside the slice, with its callees
 	AllHelperSteps = 25_000 // for all of them
 	StrictFactor   = 8      // times as many for both in a strict run, where a call that is not run may cost the verdict

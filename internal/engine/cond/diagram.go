@@ -43,8 +43,11 @@ func (d *diagram) choose(a, b, c ref) ref {
 }
 
 func (d *diagram) meet(a, b ref) bool {
-	if a == never || b == never || a == always || b == always || a == b {
-		return a != never && b != never
+	if a == never || b == never {
+		return false
+	}
+	if a == always || b == always || a == b {
+		return true
 	}
 	a, b = max(a, b), min(a, b)
 	if m := *d.memo(a, b, never); m.a == a && m.b == b && m.c == never {

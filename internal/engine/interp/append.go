@@ -48,20 +48,22 @@ func (h *Heap) share(of *Atom, result Value) {
 		head.family = &[]*Cell{head}
 	}
 	if head.extended {
-		h.changeFamily(head, func(other *Cell) bool { return head.length < 0 || other.length < 0 || other.length > head.length })
+		// This append overwrites what an earlier one has put after head, which only the longer slices show.
+		mayBeLonger := func(other *Cell) bool { return head.length < 0 || other.length < 0 || other.length > head.length }
+		h.changeFamily(head, mayBeLonger)
 	}
 	head.extended, longer.family = true, head.family
 	*head.family = append(*head.family, longer)
 }
 
-// changeFamily notes a store through the slice c, which those others may show that reach accepts.
-func (h *Heap) changeFamily(c *Cell, reach func(*Cell) bool) {
+// changeFamily notes a store through the slice c. It makes the elements of each other slice of its family uncertain, if that mayShow it.
+func (h *Heap) changeFamily(c *Cell, mayShow func(*Cell) bool) {
 	if c.family == nil {
 		return
 	}
 	for _, other := range *c.family {
 		h.Spend()
-		if other != c && reach(other) {
+		if other != c && mayShow(other) {
 			h.mayStore(other.parts, NewUnknown("it may be replaced through another slice of the same array"))
 		}
 	}

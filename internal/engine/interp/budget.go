@@ -23,13 +23,16 @@ type Helpers struct {
 	heavy map[*ir.Func]bool // it has used all its steps
 }
 
+// charge takes the steps of one call of fn. A function that has used all it was allowed is not run again, unless it handles streams.
 func (h *Helpers) charge(fn *ir.Func, steps, allowed int) {
-	if h.steps += steps; steps >= allowed && !fn.Streams {
-		if h.heavy == nil {
-			h.heavy = map[*ir.Func]bool{}
-		}
-		h.heavy[fn] = true
+	h.steps += steps
+	if steps < allowed || fn.Streams {
+		return
 	}
+	if h.heavy == nil {
+		h.heavy = map[*ir.Func]bool{}
+	}
+	h.heavy[fn] = true
 }
 
 // overrun is the panic that ends a frame which has used its steps.
@@ -37,7 +40,8 @@ type overrun struct{}
 
 // Spend counts one step.
 func (b *Budget) Spend() {
-	if b.left--; b.limited && b.left < 0 {
+	b.left--
+	if b.limited && b.left < 0 {
 		panic(exhausted{})
 	}
 	if b.helping != nil {
@@ -59,10 +63,12 @@ func (b *Budget) SpendMany(n int) {
 }
 
 func (f *frame) spend() {
-	if f != nil {
-		if f.steps--; f.steps < 0 {
-			panic(overrun{})
-		}
+	if f == nil {
+		return
+	}
+	f.steps--
+	if f.steps < 0 {
+		panic(overrun{})
 	}
 }
 
@@ -75,9 +81,10 @@ func (b *Budget) GiveUp() {
 // Watched returns the steps that the present Watch has taken.
 func (b *Budget) Watched() int { return bound.ProbeSteps - *b.helping }
 
-func (b *Budget) helperSteps() int {
+// forHelpers returns a bound on the steps of helpers, as it holds for this run.
+func (b *Budget) forHelpers(steps int) int {
 	if b.Strict {
-		return bound.StrictFactor * bound.HelperSteps
+		return bound.StrictFactor * steps
 	}
-	return bound.HelperSteps
+	return steps
 }

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/graph"
@@ -13,6 +14,7 @@ import (
 
 const anyKey = "?"
 
+// keyName returns the name of the part that a key selects.
 func keyName(key *Atom) string {
 	switch {
 	case !key.IsConstant():
@@ -22,6 +24,12 @@ func keyName(key *Atom) string {
 	}
 	return strconv.FormatInt(key.N, 10)
 }
+
+// hasAnyKey reports whether c is an element whose key is not known.
+func (c *Cell) hasAnyKey() bool { return strings.HasPrefix(c.name, anyKey) }
+
+// nextAnyKey returns the name for a new element of c whose key is not known.
+func (c *Cell) nextAnyKey() string { return anyKey + strconv.Itoa(len(c.parts)) }
 
 // candidates returns the elements of c that the key name may select.
 func (h *Heap) candidates(c *Cell, name string) []*Cell {
@@ -34,7 +42,7 @@ func (h *Heap) candidates(c *Cell, name string) []*Cell {
 	}
 	var found []*Cell
 	for _, p := range c.parts {
-		if name == anyKey || p.name == name || p.name[:1] == anyKey {
+		if name == anyKey || p.name == name || p.hasAnyKey() {
 			found = append(found, p)
 		}
 	}
@@ -62,16 +70,14 @@ func (h *Heap) Elements(a *Atom) (all []Value, exact bool) {
 			nodes = append(nodes, l.Inside())
 		}
 		return []Value{NewLazy(nodes...).Value()}, false
-	case a.Kind != Pointer || a.Cell.content.Any(func(a *Atom) bool { return a.IsUnknown() }):
+	case a.Kind != Pointer || a.Cell.content.Any((*Atom).IsUnknown):
 		return []Value{nil}, false
-	case a.Cell.escape != ir.Private:
+	case a.Cell.escape != ir.Private || a.Cell.length < 0:
 		for _, p := range h.candidates(a.Cell, anyKey) {
 			all = append(all, h.load(p))
 		}
-		return append(all, nil), false
-	case a.Cell.length < 0:
-		for _, p := range h.candidates(a.Cell, anyKey) {
-			all = append(all, h.load(p))
+		if a.Cell.escape != ir.Private {
+			all = append(all, nil) // for those that other code adds
 		}
 		return all, false
 	}
@@ -81,7 +87,7 @@ func (h *Heap) Elements(a *Atom) (all []Value, exact bool) {
 	return all, true
 }
 
-// newSlice is the reverse of elements.
+// newSlice is the reverse of [Heap.Elements].
 func (h *Heap) newSlice(all []Value, exact bool) Value {
 	if len(all) > bound.Elements {
 		h.escapeAll(all, ir.Shared)
@@ -97,6 +103,7 @@ func (h *Heap) newSlice(all []Value, exact bool) Value {
 	return c.Address.Value()
 }
 
+// makeContainer returns an empty map or channel, or a slice of some length.
 func (h *Heap) makeContainer(length Value) Value {
 	c := h.newCell(h.Zero.Value(), Origin{})
 	if n, ok := length.number(); ok && n >= 0 && n <= bound.Elements {
@@ -105,6 +112,7 @@ func (h *Heap) makeContainer(length Value) Value {
 	return c.Address.Value()
 }
 
+// slice returns of[low:high]. In an ordinary run a part of a slice has elements of its own.
 func (h *Heap) slice(in *ir.Instr, of, low, high Value) Value {
 	return h.Map(of, func(a *Atom) Value {
 		if a.Kind == Bytes {
@@ -129,7 +137,8 @@ func (h *Heap) slice(in *ir.Instr, of, low, high Value) Value {
 		if in.Flags&ir.Trims == 0 {
 			to, hasTo = int64(len(all)), true
 		}
-		isKnown, isInRange := exact && hasFrom && hasTo, 0 <= from && from <= to && to <= int64(len(all))
+		isKnown := exact && hasFrom && hasTo
+		isInRange := 0 <= from && from <= to && to <= int64(len(all))
 		if isKnown && isInRange {
 			return h.newSlice(all[from:to], true)
 		}
@@ -137,6 +146,7 @@ func (h *Heap) slice(in *ir.Instr, of, low, high Value) Value {
 	})
 }
 
+// copyElements is the built-in function copy.
 func (h *Heap) copyElements(dst, src Value) {
 	h.escapeAll([]Value{dst, src}, ir.Shared)
 	h.Each(dst, func(to *Atom) {
@@ -148,7 +158,7 @@ func (h *Heap) copyElements(dst, src Value) {
 			for i, v := range all {
 				name := strconv.Itoa(i)
 				if !exact || to.Cell.length < 0 {
-					name = anyKey + strconv.Itoa(len(to.Cell.parts))
+					name = to.Cell.nextAnyKey()
 				}
 				h.store(h.part(to.Cell, name, nil), v)
 			}
@@ -159,7 +169,8 @@ func (h *Heap) copyElements(dst, src Value) {
 
 func (h *Heap) length(of Value) Value {
 	return h.derived(of, func(a *Atom) Value {
-		switch a = a.Payload(); {
+		a = a.Payload()
+		switch {
 		case a.Kind == Zero:
 			return a.Value()
 		case a.Kind == Pointer && a.Cell.length >= 0:

@@ -14,13 +14,8 @@ import (
 // callLazy calls a value that the graph supplies, or its method. It follows the few callees
 // that lead to a copy, or that a Watcher must see. The graph answers for the results.
 func (m *Machine) callLazy(site *Site, a *Atom, method string, args []Value) []Value {
-	// Wrappers that the graph supplies may embed each other in any order, which one call of each stands for.
-	if m.promotions == 0 {
-		clear(m.promoted)
-	} else if key := (promotion{a.Nodes[0], method, m.top}); m.promoted[key] {
+	if m.isRepeatedPromotion(a, method) {
 		return nil
-	} else {
-		m.promoted[key] = true
 	}
 	call := func(a *Atom) []Value {
 		if method == "" || a.Kind == Function {
@@ -28,17 +23,19 @@ func (m *Machine) callLazy(site *Site, a *Atom, method string, args []Value) []V
 		}
 		return m.Method(site, a, method, args)
 	}
-	if m.Watcher != nil && site.Flags&ir.Opens != 0 { // as when a file is opened on first use
-		m.Watcher.Unresolved(site, "", args)
-		return nil
-	}
+	returnsStream := site.Flags&ir.Opens != 0
 	if m.Watcher != nil {
-		if callees := m.expand(a, func(*graph.Label) bool { return true }); callees != nil && m.top != nil && m.top.depth < bound.CallDepth {
-			return m.Branch(callees, call)
+		if returnsStream { // as when a file is opened on first use
+			m.Watcher.Unresolved(site, "", args)
+			return nil
 		}
-		return m.unresolved(site, a, method, args)
+		callees := m.expand(a, func(*graph.Label) bool { return true })
+		if callees == nil || m.top == nil || m.top.depth >= bound.CallDepth {
+			return m.unresolved(site, a, method, args)
+		}
+		return m.Branch(callees, call)
 	}
-	if method == "" && site.Flags&ir.Opens != 0 && !m.Strict {
+	if method == "" && returnsStream && !m.Strict {
 		if variant := m.fullestVariant(a); variant != nil {
 			return m.Call(site, variant, args)
 		}
@@ -53,27 +50,48 @@ func (m *Machine) callLazy(site *Site, a *Atom, method string, args []Value) []V
 			return results
 		})
 	}
-	// A literal is left to its maker, who knows what it has captured.
-	whole := true
-	callees := m.expand(a, func(l *graph.Label) bool {
+
+	callees, complete := m.leadingCallees(a, method)
+	if !complete {
+		m.Host.Skipped(site, nil)
+	}
+	if len(callees) > 0 {
+		m.Yield() // likewise
+		m.Isolated(func() { m.Branch(callees, call) })
+	}
+	m.passOver(site, args) // for the callees that were not run, and the stores that were undone
+	return nil
+}
+
+// isRepeatedPromotion reports whether the running frame has made this call on an embedded field already.
+// Wrappers that the graph supplies may embed each other in any order, which one call of each stands for.
+func (m *Machine) isRepeatedPromotion(a *Atom, method string) bool {
+	if m.promotions == 0 {
+		clear(m.promoted)
+		return false
+	}
+	key := promotion{a.Nodes[0], method, m.top}
+	isRepeated := m.promoted[key]
+	m.promoted[key] = true
+	return isRepeated
+}
+
+// leadingCallees returns the callees of a call on a lazy value that lead to a copy, and whether that is all of them.
+// A literal is left to its maker, who knows what it has captured.
+func (m *Machine) leadingCallees(a *Atom, method string) (callees Value, complete bool) {
+	complete = true
+	callees = m.expand(a, func(l *graph.Label) bool {
 		if f, _ := known.Lookup(l.Ref.Pkg, l.Ref.Name); f.Model.IsCopy() {
 			return true // io.Copy in a variable, or a file server
 		}
 		fn, direct := m.calleeOf(l, method)
-		isLeft := fn != nil && fn.Literal && m.Host.Leads(fn)
-		whole = whole && direct && !isLeft
-		return fn != nil && !fn.Literal && m.Host.Leads(fn)
+		leads := fn != nil && m.Host.Leads(fn)
+		if !direct || leads && fn.Literal {
+			complete = false
+		}
+		return leads && !fn.Literal
 	})
-	if callees == nil || !whole {
-		m.Host.Skipped(site, nil)
-	}
-	if path := m.Path; len(callees) > 0 {
-		m.Yield() // an earlier call here may have gone to one of the others
-		m.Isolated(func() { m.Branch(callees, call) })
-		m.Path = path
-	}
-	m.passOver(site, args)
-	return nil
+	return callees, complete && callees != nil
 }
 
 // suppliers returns the callees of a call on a lazy value, if they are few and all return a stream, or something
@@ -90,7 +108,8 @@ func (m *Machine) suppliers(site *Site, a *Atom, method string) Value {
 	all := true
 	callees := m.expand(a, func(l *graph.Label) bool {
 		fn, _ := m.calleeOf(l, method)
-		supplies := fn != nil && fn.Streams && !fn.Literal && !m.Host.Leads(fn)
+		isDeclared := fn != nil && !fn.Literal
+		supplies := isDeclared && fn.Streams && !m.Host.Leads(fn)
 		all = all && (supplies || l.Kind == graph.Top)
 		return all
 	})

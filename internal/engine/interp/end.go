@@ -3,7 +3,6 @@ package interp
 import (
 	"slices"
 
-	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/stream"
@@ -99,7 +98,7 @@ func (lib *Library) OpenValue(t *ir.Type, at Origin) Value {
 // KindsHere returns what an open end can still be on the present paths.
 func (lib *Library) KindsHere(a *Atom) []stream.Kind {
 	return slices.DeleteFunc(slices.Clone(a.End.Kinds), func(kind stream.Kind) bool {
-		return a.facts != nil && !lib.Conds.Meet(lib.Path, lib.pick(a, kind))
+		return a.cases != nil && !lib.Conds.Meet(lib.Path, lib.pick(a, kind))
 	})
 }
 
@@ -113,162 +112,4 @@ func newUnknownEnd(like stream.Kind, why string, at Origin) Value {
 // eitherEnd returns an end that the program makes, of a kind that it picks in a way that the run cannot tell.
 func (lib *Library) eitherEnd(one, other stream.Kind, at Origin) Value {
 	return lib.Choose(lib.Conds.Fresh(), NewEnd(one, at).Value(), NewEnd(other, at).Value())
-}
-
-func (lib *Library) openFile(at Origin, path, appends Value, hasFlags bool) Value {
-	if path.Any(func(a *Atom) bool { return a.Kind == Text && known.IsDevice(a.Text) }) {
-		return newUnknownEnd(stream.File, "it is a device or a kernel file, whose driver decides", at)
-	}
-	if !hasFlags {
-		return NewEnd(stream.File, at).Value()
-	}
-	return lib.Map(appends, func(bit *Atom) Value {
-		switch bit.Kind {
-		case Zero:
-			return NewEnd(stream.File, at).Value()
-		case Integer:
-			return NewEnd(stream.AppendFile, at).Value()
-		}
-		if lib.Strict {
-			return lib.eitherEnd(stream.File, stream.AppendFile, at)
-		}
-		a := newOpenEnd("a file with unknown flags", at, stream.File, stream.AppendFile)
-		a.End.Regular = true
-		return a.Value()
-	})
-}
-
-// masked returns some of the bits of a file's flags.
-func (lib *Library) masked(flags Value, mask int64) Value {
-	return lib.Map(flags, func(a *Atom) Value {
-		if a.Kind != Integer || a.Inexact {
-			return a.Value()
-		}
-		return lib.Integer(a.N & mask).Value()
-	})
-}
-
-// accessOf returns how a function opens a file. mode is the access mode, if it takes flags.
-func accessOf(opener ir.Ref, model known.Model, mode Value) stream.Access {
-	isAlways := func(kind Kind) bool {
-		return len(mode) > 0 && !mode.Any(func(a *Atom) bool { return a.Kind != kind })
-	}
-	switch {
-	case known.CreatesFile(opener), model == known.OpenFlags && isAlways(Integer):
-		return stream.Writable
-	case model == known.OpenFile, isAlways(Zero):
-		return stream.ReadOnly
-	}
-	return stream.MaybeWritable
-}
-
-// networkOf returns the kind of connection that a function of package net makes for a network: Memory for datagrams, Open for
-// the likeliest if the network is not known, and Unknown if a strict run cannot rule out datagrams.
-func (lib *Library) networkOf(fn ir.Ref, network *Atom) stream.Kind {
-	switch {
-	case network.Kind == Text && !network.Inexact:
-		return known.Network(network.Text)
-	case known.ForTCP(fn):
-		return stream.TCP
-	case lib.Strict && !network.Given:
-		return stream.Unknown
-	}
-	return stream.Open
-}
-
-const networkWhy = "its network is not a constant, and may be one of datagrams"
-
-func (lib *Library) dial(at Origin, fn ir.Ref, network *Atom) Value {
-	switch kind := lib.networkOf(fn, network); {
-	case kind == stream.Memory:
-		return lib.NewStd(known.PacketSocket, at, nil)
-	case kind == stream.Unknown:
-		return newUnknownEnd(stream.TCP, networkWhy, at)
-	case kind != stream.Open:
-		return NewEnd(kind, at).Value()
-	case lib.Strict && !known.ForUnix(fn):
-		return lib.eitherEnd(stream.TCP, stream.Unix, at)
-	}
-	return NewOpenConn(at).Value()
-}
-
-func (lib *Library) listen(at Origin, fn ir.Ref, network *Atom) Value {
-	switch lib.networkOf(fn, network) {
-	case stream.Memory:
-		return lib.NewStd(known.PacketListener, at, nil)
-	case stream.Unknown:
-		return lib.BoxAtom(lib.unknownNetwork, known.TypeByID(known.TCPListener), at).Value()
-	case stream.Open:
-		return lib.BoxAtom(lib.callersNetwork, known.TypeByID(known.TCPListener), at).Value()
-	case stream.Unix:
-		return lib.NewStd(known.UnixListener, at, nil)
-	}
-	return lib.NewStd(known.TCPListener, at, nil)
-}
-
-func (lib *Library) accept(at Origin, ref ir.Ref, listener *Atom) Value {
-	// An interface's Accept comes here without the box, and AcceptUnix with it.
-	packets := known.TypeByID(known.PacketListener)
-	switch {
-	case known.Receiver(ref) == packets.Decl.Name, listener.Kind == Box && listener.Type.ID == packets.ID:
-		return lib.NewStd(known.PacketSocket, at, nil)
-	case listener.Payload() == lib.unknownNetwork && !known.ForTCP(ref):
-		return newUnknownEnd(stream.TCP, networkWhy, at)
-	case known.ForUnix(ref):
-		return NewEnd(stream.Unix, at).Value()
-	case listener.Payload() == lib.callersNetwork && !known.ForTCP(ref):
-		return NewOpenConn(at).Value()
-	}
-	return NewEnd(stream.TCP, at).Value()
-}
-
-// stat returns the FileInfo of a file, or of a path.
-func stat(file *Atom) Value {
-	if file.shared || file.Kind == Box || file.Kind == Zero {
-		return nil
-	}
-	return (&Atom{Kind: Info, Inner: file}).Value()
-}
-
-// stdMethod does what a method of a file, or of its FileInfo, does. It reports whether name is one.
-func (lib *Library) stdMethod(site *Site, a *Atom, name string) ([]Value, bool) {
-	var result Value
-	isCallers := a.Kind == Unknown && a.Given
-	isCallersFileSystem := isCallers && a.Type != nil && a.Type.Std
-	switch {
-	case name == "Stat" && (a.Kind == Endpoint || a.Kind == Lazy):
-		result = stat(a)
-	case name == "Size" && (a.Kind == Info || a.IsUnknown()):
-		result = (&Atom{Provenance: Provenance{role: fileSize}}).Value()
-	case name == "Mode" && a.Kind == Info:
-		result = a.Value()
-	case name == "IsDir" && (a.Kind == Info || a.IsUnknown()):
-		result = lib.Boolean(lib.isIrregular(a))
-	case name == "Open" && isCallersFileSystem:
-		result = lib.OpenValue(known.FSFile, site.Origin)
-	case a.Kind == Endpoint, a.Kind == Info, name == known.ContextValueMethod && a.IsUnknown():
-	default:
-		return nil, false
-	}
-	return []Value{result}, true
-}
-
-// isIrregular returns the condition under which the file that a describes is a folder or a device.
-func (lib *Library) isIrregular(a *Atom) cond.Cond {
-	if a.Kind != Info {
-		return lib.Conds.Fresh()
-	}
-	return lib.answer(a.Inner, comparison{irregular, lib.Zero})
-}
-
-const irregular = "is no regular file"
-
-// IsFolder reports whether the program has found that file is no regular one, on all the present paths.
-func (lib *Library) IsFolder(file *Atom) bool {
-	c, tested := lib.answers[asked{file, comparison{irregular, lib.Zero}}]
-	if tested && lib.Conds.Implies(lib.Path, c) {
-		return true
-	}
-	// A path may name something else by the time it is opened.
-	return !lib.Strict && file.Kind == Endpoint && file.End.path != nil && lib.IsFolder(file.End.path)
 }

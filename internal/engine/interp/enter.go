@@ -26,7 +26,7 @@ func (m *Machine) newFrame(site *Site, fn *ir.Func) *frame {
 	return f
 }
 
-// enter runs a function's summary.
+// enter runs a function's summary, unless that would be recursion or there are no steps for it.
 func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []Value {
 	if m.Watcher != nil {
 		m.Watcher.Enter(fn)
@@ -39,13 +39,7 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 	if a := Nth(args, 0).Only(); a != nil && a.Payload().Kind == Pointer && fn.IsMethod() {
 		identity = a.Payload()
 	}
-	helping := m.helping
-	defer func() {
-		if helping == nil && m.helping != nil {
-			m.Helpers.charge(fn, m.helperSteps()-*m.helping, m.helperSteps())
-		}
-		m.helping = helping
-	}()
+	defer m.settleAccount(fn, m.helping)
 	if !m.admit(fn, identity, args) {
 		return m.skip(site, fn, closure, args)
 	}
@@ -57,38 +51,20 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 	}
 
 	f := m.newFrame(site, fn)
-	if f.identity = identity; m.helping != nil && m.Watcher == nil {
-		f.steps = m.helperSteps() + 2*fn.Size()
+	f.identity = identity
+	if m.helping != nil && m.Watcher == nil { // a helper, which may at least get through its code twice
+		f.steps = m.forHelpers(bound.HelperSteps) + 2*fn.Size()
 	}
 	m.bind(f, closure, args)
 	f.arrivals = m.spareArrivals.take(len(fn.Blocks))
 	defer m.release(f)
-	f.arrivals[0].path = m.Path
 
-	start, path, weakenings := m.clock, m.Path, m.weakenings
-	finished := m.guarded(f, func() {
-		if fn.Recovers && m.followsFailures() {
-			m.runRecovering(f)
-		} else {
-			m.blocks(f, 0, int32(len(fn.Blocks)))
-		}
-	})
-	if m.top, m.Path = f.caller, f.returns; !finished {
-		m.Path = cond.Never
-		if m.weaken(path); m.Watcher == nil {
+	start := m.clock
+	if !m.runBody(site, f) {
+		if m.Watcher == nil {
 			m.Host.Abandoned(site, fn)
 		}
 		return m.skip(site, fn, closure, args)
-	}
-	m.noteFailure(site, f.failed)
-	if f.returns == cond.Never && f.mayFail {
-		m.Path = path // it ends only by failing, as a server's loop does
-	}
-	if m.weakenings > weakenings {
-		m.Path = m.Conds.And(m.Path, m.Conds.Project(path, m.typeTests())) // the callee could not see these
-	}
-	if m.Conds.IsTangled(m.Path) {
-		m.weaken(path)
 	}
 	results := make([]Value, len(f.results))
 	for i, sum := range f.results {
@@ -100,21 +76,64 @@ func (m *Machine) enter(site *Site, fn *ir.Func, closure *Atom, args []Value) []
 	return results
 }
 
+// settleAccount charges a call of fn that was the outermost helper, and goes back to the steps of its caller.
+func (m *Machine) settleAccount(fn *ir.Func, callers *int) {
+	if callers == nil && m.helping != nil {
+		allowed := m.forHelpers(bound.HelperSteps)
+		m.Helpers.charge(fn, allowed-*m.helping, allowed)
+	}
+	m.helping = callers
+}
+
+// runBody runs the blocks of a new frame, and reports whether it got to the end. The present paths are then those that return.
+func (m *Machine) runBody(site *Site, f *frame) (finished bool) {
+	path, weakenings := m.Path, m.weakenings
+	f.arrivals[0].path = path
+	finished = m.guarded(f, func() {
+		if f.fn.Recovers && m.followsFailures() {
+			m.runRecovering(f)
+		} else {
+			m.blocks(f, 0, int32(len(f.fn.Blocks)))
+		}
+	})
+	m.top = f.caller
+	if !finished { // no path is known to return, so any may
+		m.Path = cond.Never
+		m.weaken(path)
+		return false
+	}
+	m.Path = f.returns
+	m.noteFailure(site, f.failed)
+	if f.returns == cond.Never && f.mayFail {
+		m.Path = path // it ends only by failing, as a server's loop does
+	}
+	if m.weakenings > weakenings { // the callee has kept only its own type assertions, so bring back the caller's
+		m.Path = m.Conds.And(m.Path, m.Conds.Project(path, m.typeTests()))
+	}
+	if m.Conds.IsTangled(m.Path) {
+		m.weaken(path)
+	}
+	return true
+}
+
 // bind sets the registers of the parameters and of the captured variables.
 func (m *Machine) bind(f *frame, closure *Atom, args []Value) {
-	fn := f.fn
-	for i := range len(fn.Params) + int(fn.Free) {
-		v := Nth(args, i)
-		if free := i - len(fn.Params); free >= 0 {
-			if v = nil; closure != nil {
-				v = Nth(closure.Closure.captured, free)
-			}
-		}
+	set := func(reg ir.Reg, v Value) {
 		if len(v) == 0 {
 			v = new(Atom).Value() // it needs an identity of its own
 		}
-		f.regs[1+i] = m.widen(v, fn, ir.Reg(1+i))
-		m.Escape(v, fn.EscapeOf(ir.Reg(1+i)))
+		m.assign(f, reg, v, false)
+	}
+	params := len(f.fn.Params)
+	for i := range params {
+		set(ir.Reg(1+i), Nth(args, i))
+	}
+	var captured []Value
+	if closure != nil {
+		captured = closure.Closure.captured
+	}
+	for i := range int(f.fn.Free) {
+		set(ir.Reg(1+params+i), Nth(captured, i))
 	}
 }
 
@@ -131,30 +150,41 @@ func showAt(result Value, call *Site, start int) {
 
 // admit decides whether to run a call of fn, and whose steps it takes.
 func (m *Machine) admit(fn *ir.Func, identity *Atom, args []Value) bool {
-	active := 0
-	for caller := m.top; caller != nil; caller = caller.caller {
-		// In a chain of like wrappers or handlers, each has a receiver of its own that was there before.
-		isYounger := identity != nil && identity.Cell != nil && identity.Cell.born > caller.born
-		if caller.fn == fn && (identity == caller.identity || isYounger) {
-			active++
-		}
-	}
+	isTooDeep := m.top != nil && m.top.depth >= bound.CallDepth
 	switch {
-	case active >= bound.Recursion || m.top != nil && m.top.depth >= bound.CallDepth:
+	case isTooDeep || m.recursion(fn, identity) >= bound.Recursion:
 		return false
-	case m.Watcher != nil:
-		return *m.helping > 0
+	case m.Watcher != nil: // it has steps of its own
 	case m.Host.Follows(fn):
 		m.helping = nil
 		return m.Host.Admits(fn)
 	case m.Helpers.heavy[fn] || !m.mayHelp(fn, args):
 		return false
-	case m.helping == nil && m.Helpers.steps >= bound.AllHelperSteps*m.helperSteps()/bound.HelperSteps && !fn.Streams:
+	case m.helping != nil: // it shares the steps of the helper that calls it
+	case m.Helpers.steps >= m.forHelpers(bound.AllHelperSteps) && !fn.Streams:
 		return false
-	case m.helping == nil:
-		m.helping = new(m.helperSteps())
+	default:
+		m.helping = new(m.forHelpers(bound.HelperSteps))
 	}
 	return *m.helping > 0
+}
+
+// recursion counts the running calls of fn that a new one, on the closure or receiver identity, would repeat. In
+//
+//	logged(logged(logged(logged(h)))).ServeHTTP(w, r)
+//
+// there are none: each call has a closure or a receiver of its own, which was there before the others began.
+func (m *Machine) recursion(fn *ir.Func, identity *Atom) (calls int) {
+	for caller := m.top; caller != nil; caller = caller.caller {
+		if caller.fn != fn {
+			continue
+		}
+		isYounger := identity != nil && identity.Cell != nil && identity.Cell.born > caller.born
+		if identity == caller.identity || isYounger {
+			calls++
+		}
+	}
+	return calls
 }
 
 // mayHelp reports whether a function outside the slice may tell the run something:

@@ -39,6 +39,7 @@ func (h *Heap) escapeAll(values []Value, degree ir.Escape) {
 	}
 }
 
+// escapeAtom lets all that a leads to escape.
 func (h *Heap) escapeAtom(a *Atom, degree ir.Escape) {
 	switch {
 	case a.Kind == Token:
@@ -107,7 +108,8 @@ const changedWhy = "code that zcvet does not follow may replace it"
 
 // readPart is the load of a model, which has no register that the graph could answer for.
 func (h *Heap) readPart(c *Cell) Value {
-	if c.escape >= ir.Reflected || c.escape == ir.Shared && h.blindStores[c.name] {
+	mayHaveOtherName := c.escape == ir.Shared && h.foreignStores[c.name]
+	if c.escape >= ir.Reflected || mayHaveOtherName {
 		return h.orChanged(c)
 	}
 	return h.load(c)
@@ -154,10 +156,8 @@ func (h *Heap) Reaches(v Value, match func(*Atom, *ir.Field) bool) bool {
 // noteStore does for a strict run what any store of v to c calls for, be it an instruction's or a model's.
 func (h *Heap) noteStore(c *Cell, v Value) {
 	h.Escape(v, c.escape)
-	c.merged = c.merged && len(v) > 1
-	if isSame := v.Only() != nil && v.Only() == c.content.Only(); c.born <= h.since && !isSame {
-		h.writes = append(h.writes, write{c, c.content, v})
-	}
+	c.merged = c.merged && len(v) > 1 // a single value has replaced what was merged
+	h.record(c, v)
 }
 
 // escapeUnused lets those arguments of a function with no instructions escape that its summary marks.

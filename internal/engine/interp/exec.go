@@ -20,28 +20,31 @@ func (m *Machine) blocks(f *frame, from, to int32) {
 	}
 }
 
+// block runs one block, on the paths that the edges taken so far have brought to it, and takes its own edges.
 func (m *Machine) block(f *frame, index int32) {
 	arrived := f.arrivals[index]
 	if arrived.path == cond.Never {
 		f.skipped++
 		return
 	}
-	if f.arrivals[index], m.Path = (arrival{}), arrived.path; m.Conds.IsTangled(m.Path) {
+	f.arrivals[index], m.Path = arrival{}, arrived.path
+	if m.Conds.IsTangled(m.Path) {
 		if weak := m.weakened(m.Path); weak != m.Path {
-			m.weaken(m.Conds.And(weak, m.Conds.Fresh()))
+			m.weaken(m.Conds.And(weak, m.Conds.Fresh())) // the new variable keeps its stores from seeming certain
 		}
 	}
 	for i, move := range arrived.moves {
 		m.assign(f, move.Dst, m.settle(arrived.phis[i]), true)
 	}
 	b, mark := &f.fn.Blocks[index], m.Conds.Mark()
-	f.callFailed, f.unusual = cond.Never, b.Unusual
-	if f.guard = b.Guard; slices.Contains(f.on, b.Guard) {
+	f.callFailed, f.unusual, f.guard = cond.Never, b.Unusual, b.Guard
+	if slices.Contains(f.passedGuards, b.Guard) {
 		f.guard = ""
 	}
 	for i := range b.Instrs {
 		m.Spend()
-		if m.instr(f, &b.Instrs[i]); m.Path == cond.Never {
+		m.instr(f, &b.Instrs[i])
+		if m.Path == cond.Never { // a call that never returns
 			return
 		}
 	}
@@ -60,52 +63,53 @@ func (m *Machine) block(f *frame, index int32) {
 	}
 }
 
-// weaken replaces the present path by a plainer condition that stands for it.
-func (m *Machine) weaken(path cond.Cond) {
-	if m.OnWeaken != nil && m.Watcher == nil {
-		m.OnWeaken(m.Path, path)
-	}
-	m.Path = path
-	m.weakenings++
-}
-
 // passGuard notes that every path takes an edge from b, which may be the way past a guard.
 func (f *frame) passGuard(b *ir.Block, edge ir.Edge) {
 	if guard := f.fn.Blocks[edge.To].Guard; guard != "" && guard != b.Guard {
-		f.on = append(f.on, guard)
+		f.passedGuards = append(f.passedGuards, guard)
 	}
 }
 
 // test returns the condition on which a block takes its first edge. mark is where the block began.
 func (m *Machine) test(f *frame, b *ir.Block, mark cond.Mark) cond.Cond {
-	test := m.agreed(f, b.Test, m.Truth(m.operand(f, b.Cond)))
-	if m.Conds.Depth(test) > bound.TestDepth {
-		if test = m.Conds.Given(test, m.Path); m.Conds.Depth(test) > bound.TestDepth {
-			test = m.Conds.Fresh()
-		}
-	}
+	test := m.shallow(m.agreed(f, b.Test, m.Truth(m.operand(f, b.Cond))))
+
 	// In a last round every path takes the first exit that it may, so that none is lost.
-	if first, second := b.Edges[0].To >= f.leaving, b.Edges[1].To >= f.leaving; first != second && m.Conds.IsLiteralAfter(test, f.mark) {
-		return cond.Certain(first)
+	firstLeaves, secondLeaves := b.Edges[0].To >= f.leaving, b.Edges[1].To >= f.leaving
+	if firstLeaves != secondLeaves && m.Conds.IsLiteralAfter(test, f.mark) {
+		return cond.Certain(firstLeaves)
 	}
-	isProbed := f.fn.Detailed && m.Watcher != nil && !m.AssumeSuccess
-	if isProbed || m.followsFailures() {
-		return test
-	}
-	// Errors are taken not to happen. On a long path, so are other early returns.
-	shunned := ir.Fails
-	if m.Conds.Depth(m.Path) > bound.PathDepth {
-		shunned = ir.Returns
-	}
-	if first, second := b.Edges[0].Exit, b.Edges[1].Exit; max(first, second) >= shunned && m.Conds.IsLiteralAfter(test, mark) && !slices.Contains(m.typeTests(), test) {
+	if m.avoidsExit(f, b, test, mark) {
 		f.mayFail = true
-		return cond.Certain(second > first)
+		return cond.Certain(b.Edges[1].Exit > b.Edges[0].Exit)
 	}
 	return test
 }
 
+// avoidsExit reports whether the run takes a block not to leave its function early. Errors are
+// taken not to happen. On a long path, so are other early returns, which would each lengthen it:
+//
+//	if !authorized(r) { return }
+func (m *Machine) avoidsExit(f *frame, b *ir.Block, test cond.Cond, mark cond.Mark) bool {
+	isProbed := f.fn.Detailed && m.Watcher != nil && !m.AssumeSuccess // what a Read does on an error counts
+	if isProbed || m.followsFailures() {
+		return false
+	}
+	avoided := ir.Fails
+	if m.Conds.Depth(m.Path) > bound.PathDepth {
+		avoided = ir.Returns
+	}
+	if max(b.Edges[0].Exit, b.Edges[1].Exit) < avoided {
+		return false
+	}
+	// A test that the run knows something of, or that sorts streams by their type, is followed.
+	return m.Conds.IsLiteralAfter(test, mark) && !slices.Contains(m.typeTests(), test)
+}
+
+// jump adds some paths to those that arrive at the target of an edge, with their values of its φ registers.
 func (m *Machine) jump(f *frame, edge *ir.Edge, path cond.Cond) {
-	if path = m.alongEdge(f, edge, path); path == cond.Never {
+	path = m.alongEdge(f, edge, path)
+	if path == cond.Never {
 		return
 	}
 	to := &f.arrivals[edge.To]
@@ -151,13 +155,7 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 	set := func(i int, v Value) { m.assign(f, in.Dst+ir.Reg(i), v, in.Flags&ir.Outlives != 0) }
 	switch in.Op {
 	case ir.Fresh:
-		a := NewUnknown("")
-		if m.Strict && in.Flags&ir.Guessed != 0 {
-			a.role = printed
-		} else if in.N != 0 {
-			a.role = constructed
-		}
-		set(0, a.Value())
+		set(0, m.fresh(in))
 	case ir.Alloc:
 		c := m.newCell(m.Zero.Value(), f.origin(in))
 		c.setOnce = in.Flags&ir.SetOnce != 0
@@ -185,9 +183,9 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 	case ir.Len:
 		set(0, m.length(arg(0)))
 	case ir.Binary:
-		set(0, m.binary(in.Ref.Name, arg(0), arg(1), ir.IntRange(in.N), f.leaving != 0))
+		set(0, m.binary(in.Operator, arg(0), arg(1), ir.IntRange(in.N), f.leaving != 0))
 	case ir.Narrow:
-		set(0, m.narrow(arg(0), ir.IntRange(in.N)))
+		set(0, m.convertInteger(arg(0), ir.IntRange(in.N)))
 	case ir.Not:
 		set(0, m.Boolean(m.Conds.Not(m.Truth(arg(0)))))
 	case ir.Box:
@@ -217,7 +215,7 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 			f.results[i] = m.Add(f.results[i], m.Path, arg(i))
 		}
 	case ir.Forget:
-		if !m.Strict { // where it has escaped
+		if !m.Strict { // a strict run has let it escape instead
 			m.forget(arg(0))
 		}
 	case ir.Lend:
@@ -230,13 +228,24 @@ func (m *Machine) instr(f *frame, in *ir.Instr) {
 		} else {
 			m.overwrite(arg(0), in.N == ir.ByNil)
 		}
-	default:
+	default: // what a method of a wrapper does with the bytes, or beside them
 		if m.Watcher != nil {
 			m.Watcher.Observe(in, m.operands(f, in))
 		} else if in.Op == ir.Wait {
-			m.starved = true
+			m.starved = true // a goroutine that waits may see later stores
 		}
 	}
+}
+
+// fresh returns the result of an [ir.Fresh]. A strict run does not trust a function's name to show that this is not nil.
+func (m *Machine) fresh(in *ir.Instr) Value {
+	a := NewUnknown("")
+	if m.Strict && in.Flags&ir.Guessed != 0 {
+		a.role = printed
+	} else if in.N != 0 {
+		a.role = constructed
+	}
+	return a.Value()
 }
 
 func (m *Machine) boxInstr(f *frame, in *ir.Instr, v Value) Value {

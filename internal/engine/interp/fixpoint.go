@@ -29,6 +29,7 @@ type round struct {
 	escaped bool // one of them has escaped
 }
 
+// runRound runs body as one round.
 func (m *Machine) runRound(body func()) round {
 	start, outer := m.clock, m.oldestEscape
 	m.oldestEscape = start + 1
@@ -68,7 +69,9 @@ func (m *Machine) widenPhis(w widening, entered arrival, back *arrival) (grown b
 // passesOther reports whether a round passes the next one a known stream or pointer that it was not given itself.
 func passesOther(entered arrival, back *arrival) bool {
 	for i, v := range back.phis {
-		if a := v.Only(); a != nil && isReference(a) && !a.IsUnknown() && a != Nth(entered.phis, i).Only() {
+		a := v.Only()
+		isKnown := a != nil && isReference(a) && !a.IsUnknown()
+		if isKnown && a != Nth(entered.phis, i).Only() {
 			return true
 		}
 	}
@@ -89,10 +92,10 @@ func (m *Machine) loopStrictly(f *frame, head, end int32) {
 		f.repeating = true
 		mayUnroll := len(widened) == 0 && n < bound.Rounds && f.steps > budget/2
 		switch {
-		case f.leaving == end || back.path == cond.Never:
+		case f.leaving == end || back.path == cond.Never: // that was the last round
 			*back = arrival{}
-		case mayUnroll && f.progress != progress:
-		case mayUnroll && back.path == entered.path && passesOther(entered, back): // as when it takes off one wrapper after another
+		case mayUnroll && f.progress != progress: // it steps through a slice of known length
+		case mayUnroll && back.path == entered.path && passesOther(entered, back): // it takes off one wrapper after another
 		default:
 			m.Path = back.path
 			cells, phis := m.widenCells(widened, done), m.widenPhis(widened, entered, back)

@@ -2,23 +2,26 @@ package interp
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/zcvet/zcvet/internal/engine/ir"
 )
 
-// What code that the run does not follow may do to the heap.
+// What an ordinary run takes code that it does not follow to do to the heap. To havoc a variable is to make it unknown:
+//
+//	conf := &config{}
+//	json.Unmarshal(data, conf)
+//	if conf.count { r = &counter{r} } // the flag was zero, and may now be set
 
 // Yield says that any code may run now, as it may before a handler or a callback does.
 func (h *Heap) Yield() { h.epoch++ }
 
 func havoc() Value {
-	return (&Atom{Provenance: Provenance{Why: "code out of sight may have changed it", role: havocked}}).Value()
+	return unknown(Provenance{Why: "code out of sight may have changed it", role: havocked})
 }
 
 // Havoc makes the flags and numbers behind v unknown, and with streams set the streams too.
 func (h *Heap) Havoc(v Value, streams bool) {
-	if h.Strict { // where v escapes
+	if h.Strict { // v escapes instead
 		return
 	}
 	for _, o := range v {
@@ -28,8 +31,14 @@ func (h *Heap) Havoc(v Value, streams bool) {
 			if isVariable && !c.content.Any(isReference) {
 				h.store(c, havoc()) // a variable that holds no stream
 			}
-			h.havocCell(a.Cell, streams && o.Kind == Pointer, 1)
+			h.havocCell(a.Cell, streams && o.Kind == Pointer, true)
 		}
+	}
+}
+
+func (h *Heap) havocAll(values []Value, streams bool) {
+	for _, v := range values {
+		h.Havoc(v, streams)
 	}
 }
 
@@ -40,7 +49,7 @@ func (h *Heap) forget(v Value) {
 		if a := o.Payload(); a.Kind == Pointer && h.Watcher == nil {
 			for _, p := range a.Cell.parts {
 				h.remember(p)
-				p.epoch = -1
+				p.epoch = -1 // stale in every epoch
 			}
 		}
 	}
@@ -49,15 +58,16 @@ func (h *Heap) forget(v Value) {
 // overwrite adds an unknown value, or else nil, to what each variable or element behind v may hold.
 func (h *Heap) overwrite(v Value, clears bool) {
 	h.Each(v, func(a *Atom) {
-		if a = a.Payload(); a.Kind != Pointer {
+		a = a.Payload()
+		if a.Kind != Pointer {
 			return
 		}
 		h.Escape(a.Value(), ir.Shared)
 		cells := slices.Clone(a.Cell.parts)
 		if len(cells) == 0 {
 			cells = []*Cell{a.Cell}
-		} else if cells[0].Field == nil && a.Cell.length < 0 {
-			cells = append(cells, h.part(a.Cell, anyKey+strconv.Itoa(len(cells)), nil))
+		} else if cells[0].Field == nil && a.Cell.length < 0 { // a map may also gain an element
+			cells = append(cells, h.part(a.Cell, a.Cell.nextAnyKey(), nil))
 		}
 		other := h.Zero
 		if !clears {
@@ -68,13 +78,15 @@ func (h *Heap) overwrite(v Value, clears bool) {
 	})
 }
 
+// mayStore adds a to what each of cells may hold.
 func (h *Heap) mayStore(cells []*Cell, a *Atom) {
 	for _, c := range cells {
 		h.store(c, h.Choose(h.Conds.Fresh(), a.Value(), h.load(c)))
 	}
 }
 
-func (h *Heap) havocCell(c *Cell, streams bool, pointers int) {
+// havocCell havocs c and its parts. With deep set, it also does the flags and numbers of what those point to.
+func (h *Heap) havocCell(c *Cell, streams, deep bool) {
 	h.Spend()
 	if h.Watcher != nil && c.born <= h.floor {
 		return // what a method hands to a log or a lock does not change how it treats the bytes
@@ -90,11 +102,11 @@ func (h *Heap) havocCell(c *Cell, streams bool, pointers int) {
 		return
 	}
 	for _, p := range c.parts {
-		h.havocCell(p, streams, pointers)
+		h.havocCell(p, streams, deep)
 	}
 	for _, o := range c.content {
-		if o.Kind == Pointer && pointers > 0 && !o.Cell.vague {
-			h.havocCell(o.Cell, false, pointers-1)
+		if o.Kind == Pointer && deep && !o.Cell.vague {
+			h.havocCell(o.Cell, false, false)
 		}
 	}
 }
@@ -124,7 +136,7 @@ func (h *Heap) Age(a *Atom) {
 			}
 		}
 	}
-	if a = a.Payload(); a.Kind == Pointer {
+	if a := a.Payload(); a.Kind == Pointer {
 		const depth = 4
 		age(a.Cell, depth)
 	}

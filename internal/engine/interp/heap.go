@@ -2,17 +2,21 @@ package interp
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/zcvet/zcvet/internal/engine/cond"
-	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 )
 
-// A Cell is a variable, a field or an element. The parts of a struct or
-// container get cells of their own when they are first used.
+// A Cell is a variable, a field or an element. The parts of a struct or container get cells of
+// their own when they are first used, and take their first value from the content of the whole. After
+//
+//	var s session  // a cell whose content is Zero
+//	s.conn = c     // it gets the part "conn", and is marked as changed
+//	t := s         // the content of t points to a clone of s, which no later store changes
+//
+// a load of t.conn makes that part of t, from the one of the clone.
 type Cell struct {
 	Address Atom // the pointer to it
 	Parent  *Cell
@@ -51,18 +55,18 @@ type Heap struct {
 	OnEscape  func(*Atom)
 	onHandler func(*Atom) // sees each handler that is put in an interface
 
-	clock       int
+	clock       int // counts the cells that have been made
 	floor       int // on the clock: changes to older cells can be undone
 	undo        []change
-	oldestStore int
+	oldestStore int  // on the clock: the oldest cell that the present round has stored a reference in
 	private     bool // so are the cells that are being made
 	starved     bool // the running goroutine has found a channel empty
 	globals     map[ir.Ref]*Cell
 
 	// For a strict run:
-	oldestEscape int
-	earlyStores  int             // counts the stores to an escaped cell by the function that has made it
-	blindStores  map[string]bool // the standard fields that it has stored to, in a struct that it has not made
+	oldestEscape  int             // on the clock: the oldest cell that has escaped in the present round
+	earlyStores   int             // counts the stores to an escaped cell by the function that has made it
+	foreignStores map[string]bool // the standard fields that it has stored to, in a struct that it has not made
 
 	// An epoch ends when code that the run has not seen may have run.
 	epoch   int
@@ -72,11 +76,8 @@ type Heap struct {
 
 func (h *Heap) initHeap(onHandler func(*Atom)) {
 	h.clock, h.OnEscape, h.onHandler = beforeRun, func(*Atom) {}, onHandler
-	h.entered, h.globals, h.blindStores = map[*ir.Func]bool{}, map[ir.Ref]*Cell{}, map[string]bool{}
+	h.entered, h.globals, h.foreignStores = map[*ir.Func]bool{}, map[ir.Ref]*Cell{}, map[string]bool{}
 }
-
-// Parts are the fields of an object that a model makes.
-type Parts map[string]Value
 
 func (h *Heap) newCell(content Value, at Origin) *Cell {
 	h.clock++
@@ -85,19 +86,10 @@ func (h *Heap) newCell(content Value, at Origin) *Cell {
 	return c
 }
 
-// NewObject returns a new variable with the given parts, for the models to keep their state in.
-func (h *Heap) NewObject(at Origin, parts Parts) *Cell {
-	c := h.newCell(h.Zero.Value(), at)
-	for _, name := range slices.Sorted(maps.Keys(parts)) {
-		h.part(c, name, nil).content = parts[name]
-		h.stored(parts[name])
-	}
-	return c
-}
-
 // Target returns the cell that a points to, or nil if there is none to follow.
 func (h *Heap) Target(a *Atom) *Cell {
-	switch a = a.Payload(); {
+	a = a.Payload()
+	switch {
 	case a.Cell != nil:
 		return a.Cell
 	case !a.IsUnknown():
@@ -110,7 +102,8 @@ func (h *Heap) Target(a *Atom) *Cell {
 	if h.Strict {
 		c.escape, c.born = ir.Shared, beforeRun
 	}
-	if c.path, c.widened = cond.Always, a.CutShort; !a.shared {
+	c.path, c.widened = cond.Always, a.CutShort
+	if !a.shared { // each use of the pointer gets the same cell
 		a.Cell, c.born = c, beforeRun // it is as old as a, which may be older than what can be undone
 	}
 	return c
@@ -124,15 +117,20 @@ func (h *Heap) part(c *Cell, name string, field *ir.Field) *Cell {
 			return p
 		}
 	}
-	p := &Cell{Parent: c, name: name, Field: field, born: c.born, epoch: c.epoch, path: c.path, vague: c.vague, private: c.private, widened: c.widened, length: -1}
-	p.Address, p.escape = Atom{Kind: Pointer, Cell: p}, degreeOfPart(field, c.escape)
-	if p.content = h.project(c.content, p); c.vague && p.isScalar() && !p.isFinal() {
+	p := &Cell{
+		Parent: c, name: name, Field: field, length: -1, escape: degreeOfPart(field, c.escape),
+		born: c.born, epoch: c.epoch, path: c.path, vague: c.vague, private: c.private, widened: c.widened,
+	}
+	p.Address = Atom{Kind: Pointer, Cell: p}
+	p.content = h.project(c.content, p)
+	if c.vague && p.isScalar() && !p.isFinal() {
 		p.content = havoc()
 	}
 	c.parts = append(c.parts, p)
 	return p
 }
 
+// isScalar reports whether c is a field that can hold no stream, as a number or a flag.
 func (c *Cell) isScalar() bool { return c.Field != nil && c.Field.Type == 0 }
 
 // project returns what the part p holds when its parent holds whole.
@@ -164,63 +162,14 @@ func (h *Heap) unseenPart(field *ir.Field, of *Atom) Value {
 	case field.Std && field.Name == known.BodyField:
 		return h.NewStd(known.Body, Origin{}, nil)
 	}
-	part := &Atom{Provenance: Provenance{Why: "the field " + field.Name + " is set out of sight", CutShort: of.CutShort, Given: of.Given && !field.Std, Unwrapped: of.Unwrapped}}
-	if of.CutShort {
-		part.Why = of.Why
+	why := of.Why
+	if !of.CutShort {
+		why = "the field " + field.Name + " is set out of sight"
 	}
-	return part.Value()
+	return unknown(Provenance{Why: why, CutShort: of.CutShort, Given: of.Given && !field.Std, Unwrapped: of.Unwrapped})
 }
 
-// Get returns the named part of what a points to.
-func (h *Heap) Get(a *Atom, name string) Value {
-	if a.Kind == Lazy {
-		var nodes []*graph.Node
-		for _, l := range h.Labels(a) {
-			nodes = append(nodes, l.Part(name))
-		}
-		if c := a.Cell; c == nil || !slices.ContainsFunc(c.parts, func(p *Cell) bool { return p.name == name }) {
-			return NewLazy(nodes...).Value()
-		}
-	}
-	if c := h.Target(a); c != nil {
-		return h.readPart(h.part(c, name, nil))
-	}
-	return a.Payload().Value()
-}
-
-// Set stores to the named part of what a points to.
-func (h *Heap) Set(a *Atom, name string, v Value) {
-	if c := h.Target(a); c != nil {
-		h.store(h.part(c, name, nil), v)
-	}
-}
-
-// Setting returns a field of a standard struct that the run has made, which code out of sight may also set.
-func (h *Heap) Setting(a *Atom, name string) Value {
-	if a.Payload().Kind != Pointer {
-		return h.Zero.Value()
-	}
-	c := h.part(a.Payload().Cell, name, settingField)
-	if a.Payload().Cell.escape >= ir.Reflected {
-		return h.orChanged(c)
-	}
-	return h.load(c)
-}
-
-var settingField = func() *ir.Field {
-	u := &ir.Unit{Types: []*ir.Type{{}}, Fields: []*ir.Field{{Name: "of a request", Std: true}}}
-	u.Link()
-	return u.Fields[0]
-}()
-
-// Clone returns a pointer to a copy of the struct that a points to.
-func (h *Heap) Clone(a *Atom) *Atom {
-	if c := h.Target(a); c != nil {
-		return &h.clone(c).Address
-	}
-	return a
-}
-
+// load returns what c holds.
 func (h *Heap) load(c *Cell) Value {
 	if !c.changed {
 		return c.content
@@ -243,6 +192,7 @@ func (h *Heap) clone(c *Cell) *Cell {
 	return clone
 }
 
+// store makes c hold v on the present paths, and leaves it as it is on the others.
 func (h *Heap) store(c *Cell, v Value) {
 	if h.Strict {
 		h.noteStore(c, v)
@@ -252,12 +202,13 @@ func (h *Heap) store(c *Cell, v Value) {
 		h.store(p, h.project(v, p))
 	}
 	switch {
-	case c.path == h.Path:
+	case c.path == h.Path: // there are no others
 		c.content, c.changed, c.epoch = v, false, h.epoch
 	case h.Watcher == nil && !h.Strict && isVagueScalar(c, v):
 		c.content = havoc() // to keep each case apart would cost much, and tell nothing
 	default:
-		if c.content = h.Choose(h.Path, v, c.content); c.content.Only() == h.tooMany {
+		c.content = h.Choose(h.Path, v, c.content)
+		if c.content.Only() == h.tooMany {
 			c.content = h.Choose(h.Path, v, c.content) // only the older values are lost
 		}
 	}
@@ -285,16 +236,3 @@ func (h *Heap) stored(v Value) {
 
 // isReference reports whether a is more than a number, a string or nothing.
 func isReference(a *Atom) bool { return a.Kind > Text }
-
-// Privately runs body, whose objects no code outside the run will store to.
-func (h *Heap) Privately(body func()) {
-	outer := h.private
-	h.private = true
-	body()
-	h.private = outer
-}
-
-// Address returns the address of the named field of what a points to.
-func (h *Heap) Address(a *Atom, name string) Value {
-	return h.part(h.Target(a), name, nil).Address.Value()
-}

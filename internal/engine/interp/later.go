@@ -9,6 +9,9 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/known"
 )
 
+// A run has no scheduler. A goroutine or a callback runs where it is started, and a closure or a
+// handler that nothing has called by the end is then run by itself, on the paths that made it.
+
 // An agenda holds what a run leaves for its end: code that nothing in it called.
 type agenda struct {
 	uncalled []Option // closures and handlers, with the paths that made them
@@ -38,8 +41,7 @@ func (m *Machine) MarkCalled(a *Atom) {
 func (m *Machine) IsExposed(a *Atom) bool { return m.exposed[a.Payload()] }
 
 // Spawn runs a goroutine at once. If it receives from a channel that is still
-// empty, it runs again at the end.
-// It returns what body writes to the cells that are there already.
+// empty, it runs again at the end. It returns what body writes to the cells that are there already.
 func (m *Machine) Spawn(body func()) []write {
 	path, starved := m.Path, m.starved
 	m.starved = false
@@ -68,18 +70,22 @@ func (m *Machine) Resume() {
 // Leave adds the closures and handlers in v to those that nothing has called.
 func (m *Machine) Leave(v Value) {
 	for _, o := range v {
-		if o.Payload().Kind == Function || o.Has(known.ServeHTTP) {
+		if o.isCallable() {
 			m.uncalled = append(m.uncalled, o)
 		}
 	}
 }
+
+// isCallable reports whether a is a function or a handler.
+func (a *Atom) isCallable() bool { return a.Payload().Kind == Function || a.Has(known.ServeHTTP) }
 
 // NextUncalled returns the latest closure or handler that nothing has called.
 // Middleware is made after what it wraps, and so gets the first chance to call that.
 func (m *Machine) NextUncalled() (Option, bool) {
 	for n := len(m.uncalled); n > 0; n-- {
 		o := m.uncalled[n-1]
-		if m.uncalled = m.uncalled[:n-1]; !m.called[o.Payload()] {
+		m.uncalled = m.uncalled[:n-1]
+		if !m.called[o.Payload()] {
 			return o, true
 		}
 	}
@@ -91,21 +97,24 @@ func (m *Machine) NextUncalled() (Option, bool) {
 func (m *Machine) handOver(site *Site, args []Value) {
 	for _, o := range slices.Concat(args...) {
 		a := o.Payload()
-		if a.Kind != Function && !o.Has(known.ServeHTTP) || !m.Conds.Meet(m.Path, o.When) {
+		if !o.isCallable() || !m.Conds.Meet(m.Path, o.When) {
 			continue
 		}
 		fn, _ := m.Body(o.Atom)
 		takesStreams := fn != nil && slices.ContainsFunc(fn.Params, func(t int32) bool { return t != 0 })
 		isCallback := fn != nil && a.Kind == Function && !fn.Handler
+		// Other code may pass a callback streams of its own, and then the graph must answer for those.
 		if isCallback && (site.Flags&ir.Std != 0 || !takesStreams) {
-			m.callBack(site, a, o.When, fn.LoopBody || site.Instr != nil && known.CallsAtOnce(site.Instr.Ref))
+			atOnce := fn.LoopBody || site.Instr != nil && known.CallsAtOnce(site.Instr.Ref)
+			m.callBack(site, a, o.When, atOnce)
 			continue
 		}
 		m.Escape(o.Value(), ir.Shared)
 		if m.exposed == nil {
 			m.exposed = map[*Atom]bool{}
 		}
-		if m.exposed[a] = true; a.Kind == Function && !a.Made.IsValid() {
+		m.exposed[a] = true
+		if a.isDeclaredFunc() { // a closure has been left for later where it was made
 			m.leaveForLater(a)
 		}
 	}
@@ -114,7 +123,7 @@ func (m *Machine) handOver(site *Site, args []Value) {
 // Maybe runs body on some of the paths on which a value was made, as code out of sight may.
 func (m *Machine) Maybe(made cond.Cond, body func()) {
 	path := m.Path
-	if m.Path = m.Conds.And(made, path); m.Path == cond.Never {
+	if !m.Narrow(made, path) { // its maker has gone another way since
 		m.Path = made
 	}
 	m.Yield()
@@ -146,38 +155,13 @@ func (m *Machine) callBack(site *Site, callback *Atom, when cond.Cond, atOnce bo
 		if spreads := given.addWrites(writes); !spreads && !counts {
 			return
 		}
-		if round == bound.Rounds {
+		if round == bound.Rounds { // give up on what it has captured
 			for _, variable := range callback.Closure.captured {
 				m.overwrite(variable, false)
 			}
 			return
 		}
 	}
-}
-
-// doOnce is sync.Once.Do. The first call in a run runs body: if one before the run did, that left the same state.
-// A later one may run it too, because a run does not see a Once being replaced.
-// A Watcher must see that a second Read or Write skips what the first did.
-func (m *Machine) doOnce(site *Site, once *Atom, body Value) {
-	const done = "done"
-	m.Each(m.Get(once, done), func(was *Atom) {
-		hasEscaped := once.Kind == Pointer && once.Cell.escape != ir.Private
-		mayBeDone := was.Kind == Integer
-		if m.Strict {
-			mayBeDone = was.Kind != Zero || hasEscaped
-		}
-		if m.Watcher == nil && mayBeDone {
-			m.Path = m.Conds.And(m.Path, m.Conds.Fresh())
-		} else if was.Kind == Integer {
-			return
-		}
-		m.Each(body, func(a *Atom) {
-			if fn, _ := m.Body(a); fn != nil {
-				m.callAtom(site, a.Payload(), nil)
-			}
-		})
-	})
-	m.Set(once, done, m.Integer(1).Value())
 }
 
 // spawnStrictly runs a goroutine or a late callback, whose arguments have escaped. The graph

@@ -25,7 +25,7 @@ func TestChoicesStayPaired(t *testing.T) {
 	m := newMachine(false)
 	n := func(i int64) Value { return m.Integer(i).Value() }
 	c := m.Conds.Fresh()
-	sum := m.binary("+", m.Choose(c, n(1), n(2)), m.Choose(c, n(10), n(20)), 64, false)
+	sum := m.binary(ir.Add, m.Choose(c, n(1), n(2)), m.Choose(c, n(10), n(20)), 64, false)
 	assert.Equal(t, []int64{11, 22}, numbers(m, sum))
 
 	m.Path = m.Conds.Not(c)

@@ -8,7 +8,12 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/ir"
 )
 
-// The graph answers for what lies outside a run.
+// The graph answers for what lies outside a run. A lazy atom is some of its nodes, whose labels are
+// looked at only when that is needed. It remembers the type assertions that were made of it, so in
+//
+//	if _, ok := s.conn.(*net.TCPConn); ok { io.Copy(s.conn, f) }
+//
+// the copy gets only those labels of the field that are TCP connections.
 
 // An assertion is a type assertion that was made of a lazy atom.
 type assertion struct {
@@ -108,7 +113,7 @@ func (vs *Values) assertLazy(a *Atom, t *ir.Type) cond.Cond {
 	if i >= 0 {
 		return a.assertions[i].Holds
 	}
-	var may, mayNot bool
+	var may, mayNot bool // some label may pass; some may fail
 	for _, n := range a.Nodes {
 		for _, l := range vs.Graph.Labels(n) {
 			if l.Type == nil || l.Kind == graph.Assumed {
@@ -133,4 +138,5 @@ func (vs *Values) assertLazy(a *Atom, t *ir.Type) cond.Cond {
 	return holds
 }
 
+// isTypeTest reports whether an assertion to t looks for one certain stream or wrapper.
 func isTypeTest(t *ir.Type) bool { return t.Class != ir.Interface && t.Streams }

@@ -37,12 +37,14 @@ func (lib *Library) ReadWriter(at Origin, reader, writer Value) Value {
 
 // Standard returns the one value of a variable in known.Variables.
 func (lib *Library) Standard(name ir.Ref) Value {
-	if v := known.Variables[name]; lib.standard[name] == nil && v.Open {
+	switch v := known.Variables[name]; {
+	case lib.standard[name] != nil:
+	case v.Open:
 		lib.standard[name] = lib.newFileOrPipe(name.Short(), Origin{})
-	} else if lib.standard[name] == nil {
+	default:
 		lib.standard[name] = lib.NewStd(v.Type, Origin{}, nil)
 		c := lib.standard[name].Only().Inner.Cell
-		c.born, c.path = 1, cond.Always
+		c.born, c.path = beforeRun, cond.Always
 	}
 	return lib.standard[name]
 }

@@ -10,6 +10,10 @@ import (
 
 // A run makes a store once or twice where the program may make it any number of times: in a loop, or in a
 // callback. This file makes up for the other times in an ordinary run, and fixpoint.go does in a strict one.
+//
+//	for _, wrap := range []middleware{logged, authed} { h = wrap(h) }  // a round for each element
+//	for range names { io.Copy(w, r); r = &counter{r} }                 // a second round sees the counter
+//	for i := 0; i < n; i++ { if i == 5 { r = &counter{r} } }           // i is forgotten, and so may be 5
 
 // A loopState says how far the innermost loop of a frame has got.
 type loopState struct {
@@ -55,7 +59,8 @@ func (p *pass) isNew(i int) func(*Atom) bool {
 // see other streams, more while they spread to other variables, and then one that only looks for the exit.
 func (m *Machine) unroll(f *frame, head, end int32) {
 	var given spread
-	budget, hasSpare, isWidened := f.steps, true, false
+	budget := f.steps
+	mayRepeat, isWidened := true, false // one round more is free
 	for round := 0; round == 0 || f.arrivals[head].path != cond.Never; round++ {
 		p := m.runPass(f, head, end, &given)
 		hasSteps := (m.helping == nil || *m.helping > 0) && f.steps > budget/2
@@ -63,17 +68,19 @@ func (m *Machine) unroll(f *frame, head, end int32) {
 		unwraps := p.carries && p.back.path == p.entered.path // for u, ok := w.(unwrapper); ok; { w = u.Unwrap() }
 		f.repeating = true
 		switch {
-		case f.leaving == end || p.back.path == cond.Never:
+		case f.leaving == end || p.back.path == cond.Never: // that was the last round
 			*p.back = arrival{}
 		case more && (p.advances || unwraps):
-		case more && hasSpare && p.changesStreams():
-			hasSpare = false
+		case more && mayRepeat && p.changesStreams():
+			mayRepeat = false
 		case more && p.spreads:
 		default:
-			// Counters and flags may have any value by the last round. If they have ruled out a branch so far, one comes before it.
+			// Counters and flags may have any value by the last round. If they have ruled out
+			// a branch so far, a round that may take it comes before the last.
 			hadCounters := m.forgetCounters(p.writes) && more
 			hadTests := m.forgetPhis(f, p, more, more && !isWidened && p.skips)
-			if isWidened = true; !hadCounters && !hadTests {
+			isWidened = true
+			if !hadCounters && !hadTests {
 				f.leaving = end
 			}
 		}
@@ -106,9 +113,10 @@ func (m *Machine) runPass(f *frame, head, end int32, given *spread) *pass {
 func (m *Machine) forgetPhis(f *frame, p *pass, more, tests bool) (found bool) {
 	for i, v := range p.back.phis {
 		traced, isNew := f.fn.Traced[p.back.moves[i].Dst], p.isNew(i)
-		counts := v.Any(func(a *Atom) bool { return a.Kind == Integer && a.N != 1 })
+		counts := v.Any(func(a *Atom) bool { return a.Kind == Integer && a.N != 1 }) // 1 is also true
 		cleared := !traced && v.Any(func(a *Atom) bool { return a == m.Zero && isNew(a) })
-		decides := tests && !traced && v.Any(func(a *Atom) bool { return a.IsConstant() && isNew(a) })
+		hasNewConstant := v.Any(func(a *Atom) bool { return a.IsConstant() && isNew(a) })
+		decides := tests && !traced && hasNewConstant
 		changes := traced && (p.spreads || v.Any(isNew))
 		isScalarState := counts || cleared || decides
 		if isScalarState || changes && !more {
@@ -133,9 +141,10 @@ func (m *Machine) forgetCounters(writes []write) (found bool) {
 
 // A spread holds which sorts of value each variable has been given by the rounds of a loop or a callback.
 // In "a, b, c = b, c, wrap(f)" the wrapper takes three rounds to get to a.
-type spread map[arrived]bool
+type spread map[spreadKey]bool
 
-type arrived struct {
+// A spreadKey is a variable with one sort of value: those of one type that one place makes.
+type spreadKey struct {
 	variable any // a cell, or a φ register
 	t        *ir.Type
 	made     ir.Place
@@ -144,7 +153,8 @@ type arrived struct {
 // add notes that variable now holds v, and reports whether that has a reference of a new sort.
 func (s *spread) add(variable any, was, v Value) (grown bool) {
 	for _, o := range v {
-		key, isMade := arrived{variable, o.Type, o.Made}, o.Kind == Box || o.Kind == Pointer || o.Kind == Function
+		key := spreadKey{variable, o.Type, o.Made}
+		isMade := o.Kind == Box || o.Kind == Pointer || o.Kind == Function
 		if !isMade || (*s)[key] || was.Any(func(a *Atom) bool { return a == o.Atom }) {
 			continue
 		}

@@ -1,25 +1,3 @@
-// Package interp runs summaries, to find out which values really meet.
-//
-// All paths of a call run together. A value is a choice of atoms, each under the
-// condition on which it is that atom, so in
-//
-//	var r io.Reader = f
-//	if count { r = &counter{r} }
-//	if !count { io.Copy(conn, r) }
-//
-// r is {count: *counter, ¬count: f}, and the copy, which runs under ¬count, sees
-// only f. The same conditions keep a source and a destination paired through
-// fields and calls, and let a type assertion decide a branch.
-//
-// A run covers a part of the program. Whatever comes from outside that part, or
-// grows too large to keep, is widened to a lazy atom: the value graph's answer for
-// that register. So a bound costs precision, and never loses a value.
-//
-// The [Host] chooses which calls to follow, and has the models of copies and of
-// HTTP. A [Watcher] sees what one method of a wrapper does.
-//
-// A [Machine] is built in layers, each of which embeds the one before and knows
-// nothing of those after: [Stack], [Budget], [Values], [Heap] and [Library].
 package interp
 
 import (
@@ -49,10 +27,10 @@ type Machine struct {
 	AssumeSuccess bool
 
 	steady       steadyState
-	weakenings   int  // how often Path has been replaced by a plainer condition
-	initializing bool // an initializer is being run for one of its variables
-	promotions   int  // how many promoted methods are being looked up
-	promoted     map[promotion]bool
+	weakenings   int                // how often Path has been replaced by a plainer condition
+	initializing bool               // an initializer is being run for one of its variables
+	promotions   int                // how many promoted methods are being looked up
+	promoted     map[promotion]bool // the calls on lazy values that those have led to
 }
 
 // New returns a machine with an empty heap. Its Host must be set before it runs.
@@ -67,8 +45,7 @@ func New(w *World) *Machine {
 // Aside runs work, which may fail for want of steps, outside the present call. The calls that it makes count too.
 // What its Watchers suppose of unknown values holds only until it ends, so that the same work shows the same again.
 func (m *Machine) Aside(steps int, work func()) (finished bool) {
-	const asideDiscount = 4 // the work has its own bound, and takes only this part of its steps from the run
-	f := &frame{steps: steps, caller: m.top, fn: new(ir.Func)}
+	f := m.idleFrame(steps)
 	helping, path, outer := m.helping, m.Path, m.aside
 	m.helping, m.aside = new(bound.ProbeSteps), f
 	supposed := len(m.supposed)
@@ -76,17 +53,24 @@ func (m *Machine) Aside(steps int, work func()) (finished bool) {
 	for _, takeBack := range slices.Backward(m.supposed[supposed:]) {
 		takeBack()
 	}
-	if m.supposed = m.supposed[:supposed]; m.Watcher == nil {
-		m.Steps += (steps - f.steps) / asideDiscount
+	m.supposed = m.supposed[:supposed]
+	if m.Watcher == nil {
+		m.Steps += (steps - f.steps) / bound.AsideDiscount
 	}
 	m.top, m.helping, m.Path, m.aside = f.caller, helping, path, outer
 	return finished
 }
 
+// idleFrame returns a frame that only counts steps, for work that is no call.
+func (m *Machine) idleFrame(steps int) *frame {
+	return &frame{steps: steps, caller: m.top, fn: new(ir.Func)}
+}
+
 // Within runs work, which no function is doing, in a frame of its own, so that it too is bounded.
 func (m *Machine) Within(steps int, work func()) (finished bool) {
 	top, path := m.top, m.Path
-	if finished = m.guarded(&frame{steps: steps, caller: top, fn: new(ir.Func)}, work); !finished {
+	finished = m.guarded(m.idleFrame(steps), work)
+	if !finished {
 		m.Path = path
 	}
 	m.top = top
@@ -102,6 +86,7 @@ func (m *Machine) Watch(w Watcher, body func()) {
 }
 
 // guarded runs work in the frame f, and reports whether it got to the end within the frame's steps.
+// [Budget.Spend] ends it with a panic, since steps are spent at every depth, even inside package cond.
 func (m *Machine) guarded(f *frame, work func()) (finished bool) {
 	watcher, floor, undo, helping, assumed := m.Watcher, m.floor, len(m.undo), m.helping, m.AssumeSuccess
 	defer func() {

@@ -91,6 +91,7 @@ func (m *Machine) materializeBox(l *graph.Label, at Origin) Value {
 	if l.Type.ID == known.LimitedReader {
 		return m.NewStd(l.Type.ID, at, Parts{known.Inner: NewLazy(l.Part(known.Inner)).Value(), known.LimitField: nil})
 	}
+	// The graph has the fields of a struct by their names. So an unknown struct will do: each load asks for its own.
 	inside := NewLazy(l.Inside())
 	if l.Type.Class == ir.Struct || l.Type.Class == ir.Pointer && l.Inside().IsBlank() {
 		inside = new(Atom)
@@ -98,6 +99,7 @@ func (m *Machine) materializeBox(l *graph.Label, at Origin) Value {
 	return m.box(inside.Value(), l.Type, at)
 }
 
+// materializeModel returns what a standard function has made. A wrapper is built from the graph's parts, and any other call is run again.
 func (m *Machine) materializeModel(l *graph.Label, args []Value, at Origin) Value {
 	f, _ := known.Lookup(l.Ref.Pkg, l.Ref.Name)
 	inner := NewLazy(l.Part(known.Inner)).Value()

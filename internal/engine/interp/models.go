@@ -2,10 +2,8 @@ package interp
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/cond"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
@@ -16,12 +14,20 @@ import (
 const (
 	PartsPart = "parts" // of a MultiReader or MultiWriter
 	SidePart  = "side"  // of a TeeReader
+
+	donePart = "done" // of a sync.Once
+
+	// Of a context that context.WithValue has made:
+	parentPart = "parent"
+	keyPart    = "key"
+	valuePart  = "value"
 )
 
 // model does what a function of the standard library or of a router does.
 func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Value {
-	caller, modelled := site, *site
-	modelled.Model, site = f.Model, &modelled
+	caller := site
+	site = new(*caller)
+	site.Model = f.Model
 	arg, at := Nth(args, f.Arg), site.Origin
 	one := func(v Value) []Value { return []Value{v} }
 	switch f.Model {
@@ -33,15 +39,7 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 		m.Invoke(site, Nth(args, 0), "Read", []Value{Nth(args, 1)})
 
 	case known.OpenFile, known.OpenFlags:
-		flags := Nth(args, f.Arg+1)
-		if site.Instr == nil || site.Instr.Op != ir.Call { // lowering has not seen which function it is
-			flags = m.masked(flags, known.LinuxAppend|known.AccessMode)
-		}
-		file := m.openFile(at, arg, m.masked(flags, ^known.AccessMode), f.Model == known.OpenFlags)
-		for _, o := range file {
-			o.End.Access, o.End.path = accessOf(ref, f.Model, m.masked(flags, known.AccessMode)), arg.Only()
-		}
-		return one(m.orFailure(caller, file))
+		return one(m.orFailure(caller, m.open(site, ref, f, args)))
 	case known.AnyFile:
 		if m.Strict {
 			return one(newUnknownEnd(stream.File, "it is made of a descriptor, which may be a pipe or be open with O_APPEND", at))
@@ -93,7 +91,7 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 	case known.Unwrap:
 		return one(m.Map(arg, func(a *Atom) Value { return m.Get(a, known.Inner) }))
 	case known.Buffered:
-		if m.steady.tests != nil {
+		if m.steady.tests != nil { // see AtOneMoment
 			return one(m.Zero.Value())
 		}
 		return one((&Atom{Kind: Integer, N: 1, Inexact: true, Provenance: Provenance{role: readAhead}}).Value())
@@ -116,7 +114,7 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 		}
 		m.sharedPut(Nth(args, 0), key, arg)
 	case known.WithValue:
-		return one(m.NewStd(f.Type, at, Parts{"parent": arg, "key": Nth(args, 1), "value": Nth(args, 2)}))
+		return one(m.NewStd(f.Type, at, Parts{parentPart: arg, keyPart: Nth(args, 1), valuePart: Nth(args, 2)}))
 	case known.ContextValue:
 		return one(m.contextValue(site, arg, Nth(args, 1)))
 	case known.Stat:
@@ -126,16 +124,7 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 	case known.IsRegular:
 		return one(m.Boolean(m.Conds.Not(m.Where(arg, m.isIrregular))))
 	case known.Format:
-		return one(m.Map(arg, func(format *Atom) Value {
-			start, _, _ := strings.Cut(format.Text, "%")
-			if m.Strict && (format.Text == "%d" || format.Text == "%v") {
-				return (&Atom{Provenance: Provenance{role: printed, final: true}}).Value()
-			}
-			if format.Kind != Text || start == "" {
-				return nil
-			}
-			return (&Atom{Kind: Text, Text: start, Inexact: true}).Value()
-		}))
+		return one(m.Map(arg, m.formatted))
 	case known.Iterate, known.Backward:
 		return one(m.iterator(Nth(args, 0), f.Arg == 2, f.Model == known.Backward))
 	case known.Exit:
@@ -143,13 +132,27 @@ func (m *Machine) model(site *Site, ref ir.Ref, f known.Func, args []Value) []Va
 	default:
 		if m.Watcher == nil {
 			return m.Host.Model(site, ref, f, args)
-		} else if f.Model == known.Flush {
+		}
+		if f.Model == known.Flush {
 			m.Watcher.Intercept(site, m.Anything.Value(), "Flush", nil)
 		}
 	}
 	return nil
 }
 
+// formatted returns what is known of the result of fmt.Sprintf: how it starts, or that it is most likely a number.
+func (m *Machine) formatted(format *Atom) Value {
+	if m.Strict && (format.Text == "%d" || format.Text == "%v") {
+		return unknown(Provenance{role: printed, final: true})
+	}
+	start, _, _ := strings.Cut(format.Text, "%")
+	if format.Kind != Text || start == "" {
+		return nil
+	}
+	return (&Atom{Kind: Text, Text: start, Inexact: true}).Value()
+}
+
+// iterator returns the function that slices.Values, All or Backward does.
 func (m *Machine) iterator(slice Value, indexed, backward bool) Value {
 	iterate := func(site *Site, args []Value) []Value {
 		return m.Branch(slice, func(a *Atom) []Value {
@@ -165,7 +168,7 @@ func (m *Machine) iterator(slice Value, indexed, backward bool) Value {
 				}
 				more := m.Truth(Nth(m.Call(site, Nth(args, 0), yielded), 0))
 				stopped = m.Conds.Or(stopped, m.Conds.AndNot(m.Path, more))
-				if m.Path = m.Conds.And(m.Path, more); m.Path == cond.Never {
+				if !m.Narrow(m.Path, more) {
 					break
 				}
 			}
@@ -174,48 +177,4 @@ func (m *Machine) iterator(slice Value, indexed, backward bool) Value {
 		})
 	}
 	return (&Atom{Kind: Function, Closure: &Closure{Native: iterate}}).Value()
-}
-
-// sharedPut is the Store of a sync.Map or an atomic value.
-func (m *Machine) sharedPut(container, key, v Value) {
-	m.escapeAll([]Value{key, v}, ir.Shared)
-	m.Each(container, func(a *Atom) {
-		if c := m.Target(a); c != nil && len(c.parts) < bound.Elements {
-			m.Each(key, func(key *Atom) {
-				name := keyName(key.Payload())
-				if name == anyKey {
-					name += strconv.Itoa(len(c.parts))
-				}
-				m.store(m.part(c, name, nil), v)
-			})
-		}
-	})
-}
-
-// sharedGet is their Load. Other goroutines store there too, so it may give anything.
-func (m *Machine) sharedGet(container, key Value) Value {
-	return m.Map(container, func(a *Atom) Value {
-		if a.Kind != Pointer {
-			return nil
-		}
-		return m.Map(key, func(key *Atom) Value {
-			other := m.newCell(nil, Origin{})
-			return m.deref(m.among(append(m.candidates(a.Cell, keyName(key.Payload())), other)), m.load)
-		})
-	})
-}
-
-// contextValue looks for key in a context that context.WithValue made.
-func (m *Machine) contextValue(site *Site, ctx, key Value) Value {
-	isConstant := func(key *Atom) bool { return key != nil && key.Kind == Box && key.Inner.IsConstant() }
-	return m.Map(ctx, func(a *Atom) Value {
-		have, want := m.Get(a, "key").Only(), key.Only()
-		switch {
-		case !isConstant(have) || !isConstant(want):
-			return nil
-		case have.Type.ID == want.Type.ID && have.Inner == want.Inner:
-			return m.Get(a, "value")
-		}
-		return Nth(m.Invoke(site, m.Get(a, "parent"), "Value", []Value{key}), 0)
-	})
 }

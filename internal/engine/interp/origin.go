@@ -69,8 +69,11 @@ func (s *Site) Trail() *Trail {
 	return s.Via
 }
 
-// credited returns the site of a call to a. If another package made a for this
-// one, the call that asked for it answers for what it does.
+// credited returns the site of a call to a. If another package made a for this one, the call that asked for
+// it answers for what it does. So a finding about the wrapper that this handler puts on stands at the first line:
+//
+//	h = lib.Measure(h)
+//	http.ListenAndServe(addr, h)
 func (m *Machine) credited(s *Site, a *Atom) *Site {
 	c := s.Inner()
 	asked := a.Via

@@ -16,7 +16,9 @@ type constants struct {
 	Zero     *Atom
 	Anything *Atom // stands for each value that is not followed
 
-	tooMany, tooLong, small *Atom
+	tooMany *Atom // for a choice that is past its bound
+	tooLong *Atom // for a container that is
+	small   *Atom // a number that is known only to be below [stream.SmallSize]
 
 	callersNetwork *Atom // inside a listener that a caller out of sight has made
 	unknownNetwork *Atom // inside one whose network the program picks in a way that a strict run cannot tell
@@ -93,185 +95,78 @@ func (vs *Values) Boolean(c cond.Cond) Value {
 
 // IsConstant reports whether a is known exactly.
 func (a *Atom) IsConstant() bool {
-	return a.Kind == Zero || (a.Kind == Integer || a.Kind == Text) && !a.Inexact
+	isLiteral := a.Kind == Integer || a.Kind == Text
+	return a.Kind == Zero || isLiteral && !a.Inexact
 }
 
 // IsSmall reports whether a is a length that is too small to matter.
 func (a *Atom) IsSmall() bool { return a.Kind == Zero || a.Kind == Integer && a.N < stream.SmallSize }
 
-// Truth returns the condition under which v is true.
-func (vs *Values) Truth(v Value) cond.Cond {
-	return vs.Where(v, func(a *Atom) cond.Cond { return vs.Conds.Not(vs.equal(a, vs.Zero)) })
-}
-
-// equal returns the condition under which a equals b.
-func (vs *Values) equal(a, b *Atom) cond.Cond {
-	if a.IsConstant() {
-		a, b = b, a
-	}
-	boxesUnknown := a.Kind == Box && a.Inner.IsUnknown() && a.Inner != vs.Anything
-	if boxesUnknown && b == vs.Zero {
-		if vs.Strict {
-			return vs.answer(a, comparison{"==", b}) // in an interface, even a nil pointer is not nil
-		}
-		a = a.Inner // a pointer that is boxed only in case it meets a type parameter
-	}
-	switch set, tested := vs.isSet(a); {
-	case tested && b == vs.Zero:
-		return vs.Conds.Not(set)
-	case !b.IsConstant():
-		if a == b && a.Kind == Pointer {
-			return cond.Always
-		}
-		return vs.answer(a, comparison{"==", b})
-	case a.role == constructed:
-		return cond.Never
-	case a.IsUnknown() || a.Inexact:
-		c := vs.Conds.Fresh()
-		if !a.shared {
-			c = vs.pick(a, b)
-		}
-		vs.noteEqual(a, b, c)
-		return c
-	}
-	return cond.Certain(a == b)
-}
-
-type comparison struct {
-	op    string
-	other *Atom
-}
-
-// answer returns an unknown condition that is the same each time it is asked of a.
-func (vs *Values) answer(a *Atom, question comparison) cond.Cond {
-	if a.shared || question.other.shared {
-		return vs.Conds.Fresh()
-	}
-	key := asked{a, question}
-	c, ok := vs.answers[key]
-	if !ok {
-		c = vs.Conds.Fresh()
-		vs.answers[key] = c
-		if vs.Watcher != nil {
-			vs.supposed = append(vs.supposed, func() { delete(vs.answers, key) })
-		}
-	}
-	return c
-}
-
-type asked struct {
-	of *Atom
-	comparison
-}
-
-// binary computes x op y. With blur set, it takes no number for known.
-func (vs *Values) binary(op string, x, y Value, result ir.IntRange, blur bool) Value {
-	compare := func(test func(a, b *Atom) cond.Cond) cond.Cond {
-		// To tie the answer to each case of a wide choice would make every later path costly.
-		if x, y = vs.orAnything(x), vs.orAnything(y); len(x)*len(y) > bound.ComparedCases && (x.IsVague() || y.IsVague()) {
-			return vs.Conds.Fresh()
-		}
-		return vs.Where(x, func(a *Atom) cond.Cond {
-			return vs.Where(y, func(b *Atom) cond.Cond {
-				if blur && (a.Kind == Integer || b.Kind == Integer) {
-					return vs.Conds.Fresh()
-				}
-				return test(a, b)
-			})
-		})
-	}
-	switch op {
-	case "==":
-		return vs.Boolean(compare(vs.equal))
-	case "!=":
-		return vs.Boolean(vs.Conds.Not(compare(vs.equal)))
-	case "<":
-		return vs.Boolean(compare(vs.less))
-	case ">=":
-		return vs.Boolean(vs.Conds.Not(compare(vs.less)))
-	case ">", "<=":
-		greater := compare(func(a, b *Atom) cond.Cond { return vs.less(b, a) })
-		if op == "<=" {
-			greater = vs.Conds.Not(greater)
-		}
-		return vs.Boolean(greater)
+// binary computes x op y, whose type has the range result. In the last round of a loop, which stands for
+// all the later ones, blur is set, and no comparison takes a number for known.
+func (vs *Values) binary(op ir.Operator, x, y Value, result ir.IntRange, blur bool) Value {
+	if op.IsComparison() {
+		return vs.Boolean(vs.compare(op, x, y, blur))
 	}
 	return vs.derived(x, func(a *Atom) Value {
 		return vs.derived(y, func(b *Atom) Value { return vs.arithmetic(op, a, b, result) })
 	})
 }
 
-func (vs *Values) less(a, b *Atom) cond.Cond {
-	if a.IsConstant() && b.IsConstant() && a.Kind != Text && b.Kind != Text {
-		return cond.Certain(a.N < b.N)
-	}
-	switch set, tested := vs.isSet(b); {
-	case a == vs.Zero && tested:
-		return set
-	case a == vs.Zero && b.role == readAhead:
-		return vs.Conds.Not(vs.equal(b, a))
-	case a.role == readAhead && b == vs.Integer(1):
-		return vs.equal(a, vs.Zero)
-	}
-	c := vs.answer(a, comparison{"<", b})
-	if a.role == fileSize && b.Kind == Integer && b.N <= stream.SmallSize {
-		vs.SmallFile = vs.Conds.Or(vs.SmallFile, c)
-	} else if b.role == fileSize && a.Kind == Integer && a.N <= stream.SmallSize {
-		vs.SmallFile = vs.Conds.Or(vs.SmallFile, vs.Conds.Not(c))
-	}
-	return c
-}
-
-func (vs *Values) arithmetic(op string, a, b *Atom, result ir.IntRange) Value {
-	if op == "+" && a.Kind == Text {
+// arithmetic returns a op b, or nil if that is not known exactly.
+func (vs *Values) arithmetic(op ir.Operator, a, b *Atom, result ir.IntRange) Value {
+	if op == ir.Add && a.Kind == Text { // "X-" + name is no Content-Length
 		return (&Atom{Kind: Text, Text: a.Text, Inexact: true}).Value()
 	}
-	if asksFolder := op == "&" && a.Kind == Info && b.Kind == Integer && b.N == int64(fs.ModeDir); asksFolder && !vs.Strict {
-		return vs.Choose(vs.answer(a.Inner, comparison{irregular, vs.Zero}), b.Value(), vs.Zero.Value())
+	masksMode := op == ir.And && a.Kind == Info
+	isFolderBit := b.Kind == Integer && b.N == int64(fs.ModeDir)
+	if masksMode && isFolderBit && !vs.Strict { // info.Mode()&fs.ModeDir
+		return vs.Choose(vs.isIrregularFile(a.Inner), b.Value(), vs.Zero.Value())
 	}
-	if !a.IsConstant() || !b.IsConstant() || b.Kind == Text {
-		if op == "&" && (a == vs.Zero || b == vs.Zero) {
-			return vs.Zero.Value()
-		}
-		if product := vs.scaled(op, a, b); product != nil {
-			return product.Value()
-		}
-		if op == "min" && (a.IsSmall() || b.IsSmall()) {
-			return vs.small.Value()
+	if a.IsConstant() && b.IsConstant() && b.Kind != Text {
+		if n, exact := compute(op, a.N, b.N); exact && result.Holds(n) {
+			return vs.Integer(n).Value()
 		}
 		return nil
 	}
-	if n, exact := compute(op, a.N, b.N); exact && result.Holds(n) {
-		return vs.Integer(n).Value()
+	// One operand alone may say something.
+	if op == ir.And && (a == vs.Zero || b == vs.Zero) {
+		return vs.Zero.Value()
+	}
+	if op == ir.Min && (a.IsSmall() || b.IsSmall()) {
+		return vs.small.Value()
+	}
+	if product := vs.scaled(op, a, b); product != nil {
+		return product.Value()
 	}
 	return nil
 }
 
 // compute returns x op y, and whether that is the mathematical result.
-func compute(op string, x, y int64) (n int64, exact bool) {
+func compute(op ir.Operator, x, y int64) (n int64, exact bool) {
 	switch op {
-	case "+":
+	case ir.Add:
 		return x + y, (x+y > x) == (y > 0)
-	case "-":
+	case ir.Subtract:
 		return x - y, (x-y < x) == (y > 0)
-	case "*":
+	case ir.Multiply:
 		return x * y, y == 0 || y > 0 && x*y/y == x
-	case "<<":
+	case ir.ShiftLeft:
 		return x << max(y, 0), y >= 0 && x<<y>>y == x
-	case "|":
+	case ir.Or:
 		return x | y, true
-	case "&":
+	case ir.And:
 		return x & y, true
-	case "&^":
+	case ir.AndNot:
 		return x &^ y, true
-	case "min":
+	case ir.Min:
 		return min(x, y), true
 	}
 	return 0, false
 }
 
-// narrow converts v to an integer type that it may not fit.
-func (vs *Values) narrow(v Value, to ir.IntRange) Value {
+// convertInteger converts v to an integer type that it may not fit.
+func (vs *Values) convertInteger(v Value, to ir.IntRange) Value {
 	return vs.derived(v, func(a *Atom) Value {
 		keeps := !vs.Strict // an ordinary run takes an unknown number to fit
 		if a.IsConstant() {

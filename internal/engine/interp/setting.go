@@ -1,6 +1,9 @@
 package interp
 
-import "github.com/zcvet/zcvet/internal/engine/cond"
+import (
+	"github.com/zcvet/zcvet/internal/engine/cond"
+	"github.com/zcvet/zcvet/internal/engine/ir"
+)
 
 // A wrapper that paces only if it has a rate is most often put on only then:
 //
@@ -12,12 +15,14 @@ import "github.com/zcvet/zcvet/internal/engine/cond"
 // form and unit. That takes settings not to be negative, which a strict run does not.
 
 // scaled returns a op factor, if that is unknown but zero just where a is.
-func (vs *Values) scaled(op string, a, factor *Atom) *Atom {
-	if op == "*" && a.IsConstant() {
+func (vs *Values) scaled(op ir.Operator, a, factor *Atom) *Atom {
+	if op == ir.Multiply && a.IsConstant() {
 		a, factor = factor, a
 	}
-	keepsSign := (op == "*" || op == "<<") && factor.IsConstant() && factor.N > 0
-	if !keepsSign || vs.Strict || a.Kind != Unknown || a.shared {
+	scales := op == ir.Multiply || op == ir.ShiftLeft
+	keepsSign := scales && factor.IsConstant() && factor.N > 0
+	hasIdentity := a.Kind == Unknown && !a.shared
+	if !keepsSign || !hasIdentity || vs.Strict {
 		return nil
 	}
 	return &Atom{unscaled: a}
@@ -26,10 +31,10 @@ func (vs *Values) scaled(op string, a, factor *Atom) *Atom {
 // isSet returns where an earlier test has found a number to be positive, or not zero. It fails outside a wrapper's methods.
 func (vs *Values) isSet(a *Atom) (set cond.Cond, tested bool) {
 	for ; a != nil && vs.Watcher != nil && !vs.Strict; a = a.unscaled {
-		if positive, ok := vs.answers[asked{vs.Zero, comparison{"<", a}}]; ok {
+		if positive, ok := vs.answers[question{kind: isLess, of: vs.Zero, other: a}]; ok {
 			set, tested = vs.Conds.Or(set, positive), true
 		}
-		if zero, ok := a.facts.find(vs.Zero); ok {
+		if zero, ok := a.cases.find(vs.Zero); ok {
 			set, tested = vs.Conds.Or(set, vs.Conds.Not(zero)), true
 		}
 	}

@@ -38,22 +38,22 @@ func (st *Stack) release(f *frame) {
 // A frame is one call of a function. All of its paths are run together: each
 // block is visited once, under the condition that it is reached.
 type frame struct {
-	fn       *ir.Func
-	identity *Atom // its closure or receiver, to tell recursion from a chain of like handlers
-	caller   *frame
-	depth    int
-	born     int // on the clock
-	trail    *Trail
-	required *Requirement
-	guard    string   // of the block that is running
-	unusual  bool     // likewise
-	on       []string // the guards that have held on every path, and so are no settings that may be off
+	fn           *ir.Func
+	identity     *Atom // its closure or receiver, to tell recursion from a chain of like handlers
+	caller       *frame
+	depth        int
+	born         int // on the clock
+	trail        *Trail
+	required     *Requirement
+	guard        string   // of the block that is running
+	unusual      bool     // likewise
+	passedGuards []string // the guards that have held on every path, and so are no settings that may be off
 
 	regs     []Value
 	arrivals []arrival // by block
 	defers   []deferred
-	results  []Value
-	returns  cond.Cond
+	results  []Value   // sums: see [Values.Add]
+	returns  cond.Cond // the paths that have got to a return
 	failures
 	mayFail bool // it has passed over a branch that returns an error
 

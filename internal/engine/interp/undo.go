@@ -11,6 +11,7 @@ type change struct {
 	merged  bool
 }
 
+// remember must be called before a change to c, so that [Heap.Isolated] can undo it.
 func (h *Heap) remember(c *Cell) {
 	if c.born <= h.floor {
 		h.undo = append(h.undo, change{c, c.content, c.epoch, c.changed, c.merged})
@@ -28,7 +29,8 @@ func (h *Heap) rollBack(n int) {
 
 // Isolated runs body, and then undoes what it stored.
 func (h *Heap) Isolated(body func()) {
-	path, floor, oldest, starved, undo, history := h.Path, h.floor, h.oldestStore, h.starved, len(h.undo), len(h.history)
+	path, floor, oldest, starved := h.Path, h.floor, h.oldestStore, h.starved
+	undo, history := len(h.undo), len(h.history)
 	h.floor = h.clock
 	body()
 	h.rollBack(undo)
@@ -45,10 +47,24 @@ func keepAside[T any](vs *Values, answers *T) {
 	}
 }
 
+// A write is a store that an instruction has made.
+type write struct {
+	cell       *Cell
+	was, value Value
+}
+
 // A journal lists the writes to cells that are older than the loop or callback that is running.
 type journal struct {
 	writes []write
 	since  int // on the clock
+}
+
+// record notes a store of v to c in the journal, unless c is new or the store changes nothing.
+func (h *Heap) record(c *Cell, v Value) {
+	isSame := v.Only() != nil && v.Only() == c.content.Only()
+	if c.born <= h.since && !isSame {
+		h.writes = append(h.writes, write{c, c.content, v})
+	}
 }
 
 // recording runs body, and returns what it writes to the cells that are there already.
@@ -57,7 +73,9 @@ func (h *Heap) recording(body func()) []write {
 	h.since = h.clock
 	defer func() {
 		h.since = outer
-		h.writes = h.writes[:first+len(slices.DeleteFunc(h.writes[first:], func(w write) bool { return w.cell.born > outer }))]
+		// An enclosing loop hears only of the cells that are older than itself.
+		older := slices.DeleteFunc(h.writes[first:], func(w write) bool { return w.cell.born > outer })
+		h.writes = h.writes[:first+len(older)]
 	}()
 	body()
 	return slices.Clone(h.writes[first:])

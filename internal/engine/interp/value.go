@@ -21,14 +21,14 @@ type Option struct {
 // An Atom is one thing that a value can be. Atoms are compared by address.
 type Atom struct {
 	Kind    Kind
-	Inexact bool // Text: it only starts so; Integer: it is only a bound; Bytes: it is cut short
-	N       int64
-	Text    string
-	Type    *ir.Type
-	Cell    *Cell // Pointer: its target; otherwise its fields, once one is asked for
-	Inner   *Atom // Box: what it holds; Info: the file
-	Closure *Closure
-	End     *End
+	Inexact bool          // Text: it only starts so; Integer: it is only a bound; Bytes: it is cut short
+	N       int64         // Integer
+	Text    string        // Text
+	Type    *ir.Type      // Box, Endpoint: the dynamic type; Unknown: the static one, if a caller supplies it
+	Cell    *Cell         // Pointer: its target; otherwise its fields, once one is asked for
+	Inner   *Atom         // Box: what it holds; Info: the file
+	Closure *Closure      // Function
+	End     *End          // Endpoint
 	Nodes   []*graph.Node // Lazy
 	Origin
 	Provenance
@@ -36,11 +36,11 @@ type Atom struct {
 	// Refused is a package that looked for the atom's ReadFrom or WriteTo in vain.
 	Refused string
 
-	boxes      []*Atom   // the boxes around it, so that each is made once
-	facts      *selector // unknown: the constants that it may equal; open end: its kind
-	unscaled   *Atom     // unknown: the number that it is a positive multiple of
-	assertions []assertion
-	self       [1]Option
+	boxes      []*Atom     // the boxes around it, so that each is made once
+	cases      *selector   // unknown: the constants that it may equal; open end: its kind
+	unscaled   *Atom       // unknown: the number that it is a positive multiple of
+	assertions []assertion // lazy: those that have been made of it
+	self       [1]Option   // backs [Atom.Value], to spare an allocation
 }
 
 // A Provenance is what can be said of a value that is not known.
@@ -63,6 +63,7 @@ func (y *Provenance) inherit(from Provenance) {
 	y.Why, y.CutShort, y.Dynamic, y.Given, y.Unwrapped = from.Why, from.CutShort, from.Dynamic, from.Given, from.Unwrapped
 }
 
+// A role is what is known of a number or a pointer whose value is not.
 type role uint8
 
 const (
@@ -110,6 +111,9 @@ func (a *Atom) Payload() *Atom {
 // IsUnknown reports whether the run does not know which value a is.
 func (a *Atom) IsUnknown() bool { return a.Kind == Unknown || a.Kind == Lazy }
 
+// isDeclaredFunc reports whether a is a function that is named, and not made by a literal or a method value.
+func (a *Atom) isDeclaredFunc() bool { return a.Kind == Function && !a.Made.IsValid() }
+
 // IsShared reports whether a stands for many different unknown values.
 func (a *Atom) IsShared() bool { return a.shared }
 
@@ -150,3 +154,6 @@ func Nth(values []Value, i int) Value {
 
 // NewUnknown returns a value that comes from out of sight.
 func NewUnknown(why string) *Atom { return &Atom{Provenance: Provenance{Why: why, final: true}} }
+
+// unknown returns a new unknown value, of which the graph may know more unless p is final.
+func unknown(p Provenance) Value { return (&Atom{Provenance: p}).Value() }

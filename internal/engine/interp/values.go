@@ -20,53 +20,28 @@ type Values struct {
 	unusual   cond.Cond // see [Values.IsUnusual]
 
 	constants
-	answers  map[asked]cond.Cond
-	supposed []func()    // each takes back an answer that was made up under a Watcher
-	onLost   func(Value) // is told of the atoms that a bound drops from a choice
+	answers  map[question]cond.Cond // see [Values.answer]
+	supposed []func()               // each takes back an answer that was made up under a Watcher
+	onLost   func(Value)            // is told of the atoms that a bound drops from a choice
 }
 
 func (vs *Values) initValues(onLost func(Value)) {
 	vs.Conds, vs.Path = cond.NewTable(vs.Spend), cond.Always
-	vs.answers, vs.onLost = map[asked]cond.Cond{}, onLost
+	vs.answers, vs.onLost = map[question]cond.Cond{}, onLost
 	vs.initConstants()
 }
 
-// A selector gives mutually exclusive conditions, one for each key.
-type selector struct {
-	keys  []any
-	conds []cond.Cond
-	taken cond.Cond
+// Narrow makes the present paths those of path on which c holds, and reports whether there are any.
+func (vs *Values) Narrow(path, c cond.Cond) bool {
+	vs.Path = vs.Conds.And(path, c)
+	return vs.Path != cond.Never
 }
 
-// find returns the condition of a key that has been picked. s may be nil.
-func (s *selector) find(key any) (cond.Cond, bool) {
-	if s == nil || !slices.Contains(s.keys, key) {
-		return cond.Never, false
-	}
-	return s.conds[slices.Index(s.keys, key)], true
-}
-
-func (vs *Values) pick(a *Atom, key any) cond.Cond {
-	if a.facts == nil {
-		a.facts = new(selector)
-	}
-	s := a.facts
-	if c, ok := s.find(key); ok {
-		return c
-	}
-	if len(s.keys) >= bound.Options {
-		return vs.Conds.Fresh() // a long switch would be quadratic
-	}
-	c := vs.Conds.AndNot(vs.Conds.Fresh(), s.taken)
-	keepAside(vs, s)
-	s.keys, s.conds, s.taken = append(s.keys, key), append(s.conds, c), vs.Conds.Or(s.taken, c)
-	return c
-}
-
-// Add appends what v is under when to sum.
+// Add appends what v is under when to sum: a choice in the making, which [Values.settle] finishes.
 func (vs *Values) Add(sum Value, when cond.Cond, v Value) Value {
 	for _, o := range vs.orAnything(v) {
-		if o.When = vs.Conds.And(when, o.When); o.When == cond.Never {
+		o.When = vs.Conds.And(when, o.When)
+		if o.When == cond.Never {
 			continue
 		}
 		if len(sum) > bound.Options {
@@ -102,21 +77,7 @@ func (vs *Values) settle(sum Value) Value {
 		vs.onLost(sum)
 		return vs.tooMany.Value()
 	}
-	// Values of which nothing is known need not be told apart.
-	isBlank := func(o Option) bool { return o.Kind == Unknown && o.Cell == nil && o.Type == nil }
-	if i := slices.IndexFunc(sum, isBlank); i >= 0 && slices.ContainsFunc(sum[i+1:], isBlank) {
-		merged := Option{cond.Never, NewUnknown(sum[i].Why)}
-		merged.Dynamic = !slices.ContainsFunc(sum, func(o Option) bool { return isBlank(o) && !o.Dynamic })
-		for _, o := range sum {
-			if isBlank(o) {
-				merged.When, merged.final = vs.Conds.Or(merged.When, o.When), merged.final && o.final
-				if o.CutShort {
-					merged.Why, merged.CutShort = o.Why, true
-				}
-			}
-		}
-		sum = append(slices.DeleteFunc(sum, isBlank), merged)
-	}
+	sum = vs.mergeBlanks(sum)
 	if len(sum) == 1 {
 		return sum[0].Value()
 	}
@@ -126,61 +87,26 @@ func (vs *Values) settle(sum Value) Value {
 	return slices.Clip(sum)
 }
 
-// weakened returns a plainer condition that c implies: the tests that it requires, and what it says of the
-// latest type assertions. A type switch that lets several types through requires none of its tests.
-func (vs *Values) weakened(c cond.Cond) cond.Cond {
-	return vs.Conds.And(vs.Conds.Hull(c), vs.Conds.Project(c, vs.typeTests()))
-}
-
-// loosen replaces each option's condition by one that it implies, and new variables that tell it from the others.
-func (vs *Values) loosen(v Value, implied func(cond.Cond) cond.Cond) {
-	for i, o := range slices.Backward(v) {
-		loose, mine := implied(o.When), vs.Conds.Fresh()
-		v[i].When = loose
-		for j := i + 1; j < len(v); j++ {
-			if vs.Conds.Meet(loose, v[j].When) {
-				v[i].When, v[j].When = vs.Conds.And(loose, mine), vs.Conds.AndNot(v[j].When, mine)
-			}
+// mergeBlanks makes one option of those of which nothing is known, since they need not be told apart.
+func (vs *Values) mergeBlanks(sum Value) Value {
+	isBlank := func(o Option) bool { return o.Kind == Unknown && o.Cell == nil && o.Type == nil }
+	first := slices.IndexFunc(sum, isBlank)
+	if first < 0 || !slices.ContainsFunc(sum[first+1:], isBlank) {
+		return sum
+	}
+	merged := Option{cond.Never, NewUnknown(sum[first].Why)}
+	merged.Dynamic = true
+	for _, o := range sum {
+		if !isBlank(o) {
+			continue
+		}
+		merged.When = vs.Conds.Or(merged.When, o.When)
+		merged.final, merged.Dynamic = merged.final && o.final, merged.Dynamic && o.Dynamic
+		if o.CutShort {
+			merged.Why, merged.CutShort = o.Why, true
 		}
 	}
-}
-
-// WhereMade returns those of the present paths on which a was made. That brings back what loosening a value has
-// dropped, such as the type assertions by which a constructor picked a wrapper.
-func (vs *Values) WhereMade(a *Atom) cond.Cond {
-	made := a.Payload()
-	if made.Kind != Pointer {
-		return vs.Path
-	}
-	if tests := vs.Conds.Hull(made.Cell.path); vs.Conds.Meet(vs.Path, tests) {
-		return vs.Conds.And(vs.Path, tests)
-	}
-	return vs.Path
-}
-
-// simplified returns a call's result without what the present path implies. If its conditions are
-// still deep, they stay tied only to the latest type assertions.
-func (vs *Values) simplified(v Value) Value {
-	isDeep := func(o Option) bool { return vs.Conds.Depth(o.When) > bound.TestDepth }
-	if !slices.ContainsFunc(v, isDeep) {
-		return v
-	}
-	for i := range v {
-		v[i].When = vs.Conds.Given(v[i].When, vs.Path)
-	}
-	if !slices.ContainsFunc(v, isDeep) {
-		return v
-	}
-	project := func(c cond.Cond) cond.Cond { return vs.Conds.Project(c, vs.typeTests()) }
-	if slices.ContainsFunc(v, func(o Option) bool { return project(o.When) != cond.Always }) {
-		vs.loosen(v, project)
-		return v
-	}
-	atoms := make([]*Atom, len(v))
-	for i, o := range v {
-		atoms[i] = o.Atom
-	}
-	return vs.oneOf(atoms)
+	return append(slices.DeleteFunc(sum, isBlank), merged)
 }
 
 // oneOf returns the value that may be any of atoms.
@@ -218,7 +144,7 @@ func (vs *Values) Choose(when cond.Cond, a, b Value) Value {
 func (vs *Values) Each(v Value, f func(*Atom)) {
 	path := vs.Path
 	for _, o := range vs.orAnything(v) {
-		if vs.Path = vs.Conds.And(path, o.When); vs.Path != cond.Never {
+		if vs.Narrow(path, o.When) {
 			f(o.Atom)
 		}
 	}
@@ -234,7 +160,7 @@ func (vs *Values) Map(v Value, f func(*Atom) Value) Value {
 	var sum Value
 	path := vs.Path
 	for _, o := range v {
-		if vs.Path = vs.Conds.And(path, o.When); vs.Path != cond.Never {
+		if vs.Narrow(path, o.When) {
 			sum = vs.Add(sum, o.When, f(o.Atom))
 		}
 	}

@@ -23,18 +23,22 @@ func (m *Machine) fullestVariant(a *Atom) Value {
 			continue
 		}
 		fn := ir.Lookup(m.Program, l.Ref)
-		if l.Kind != graph.Func || fn == nil || fullest != nil && fn.Unit().Path != fullest.Ref.Pkg {
+		if l.Kind != graph.Func || fn == nil {
+			return nil
+		}
+		if fullest != nil && fn.Unit().Path != fullest.Ref.Pkg { // one package writes the whole table
 			return nil
 		}
 		t := onlyBoxes(fn)
 		if t == nil {
 			return nil
 		}
-		if count++; len(t.Methods) > most {
+		count++
+		if len(t.Methods) > most {
 			fullest, most = l, len(t.Methods)
 		}
 	}
-	if count <= bound.Suppliers {
+	if count <= bound.Suppliers { // so few can each be run
 		return nil
 	}
 	return m.Materialize(fullest)

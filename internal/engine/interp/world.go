@@ -28,7 +28,8 @@ type exhausted struct{}
 func (w *World) Limit(steps int, work func()) (finished bool) {
 	w.limited, w.left = true, steps
 	defer func() {
-		if w.limited = false; !finished && w.left < 0 {
+		w.limited = false
+		if !finished && w.left < 0 {
 			if v := recover(); v != (exhausted{}) {
 				panic(v)
 			}
@@ -64,14 +65,33 @@ func (w *World) Home(o Origin) ir.Place {
 	return ir.Place{}
 }
 
+// Entrance returns the call by which the analysed module comes to home, if that lies in
+// another of the user's modules. The trail is that of whatever happens at home.
+func (w *World) Entrance(home ir.Place, via *Trail) ir.Place {
+	inModule := func(u *ir.Unit) bool { return u != nil && u.Module == w.Own.Module }
+	if !home.IsValid() || inModule(home.Unit()) {
+		return ir.Place{}
+	}
+	for ; via != nil; via = via.Up {
+		if inModule(via.At.Unit()) {
+			return via.At
+		}
+	}
+	return w.Graph.Nearest(home.Func, inModule)
+}
+
 // IsNear reports whether a unit is the user's own code.
 func (w *World) IsNear(u *ir.Unit) bool {
-	return u == w.Own || u != nil && w.Program.Header(u.Path).IsNear(w.Program.Header(w.Own.Path))
+	return u == w.Own || u != nil && w.isOwnCode(u.Path)
+}
+
+func (w *World) isOwnCode(pkg string) bool {
+	return pkg == w.Own.Path || w.Program.Header(pkg).IsNear(w.Program.Header(w.Own.Path))
 }
 
 // ForeignModule returns the module of a package, unless that is the user's own.
 func (w *World) ForeignModule(pkg string) string {
-	if header := w.Program.Header(pkg); header != nil && pkg != w.Own.Path && !header.IsNear(w.Program.Header(w.Own.Path)) {
+	if header := w.Program.Header(pkg); header != nil && !w.isOwnCode(pkg) {
 		return header.Module
 	}
 	return ""

@@ -1,6 +1,21 @@
 // Package ir is the summary of a package: the part of each function that can
 // affect a copy, as flat tables that travel in facts. Package lower writes it,
 // package graph follows values through it, and package interp runs it.
+//
+// A function is in SSA form, with numbered registers. The parameters come first, so
+//
+//	func send(c net.Conn, f *os.File) { io.Copy(c, &counter{r: f}) }
+//
+// has c in r1 and f in r2, and one block:
+//
+//	r3 = Alloc           the counter
+//	r4 = FieldOf r3      the address of its r
+//	r5 = Box r2          f as an io.Reader
+//	     Store r4, r5
+//	r6 = Box r3          the counter as an io.Reader
+//	     Call io.Copy r1, r6
+//
+// Errors, floats and most byte slices get no register. Their operand is 0, which stands for any value.
 package ir
 
 // A Ref names a function, type or variable. A method's Name is "Type.Method".
@@ -147,14 +162,15 @@ const (
 
 // An Instr sets Dst, and the registers after it if it has more results.
 type Instr struct {
-	Op    Op
-	Flags Flags
-	Dst   Reg
-	N     int32 // see Op
-	Type  int32
-	Span  int32
-	Args  []Reg
-	Ref   Ref
+	Op       Op
+	Operator Operator // of a Binary
+	Flags    Flags
+	Dst      Reg
+	N        int32 // see Op
+	Type     int32
+	Span     int32
+	Args     []Reg
+	Ref      Ref
 }
 
 // An Op is an operation.
@@ -173,7 +189,7 @@ const (
 	Append              // append(Args[0], Args[1]...)
 	CopyElems           // copy(Args[0], Args[1])
 	Len                 // len(Args[0])
-	Binary              // Args[0] Ref.Name Args[1]; N is the IntRange of the result
+	Binary              // Args[0] Operator Args[1]; N is the IntRange of the result
 	Narrow              // Args[0] as an integer of the IntRange N, which it may not fit
 	Not                 // !Args[0]
 	Box                 // Args[0] as an interface that holds Type; with no Type, what the standard function Ref returns
@@ -199,6 +215,31 @@ const (
 	Notify              // changes some other state
 	Wait                // may hold up a copy, for the reason Ref.Name; N is the stream.Use of that
 )
+
+// An Operator is that of a Binary instruction.
+type Operator uint8
+
+// The operators.
+const (
+	OtherOperator Operator = iota // its result is never computed
+	Equal
+	NotEqual
+	Less
+	LessOrEqual
+	Greater
+	GreaterOrEqual
+	Add
+	Subtract
+	Multiply
+	ShiftLeft
+	Or
+	And
+	AndNot
+	Min // the built-in function
+)
+
+// IsComparison reports whether the result of op is a Boolean.
+func (op Operator) IsComparison() bool { return Equal <= op && op <= GreaterOrEqual }
 
 // What an Overwrite may put in place of a stream.
 const (

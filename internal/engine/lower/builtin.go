@@ -32,7 +32,7 @@ func (f *function) builtin(instr ssa.CallInstruction, name string) {
 	case (name == "clear" || name == "delete") && carries:
 		f.change(ir.Overwrite, args[0], f.reg(args[0])).N = ir.ByNil
 	case name == "min" && len(args) == 2 && isInteger(v.Type()):
-		f.compute(v, ir.Binary, f.reg(args[0]), f.reg(args[1])).Ref.Name = name
+		f.compute(v, ir.Binary, f.reg(args[0]), f.reg(args[1])).Operator = ir.Min
 	case name == "ssa:wrapnilchk":
 		f.regs[v] = f.reg(args[0])
 	default:

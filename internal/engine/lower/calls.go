@@ -169,7 +169,7 @@ func (f *function) modelled(instr ssa.CallInstruction, c *callee) {
 			bit, _ = goconstant.Int64Val(flag.Val())
 		}
 		d := f.compute(nil, ir.Binary, regs[c.model.Arg+1], f.integer(bit|known.AccessMode))
-		d.Ref.Name, regs[c.model.Arg+1] = "&", d.Dst
+		d.Operator, regs[c.model.Arg+1] = ir.And, d.Dst
 	}
 	if c.model.Model == known.DelHeader {
 		f.noteUnset(args[c.model.Arg])

@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -136,5 +135,5 @@ func (f *function) hasNext(v *ssa.Extract, next *ssa.Next) {
 	}
 	length := f.compute(nil, ir.Len, f.reg(over.X)).Dst
 	f.traced[length] = false
-	f.compute(v, ir.Binary, length, 0).Ref.Name = token.AND.String()
+	f.compute(v, ir.Binary, length, 0).Operator = ir.And // zero if the length is, and else unknown
 }

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"go/token"
 	"go/types"
 
 	"golang.org/x/tools/go/ssa"
@@ -26,6 +27,13 @@ func rangeOf(t types.Type) ir.IntRange {
 	return bits
 }
 
+var operators = map[token.Token]ir.Operator{
+	token.EQL: ir.Equal, token.NEQ: ir.NotEqual,
+	token.LSS: ir.Less, token.LEQ: ir.LessOrEqual, token.GTR: ir.Greater, token.GEQ: ir.GreaterOrEqual,
+	token.ADD: ir.Add, token.SUB: ir.Subtract, token.MUL: ir.Multiply, token.SHL: ir.ShiftLeft,
+	token.OR: ir.Or, token.AND: ir.And, token.AND_NOT: ir.AndNot,
+}
+
 // binary lowers an operator. Its result is known only if it fits its type.
 func (f *function) binary(v *ssa.BinOp) {
 	if f.askEqual(v) {
@@ -33,13 +41,13 @@ func (f *function) binary(v *ssa.BinOp) {
 	}
 	x, y := f.reg(v.X), f.reg(v.Y)
 	isFollowed := x != 0 && y != 0
-	hasKnownPrefix := v.Op.String() == "+" && x < 0
+	hasKnownPrefix := v.Op == token.ADD && x < 0
 	if isAggregate(v.X.Type()) || !isFollowed && !hasKnownPrefix {
 		f.opaque(v)
 		return
 	}
 	d := f.compute(v, ir.Binary, x, y)
-	d.Ref.Name, d.N = v.Op.String(), int32(rangeOf(v.Type()))
+	d.Operator, d.N = operators[v.Op], int32(rangeOf(v.Type()))
 }
 
 // convertInteger lowers a conversion between two integer types.

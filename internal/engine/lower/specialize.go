@@ -140,7 +140,7 @@ func decisionsOf(fn, caller *ir.Func, call *ir.Instr) decisions {
 			if in.Op == ir.Binary {
 				x, haveX := number(fn, in.Args[0], values)
 				y, haveY := number(fn, in.Args[1], values)
-				if holds, compares := comparisons[in.Ref.Name]; haveX && haveY && compares {
+				if holds, compares := comparisons[in.Operator]; haveX && haveY && compares {
 					values[in.Dst] = holds[1+cmp.Compare(x, y)]
 				}
 			}
@@ -159,7 +159,11 @@ func decisionsOf(fn, caller *ir.Func, call *ir.Instr) decisions {
 }
 
 // comparisons has the result of each operator where its first operand is less, equal and greater.
-var comparisons = map[string][3]int64{"==": {0, 1, 0}, "!=": {1, 0, 1}, "<": {1, 0, 0}, "<=": {1, 1, 0}, ">": {0, 0, 1}, ">=": {0, 1, 1}}
+var comparisons = map[ir.Operator][3]int64{
+	ir.Equal: {0, 1, 0}, ir.NotEqual: {1, 0, 1},
+	ir.Less: {1, 0, 0}, ir.LessOrEqual: {1, 1, 0},
+	ir.Greater: {0, 0, 1}, ir.GreaterOrEqual: {0, 1, 1},
+}
 
 // number returns an operand of fn, if that is a constant number or Boolean, or has one in values.
 func number(fn *ir.Func, r ir.Reg, values map[ir.Reg]int64) (int64, bool) {
