@@ -22,9 +22,11 @@ func (c *confirmer) slice(fn *ir.Func, copies []*graph.Copy) *graph.Slice {
 	case mayPass && fn.Transfer:
 		return nil // it is judged with each copy that calls it
 	case !c.haveEnds(copies, c.Graph.Innermost):
-		if scope = graph.Nearby; mayPass {
+		if mayPass || c.proofs == PinsOnly && c.noneCanHaveFindings(copies) {
 			return nil
-		} else if fn.Transfer && !c.Graph.HasCaller(fn) {
+		}
+		scope = graph.Nearby
+		if fn.Transfer && !c.Graph.HasCaller(fn) {
 			scope = graph.Alone
 		}
 	}

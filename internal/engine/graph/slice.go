@@ -147,10 +147,15 @@ func (s *Slice) lead(p *Proc) {
 	}
 }
 
+// AtAnyDepth returns the labels of n, and all that may lie beneath its wrappers.
+func (g *Graph) AtAnyDepth(n *Node) []*Label {
+	all, _ := g.streams([]*Node{n}, map[*Node]bool{}, math.MaxInt)
+	return all
+}
+
 // Innermost returns the streams of n, and those beneath its wrappers, that lie over no other.
 func (g *Graph) Innermost(n *Node) []*Label {
-	all, _ := g.streams([]*Node{n}, map[*Node]bool{}, math.MaxInt)
-	return slices.DeleteFunc(all, func(l *Label) bool { return l.Type == nil || !l.Type.IsStream() || len(g.beneath(l)) > 0 })
+	return slices.DeleteFunc(g.AtAnyDepth(n), func(l *Label) bool { return l.Type == nil || !l.Type.IsStream() || len(g.beneath(l)) > 0 })
 }
 
 // Stack returns a label, and all that may lie beneath it.
