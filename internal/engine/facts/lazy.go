@@ -39,13 +39,15 @@ func (l *lazy[T]) encode() ([]byte, error) {
 // GobEncode compresses the encoding, since go vet copies it into the fact of every importer.
 func (l *lazy[T]) GobEncode() ([]byte, error) {
 	l.packing.Do(func() {
-		if l.packed, l.err = l.encode(); len(l.packed) > 0 && l.err == nil {
+		l.packed, l.err = l.encode()
+		if len(l.packed) > 0 && l.err == nil {
 			l.packed, l.err = pack(l.packed)
 		}
 	})
 	return l.packed, l.err
 }
 
+// GobDecode only keeps the data, which most importers just pass on.
 func (l *lazy[T]) GobDecode(data []byte) error {
 	l.packing.Do(func() { l.packed = bytes.Clone(data) })
 	l.make = func() *T {

@@ -61,29 +61,7 @@ func (s *Selection) Build() ([]Function, []*Fault) {
 func (s *Selection) build(decls []*Decl) []Function {
 	info := *s.Info
 	info.FileVersions = map[*ast.File]string{}
-	var files []*ast.File
-	defined := map[types.Object]bool{}
-	hasInit := false
-	for i, d := range decls {
-		if i == 0 || d.file != decls[i-1].file {
-			files = append(files, &ast.File{Name: d.file.Name, Package: d.file.Package})
-			// Without its version, an old file's loops would get the semantics of Go 1.22.
-			info.FileVersions[files[len(files)-1]] = s.Info.FileVersions[d.file]
-		}
-		file := files[len(files)-1]
-		switch node := d.Node.(type) {
-		case *ast.FuncDecl:
-			file.Decls = append(file.Decls, node)
-			defined[d.Func] = true
-			hasInit = hasInit || node.Recv == nil && node.Name.Name == "init"
-		case *ast.ValueSpec:
-			file.Decls = append(file.Decls, &ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{node}})
-			for _, id := range node.Names {
-				defined[s.Info.Defs[id]] = true
-			}
-			hasInit = true
-		}
-	}
+	files, defined := s.filesOf(decls, info.FileVersions)
 	info.InitOrder = slices.DeleteFunc(slices.Clone(info.InitOrder), func(init *types.Initializer) bool { return !defined[init.Lhs[0]] })
 
 	prog := ssa.NewProgram(s.Fset, ssa.BareInits)
@@ -111,20 +89,50 @@ func (s *Selection) build(decls []*Decl) []Function {
 			funcs = append(funcs, Function{prog.FuncValue(d.Func), d})
 		}
 	}
-	if hasInit {
+	if slices.ContainsFunc(decls, (*Decl).isInitializer) {
 		funcs = append(funcs, Function{SSA: pkg.Func("init")})
 	}
 	return funcs
 }
 
-// references returns the package-level functions and variables that decls use but do not define.
+// isInitializer reports whether d runs when its package is initialized.
+func (d *Decl) isInitializer() bool {
+	return d.Func == nil || d.Func.Name() == "init" && d.Func.Signature().Recv() == nil
+}
+
+// filesOf returns files that have only decls, and the objects that those define. It adds each file's language version to versions.
+func (s *Selection) filesOf(decls []*Decl, versions map[*ast.File]string) (files []*ast.File, defined map[types.Object]bool) {
+	defined = map[types.Object]bool{}
+	for i, d := range decls {
+		if i == 0 || d.file != decls[i-1].file {
+			files = append(files, &ast.File{Name: d.file.Name, Package: d.file.Package})
+			// Without its version, an old file's loops would get the semantics of Go 1.22.
+			versions[files[len(files)-1]] = s.Info.FileVersions[d.file]
+		}
+		file := files[len(files)-1]
+		switch node := d.Node.(type) {
+		case *ast.FuncDecl:
+			file.Decls = append(file.Decls, node)
+			defined[d.Func] = true
+		case *ast.ValueSpec:
+			file.Decls = append(file.Decls, &ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{node}})
+			for _, id := range node.Names {
+				defined[s.Info.Defs[id]] = true
+			}
+		}
+	}
+	return files, defined
+}
+
+// references returns the package-level functions and variables that decls use but do not define. It adds them to defined.
 func (s *Selection) references(decls []*Decl, defined map[types.Object]bool) map[*types.Package][]types.Object {
 	refs := map[*types.Package][]types.Object{}
 	visit := func(n ast.Node) bool {
 		if id, ok := n.(*ast.Ident); ok {
 			switch obj := s.Info.Uses[id].(type) {
 			case *types.Func, *types.Var:
-				if obj.Pkg() != nil && obj.Parent() == obj.Pkg().Scope() && !defined[obj] {
+				isPackageLevel := obj.Pkg() != nil && obj.Parent() == obj.Pkg().Scope()
+				if isPackageLevel && !defined[obj] {
 					defined[obj] = true
 					refs[obj.Pkg()] = append(refs[obj.Pkg()], obj)
 				}
@@ -138,6 +146,7 @@ func (s *Selection) references(decls []*Decl, defined map[types.Object]bool) map
 	return refs
 }
 
+// declaringIdents returns the names in the source that declare some of the package's own objects.
 func (s *Selection) declaringIdents(objs []types.Object) []*ast.Ident {
 	wanted := make(map[token.Pos]bool, len(objs))
 	for _, obj := range objs {

@@ -19,7 +19,9 @@ func Ignores(fset *token.FileSet, files []*ast.File, directives []directive.Plac
 			if d.Kind == directive.Ignore && file.FileStart <= d.Pos && d.Pos < file.FileEnd {
 				at := fset.Position(d.Pos)
 				all = append(all, ir.Ignore{
-					File: at.Filename, Line: at.Line, Source: i, From: offset(d.From), To: offset(d.To), Types: d.Types(), Checks: d.Checks,
+					File: at.Filename, Line: at.Line,
+					Source: i, From: offset(d.From), To: offset(d.To),
+					Types: d.Types(), Checks: d.Checks,
 				})
 			}
 		}

@@ -62,7 +62,8 @@ func (s *Selection) noteChanges(file *ast.File) {
 
 func (s *Selection) noteAssigned(lhs ast.Expr) {
 	id, isName := lhs.(*ast.Ident)
-	if isDeclared := isName && s.Info.Uses[id] == nil; lhs == nil || isDeclared {
+	isDeclared := isName && s.Info.Uses[id] == nil // by :=, so it is a new variable
+	if lhs == nil || isDeclared {
 		return
 	}
 	s.noteAddressed(lhs)
@@ -95,7 +96,8 @@ func (s *Selection) noteReceiver(selector *ast.SelectorExpr) {
 			t = pointer.Elem()
 		}
 		field := t.Underlying().(*types.Struct).Field(i)
-		if t = field.Type(); !isPointer(t) {
+		t = field.Type()
+		if !isPointer(t) {
 			s.noteChange(field, ir.Assigned)
 		}
 	}

@@ -1,6 +1,19 @@
 // Package load picks the functions of a package that can affect a copy, and
 // builds SSA for those alone. SSA for every function would cost more than all
 // the rest of the analysis.
+//
+// It goes by types and names alone, in two steps. First each declaration is read by itself
+// (scan.go), for what it may do with a stream (traits.go). Then those marks spread
+// from callees to their callers (select.go). In
+//
+//	func pump(w io.Writer, r io.Reader) { io.Copy(w, r) }
+//	func Send(name string)              { f, _ := os.Open(name); pump(os.Stdout, f) }
+//	func main()                         { log.Print(greeting()); Send("big") }
+//
+// the first step finds that pump leads to a copy, and the second that Send and main do.
+// Nothing marks greeting, so it gets no SSA (build.go).
+//
+// The other files answer questions about the whole package, which package lower asks as it meets them.
 package load
 
 import (
@@ -9,7 +22,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/directive"
@@ -50,19 +62,23 @@ type Decl struct {
 // A Selection holds the declarations outside test files.
 type Selection struct {
 	*Package
-	Decls           []Decl
-	switches        map[types.Object]bool // the unexported Boolean variables that nothing sets, and their values
+	Decls  []Decl
+	byFunc map[*types.Func]int32 // its index in Decls
+	calls  []call                // sorted by callee, once all are known
+	faults []*Fault
+
+	http, https bool // it has a constant URL with that scheme
+	transports  ir.Transports
+
+	// These take a search of all the files, which waits for the first question.
+	switches        map[types.Object]bool // see [Selection.Switch]
 	switchesChecked bool
-	readFields      map[*types.Var]bool          // nil until IsUnread needs it
-	changes         map[*types.Var]ir.Mutability // nil until Mutability needs it
+	readFields      map[*types.Var]bool          // see [Selection.IsUnread]
+	changes         map[*types.Var]ir.Mutability // see [Selection.Mutability]
 	changesKnown    bool                         // no fault has cut that search short
-	http, https     bool                         // it has a constant URL with that scheme
-	transports      ir.Transports
-	byFunc          map[*types.Func]int32
-	calls           []call // sorted by callee
-	faults          []*Fault
 }
 
+// A call is the mention of one declaration in another, by their indexes.
 type call struct{ caller, callee int32 }
 
 // Select decides which declarations to build: those that move a value which can
@@ -79,32 +95,47 @@ func Select(pkg *Package) *Selection {
 	s.markDetailed()
 	slices.SortFunc(s.calls, func(a, b call) int { return int(a.callee - b.callee) })
 
-	s.spread(func(d *Decl) *bool { return &d.Waits }, func(_, _ *Decl) bool { return true })
-	s.spread(func(d *Decl) *bool { return &d.handsOut }, func(_, _ *Decl) bool { return true })
-	// One caller that names no stream is built too: it may pass a path, or a network's name.
-	s.spread(func(d *Decl) *bool { return &d.Leads }, func(_, callee *Decl) bool { return callee.holds })
+	s.spread(func(d *Decl) *bool { return &d.Waits }, always)
+	s.spread(func(d *Decl) *bool { return &d.handsOut }, always)
+	// This stops at the first caller that names no stream. That one is marked too: it may pass a path, or a network's name.
+	s.spread(func(d *Decl) *bool { return &d.Leads }, func(callee *Decl) bool { return callee.holds })
 	for i := range s.Decls {
 		d := &s.Decls[i]
-		required := slices.ContainsFunc(pkg.Directives, func(p directive.Placed) bool {
-			return p.Kind == directive.Require && d.Node.Pos() < p.To && p.From < d.Node.End()
-		})
 		isPartOfWrapper := d.Detailed && d.takes
-		if d.Leads || required || isPartOfWrapper {
+		if d.Leads || isPartOfWrapper || s.isPinned(d) {
 			d.Built = true
 		}
 	}
-	s.spread(func(d *Decl) *bool { return &d.Built }, func(_, _ *Decl) bool { return true })
+	s.spread(func(d *Decl) *bool { return &d.Built }, always)
+	// These help their callers to be understood, and are no reason to build those.
 	for i := range s.Decls {
-		s.Decls[i].Built = s.Decls[i].Built || s.Decls[i].Detailed || s.returnsFlags(&s.Decls[i])
+		if d := &s.Decls[i]; d.Detailed || s.returnsFlags(d) {
+			d.Built = true
+		}
 	}
 	return s
 }
 
-// returnsFlags reports whether a function only returns a struct with constant flags, as one that
-// gives defaults does, or one constant flag, as one that tests runtime.GOOS does.
+func always(*Decl) bool { return true }
+
+// isPinned reports whether a //zcvet:require covers some of d.
+func (s *Selection) isPinned(d *Decl) bool {
+	return slices.ContainsFunc(s.Directives, func(p directive.Placed) bool {
+		return p.Kind == directive.Require && d.Node.Pos() < p.To && p.From < d.Node.End()
+	})
+}
+
+// returnsFlags reports whether a function takes nothing, and only returns constant flags. Those may decide whether a wrapper is put on.
+//
+//	func isLinux() bool     { return runtime.GOOS == "linux" }
+//	func defaults() Options { return Options{Count: true} }
 func (s *Selection) returnsFlags(d *Decl) bool {
 	fn, ok := d.Node.(*ast.FuncDecl)
-	if !ok || fn.Recv != nil || fn.Type.Params.NumFields() > 0 || len(fn.Body.List) != 1 {
+	if !ok {
+		return false
+	}
+	takesNothing := fn.Recv == nil && fn.Type.Params.NumFields() == 0
+	if !takesNothing || len(fn.Body.List) != 1 {
 		return false
 	}
 	ret, ok := fn.Body.List[0].(*ast.ReturnStmt)
@@ -122,84 +153,6 @@ func (s *Selection) returnsFlags(d *Decl) bool {
 	return slices.ContainsFunc(lit.Elts, func(e ast.Expr) bool {
 		pair, ok := e.(*ast.KeyValueExpr)
 		return ok && isFlag(pair.Value)
-	})
-}
-
-func (s *Selection) collect() {
-	n := 0
-	for _, file := range s.Files {
-		n += len(file.Decls)
-	}
-	s.Decls, s.byFunc = make([]Decl, 0, n), make(map[*types.Func]int32, n)
-	for _, file := range s.Files {
-		if IsTest(s.Fset, file) {
-			continue
-		}
-		for _, decl := range file.Decls {
-			switch decl := decl.(type) {
-			case *ast.FuncDecl:
-				if fn, ok := s.Info.Defs[decl.Name].(*types.Func); ok && decl.Body != nil && fn.Name() != "_" {
-					s.byFunc[fn] = int32(len(s.Decls))
-					s.Decls = append(s.Decls, Decl{Node: decl, Func: fn, file: file})
-				}
-			case *ast.GenDecl:
-				for _, spec := range decl.Specs {
-					spec, ok := spec.(*ast.ValueSpec)
-					switch {
-					case !ok:
-					case decl.Tok == token.CONST:
-						s.noteURLs(spec)
-					case s.initializesStream(spec):
-						s.Decls = append(s.Decls, Decl{Node: spec, file: file, Built: true})
-					case hasLiteral(spec):
-						s.Decls = append(s.Decls, Decl{Node: spec, file: file})
-					default:
-						s.noteSwitch(spec)
-						for n := range ast.Preorder(spec) {
-							s.noteTransports(n)
-						}
-					}
-				}
-			}
-		}
-	}
-}
-
-func (s *Selection) initializesStream(spec *ast.ValueSpec) bool {
-	return len(spec.Values) > 0 && slices.ContainsFunc(spec.Names, func(id *ast.Ident) bool {
-		return id.Name != "_" && s.Info.Defs[id] != nil && s.Shapes.Carries(s.Info.Defs[id].Type())
-	})
-}
-
-// hasLiteral reports whether a variable's initializer holds a function literal, as a table of commands does.
-func hasLiteral(spec *ast.ValueSpec) (found bool) {
-	ast.Inspect(spec, func(n ast.Node) bool {
-		_, ok := n.(*ast.FuncLit)
-		found = found || ok
-		return !found
-	})
-	return found
-}
-
-// IsTest reports whether file is a test file. Those are left out altogether,
-// so that a package and its test variant get the same findings.
-func IsTest(fset *token.FileSet, file *ast.File) bool {
-	return strings.HasSuffix(fset.PositionFor(file.Package, false).Filename, "_test.go")
-}
-
-// Imports returns the packages that files other than tests import.
-func (p *Package) Imports() []*types.Package {
-	needed := map[*types.Package]bool{}
-	for _, file := range p.Files {
-		for _, spec := range file.Imports {
-			if name := p.Info.PkgNameOf(spec); name != nil {
-				needed[name.Imported()] = needed[name.Imported()] || !IsTest(p.Fset, file)
-			}
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(p.Types.Imports()), func(pkg *types.Package) bool {
-		is, seen := needed[pkg]
-		return seen && !is
 	})
 }
 
@@ -233,8 +186,8 @@ func (s *Selection) markDetailed() {
 	}
 }
 
-// spread passes a mark from callees to their callers, along the calls that allow it.
-func (s *Selection) spread(mark func(*Decl) *bool, allow func(caller, callee *Decl) bool) {
+// spread passes a mark from callees to their callers, until nothing changes. Only a callee that passes the test passes it on.
+func (s *Selection) spread(mark func(*Decl) *bool, passesOn func(callee *Decl) bool) {
 	var work []int32
 	for i := range s.Decls {
 		if *mark(&s.Decls[i]) {
@@ -244,54 +197,15 @@ func (s *Selection) spread(mark func(*Decl) *bool, allow func(caller, callee *De
 	for len(work) > 0 {
 		callee := work[len(work)-1]
 		work = work[:len(work)-1]
+		if !passesOn(&s.Decls[callee]) {
+			continue
+		}
 		i, _ := slices.BinarySearchFunc(s.calls, callee, func(c call, callee int32) int { return int(c.callee - callee) })
 		for ; i < len(s.calls) && s.calls[i].callee == callee; i++ {
-			if caller := &s.Decls[s.calls[i].caller]; !*mark(caller) && allow(caller, &s.Decls[callee]) {
+			if caller := &s.Decls[s.calls[i].caller]; !*mark(caller) {
 				*mark(caller) = true
 				work = append(work, s.calls[i].caller)
 			}
 		}
 	}
-}
-
-// Index returns what importing packages need to know of the selection.
-func (s *Selection) Index() *ir.Index {
-	index := &ir.Index{Transports: s.transports}
-	for _, d := range s.Decls {
-		isInitializer := d.Func == nil || d.Func.Name() == "init"
-		if isInitializer && d.Built && d.handsOut {
-			index.Registers = true
-		}
-		isExported := d.Func != nil && d.Func.Exported()
-		if !isExported || !d.Built && !d.Waits {
-			continue
-		}
-		name := shape.RefOf(d.Func).Name
-		if d.Built {
-			index.Built = append(index.Built, name)
-		}
-		if d.Waits {
-			index.Waits = append(index.Waits, name)
-		}
-		if d.Leads {
-			index.Leads = append(index.Leads, name)
-			if recv, _, ok := strings.Cut(name, "."); ok {
-				index.Leads = append(index.Leads, recv)
-			}
-		}
-	}
-	slices.Sort(index.Built)
-	slices.Sort(index.Waits)
-	slices.Sort(index.Leads)
-	index.Leads = slices.Compact(index.Leads)
-	return index
-}
-
-// IsGenerated reports whether a program wrote the file. What cgo makes of a file is still its author's.
-func IsGenerated(file *ast.File) bool {
-	own := *file
-	own.Comments = slices.DeleteFunc(slices.Clone(file.Comments), func(g *ast.CommentGroup) bool {
-		return g.Pos() > file.Package || strings.HasPrefix(g.List[0].Text, "// Code generated by cmd/cgo;")
-	})
-	return ast.IsGenerated(&own)
 }

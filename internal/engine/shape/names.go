@@ -19,7 +19,10 @@ func Named(t types.Type) *types.Named {
 // Is reports whether t is, or points to, the named type.
 func Is(t types.Type, name ir.Ref) bool {
 	named := Named(t)
-	return named != nil && named.Obj().Name() == name.Name && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == name.Pkg
+	if named == nil || named.Obj().Name() != name.Name {
+		return false
+	}
+	return named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == name.Pkg
 }
 
 // IsBytes reports whether t is a byte slice.
@@ -75,7 +78,7 @@ func IsIO(m *types.Func) bool {
 	return params.Len() == 0 && Is(count, known.RawConnType)
 }
 
-// RefOf names a function or method.
+// RefOf names a function or method. One of a module's own copy of package zerocopy goes by the public package's path.
 func RefOf(fn *types.Func) ir.Ref {
 	ref := ir.Ref{Name: fn.Name()}
 	if fn.Pkg() != nil {

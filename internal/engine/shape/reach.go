@@ -12,6 +12,7 @@ type reach struct {
 	pending []types.Type // judged "no", or being judged, since the first question
 }
 
+// ask returns the answer for t, which judge works out if it is not known.
 func (r *reach) ask(t types.Type, judge func() bool) bool {
 	if answer, ok := r.answers[t]; ok {
 		return answer

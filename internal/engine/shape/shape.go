@@ -1,4 +1,11 @@
-// Package shape tells which Go types can have to do with a copy.
+// Package shape tells which Go types can have to do with a copy. It has three classes of them:
+//
+//	Streams  io.Reader, *os.File, http.Handler, []net.Conn, func(net.Conn)
+//	Carries  those, and struct{ conn net.Conn }, interface{ Body() io.Reader }, a type parameter
+//	Traced   the values that the graph follows: most of those, and any
+//
+// A package sees less of the types of others than of its own. Else a logger's
+// io.Writer would make half of all types carry a stream.
 package shape
 
 import (
@@ -35,11 +42,7 @@ func (c *Classifier) Streams(t types.Type) bool {
 	case *types.Named:
 		return c.streams.ask(t, func() bool { return c.namedStreams(t) })
 	case *types.Interface:
-		for i := range t.NumMethods() {
-			if c.isStreamMethod(t.Method(i)) {
-				return true
-			}
-		}
+		return anyMethod(t, c.isStreamMethod)
 	case *types.Struct:
 		return anyField(t, func(f *types.Var) bool { return f.Embedded() && c.Streams(f.Type()) })
 	case *types.TypeParam:
@@ -47,7 +50,6 @@ func (c *Classifier) Streams(t types.Type) bool {
 	default:
 		return anyPart(t, c.Streams)
 	}
-	return false
 }
 
 func (c *Classifier) namedStreams(t *types.Named) bool {
@@ -62,13 +64,7 @@ func (c *Classifier) namedStreams(t *types.Named) bool {
 		}
 		return known.Followed(path, obj.Name())
 	}
-	origin := t.Origin()
-	for i := range origin.NumMethods() {
-		if c.isStreamMethod(origin.Method(i)) {
-			return true
-		}
-	}
-	return c.IsContext(t) || c.Streams(t.Underlying())
+	return anyMethod(t.Origin(), c.isStreamMethod) || c.IsContext(t) || c.Streams(t.Underlying())
 }
 
 // IsContext reports whether t is what a router gives its handlers in place of a ResponseWriter.
@@ -83,16 +79,13 @@ func (c *Classifier) IsContext(t types.Type) bool {
 
 // IsWriter reports whether t is a ResponseWriter, or a router's context.
 func (c *Classifier) IsWriter(t types.Type) bool {
-	if iface, ok := t.Underlying().(*types.Interface); ok {
-		for i := range iface.NumMethods() {
-			if iface.Method(i).Name() == "WriteHeader" {
-				return true
-			}
-		}
-	}
-	return c.IsContext(t)
+	iface, ok := t.Underlying().(*types.Interface)
+	return ok && anyMethod(iface, isWriteHeader) || c.IsContext(t)
 }
 
+func isWriteHeader(m *types.Func) bool { return m.Name() == "WriteHeader" }
+
+// isStreamMethod reports whether m makes its receiver a stream, a handler, a listener or a file system.
 func (c *Classifier) isStreamMethod(m *types.Func) bool {
 	sig := m.Signature()
 	switch m.Name() {
@@ -114,12 +107,10 @@ func (c *Classifier) Carries(t types.Type) bool {
 	case *types.Named:
 		return c.holders.ask(t, func() bool { return c.namedCarries(t) })
 	case *types.Interface:
-		for i := range t.NumMethods() {
-			if m := t.Method(i); c.Streams(m.Signature()) || c.Carries(m.Signature()) || known.StartsServer(m.Name()) {
-				return true
-			}
+		mayHandOut := func(m *types.Func) bool {
+			return c.Streams(m.Signature()) || c.Carries(m.Signature()) || known.StartsServer(m.Name())
 		}
-		return c.Streams(t)
+		return anyMethod(t, mayHandOut) || c.Streams(t)
 	case *types.Signature:
 		return answersRequest(t) || anyPart(t, c.Carries)
 	case *types.Struct:
@@ -147,30 +138,43 @@ func (c *Classifier) namedCarries(t *types.Named) bool {
 	if c.IsStd(pkg) {
 		return false
 	}
-	origin := t.Origin()
-	for i := range origin.NumMethods() {
-		if m := origin.Method(i); pkg == c.pkg && c.Streams(m.Type()) || m.Exported() && c.isMoreThanOutput(m.Type()) {
+	isOwn, origin := pkg == c.pkg, t.Origin()
+	passesStream := func(m *types.Func) bool { // func (s *Store) Get(key string) io.Reader
+		if isOwn && c.Streams(m.Type()) {
 			return true
 		}
+		return m.Exported() && c.isMoreThanOutput(m.Type())
+	}
+	if anyMethod(origin, passesStream) {
+		return true
 	}
 	switch under := t.Underlying().(type) {
 	case *types.Signature:
-		if isOption(under) && pkg == c.pkg {
+		if isOwn && isOption(under) {
 			return true
 		}
 	case *types.Struct:
-		if pkg == c.pkg || isStdStruct(c, under) {
+		if isOwn || c.isStdStruct(under) {
 			return c.Carries(origin.Underlying())
 		}
-		index := c.imports.IndexOf(pkg.Path())
-		if index != nil && ir.Has(index.Leads, t.Obj().Name()) {
-			return true
-		}
-		return anyField(under, func(f *types.Var) bool {
-			return f.Exported() && (c.isMoreThanOutput(f.Type()) || c.imports.IsNear(pkg.Path()) && c.Streams(f.Type()))
-		})
+		return c.importedCarries(t.Obj(), under)
 	}
 	return c.Carries(t.Underlying())
+}
+
+// importedCarries is Carries for another package's struct, whose unexported fields this one cannot touch.
+func (c *Classifier) importedCarries(name *types.TypeName, fields *types.Struct) bool {
+	path := name.Pkg().Path()
+	if index := c.imports.IndexOf(path); index != nil && ir.Has(index.Leads, name.Name()) {
+		return true // one of its methods leads to a copy
+	}
+	return anyField(fields, func(f *types.Var) bool {
+		if !f.Exported() {
+			return false
+		}
+		// The user's own io.Writer may well be a copy's destination.
+		return c.isMoreThanOutput(f.Type()) || c.imports.IsNear(path) && c.Streams(f.Type())
+	})
 }
 
 // isMoreThanOutput is like Streams, but leaves out interfaces that can only be
@@ -183,10 +187,11 @@ func (c *Classifier) isMoreThanOutput(t types.Type) bool {
 		}
 		return anyPart(t.Underlying(), c.isMoreThanOutput)
 	}
-	for i := range iface.NumMethods() {
-		if m := iface.Method(i); m.Name() == "WriteHeader" || m.Name() != "Write" && c.isStreamMethod(m) {
+	for m := range iface.Methods() {
+		if isWriteHeader(m) || m.Name() != "Write" && c.isStreamMethod(m) {
 			return c.Streams(t)
-		} else if anyPart(m.Signature().Params(), func(t types.Type) bool { return Is(t, known.Conn.Decl) }) {
+		}
+		if anyPart(m.Signature().Params(), func(t types.Type) bool { return Is(t, known.Conn.Decl) }) {
 			return true // a handler of connections
 		}
 	}
@@ -194,6 +199,9 @@ func (c *Classifier) isMoreThanOutput(t types.Type) bool {
 }
 
 // isOption reports whether sig is that of a functional option that may switch something on.
+//
+//	type Option func(*config)
+//	type config struct{ metered bool }
 func isOption(sig *types.Signature) bool {
 	if sig.Params().Len() != 1 {
 		return false
@@ -208,11 +216,15 @@ func isOption(sig *types.Signature) bool {
 
 // IsStd reports whether pkg is in the standard library.
 func (c *Classifier) IsStd(pkg *types.Package) bool {
-	return pkg == nil || pkg != c.pkg && known.IsStd(pkg.Path()) && !c.imports.IsSummarised(pkg.Path())
+	if pkg == nil { // that of error
+		return true
+	}
+	// With no module, a program's own package may have a path such as database/store.
+	return pkg != c.pkg && known.IsStd(pkg.Path()) && !c.imports.IsSummarised(pkg.Path())
 }
 
 // isStdStruct reports whether s is declared in the standard library, as that of "type Server http.Server" is.
-func isStdStruct(c *Classifier, s *types.Struct) bool {
+func (c *Classifier) isStdStruct(s *types.Struct) bool {
 	return s.NumFields() > 0 && c.IsStd(s.Field(0).Pkg())
 }
 
@@ -225,7 +237,7 @@ func (c *Classifier) Traced(t types.Type) bool {
 	case *types.Signature:
 		return c.Carries(t)
 	case *types.Struct:
-		if !isStdStruct(c, under) {
+		if !c.isStdStruct(under) {
 			return false
 		}
 		named := Named(t)
@@ -238,7 +250,7 @@ func (c *Classifier) Traced(t types.Type) bool {
 	return false
 }
 
-// isOwnElem reports whether t is declared as a pointer to a pointer, which may be itself.
+// isOwnElem reports whether t is declared as a pointer to a pointer, which may be itself: type P *P.
 func isOwnElem(t, elem types.Type) bool {
 	_, named := types.Unalias(t).(*types.Named)
 	_, pointer := elem.Underlying().(*types.Pointer)
@@ -248,6 +260,21 @@ func isOwnElem(t, elem types.Type) bool {
 func anyField(s *types.Struct, match func(*types.Var) bool) bool {
 	for i := range s.NumFields() {
 		if match(s.Field(i)) {
+			return true
+		}
+	}
+	return false
+}
+
+// A methodList is an interface or a named type.
+type methodList interface {
+	NumMethods() int
+	Method(int) *types.Func
+}
+
+func anyMethod(t methodList, match func(*types.Func) bool) bool {
+	for i := range t.NumMethods() {
+		if match(t.Method(i)) {
 			return true
 		}
 	}
@@ -272,6 +299,8 @@ func anyPart(t types.Type, match func(types.Type) bool) bool {
 }
 
 // answersRequest reports whether sig is that of an action which returns what a framework is to send, be it a file.
+//
+//	func(r *http.Request) (any, error)
 func answersRequest(sig *types.Signature) bool {
 	isRequest := func(t types.Type) bool { return Is(t, known.RequestType) }
 	return sig.Results().Len() > 0 && IsAny(sig.Results().At(0).Type()) && anyPart(sig.Params(), isRequest)
@@ -280,12 +309,14 @@ func answersRequest(sig *types.Signature) bool {
 // Sends reports whether m is a method of an interface that an *http.Client or an *http.Transport may stand behind.
 func Sends(m *types.Func) bool {
 	_, named := known.Senders[m.Name()]
-	params := m.Signature().Params()
-	return named && IsAbstract(m) && params.Len() == 1 && Is(params.At(0).Type(), known.RequestType)
+	return named && IsAbstract(m) && takesOnlyRequest(m.Signature())
 }
 
 // TestsRequest reports whether sig is that of a predicate on an HTTP request.
 func TestsRequest(sig *types.Signature) bool {
-	return sig.Params().Len() == 1 && Is(sig.Params().At(0).Type(), known.RequestType) &&
-		sig.Results().Len() == 1 && sig.Results().At(0).Type() == types.Typ[types.Bool]
+	return takesOnlyRequest(sig) && sig.Results().Len() == 1 && sig.Results().At(0).Type() == types.Typ[types.Bool]
+}
+
+func takesOnlyRequest(sig *types.Signature) bool {
+	return sig.Params().Len() == 1 && Is(sig.Params().At(0).Type(), known.RequestType)
 }
