@@ -20,6 +20,7 @@ func New(opts Options) *analysis.Analyzer { return newAnalyzer(opts, confirm.All
 
 // NewLinter is like New, for a host that shows findings and no verdicts. The findings are the same, but it
 // spares the proof that a copy uses the kernel, and so calls such a copy [Unknown] unless that is pinned.
+// It also leaves out of [Result.Copies] those to or from memory that can have no finding.
 func NewLinter(opts Options) *analysis.Analyzer {
 	a := newAnalyzer(opts, confirm.PinsOnly)
 	a.Doc += "\n\nRun zcvet explain for the copies that have no finding."

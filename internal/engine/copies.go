@@ -7,14 +7,13 @@ import (
 
 	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/engine/dispatch"
-	"github.com/zcvet/zcvet/internal/engine/misuse"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
 // allCopies returns every copy of the package, findings or not, in source order.
-func (s *source) allCopies(version dispatch.Version, seen observation, calls []misuse.Call) []Copy {
+func (s *source) allCopies(version dispatch.Version, seen observation) []Copy {
 	all := s.copies(version, check.Cases(version, seen.Sightings, seen.Possible))
-	for _, c := range calls {
+	for _, c := range seen.syntax.Calls() {
 		all = append(all, explicitCopy(c))
 	}
 	all = append(all, s.proxies()...)
@@ -33,31 +32,42 @@ func (s *source) copies(version dispatch.Version, sightings []*stream.Sighting) 
 		i, ok := index[sighting.Local]
 		if !ok {
 			i, index[sighting.Local] = len(all), len(all)
-			all = append(all, Copy{Call: sighting.Call})
-			all[i].Pos, all[i].End = s.span(sighting.Local)
+			pos, end := s.span(sighting.Local)
+			all = append(all, Copy{Pos: pos, End: end, Call: sighting.Call})
 		}
-		const lookBack = 64 // keeps a copy with thousands of callers linear
-		c, next := &all[i], newCase(version, sighting)
+		next := newCase(version, sighting)
 		next.Call, next.At, next.Package = sighting.Call, position(sighting.At), s.path()
-		if slices.ContainsFunc(c.Cases[max(0, len(c.Cases)-lookBack):], next.equal) {
-			continue
-		}
-		if c.Cases = append(c.Cases, next); len(c.Cases) == 1 {
-			c.Verdict = next.Verdict
-		} else if c.Verdict != next.Verdict {
-			c.Verdict, c.Doubt = Unknown, cmp.Or(c.Doubt, Mixed)
-		}
-		if order := []Doubt{Mixed, OutOfSight, Undecided, CutShort}; slices.Index(order, next.Doubt) > slices.Index(order, c.Doubt) {
-			c.Doubt = next.Doubt
-		}
+		all[i].add(next)
 	}
 	return all
 }
 
+// doubts has each Doubt after those that it overrides.
+var doubts = []Doubt{Mixed, OutOfSight, Undecided, CutShort}
+
+// add gives c another case, unless it has that one, and brings its verdict up to date.
+func (c *Copy) add(next Case) {
+	const lookBack = 64 // keeps a copy with thousands of callers linear
+	if slices.ContainsFunc(c.Cases[max(0, len(c.Cases)-lookBack):], next.equal) {
+		return
+	}
+	if len(c.Cases) == 0 {
+		c.Verdict = next.Verdict
+	} else if c.Verdict != next.Verdict {
+		c.Verdict, c.Doubt = Unknown, cmp.Or(c.Doubt, Mixed)
+	}
+	if slices.Index(doubts, next.Doubt) > slices.Index(doubts, c.Doubt) {
+		c.Doubt = next.Doubt
+	}
+	c.Cases = append(c.Cases, next)
+}
+
+// equal compares the ends first, since that is quick and most often decides.
 func (c *Case) equal(other Case) bool {
 	return slices.Equal(c.Source, other.Source) && slices.Equal(c.Destination, other.Destination) && reflect.DeepEqual(*c, other)
 }
 
+// newCase simulates a sighting.
 func newCase(version dispatch.Version, s *stream.Sighting) Case {
 	c, got := s.Copy, check.Judge(version, s, true)
 	out := Case{
@@ -66,8 +76,10 @@ func newCase(version dispatch.Version, s *stream.Sighting) Case {
 		Verdict: [...]Verdict{dispatch.Unknown: Unknown, dispatch.UserSpace: UserSpace, dispatch.Kernel: Kernel}[got.Outcome],
 	}
 	switch {
-	case s.Undecided, s.Strict && version.Simulate(c).Outcome == dispatch.UserSpace:
+	case s.Undecided:
 		out.Doubt = Undecided
+	case s.Strict && version.Simulate(c).Outcome == dispatch.UserSpace:
+		out.Doubt = Undecided // a strict run sees what is only possible
 	case got.CutShort:
 		out.Doubt = CutShort
 	case got.Outcome == dispatch.Unknown:
@@ -98,52 +110,4 @@ func newObstacle(o check.Obstacle) Obstacle {
 		out.OverReply = layer.HTTP() != nil && layer.HTTP().Kind == stream.Response
 	}
 	return out
-}
-
-func parts(s *stream.Stream) []Part {
-	var all []Part
-	for ; s != nil; s = s.Inner {
-		all = append(all, newPart(s))
-	}
-	return all
-}
-
-func describe(s *stream.Stream) string {
-	what := ""
-	switch s.Kind {
-	case stream.Unknown:
-		return "unknown: " + s.Name
-	case stream.Memory:
-		what = "which is no file or socket"
-	case stream.File:
-		what = "a file"
-	case stream.AppendFile:
-		what = "a file opened with O_APPEND"
-	case stream.Pipe:
-		what = "a pipe"
-	case stream.TCP:
-		what = "a TCP connection"
-	case stream.Unix:
-		what = "a Unix socket"
-	case stream.Open:
-		what = "whose kind is not in sight"
-	case stream.Limit:
-		if what = "a limit"; s.Implicit {
-			what = "a limit that the copy adds"
-		}
-	case stream.Response, stream.Request:
-		what = [...]string{
-			stream.LengthUnknown: "whose length may be set out of sight",
-			stream.LengthSet:     "with its length set",
-			stream.LengthMissing: "with no length set",
-		}[s.Length]
-	case stream.Wrapper:
-		what = "which " + cmp.Or(s.Layer.Why, [...]string{
-			stream.Forwards: "only passes each call on",
-			stream.Counts:   "counts or records calls, but does not need the bytes",
-			stream.Prefixes: "holds some bytes, then passes calls on",
-			stream.Unclear:  "",
-		}[s.Layer.Use])
-	}
-	return s.Name + ", " + what
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/engine/directive"
-	"github.com/zcvet/zcvet/internal/engine/dispatch"
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/load"
 	"github.com/zcvet/zcvet/internal/engine/stream"
@@ -38,6 +37,7 @@ func (i *ignores) OnType(name check.Name, l *stream.Layer) bool {
 	return l.TypeName != "" && i.find(name, l.Package, func(d ir.Ignore) bool { return slices.Contains(d.Types, l.TypeName) })
 }
 
+// find reports whether some ignore of a package names a check and passes a test. It marks each such ignore as heeded.
 func (i *ignores) find(name check.Name, pkg string, covers func(ir.Ignore) bool) (found bool) {
 	all := i.own
 	if pkg != i.path {
@@ -93,14 +93,24 @@ func (s *source) malformed() (all []check.Note) {
 	return all
 }
 
-// audit is the check stale. It tells the result which ignores have accepted something, and which nothing. Only in a
-// command, which nothing imports, is the second final, and so returned as findings. Elsewhere an importer may yet need them.
-func (s *source) audit(result *Result, version dispatch.Version, seen observation) (reports []report) {
+// An audit is what the check stale knows of a package's ignores.
+type audit struct {
+	heeded   []token.Position      // those that have accepted something, in this package or below it
+	unheeded []analysis.Diagnostic // those that have not, which an importer may yet need
+	stale    []report              // the same in a command, which nothing imports
+}
+
+// audit is the check stale. It returns nothing if that is off.
+func (s *source) audit(config check.Config, seen observation) (a audit) {
+	if !config.Checks[check.Stale] {
+		return a
+	}
 	// An ignore is not stale merely because its check is off.
 	every, _ := check.ParseSet("all")
-	s.judge(check.Config{Checks: every, Go: version}, seen)
+	s.judge(check.Config{Checks: every, Go: config.Go}, seen)
 
-	result.Heeded = slices.SortedFunc(maps.Keys(s.ignores.heeded), func(a, b token.Position) int { return strings.Compare(a.String(), b.String()) })
+	byText := func(a, b token.Position) int { return strings.Compare(a.String(), b.String()) }
+	a.heeded = slices.SortedFunc(maps.Keys(s.ignores.heeded), byText)
 	for _, d := range s.directives {
 		at := s.site(d.Pos, d.End)
 		isInForce := d.Kind == directive.Ignore && unknownChecks(d.Directive) == "" && s.isChecked(at)
@@ -112,12 +122,12 @@ func (s *source) audit(result *Result, version dispatch.Version, seen observatio
 			Message: "this //zcvet:ignore accepts nothing; delete it",
 		}
 		if s.isCommand() {
-			reports = append(reports, s.withoutFix(stale))
+			a.stale = append(a.stale, s.withoutFix(stale))
 		} else {
-			result.Unheeded = append(result.Unheeded, stale)
+			a.unheeded = append(a.unheeded, stale)
 		}
 	}
-	return reports
+	return a
 }
 
 // isRead reports whether a site is in a file of the package other than a test.

@@ -58,6 +58,7 @@ func newFixes(version dispatch.Version, unsafe bool, sightings []*stream.Sightin
 	return &Fixes{version: version, unsafe: unsafe, copies: slices.DeleteFunc(slices.Clone(sightings), isBare)}
 }
 
+// noFix is the repair of a finding whose check plans none.
 func noFix() fix.Repair { return fix.Repair{Refusal: fix.OtherCheck.Refuse()} }
 
 // withFixes returns a report for each finding, with its fix if it has one. After a fault they all go without.
@@ -119,7 +120,10 @@ func (x *Fixes) plan(src fix.Source, findings []*check.Finding) []Repair {
 
 // choose picks the fix that the options ask for.
 func (x *Fixes) choose(planned fix.Repair, advice string) Repair {
-	repair := Repair{Safe: planned.Safe, Best: cmp.Or(planned.Best, planned.Safe), Fix: planned.Safe, Unsafe: planned.Plain, Advice: advice}
+	repair := Repair{
+		Safe: planned.Safe, Best: cmp.Or(planned.Best, planned.Safe),
+		Fix: planned.Safe, Unsafe: planned.Plain, Advice: advice,
+	}
 	switch {
 	case repair.Best == nil:
 		repair.Advice, repair.Refusal = planned.Refusal.Advice(advice), newRefusal(planned.Refusal)

@@ -29,8 +29,8 @@ func isStd(pass *analysis.Pass) bool {
 func checkFormat(pass *analysis.Pass) error {
 	for _, pkg := range pass.Pkg.Imports() {
 		if fact := new(facts.Fact); pass.ImportPackageFact(pkg, fact) && fact.Format != facts.Format {
-			return fmt.Errorf("the facts of %s have format %d, not %d: another zcvet wrote them; clear the cache of the tool that runs zcvet",
-				pkg.Path(), fact.Format, facts.Format)
+			return fmt.Errorf("the facts of %s have format %d, not %d: another zcvet wrote them; "+
+				"clear the cache of the tool that runs zcvet", pkg.Path(), fact.Format, facts.Format)
 		}
 	}
 	return nil

@@ -10,6 +10,9 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
+// Streams and ways share their tails, and may be deep. Gob would copy each once for every
+// pointer to it, so they go in a [stream.Table], and each pointer becomes a reference into that.
+
 // packed is what [Mend] needs of a result. Its streams are all in the table.
 type packed struct {
 	Version  dispatch.Version
@@ -21,7 +24,8 @@ type packed struct {
 	Refs  []stream.Ref // in the order of [packed.link]
 }
 
-// link calls f with each pointer to a stream and way with each to a way, in copies of whatever holds one.
+// link calls f with each pointer to a stream, and way with each pointer to a way, always in the same order.
+// It first copies whatever holds such a pointer, so that the functions may change it.
 func (p *packed) link(f func(**stream.Stream), way func(**stream.Way)) {
 	for i := range p.Copies {
 		f(&p.Copies[i].Src)

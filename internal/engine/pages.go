@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/txtar"
+
+	"github.com/zcvet/zcvet/internal/engine/check"
 )
 
 // pageTexts has a txtar archive for each check. Its comment says why the check
@@ -84,7 +86,7 @@ func (c Check) page(finding string) string {
 	add("## Good\n\n")
 	example(1, "good")
 	add("%s\n## When to ignore it\n\n%s", texts["mend.md"], texts["ignore.md"])
-	if c.Name != "directive" && c.Name != "stale" {
+	if name := check.Name(c.Name); name != check.Directive && name != check.Stale {
 		add("\nAccept a finding with [`//zcvet:ignore REASON`](../directives.md).\n")
 	}
 	return b.String()

@@ -26,25 +26,27 @@ func run(pass *analysis.Pass, opts Options, proofs confirm.Proofs, sum *summary)
 	defer takeTurn()()
 	config := configOf(opts, sum.program.Toolchain)
 
-	// Select, summarise and share.
+	// Select, summarise and share: the package's summary, and those of its imports.
 	src := newSource(pass, sum)
 
-	// Propose, confirm and describe.
+	// Propose, confirm and describe: the streams that meet at each copy.
 	seen := src.observe(config, proofs)
 
-	// Simulate and check.
+	// Simulate and check: the findings, and a verdict on each copy.
 	judged := src.judge(config, seen)
-	copies := src.allCopies(config.Go, seen, seen.syntax.Calls())
+	copies := src.allCopies(config.Go, seen)
+	ignored := src.audit(config, seen)
 
-	// Fix.
+	// Fix: a repair for each finding, or the reason that it has none.
 	fixes := newFixes(config.Go, opts.UnsafeFixes, seen.Sightings)
 	reports := src.withFixes(fixes, judged.findings)
 
 	// Report.
-	result := &Result{Copies: copies, Repeats: src.repeats(judged.repeats), fixes: fixes}
-	if config.Checks[check.Stale] {
-		reports = append(reports, src.audit(result, config.Go, seen)...)
+	result := &Result{
+		Copies: copies, Repeats: src.repeats(judged.repeats),
+		Heeded: ignored.heeded, Unheeded: ignored.unheeded, fixes: fixes,
 	}
+	reports = append(reports, ignored.stale...)
 	slices.SortStableFunc(reports, func(a, b report) int { return src.order(a.Pos, b.Pos) })
 	for _, r := range append(reports, src.faultReports(seen)...) {
 		result.add(r)
@@ -77,6 +79,7 @@ type observation struct {
 	faults  []confirm.Fault
 }
 
+// observe solves the package's value graph, and runs the slice of each copy.
 func (s *source) observe(config check.Config, proofs confirm.Proofs) observation {
 	confirmed := confirmation(s.program, s.path(), proofs)
 	seen := observation{Result: confirmed, syntax: s.syntax(confirmed.Sightings), faults: confirmed.Faults}
@@ -95,11 +98,12 @@ type judgement struct {
 	repeats  []*check.Finding // those that an imported package reports
 }
 
+// judge runs the checks that are on.
 func (s *source) judge(config check.Config, seen observation) (j judgement) {
 	in := checkInput(s.path(), s.ignores, seen.Result)
 	in.IsCommand, in.Escapes, in.Source = s.isCommand(), seen.escapes, seen.syntax
 	in.Requires, in.Malformed = s.pins(), s.malformed()
-	in.Below = (&below{source: s, config: config, through: seen.Through}).settled
+	in.Below = s.lowerPackages(config, seen.Through).settled
 	j.findings, j.repeats = check.Run(config, &in)
 	return j
 }
@@ -112,7 +116,10 @@ type report struct {
 	origin  *check.Finding // set if [Mend] may plan a fix for it
 }
 
+// add appends a finding to the four lists that share its index.
 func (r *Result) add(one report) {
-	r.Findings, r.Subjects = append(r.Findings, one.Diagnostic), append(r.Subjects, one.subject)
-	r.fixes.repairs, r.fixes.findings = append(r.fixes.repairs, one.repair), append(r.fixes.findings, one.origin)
+	r.Findings = append(r.Findings, one.Diagnostic)
+	r.Subjects = append(r.Subjects, one.subject)
+	r.fixes.repairs = append(r.fixes.repairs, one.repair)
+	r.fixes.findings = append(r.fixes.findings, one.origin)
 }

@@ -38,19 +38,22 @@ func (s *source) proxies() (all []Copy) {
 			case *ast.CallExpr:
 				makes = isConstructor(typeutil.Callee(s.pass.TypesInfo, n)) && isProxy(s.pass.TypesInfo.TypeOf(n))
 			}
-			if !makes {
-				continue
+			if makes {
+				all = append(all, s.proxyCopy(n))
 			}
-			const call = "httputil.ReverseProxy"
-			all = append(all, Copy{Pos: n.Pos(), End: n.End(), Call: call, Verdict: UserSpace, Cases: []Case{{
-				Source:      []Part{{Description: "the body of the upstream's reply, which never exposes its connection", Role: RoleMemory}},
-				Destination: []Part{{Description: "the http.ResponseWriter", Role: RoleHTTP}},
-				Steps:       []string{"ReverseProxy moves the bytes with a loop of its own, and looks for no WriteTo or ReadFrom method."},
-				Verdict:     UserSpace,
-				Reason:      "it has no kernel path for a reply, so a wrapper costs none; a BufferPool spares it a buffer for each",
-				Call:        call, At: position(s.site(n.Pos(), n.End())), Package: s.path(),
-			}}})
 		}
 	}
 	return all
+}
+
+func (s *source) proxyCopy(made ast.Node) Copy {
+	const call = "httputil.ReverseProxy"
+	return Copy{Pos: made.Pos(), End: made.End(), Call: call, Verdict: UserSpace, Cases: []Case{{
+		Source:      []Part{{Description: "the body of the upstream's reply, which never exposes its connection", Role: RoleMemory}},
+		Destination: []Part{{Description: "the http.ResponseWriter", Role: RoleHTTP}},
+		Steps:       []string{"ReverseProxy moves the bytes with a loop of its own, and looks for no WriteTo or ReadFrom method."},
+		Verdict:     UserSpace,
+		Reason:      "it has no kernel path for a reply, so a wrapper costs none; a BufferPool spares it a buffer for each",
+		Call:        call, At: position(s.site(made.Pos(), made.End())), Package: s.path(),
+	}}}
 }

@@ -2,14 +2,12 @@ package engine
 
 import (
 	"cmp"
-	"go/token"
 	"slices"
-	"strings"
 
 	"github.com/zcvet/zcvet/internal/engine/check"
-	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
+// subjectOf returns what a baseline or a fingerprint knows a finding by.
 func (s *source) subjectOf(f *check.Finding) Subject {
 	subject := Subject{
 		Func: f.At.Func, Key: f.Key, Renews: f.OnlyRenews(),
@@ -52,51 +50,4 @@ func (s *source) repeats(findings []*check.Finding) (all []Repeat) {
 		all = append(all, Repeat{s.diagnostic(f, Repair{Advice: f.Advice}), s.subjectOf(f)})
 	}
 	return all
-}
-
-func position(at stream.Site) token.Position {
-	return token.Position{Filename: at.File, Offset: at.Offset, Line: at.Line, Column: at.Column}
-}
-
-// typeName names the type of s in the same way whichever package is analysed.
-func typeName(s *stream.Stream) string {
-	if s.Layer == nil || s.Layer.Std || s.Layer.TypeName == "" {
-		return s.Name
-	}
-	name := s.Layer.Package + "." + s.Layer.TypeName
-	if strings.HasPrefix(s.Name, "*") {
-		return "*" + name
-	}
-	return name
-}
-
-func newPart(s *stream.Stream) Part {
-	p := Part{Description: describe(s), Position: position(s.Made), Role: role(s), Type: typeName(s)}
-	if l := s.Layer; l != nil {
-		p.Basis = l.Basis
-		if l.Use == stream.Controls || l.Use == stream.Needs {
-			p.Needs = l.Why
-		}
-	}
-	return p
-}
-
-func role(s *stream.Stream) Role {
-	switch {
-	case s.Kind.IsFile():
-		return RoleFile
-	case s.Kind.IsSocket():
-		return RoleSocket
-	case s.Kind == stream.Wrapper:
-		return RoleWrapper
-	case s.Kind == stream.Limit:
-		return RoleLimit
-	case s.Kind == stream.Response, s.Kind == stream.Request:
-		return RoleHTTP
-	case s.Kind == stream.Memory:
-		return RoleMemory
-	case s.Kind == stream.Open:
-		return RoleOpen
-	}
-	return RoleUnknown
 }

@@ -47,7 +47,8 @@ func summarize(pass *analysis.Pass) *summary {
 	if isStd(pass) {
 		// The standard library is modelled, not analysed. Only it knows its own version,
 		// which the packages that streams come from pass on. Every fact costs each importer.
-		if version := pass.Pkg.GoVersion(); version != "" && slices.Contains([]string{"io", "net", "net/http", "os"}, pass.Pkg.Path()) {
+		hasStreams := slices.Contains([]string{"io", "net", "net/http", "os"}, pass.Pkg.Path())
+		if version := pass.Pkg.GoVersion(); version != "" && hasStreams {
 			pass.ExportPackageFact(&facts.Fact{Format: facts.Format, Toolchain: version})
 		}
 		return nil
@@ -79,6 +80,7 @@ func summarize(pass *analysis.Pass) *summary {
 	return s
 }
 
+// header returns what importers know of the package before they ask for its summary.
 func header(pass *analysis.Pass) (h ir.Header) {
 	if pass.Module != nil {
 		h.Module = pass.Module.Path

@@ -85,8 +85,8 @@ func (d *Driver) newFact(u *unit, kind reflect.Type) analysis.Fact {
 	return fact
 }
 
-// bequeath passes on what the run has worked out, which an importer would else work out again.
-func (r *run) bequeath() {
+// shareMemos passes on what the run has worked out, which an importer would else work out again.
+func (r *run) shareMemos() {
 	for kind, exported := range r.exported {
 		if _, ok := exported.(deferrable); ok {
 			r.driver.fact(r.unit, kind).(deferrable).Inherit(exported)
@@ -108,7 +108,7 @@ func (d *Driver) part(u *unit, name string) []byte {
 		d.checkAgain(u)
 	}
 	if len(u.errors) > 0 {
-		d.spoiled.Store(true) // importers go on with no summary, until collect drops them
+		d.tainted.Store(true) // importers go on with no summary, until collect drops them
 	}
 	defer delete(u.parts, name)
 	return u.parts[name]

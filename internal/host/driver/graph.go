@@ -109,7 +109,8 @@ func unmatched(cfg *packages.Config, patterns []string) []string {
 	if len(wild) == 0 {
 		return nil
 	}
-	cmd := exec.CommandContext(cfg.Context, "go", slices.Concat([]string{"list", "-e", "-find", "-json=Name"}, cfg.BuildFlags, []string{"--"}, wild)...)
+	args := slices.Concat([]string{"list", "-e", "-find", "-json=Name"}, cfg.BuildFlags, []string{"--"}, wild)
+	cmd := exec.CommandContext(cfg.Context, "go", args...)
 	var stderr strings.Builder
 	cmd.Dir, cmd.Stderr = cfg.Dir, &stderr
 	_ = cmd.Run() // the load has reported any error

@@ -153,7 +153,7 @@ func readInto(w io.ReaderFrom, path string) error {
 func (d *Driver) read(path string) ([]byte, error) {
 	text, err := d.files.ReadFile(path)
 	if err != nil || sha256.Sum256(text) != d.digests[path].sum {
-		d.spoiled.Store(true)
+		d.tainted.Store(true)
 	}
 	return text, err
 }

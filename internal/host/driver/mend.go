@@ -59,10 +59,31 @@ func (d *Driver) mend(ctx context.Context, findings []*Finding) error {
 	}
 	units := d.plan(graphs)
 	concerned := concern(units, findings)
+	k := d.mendKey(units, concerned, findings)
+	repairs, ok := d.loadRepairs(k)
+	if !ok {
+		repairs, err = d.repairs(ctx, units, concerned, findings)
+		if err != nil {
+			return err
+		}
+		d.saveRepairs(k, units, repairs)
+	}
+	d.mendedKey, d.mended = k, repairs
+	for i, repair := range repairs {
+		findings[i].setRepair(repair)
+	}
+	return nil
+}
 
+func (f *Finding) setRepair(r Repair) {
+	f.Fix, f.Unsafe, f.Refusal, f.Advice = r.Fix, r.Unsafe, r.Refusal, r.Advice
+}
+
+// mendKey returns a hash of all that the repairs of some findings depend on.
+func (d *Driver) mendKey(units []*unit, concerned map[*unit]role, findings []*Finding) key {
 	h := sha256.New()
 	for _, u := range units {
-		if concerned[u] != nil {
+		if concerned[u] != unconcerned {
 			h.Write(u.key[:])
 		}
 	}
@@ -70,32 +91,37 @@ func (d *Driver) mend(ctx context.Context, findings []*Finding) error {
 		fmt.Fprintln(h, f.Package, f.Index)
 	}
 	d.hashSurroundings(h, units, concerned)
-	k, unsaved := key(h.Sum(nil)), slices.ContainsFunc(units, func(u *unit) bool { return u.unsaved })
-	var repairs map[int]Repair // by index in findings
-	if data, ok := d.cache.get(k, mendEntry+d.options); k == d.mendedKey && d.mended != nil {
-		repairs = d.mended
-	} else if !ok || gob.NewDecoder(bytes.NewReader(data)).Decode(&repairs) != nil {
-		if repairs, err = d.repairs(ctx, units, concerned, findings); err != nil {
-			return err
-		}
-		var buf bytes.Buffer
-		if !unsaved && !d.spoiled.Load() && gob.NewEncoder(&buf).Encode(repairs) == nil {
-			d.cache.put(k, mendEntry+d.options, buf.Bytes())
-		}
+	return key(h.Sum(nil))
+}
+
+// loadRepairs returns the repairs of an earlier call or run, by the index of their finding.
+func (d *Driver) loadRepairs(k key) (repairs map[int]Repair, ok bool) {
+	if k == d.mendedKey && d.mended != nil {
+		return d.mended, true
 	}
-	d.mendedKey, d.mended = k, repairs
-	for i, repair := range repairs {
-		f := findings[i]
-		f.Fix, f.Unsafe, f.Refusal, f.Advice = repair.Fix, repair.Unsafe, repair.Refusal, repair.Advice
+	data, ok := d.cache.get(k, mendEntry+d.options)
+	if !ok || gob.NewDecoder(bytes.NewReader(data)).Decode(&repairs) != nil {
+		return nil, false
 	}
-	return nil
+	return repairs, true
+}
+
+// saveRepairs stores repairs on the same terms as [Driver.save].
+func (d *Driver) saveRepairs(k key, units []*unit, repairs map[int]Repair) {
+	if d.tainted.Load() || slices.ContainsFunc(units, func(u *unit) bool { return u.unsaved }) {
+		return
+	}
+	var buf bytes.Buffer
+	if gob.NewEncoder(&buf).Encode(repairs) == nil {
+		d.cache.put(k, mendEntry+d.options, buf.Bytes())
+	}
 }
 
 // hashSurroundings writes what fixes depend on besides the source: the excluded files, and each module's copy of package zerocopy.
-func (d *Driver) hashSurroundings(h io.Writer, units []*unit, concerned map[*unit]*part) {
+func (d *Driver) hashSurroundings(h io.Writer, units []*unit, concerned map[*unit]role) {
 	seen := map[string]bool{}
 	for _, u := range units {
-		if concerned[u] == nil {
+		if concerned[u] == unconcerned {
 			continue
 		}
 		for _, file := range u.meta.CompiledGoFiles {
@@ -147,7 +173,9 @@ func (d *Driver) widen(ctx context.Context) ([]*Graph, error) {
 			patterns[filepath.Join(dir, "...")] = true
 		}
 		dir, _ := filepath.Abs(g.query.Dir)
-		if len(patterns) == 0 || len(patterns) == 1 && patterns[filepath.Join(dir, "...")] && slices.Contains(g.query.Patterns, "./...") {
+		isOneTree := len(patterns) == 1 && patterns[filepath.Join(dir, "...")]
+		isWideEnough := isOneTree && slices.Contains(g.query.Patterns, "./...")
+		if len(patterns) == 0 || isWideEnough {
 			continue
 		}
 		q := g.query
@@ -161,13 +189,17 @@ func (d *Driver) widen(ctx context.Context) ([]*Graph, error) {
 	return graphs, nil
 }
 
-// A part is what a package has to do with some fixes.
-type part struct {
-	analysed bool // its copies may be changed; otherwise only its source is needed
-}
+// A role is what a package has to do with some fixes.
+type role int
 
-// concern returns the user's packages that findings involve, those that import them, and all that these import.
-func concern(units []*unit, findings []*Finding) map[*unit]*part {
+const (
+	unconcerned role = iota
+	sourceOnly       // a package that is affected imports it
+	affected         // a fix may change its copies, so its result is needed too
+)
+
+// concern returns the roles of the user's packages. Those that findings involve are affected, and so are their importers.
+func concern(units []*unit, findings []*Finding) map[*unit]role {
 	involved := map[string]bool{}
 	for _, f := range findings {
 		involved[f.Package] = true
@@ -175,61 +207,41 @@ func concern(units []*unit, findings []*Finding) map[*unit]*part {
 			involved[path] = true
 		}
 	}
-	concerned := map[*unit]*part{}
+	concerned := map[*unit]role{}
 	for _, u := range units {
-		importer := slices.ContainsFunc(slices.Collect(maps.Values(u.imports)), func(dep *unit) bool { return concerned[dep] != nil })
-		if u.origin == own && (importer || involved[u.meta.PkgPath] || involved[u.meta.ID]) {
-			concerned[u] = &part{analysed: true}
+		isAffected := involved[u.meta.PkgPath] || involved[u.meta.ID]
+		for _, dep := range u.imports {
+			isAffected = isAffected || concerned[dep] == affected
+		}
+		if u.origin == own && isAffected {
+			concerned[u] = affected
 		}
 	}
 	for _, u := range slices.Backward(units) {
 		for _, dep := range u.imports {
-			if concerned[u] != nil && concerned[dep] == nil && dep.origin == own {
-				concerned[dep] = new(part)
+			if concerned[u] != unconcerned && dep.origin == own {
+				concerned[dep] = max(concerned[dep], sourceOnly)
 			}
 		}
 	}
 	return concerned
 }
 
-// repairs plans the fixes of some findings.
-func (d *Driver) repairs(ctx context.Context, units []*unit, concerned map[*unit]*part, findings []*Finding) (map[int]Repair, error) {
+// repairs plans the fixes of some findings, and returns them by the index of their finding.
+func (d *Driver) repairs(ctx context.Context, units []*unit, concerned map[*unit]role, findings []*Finding) (map[int]Repair, error) {
 	d.schedule(ctx, d.jobs(units, func(u *unit) (result, imports bool) {
-		p := concerned[u]
-		return p != nil && p.analysed && !d.loadPacked(u), p != nil
+		return concerned[u] == affected && !d.loadPacked(u), concerned[u] != unconcerned
 	}))
 	var size uint64
 	for u := range concerned {
 		size += d.size(u)
 	}
 	defer pacer.Start(100, analysisSlack(size))()
-	m := engine.Module{Fset: token.NewFileSet(), Info: newInfo(int(size) / 2), Excluded: d.Excluded, ReadFile: func(path string) ([]byte, error) {
-		if _, isAnalysed := d.digests[path]; isAnalysed {
-			return d.read(path)
-		}
-		return d.files.ReadFile(path) // of a copy of package zerocopy that nothing imports yet
-	}}
-	checked, byID := map[*unit]*types.Package{}, map[string]int{}
-	for _, u := range units {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if concerned[u] == nil {
-			continue
-		}
-		pkg, files := d.checkInto(&m, u, checked)
-		if checked[u] = pkg; pkg == nil {
-			continue
-		}
-		byID[u.meta.ID] = len(m.Packages)
-		p := engine.ModulePackage{Types: pkg, Files: files, Root: rootOf(u)}
-		if concerned[u].analysed && u.result != nil && u.result.Matters {
-			var err error
-			if p.Fixes, err = engine.Unpack(u.result.packed); err != nil {
-				return nil, err
-			}
-		}
-		m.Packages = append(m.Packages, p)
+
+	m := engine.Module{Fset: token.NewFileSet(), Info: newInfo(int(size)), Excluded: d.Excluded, ReadFile: d.readForFix}
+	byID, err := d.checkModule(ctx, &m, units, concerned)
+	if err != nil {
+		return nil, err
 	}
 	for _, f := range findings {
 		if i, ok := byID[f.Package]; ok {
@@ -249,6 +261,42 @@ func (d *Driver) repairs(ctx context.Context, units []*unit, concerned map[*unit
 		}
 	}
 	return repairs, nil
+}
+
+func (d *Driver) readForFix(path string) ([]byte, error) {
+	if _, isAnalysed := d.digests[path]; isAnalysed {
+		return d.read(path)
+	}
+	return d.files.ReadFile(path) // of a copy of package zerocopy that nothing imports yet
+}
+
+// checkModule adds to m each unit that is concerned and well typed. It returns their indexes there, by package ID.
+func (d *Driver) checkModule(ctx context.Context, m *engine.Module, units []*unit, concerned map[*unit]role) (map[string]int, error) {
+	checked, byID := map[*unit]*types.Package{}, map[string]int{}
+	for _, u := range units {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if concerned[u] == unconcerned {
+			continue
+		}
+		pkg, files := d.checkInto(m, u, checked)
+		checked[u] = pkg
+		if pkg == nil {
+			continue
+		}
+		p := engine.ModulePackage{Types: pkg, Files: files, Root: rootOf(u)}
+		if concerned[u] == affected && u.result != nil && u.result.HasCopies {
+			fixes, err := engine.Unpack(u.result.packed)
+			if err != nil {
+				return nil, err
+			}
+			p.Fixes = fixes
+		}
+		byID[u.meta.ID] = len(m.Packages)
+		m.Packages = append(m.Packages, p)
+	}
+	return byID, nil
 }
 
 // checkInto type-checks a unit as part of a module. It returns nil if that fails.

@@ -9,6 +9,7 @@ import (
 	"go/types"
 	"path/filepath"
 	"reflect"
+	"slices"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/packages"
@@ -29,55 +30,67 @@ type run struct {
 	exported map[reflect.Type]analysis.Fact
 }
 
-// makeResult runs the driver's analyzer.
+// makeResult runs the driver's analyzer, and stores what it finds.
 func (r *run) makeResult() {
 	d := r.driver
 	var res result
 	if !r.apply(d.analyzer, func(diag analysis.Diagnostic) { res.Findings = append(res.Findings, r.finding(diag)) }) {
 		return
 	}
-	result, _ := r.results[d.analyzer].(*engine.Result)
-	if result != nil {
-		fixes := engine.FixesOf(result)
-		res.Matters = fixes.Matters()
-		for i := range result.Findings {
-			f, repair := &res.Findings[i], newRepair(r.fset, fixes.Repair(i))
-			f.Fix, f.Unsafe, f.Refusal, f.Advice = repair.Fix, repair.Unsafe, repair.Refusal, repair.Advice
-			f.Index, f.Involves = i, fixes.Involves(i)
-		}
-		for i, subject := range result.Subjects {
-			res.Findings[i].Subject = subject
-		}
-		for _, repeat := range result.Repeats {
-			f := r.finding(repeat.Diagnostic)
-			f.Subject = repeat.Subject
-			res.Repeats = append(res.Repeats, f)
-		}
-		res.Heeded = result.Heeded
-		for _, diag := range result.Unheeded {
-			res.Unheeded = append(res.Unheeded, r.finding(diag))
-		}
-		for _, c := range result.Copies {
-			res.Copies = append(res.Copies, Copy{r.span(c.Pos, c.End), c.Call, c.Verdict, c.Cases})
-		}
+	rich, _ := r.results[d.analyzer].(*engine.Result)
+	if rich != nil {
+		r.enrich(&res, rich)
 	}
-	var buf bytes.Buffer
-	err := gob.NewEncoder(&buf).Encode(res)
-	if err == nil {
-		err = r.readResult(buf.Bytes(), d.options)
-	}
-	if err != nil {
+	if err := r.saveResult(res, rich); err != nil {
 		r.fail(err)
-		return
 	}
-	if res.Matters {
-		if r.result.packed, err = engine.FixesOf(result).Pack(); err != nil {
-			r.fail(err)
-			return
+}
+
+// enrich adds to res, which has the diagnostics, what only zcvet's own analyzer returns.
+func (r *run) enrich(res *result, rich *engine.Result) {
+	fixes := engine.FixesOf(rich)
+	res.HasCopies, res.Heeded = fixes.HasCopies(), rich.Heeded
+	for i := range rich.Findings {
+		f := &res.Findings[i]
+		f.setRepair(newRepair(r.fset, fixes.Repair(i)))
+		f.Index, f.Involves = i, fixes.Involves(i)
+	}
+	for i, subject := range rich.Subjects {
+		res.Findings[i].Subject = subject
+	}
+	for _, repeat := range rich.Repeats {
+		f := r.finding(repeat.Diagnostic)
+		f.Subject = repeat.Subject
+		res.Repeats = append(res.Repeats, f)
+	}
+	for _, diag := range rich.Unheeded {
+		res.Unheeded = append(res.Unheeded, r.finding(diag))
+	}
+	for _, c := range rich.Copies {
+		res.Copies = append(res.Copies, Copy{r.span(c.Pos, c.End), c.Call, c.Verdict, c.Cases})
+	}
+}
+
+// saveResult stores res, and gives the unit what a later run would read back.
+func (r *run) saveResult(res result, rich *engine.Result) error {
+	d := r.driver
+	var buf bytes.Buffer
+	if err := gob.NewEncoder(&buf).Encode(res); err != nil {
+		return err
+	}
+	if err := r.readResult(buf.Bytes(), d.options); err != nil {
+		return err
+	}
+	if res.HasCopies {
+		packed, err := engine.FixesOf(rich).Pack()
+		if err != nil {
+			return err
 		}
-		d.save(r.unit, packedEntry+d.options, r.result.packed)
+		r.result.packed = packed
+		d.save(r.unit, packedEntry+d.options, packed)
 	}
 	d.save(r.unit, resultEntry+d.options, buf.Bytes())
+	return nil
 }
 
 func discard(analysis.Diagnostic) {}
@@ -124,11 +137,12 @@ func (r *run) apply(a *analysis.Analyzer, report func(analysis.Diagnostic)) bool
 func (r *run) readFile(path string) ([]byte, error) {
 	// cgo's output is in no package's folder.
 	if filepath.Ext(path) == ".go" && !r.dependsOn(filepath.Dir(path), map[*unit]bool{}) {
-		r.driver.spoiled.Store(true)
+		r.driver.tainted.Store(true)
 	}
 	return r.driver.read(path)
 }
 
+// dependsOn reports whether u is the package in dir, or imports it, directly or not.
 func (u *unit) dependsOn(dir string, seen map[*unit]bool) bool {
 	if u.meta.Dir == dir {
 		return true
@@ -152,4 +166,33 @@ func module(p *packages.Package) *analysis.Module {
 		module.Replace = &analysis.Module{Path: m.Replace.Path, Version: m.Replace.Version}
 	}
 	return module
+}
+
+// finding resolves the positions of a diagnostic, which mean nothing once the run has ended.
+func (r *run) finding(d analysis.Diagnostic) Finding {
+	f := Finding{
+		Span: r.span(d.Pos, d.End), Shown: r.shown(d.Pos, d.End),
+		Package: r.meta.ID, Check: d.Category, Message: d.Message, URL: d.URL,
+	}
+	for _, related := range d.Related {
+		f.Path = append(f.Path, Step{r.span(related.Pos, related.End), r.shown(related.Pos, related.End), related.Message})
+	}
+	if len(d.SuggestedFixes) > 0 {
+		f.Fix = newFix(r.fset, &engine.Fix{SuggestedFix: d.SuggestedFixes[0]})
+	}
+	return f
+}
+
+// span resolves a range to the text that the user edits. It follows //line
+// comments only out of files that are not the package's own: those that cgo
+// wrote, and those that the analyzer adds to stand for another package's.
+func (r *run) span(pos, end token.Pos) Span {
+	f := r.fset.File(pos)
+	adjust := f != nil && !slices.Contains(r.meta.GoFiles, f.Name())
+	from, to := r.fset.PositionFor(pos, adjust), r.fset.PositionFor(max(pos, end), adjust)
+	return Span{from.Filename, Point{from.Line, max(from.Column, 1)}, Point{to.Line, max(to.Column, 1)}}
+}
+
+func (r *run) shown(pos, end token.Pos) Shown {
+	return Shown{r.fset.Position(pos), r.fset.Position(max(pos, end))}
 }

@@ -13,7 +13,10 @@ import (
 // a declaration that its package already has, and here the dependencies are always
 // decoded first. (Go 1.28 has this as an option of go/types/exportdata.)
 func shallow(pkg *types.Package) *types.Package {
-	c := copier{from: pkg, to: types.NewPackage(pkg.Path(), pkg.Name()), copies: map[types.Type]types.Type{}, constraints: map[*types.TypeParam]types.Type{}}
+	c := copier{
+		from: pkg, to: types.NewPackage(pkg.Path(), pkg.Name()),
+		copies: map[types.Type]types.Type{}, constraints: map[*types.TypeParam]types.Type{},
+	}
 	for _, name := range pkg.Scope().Names() {
 		if obj := pkg.Scope().Lookup(name); obj.Exported() {
 			c.to.Scope().Insert(c.object(obj))
@@ -174,7 +177,8 @@ func (c *copier) signature(sig *types.Signature, recv *types.Var) *types.Signatu
 		recvParams = c.typeParams(sig.RecvTypeParams())
 	}
 	tuple := func(t *types.Tuple) *types.Tuple { return types.NewTuple(mapped(t.Variables(), c.variable)...) }
-	return types.NewSignatureType(recv, recvParams, c.typeParams(sig.TypeParams()), tuple(sig.Params()), tuple(sig.Results()), sig.Variadic())
+	typeParams := c.typeParams(sig.TypeParams())
+	return types.NewSignatureType(recv, recvParams, typeParams, tuple(sig.Params()), tuple(sig.Results()), sig.Variadic())
 }
 
 func (c *copier) variable(v *types.Var) *types.Var {

@@ -74,7 +74,7 @@ func (s *store) trim() {
 // save stores something that was made of u. Text that is still being typed is
 // not worth the room.
 func (d *Driver) save(u *unit, name string, data []byte) {
-	if !u.unsaved && !d.spoiled.Load() {
+	if !u.unsaved && !d.tainted.Load() {
 		d.cache.put(u.key, name, data)
 	}
 }

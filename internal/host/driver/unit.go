@@ -82,19 +82,20 @@ func (d *Driver) finish(u *unit, j *job) {
 		if r == nil {
 			return
 		}
-		// What no importer needs now may be of use to the next run.
-		isStored := d.cache != nil && !u.unsaved
-		importable := j.types || isStored && u.meta.Name != "main"
 		if j.result {
 			r.makeResult()
 		}
 		if j.result && j.types {
-			r.bequeath()
+			r.shareMemos()
 		}
-		if importable && r.info != nil && u.origin != std {
+		// What no importer needs now may be of use to the next run.
+		isStored := d.cache != nil && !u.unsaved
+		mayBeImported := j.types || isStored && u.meta.Name != "main"
+		hasBodies := r.info != nil
+		if mayBeImported && hasBodies && u.origin != std {
 			r.makeParts()
 		}
-		if importable && !cached {
+		if mayBeImported && !cached {
 			export = r.export()
 		}
 	}
@@ -119,7 +120,7 @@ func (d *Driver) loadResult(u *unit) bool {
 // loadPacked is loadResult for a result that fixes are to be planned from.
 func (d *Driver) loadPacked(u *unit) bool {
 	ok := d.loadResult(u)
-	if ok && u.result.Matters && u.result.packed == nil {
+	if ok && u.result.HasCopies && u.result.packed == nil {
 		u.result.packed, ok = d.cache.get(u.key, packedEntry+d.options)
 	}
 	return ok

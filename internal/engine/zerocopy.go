@@ -17,50 +17,53 @@ import (
 // A Root is the path and the folder of a Go module. It is zero for a package in none.
 type Root struct{ Path, Dir string }
 
-// A vendor provides package zerocopy to the fixes of a [Module].
-type vendor struct {
+// A provider supplies package zerocopy to the fixes of a [Module].
+type provider struct {
 	Module
 	edits map[string][]analysis.TextEdit // by import path: those that write the module's copy
 	err   error
 }
 
-func newVendor(m Module) *vendor { return &vendor{Module: m, edits: map[string][]analysis.TextEdit{}} }
+func newProvider(m Module) *provider {
+	return &provider{Module: m, edits: map[string][]analysis.TextEdit{}}
+}
 
 // pathFor returns the path by which pkg is to import package zerocopy, or "" if there is no place for it.
 // That is the one that it has, or the public one if its module uses that, or else the module's own copy.
-func (v *vendor) pathFor(pkg *types.Package) string {
-	root := v.Packages[slices.IndexFunc(v.Packages, func(p ModulePackage) bool { return p.Types == pkg })].Root
+func (z *provider) pathFor(pkg *types.Package) string {
+	root := z.Packages[slices.IndexFunc(z.Packages, func(p ModulePackage) bool { return p.Types == pkg })].Root
 	own := path.Join(root.Path, bundle.Dir)
 	if i := slices.IndexFunc(pkg.Imports(), shape.IsZeroCopy); i >= 0 && pkg.Imports()[i].Path() != own {
 		return pkg.Imports()[i].Path()
 	}
 	isPublic := func(imported *types.Package) bool { return imported.Path() == known.ZeroCopy }
-	if slices.ContainsFunc(v.Packages, func(p ModulePackage) bool { return p.Root == root && slices.ContainsFunc(p.Types.Imports(), isPublic) }) {
+	usesPublic := func(p ModulePackage) bool { return p.Root == root && slices.ContainsFunc(p.Types.Imports(), isPublic) }
+	if slices.ContainsFunc(z.Packages, usesPublic) {
 		return known.ZeroCopy
 	}
-	if _, done := v.edits[own]; done {
+	if _, done := z.edits[own]; done {
 		return own
 	}
 	if root.Dir == "" {
 		return ""
 	}
-	files, err := bundle.Sync(root.Dir, v.ReadFile)
+	files, err := bundle.Sync(root.Dir, z.ReadFile)
 	if err != nil {
 		if !errors.Is(err, bundle.ErrOccupied) {
-			v.err = err
+			z.err = err
 		}
 		return ""
 	}
-	v.edits[own] = nil
+	z.edits[own] = nil
 	for _, f := range files {
-		v.edits[own] = append(v.edits[own], v.rewrite(f))
+		z.edits[own] = append(z.edits[own], z.rewrite(f))
 	}
 	return own
 }
 
 // rewrite returns the edit that gives a file its new text. A file that is missing counts as empty.
-func (v *vendor) rewrite(f bundle.File) analysis.TextEdit {
-	file := v.Fset.AddFile(f.Path, -1, len(f.Old))
+func (z *provider) rewrite(f bundle.File) analysis.TextEdit {
+	file := z.Fset.AddFile(f.Path, -1, len(f.Old))
 	if len(f.Old) > 0 {
 		// The last line break stays, since the end of a file is on no line.
 		file.SetLinesForContent(f.Old)
@@ -70,7 +73,7 @@ func (v *vendor) rewrite(f bundle.File) analysis.TextEdit {
 }
 
 // addTo gives each fix the files of the copies that it imports.
-func (v *vendor) addTo(repairs []Repair) {
+func (z *provider) addTo(repairs []Repair) {
 	done := map[*Fix]bool{nil: true}
 	for _, r := range repairs {
 		for _, f := range []*Fix{r.Safe, r.Best, r.Unsafe} {
@@ -79,7 +82,7 @@ func (v *vendor) addTo(repairs []Repair) {
 			}
 			done[f] = true
 			for _, imported := range f.Imports {
-				f.TextEdits = append(f.TextEdits, v.edits[imported]...)
+				f.TextEdits = append(f.TextEdits, z.edits[imported]...)
 			}
 		}
 	}
