@@ -105,10 +105,12 @@ func (c *serverCommand) parse(operand string, args []string) error {
 	if c.opts.Timeout <= 0 || c.opts.Grace <= 0 {
 		return usagef("-timeout and -grace must be positive")
 	}
-	if c.mode = refserver.Mode(*mode); !slices.Contains(c.modes, c.mode) {
+	c.mode = refserver.Mode(*mode)
+	if !slices.Contains(c.modes, c.mode) {
 		return usagef("unknown mode %q (want one of %s)", *mode, refserver.ListModes(c.modes))
 	}
-	if c.listen, err = refserver.ParseAddr(*listen); err != nil {
+	c.listen, err = refserver.ParseAddr(*listen)
+	if err != nil {
 		return usageError{err}
 	}
 	return nil

@@ -45,8 +45,10 @@ func runExplain(args []string, c console) int {
 		if err != nil {
 			return c.fail(err)
 		}
-		if q.Patterns = q.Patterns[1:]; len(q.Patterns) == 0 {
-			if q.Dir = goenv.ModuleRoot(filepath.Dir(file)); q.Dir == "" {
+		q.Patterns = q.Patterns[1:]
+		if len(q.Patterns) == 0 {
+			q.Dir = goenv.ModuleRoot(filepath.Dir(file))
+			if q.Dir == "" { // outside a module, the file is a package by itself
 				q.Patterns = []string{file}
 			}
 		}

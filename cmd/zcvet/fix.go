@@ -4,16 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"go/format"
 	"io"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/zcvet/zcvet/internal/engine/fix/bundle"
 	"github.com/zcvet/zcvet/internal/host/builds"
 	"github.com/zcvet/zcvet/internal/host/display"
 	"github.com/zcvet/zcvet/internal/host/driver"
@@ -35,19 +31,20 @@ func (c console) mended(d *driver.Driver, o *driver.Outcome) (*driver.Outcome, e
 // and found the outcome. No file is changed unless the packages still type-check.
 func (c console) fix(d *driver.Driver, q driver.Query, outcome *driver.Outcome, diff bool) error {
 	p := patch{source: d.Source, before: map[string][]byte{}, edits: map[string][]udiff.Edit{}}
-	applied, offered, unsafe := 0, 0, 0
+	count := fixCount{findings: len(outcome.Findings)}
 	for _, f := range outcome.Findings {
 		if f.Fix == nil {
 			if f.Unsafe != nil {
-				unsafe++
+				count.unsafe++
 			}
 			continue
 		}
 		if err := p.read(f.Fix); err != nil {
 			return fmt.Errorf("no file was changed: %w", err)
 		}
-		if offered++; p.merge(f.Fix) {
-			applied++
+		count.offered++
+		if p.merge(f.Fix) {
+			count.applied++
 		}
 	}
 	if err := p.refresh(d); err != nil {
@@ -72,23 +69,38 @@ func (c console) fix(d *driver.Driver, q driver.Query, outcome *driver.Outcome, 
 	if err != nil {
 		return err
 	}
+	count.files = len(after)
+	return count.print(c.err, diff)
+}
+
+// A fixCount says how -fix has fared.
+type fixCount struct {
+	findings int
+	offered  int // those with a fix
+	applied  int // those whose fix conflicts with none before it
+	unsafe   int // those with only a fix that the options do not ask for
+	files    int // that are changed
+}
+
+// print writes the count. It returns an error if some fixes were left out, in singlechecker's words.
+func (n fixCount) print(w io.Writer, diff bool) error {
 	mended := "mended"
 	if diff {
 		mended = "to mend"
 	}
-	tally := fmt.Sprintf("%s %s, %d left", display.Count(applied, "finding", "findings"), mended, len(outcome.Findings)-applied)
-	if unsafe > 0 {
-		tally += fmt.Sprintf("; -unsafe-fixes would mend %d of those", unsafe)
+	tally := fmt.Sprintf("%s %s, %d left", display.Count(n.applied, "finding", "findings"), mended, n.findings-n.applied)
+	if n.unsafe > 0 {
+		tally += fmt.Sprintf("; -unsafe-fixes would mend %d of those", n.unsafe)
 	}
-	fmt.Fprintln(c.err, "zcvet: "+tally)
-	switch fixes := display.Count(offered, "fix", "fixes"); {
-	case applied == offered:
+	fmt.Fprintln(w, "zcvet: "+tally)
+	switch fixes := display.Count(n.offered, "fix", "fixes"); {
+	case n.applied == n.offered:
 		return nil
 	case diff:
-		return fmt.Errorf("%d of %s skipped (e.g. due to conflicts)", offered-applied, fixes)
+		return fmt.Errorf("%d of %s skipped (e.g. due to conflicts)", n.offered-n.applied, fixes)
 	default:
 		return fmt.Errorf("applied %d of %s; %s updated. (Re-run the command to apply more.)",
-			applied, fixes, display.Count(len(after), "file", "files"))
+			n.applied, fixes, display.Count(n.files, "file", "files"))
 	}
 }
 
@@ -103,8 +115,8 @@ func (c console) checkFixed(d *driver.Driver, q driver.Query, before *driver.Out
 			return fmt.Errorf("no file was changed, since the fixed code would not compile, which is a bug in zcvet:\n%w", e)
 		}
 	}
-	var broken *builds.Error
-	if err = builds.Check(context.Background(), d.OwnPackages(), q.Tags, files); errors.As(err, &broken) {
+	err = builds.Check(context.Background(), d.OwnPackages(), q.Tags, files)
+	if broken, ok := errors.AsType[*builds.Error](err); ok {
 		return fmt.Errorf("no file was changed, since the fixed code would not compile %s:\n%w", broken.Build, err)
 	}
 	return err
@@ -122,80 +134,4 @@ func writeDiff(w io.Writer, changes []rewrite.Change) error {
 		}
 	}
 	return nil
-}
-
-// A patch is the merged edits of some fixes, by file.
-type patch struct {
-	source func(path string) ([]byte, error)
-	before map[string][]byte // nil for a new file
-	edits  map[string][]udiff.Edit
-}
-
-// read reads the files that fix edits.
-func (p patch) read(fix *driver.Fix) (err error) {
-	for _, e := range fix.Edits {
-		if p.before[e.File] == nil {
-			if p.before[e.File], err = p.source(e.File); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// refresh adds the files that bring each module's copy of package zerocopy up to date, whether or not a fix needs it.
-func (p patch) refresh(d *driver.Driver) error {
-	roots := map[string]bool{}
-	for _, pkg := range d.OwnPackages() {
-		if pkg.Module != nil {
-			roots[pkg.Module.Dir] = true
-		}
-	}
-	for root := range roots {
-		files, err := bundle.Sync(root, os.ReadFile)
-		if err != nil && !errors.Is(err, bundle.ErrOccupied) {
-			return err
-		}
-		if !slices.ContainsFunc(files, func(f bundle.File) bool { return f.Old != nil }) {
-			continue
-		}
-		for _, f := range files {
-			p.before[f.Path], p.edits[f.Path] = f.Old, []udiff.Edit{{End: len(f.Old), New: string(f.New)}}
-		}
-	}
-	return nil
-}
-
-// merge adds all of a fix, or nothing if it conflicts. Identical edits become one.
-func (p patch) merge(fix *driver.Fix) bool {
-	byFile := map[string][]udiff.Edit{}
-	for _, e := range fix.Edits {
-		byFile[e.File] = append(byFile[e.File], udiff.Edit{Start: e.Shown.Start.Offset, End: e.Shown.End.Offset, New: e.Text})
-	}
-	for file, edits := range byFile {
-		udiff.SortEdits(edits)
-		merged, ok := udiff.Merge(p.edits[file], edits)
-		if !ok {
-			return false
-		}
-		byFile[file] = merged
-	}
-	maps.Copy(p.edits, byFile)
-	return true
-}
-
-// apply returns the new text of each changed file.
-func (p patch) apply() (driver.Overlay, error) {
-	after := driver.Overlay{}
-	for file, edits := range p.edits {
-		text, err := udiff.ApplyBytes(p.before[file], edits)
-		if err == nil && filepath.Ext(file) == ".go" {
-			text, err = format.Source(text)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("fixing %s: %w", file, err)
-		}
-		after[file] = text
-	}
-	return after, nil
 }

@@ -15,7 +15,8 @@ func runHelp(args []string, c console) int {
 	}
 	var names []string
 	for _, check := range engine.Checks() {
-		if names = append(names, check.Name); len(args) == 1 && strings.EqualFold(args[0], check.Name) {
+		names = append(names, check.Name)
+		if len(args) == 1 && strings.EqualFold(args[0], check.Name) {
 			fmt.Fprint(c.out, check.Page())
 			return exitClean
 		}
@@ -23,5 +24,6 @@ func runHelp(args []string, c console) int {
 	if run, ok := subcommands[args[0]]; ok && len(args) == 1 {
 		return run([]string{"-help"}, c)
 	}
-	return c.fail(fmt.Errorf("no help on %q; want a subcommand, or one of the checks %s", strings.Join(args, " "), strings.Join(names, ", ")))
+	topic := strings.Join(args, " ")
+	return c.fail(fmt.Errorf("no help on %q; want a subcommand, or one of the checks %s", topic, strings.Join(names, ", ")))
 }

@@ -16,17 +16,10 @@
 package main
 
 import (
-	"context"
-	"errors"
-	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
-
-	"golang.org/x/tools/go/analysis/singlechecker"
 
 	"github.com/zcvet/zcvet/internal/host/goenv"
 )
@@ -59,52 +52,8 @@ func main() {
 	case !needsSinglechecker(args):
 		os.Exit(runPlain(args, c))
 	default:
-		if err := prepare(args); err != nil {
-			os.Exit(c.fail(err))
-		}
-		if slices.Equal(args, []string{"-V=full"}) {
-			os.Exit(c.printToolID())
-		}
-		a, err := driven(args)
-		if err != nil {
-			os.Exit(c.fail(err))
-		}
-		flag.CommandLine.Usage = func() { fmt.Fprintln(os.Stderr, seeHelp) }
-		singlechecker.Main(a)
+		os.Exit(runSinglechecker(args, c))
 	}
-}
-
-// needsSinglechecker reports whether go vet is calling, or args ask for singlechecker's debugging output.
-func needsSinglechecker(args []string) bool {
-	_, underVet := vetConfig(args)
-	isHandshake := hasFlag(args, "V") || hasFlag(args, "flags") // go vet asks these before it starts
-	return underVet || isHandshake || hasFlag(args, "debug")
-}
-
-// prepare does what singlechecker leaves undone: it refuses a toolchain that is
-// too new, follows a switch of toolchain, and makes -tags work.
-func prepare(args []string) error {
-	switch _, underVet := vetConfig(args); {
-	case hasFlag(args, "V"):
-		// go vet asks this once, shows the error, and exports its own version.
-		return goenv.Self().CanRead(os.Getenv("GOVERSION"))
-	case hasFlag(args, "flags"), underVet:
-		return nil // go vet again, which loads the packages itself
-	}
-	env, err := goenv.Read(context.Background(), "")
-	if err != nil {
-		return err
-	}
-	// The environment is the only way to reach singlechecker's go command.
-	if tags, ok := flagValue(args, "tags"); ok {
-		err = os.Setenv("GOFLAGS", env.GOFLAGS+" -tags="+strings.Join(strings.Fields(tags), ","))
-	}
-	if env.Switched() {
-		// Else it takes the standard library's version from the go on PATH.
-		bin := filepath.Join(env.GOROOT, "bin")
-		err = errors.Join(err, os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH")))
-	}
-	return errors.Join(err, goenv.Self().CanRead(env.GOVERSION))
 }
 
 func hasFlag(args []string, name string) bool {

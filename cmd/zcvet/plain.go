@@ -67,7 +67,8 @@ func runPlain(args []string, c console) (code int) {
 	c.printLoadErrors(view, outcome)
 	isRead := display.IsTerminal(c.err) // by a person, who is told what -fix would do
 	if o.fix || o.json || isRead {
-		if outcome, err = c.mended(d, outcome); err != nil {
+		outcome, err = c.mended(d, outcome)
+		if err != nil {
 			return c.fail(err)
 		}
 	}

@@ -33,11 +33,13 @@ func configure(a *analysis.Analyzer, parsed *flag.FlagSet) (*project.Project, er
 }
 
 // openProject configures a, and has c leave out the findings that the project accepts.
-func (c *console) openProject(a *analysis.Analyzer, parsed *flag.FlagSet, noBaseline bool) (err error) {
-	if c.project, err = configure(a, parsed); err == nil {
-		c.project.NoBaseline = noBaseline
+func (c *console) openProject(a *analysis.Analyzer, parsed *flag.FlagSet, noBaseline bool) error {
+	p, err := configure(a, parsed)
+	if err != nil {
+		return err
 	}
-	return err
+	p.NoBaseline, c.project = noBaseline, p
+	return nil
 }
 
 func noBaselineFlag(flags *flag.FlagSet) *bool {
@@ -69,7 +71,8 @@ func runBaseline(args []string, c console) int {
 		}
 		updates, err := p.Accept(context.Background(), o, *withCopies)
 		for _, u := range updates {
-			fmt.Fprintf(w, "%s: %s (%d added, %d removed)\n", display.Safe(v.Path(u.Path)), display.Count(u.Entries, "entry", "entries"), u.Added, u.Removed)
+			entries := display.Count(u.Entries, "entry", "entries")
+			fmt.Fprintf(w, "%s: %s (%d added, %d removed)\n", display.Safe(v.Path(u.Path)), entries, u.Added, u.Removed)
 		}
 		return err
 	})

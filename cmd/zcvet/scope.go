@@ -62,11 +62,12 @@ func (s scope) leftOut() string {
 	if len(missed) > mostNamed {
 		missed = append(missed[:mostNamed-1], "and more")
 	}
-	return fmt.Sprintf("./... leaves out %s of the workspace (%s); with no pattern, zcvet checks them all", count, strings.Join(missed, ", "))
+	names := strings.Join(missed, ", ")
+	return fmt.Sprintf("./... leaves out %s of the workspace (%s); with no pattern, zcvet checks them all", count, names)
 }
 
-// settle gives a query with no pattern those for everything, and warns of one that only looks like everything.
-func (c console) settle(ctx context.Context, q driver.Query) (driver.Query, error) {
+// completeQuery gives a query with no pattern those for everything, and warns of one that only looks like everything.
+func (c console) completeQuery(ctx context.Context, q driver.Query) (driver.Query, error) {
 	isTree := slices.Equal(q.Patterns, []string{"./..."})
 	if len(q.Patterns) > 0 && !isTree {
 		return q, nil

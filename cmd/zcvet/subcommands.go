@@ -6,8 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"os"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -17,16 +15,8 @@ import (
 	"github.com/zcvet/zcvet/internal/host/driver"
 	"github.com/zcvet/zcvet/internal/host/lsp"
 	"github.com/zcvet/zcvet/internal/host/profile"
-	"github.com/zcvet/zcvet/internal/host/project"
 	"github.com/zcvet/zcvet/internal/host/report"
 )
-
-// A console is a command's standard streams.
-type console struct {
-	in       io.Reader
-	out, err io.Writer
-	project  *project.Project // if set, it filters the findings
-}
 
 // Each subcommand returns its exit code.
 var subcommands = map[string]func(args []string, c console) int{
@@ -125,73 +115,4 @@ func (c console) parse(flags *flag.FlagSet, args []string, usage string) (code i
 		return c.fail(fmt.Errorf("%w\nRun \"zcvet %s -help\" for usage", err, flags.Name())), false
 	}
 	return exitClean, true
-}
-
-// analyze runs a, writes the outcome, and reports whether all of that went
-// well. Packages that compile are written even if others do not.
-func (c console) analyze(a *analysis.Analyzer, q driver.Query, write func(io.Writer, display.View, *driver.Outcome) error) (*driver.Outcome, bool) {
-	d := driver.New(a)
-	view, err := newView(c.out)
-	var outcome *driver.Outcome
-	if err == nil {
-		outcome, err = c.load(d, q, nil)
-	}
-	if err == nil {
-		outcome, err = c.mended(d, outcome)
-	}
-	if err == nil {
-		err = write(c.out, view, outcome)
-	}
-	if err != nil {
-		c.fail(err)
-		return nil, false
-	}
-	c.printLoadErrors(view, outcome)
-	return outcome, len(outcome.Errors) == 0
-}
-
-// newView returns a view from the working folder, for what is written to w.
-func newView(w io.Writer) (display.View, error) {
-	dir, err := os.Getwd()
-	return display.View{Dir: dir, Colour: display.WantsColour(w), Texts: driver.NewTexts(nil)}, err
-}
-
-// load lists and analyses the packages, as they are with files in place of the disk's.
-func (c console) load(d *driver.Driver, q driver.Query, files driver.Overlay) (*driver.Outcome, error) {
-	if files != nil {
-		c.err = io.Discard // the load of the files as they are has given the warnings
-	}
-	ctx, named := context.Background(), q.Patterns
-	q, err := c.settle(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	graph, outcome, err := c.analyzeWithProgress(ctx, d, q, files)
-	if err != nil {
-		return nil, err
-	}
-	for _, pattern := range graph.Unmatched {
-		if slices.Contains(named, pattern) {
-			c.printError(fmt.Sprintf("zcvet: warning: %q matched no packages", pattern))
-		}
-	}
-	explained := *outcome
-	if explained.Cause = graph.LikelyCause(outcome); c.project == nil {
-		return &explained, nil
-	}
-	return c.project.Filter(ctx, &explained)
-}
-
-func (c console) analyzeWithProgress(ctx context.Context, d *driver.Driver, q driver.Query, files driver.Overlay) (*driver.Graph, *driver.Outcome, error) {
-	if display.IsTerminal(c.err) {
-		progress := display.ShowProgress(c.err)
-		defer progress.Stop()
-		d.Progress = progress.Set
-	}
-	graph, err := driver.List(ctx, q, files)
-	if err != nil {
-		return nil, nil, err
-	}
-	outcome, err := d.Analyze(ctx, files, graph)
-	return graph, outcome, err
 }

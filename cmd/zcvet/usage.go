@@ -34,7 +34,8 @@ func usage(w io.Writer) {
 	flags, _ := plainFlags(engine.Analyzer)
 	flags.Bool("version", false, "print the version")
 	printFlags(w, flags)
-	fmt.Fprintln(w, "\nDefaults come from .zcvet.yml, in the working folder or above it.\nThe exit status is 0 when clean, 3 on findings, 1 on errors and 2 on a bad flag.")
+	fmt.Fprintln(w, "\nDefaults come from .zcvet.yml, in the working folder or above it.")
+	fmt.Fprintln(w, "The exit status is 0 when clean, 3 on findings, 1 on errors and 2 on a bad flag.")
 }
 
 func printFlags(w io.Writer, flags *flag.FlagSet) {

@@ -53,7 +53,8 @@ func wantsFactsOnly(config string, args []string) (bool, error) {
 		return false, err
 	}
 	delete(fields, "VetxOnly")
-	if text, err = json.Marshal(fields); err != nil {
+	text, err = json.Marshal(fields)
+	if err != nil {
 		return false, err
 	}
 	return false, os.WriteFile(config, text, 0o600) // it is in go vet's scratch folder

@@ -136,7 +136,8 @@ func parse(text []byte) (Baseline, int, error) {
 		line, text = line+bytes.Count(text[:skipped], []byte("\n")), text[skipped:]
 		var e item
 		if decodeStrictly(raw, &e) != nil || e.Package == "" || e.Check == "" {
-			return nil, line, broken(errors.New(`want the strings "package", "function", "check" and perhaps "wrapper" and the counts of "copies"`))
+			const want = `want the strings "package", "function", "check" and perhaps "wrapper" and the counts of "copies"`
+			return nil, line, broken(errors.New(want))
 		}
 		if !slices.ContainsFunc(checks, func(c engine.Check) bool { return c.Name == e.Check }) {
 			return nil, line, broken(fmt.Errorf("unknown check %q", e.Check))
@@ -155,12 +156,7 @@ func decodeStrictly(text []byte, into any) error {
 
 // Sorted returns the entries in the order in which they are written.
 func (b Baseline) Sorted() []Entry {
-	entries := make([]Entry, 0, len(b))
-	for e := range b {
-		entries = append(entries, e)
-	}
-	slices.SortFunc(entries, Entry.compare)
-	return entries
+	return slices.SortedFunc(maps.Keys(b), Entry.compare)
 }
 
 // Write replaces the baseline of the module at root. An entry takes one line, so that diffs and merges stay small.

@@ -35,7 +35,8 @@ type View struct {
 
 // Paint returns text, made safe, in a style.
 func (v View) Paint(style Style, text string) string {
-	if text = Safe(text); v.Colour && text != "" {
+	text = Safe(text)
+	if v.Colour && text != "" {
 		return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 	}
 	return text

@@ -13,7 +13,10 @@ import (
 // IsTerminal reports whether w is a terminal that understands ANSI codes.
 func IsTerminal(w io.Writer) bool {
 	f, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" && enableANSI(f)
+	if !ok || !term.IsTerminal(int(f.Fd())) {
+		return false
+	}
+	return os.Getenv("TERM") != "dumb" && enableANSI(f)
 }
 
 // WantsColour reports whether to write to w in colour. See https://no-color.org.

@@ -72,7 +72,8 @@ func (d *Driver) readSource(u *unit) (texts [][]byte) {
 
 // typeCheck reports whether the run's syntax is well typed. With no Info to fill in, it skips the bodies of functions.
 func (r *run) typeCheck() bool {
-	cfg := &types.Config{Importer: r.unit, Sizes: r.meta.TypesSizes, GoVersion: r.goVersion, IgnoreFuncBodies: r.info == nil, Error: r.fail}
+	cfg := &types.Config{Importer: r.unit, Sizes: r.meta.TypesSizes, GoVersion: r.goVersion, Error: r.fail}
+	cfg.IgnoreFuncBodies = r.info == nil
 	if err := types.NewChecker(cfg, r.fset, r.pkg, r.info).Files(r.syntax); err != nil && len(r.errors) == 0 {
 		r.fail(err)
 	}

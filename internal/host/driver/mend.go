@@ -236,7 +236,9 @@ func (d *Driver) repairs(ctx context.Context, units []*unit, concerned map[*unit
 	for u := range concerned {
 		size += d.size(u)
 	}
-	defer pacer.Start(100, analysisSlack(size))()
+	// Nearly all that is allocated from here on stays in use until the end, so a collection would free little.
+	const perSourceByte = 80
+	defer pacer.Start(100, max(perSourceByte*size, analysisSlack(size)))()
 
 	m := engine.Module{Fset: token.NewFileSet(), Info: newInfo(int(size)), Excluded: d.Excluded, ReadFile: d.readForFix}
 	byID, err := d.checkModule(ctx, &m, units, concerned)

@@ -64,6 +64,11 @@ func Join(reports []Report) engine.Subject {
 	return joined
 }
 
+// IsSame reports whether two findings say the same at the same place.
+func (f Finding) IsSame(other Finding) bool {
+	return f.Span == other.Span && f.Message == other.Message
+}
+
 // FormerCheck returns the check under which the first release reported a finding, and so under which users may have stored it.
 func (f Finding) FormerCheck() string {
 	if f.Subject.Renews {

@@ -76,7 +76,7 @@ func (d *Driver) schedule(ctx context.Context, jobs map[*unit]*job) {
 // hundreds of times. A higher GOGC would also multiply the peak that one huge
 // package makes.
 func (d *Driver) slack(jobs map[*unit]*job) uint64 {
-	const perSourceByte = 10
+	const perSourceByte = 5
 	var read, analysed uint64
 	for u, j := range jobs {
 		read += d.size(u)

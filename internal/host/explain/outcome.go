@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/engine/check"
 )
 
 // An outcome is the cases of a copy that end alike. Middleware that picks its
@@ -34,13 +35,14 @@ func kindOf(k engine.Case) kind {
 		return inDoubt
 	case len(k.Obstacles) == 0:
 		return noPath
-	case slices.ContainsFunc(k.Obstacles, isNeeded):
+	case slices.ContainsFunc(k.Obstacles, IsNeeded):
 		return needsBytes
 	}
 	return lost
 }
 
-func isNeeded(o engine.Obstacle) bool { return o.Check == "needed" }
+// IsNeeded reports whether an obstacle may have a reason to see the bytes.
+func IsNeeded(o engine.Obstacle) bool { return o.Check == string(check.Needed) }
 
 // outcomes groups the cases of a copy.
 func outcomes(cases []engine.Case) []outcome {
@@ -85,7 +87,7 @@ func (o outcome) blockers(onlyNeeded bool) []string {
 	var all []string
 	for _, k := range o.cases {
 		for _, obstacle := range k.Obstacles {
-			if text := obstacle.String(); (!onlyNeeded || isNeeded(obstacle)) && !slices.Contains(all, text) {
+			if text := obstacle.String(); (!onlyNeeded || IsNeeded(obstacle)) && !slices.Contains(all, text) {
 				all = append(all, text)
 			}
 		}

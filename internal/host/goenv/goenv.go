@@ -26,7 +26,8 @@ type Env struct {
 
 // Read runs "go env" in dir, or in the working folder if dir is empty.
 func Read(ctx context.Context, dir string) (Env, error) {
-	cmd := exec.CommandContext(ctx, "go", "env", "-json", "GOVERSION", "GOFLAGS", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK", "GOARCH", "CGO_ENABLED")
+	cmd := exec.CommandContext(ctx, "go", "env", "-json",
+		"GOVERSION", "GOFLAGS", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK", "GOARCH", "CGO_ENABLED")
 	cmd.Dir = dir
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr

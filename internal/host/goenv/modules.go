@@ -48,12 +48,8 @@ func ReplacedFolders(goMod string) (dirs []string) {
 		return nil // the go command reports that
 	}
 	for _, r := range file.Replace {
-		switch dir := filepath.FromSlash(r.New.Path); {
-		case r.New.Version != "":
-		case filepath.IsAbs(dir):
-			dirs = append(dirs, dir)
-		default:
-			dirs = append(dirs, filepath.Join(filepath.Dir(goMod), dir))
+		if r.New.Version == "" { // else it names a module
+			dirs = append(dirs, resolve(filepath.Dir(goMod), filepath.FromSlash(r.New.Path)))
 		}
 	}
 	return dirs

@@ -48,7 +48,10 @@ func (e Env) Overlay(dir string) (map[string][]byte, error) {
 		if replacement == "" {
 			// It is deleted, which an overlay of go/packages cannot say.
 			files[abs(path)] = []byte("//go:build deleted && !deleted\n\npackage deleted\n")
-		} else if files[abs(path)], err = os.ReadFile(abs(replacement)); err != nil {
+			continue
+		}
+		files[abs(path)], err = os.ReadFile(abs(replacement))
+		if err != nil {
 			return nil, fmt.Errorf("-overlay=%s in GOFLAGS: %w", name, err)
 		}
 	}

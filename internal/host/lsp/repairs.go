@@ -36,7 +36,8 @@ func fixesOf(f driver.Finding) []*driver.Fix {
 
 func (w *workspace) mend(ctx context.Context, findings []driver.Finding) (_ []driver.Finding, err error) {
 	for _, d := range w.drivers {
-		if findings, err = d.Mend(ctx, findings); err != nil {
+		findings, err = d.Mend(ctx, findings)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -38,28 +38,36 @@ func (s *server) CodeAction(ctx context.Context, p *protocol.CodeActionParams) (
 	}
 	for _, f := range s.mended(snap, onLines) {
 		for _, fix := range fixesOf(f) {
-			edit := c.workspaceEdit(fix)
-			if edit.DocumentChanges != nil && !s.creates {
-				continue
+			action, err := s.action(c, f, fix)
+			if err != nil {
+				return nil, err
 			}
-			if !s.literals {
-				argument, err := protocol.Marshal(edit)
-				if err != nil {
-					return nil, err
-				}
-				actions = append(actions, &protocol.Command{Title: fix.Message, Command: applyCommand, Arguments: []protocol.LSPAny{argument}})
-				continue
+			if action != nil {
+				actions = append(actions, action)
 			}
-			actions = append(actions, &protocol.CodeAction{
-				Title:       fix.Message,
-				Kind:        new(protocol.CodeActionKindQuickFix),
-				Diagnostics: []protocol.Diagnostic{c.diagnostic(f)},
-				IsPreferred: new(fix.Risk == ""),
-				Edit:        edit,
-			})
 		}
 	}
 	return actions, nil
+}
+
+// action returns a fix in the form that the editor takes, or nil if the editor cannot make it.
+func (s *server) action(c converter, f driver.Finding, fix *driver.Fix) (protocol.CommandOrCodeAction, error) {
+	edit := c.workspaceEdit(fix)
+	createsFile := edit.DocumentChanges != nil
+	if createsFile && !s.creates {
+		return nil, nil
+	}
+	if !s.literals {
+		argument, err := protocol.Marshal(edit)
+		return &protocol.Command{Title: fix.Message, Command: applyCommand, Arguments: []protocol.LSPAny{argument}}, err
+	}
+	return &protocol.CodeAction{
+		Title:       fix.Message,
+		Kind:        new(protocol.CodeActionKindQuickFix),
+		Diagnostics: []protocol.Diagnostic{c.diagnostic(f)},
+		IsPreferred: new(fix.Risk == ""),
+		Edit:        edit,
+	}, nil
 }
 
 // applyCommand has the editor make the edit that is its argument.

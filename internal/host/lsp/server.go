@@ -122,13 +122,14 @@ func (o options) apply(a *analysis.Analyzer) (string, error) {
 // Initialized asks to hear of changes on disk. Without that they are noticed at
 // the next edit or save.
 func (s *server) Initialized(context.Context, *protocol.InitializedParams) error {
+	const watchers = `{"watchers": [{"globPattern": "**/*.{go,mod,sum,work}"}, {"globPattern": "**/.zcvet*"}]}`
 	if s.watches {
 		// The reply cannot be read until this handler returns.
 		go func() {
 			err := s.client.RegisterCapability(s.ctx, &protocol.RegistrationParams{Registrations: []protocol.Registration{{
 				ID:              "zcvet-files",
 				Method:          protocol.MethodWorkspaceDidChangeWatchedFiles,
-				RegisterOptions: protocol.LSPAny(`{"watchers": [{"globPattern": "**/*.{go,mod,sum,work}"}, {"globPattern": "**/.zcvet*"}]}`),
+				RegisterOptions: protocol.LSPAny(watchers),
 			}}})
 			if err != nil {
 				s.log("cannot watch files: " + err.Error())

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -63,36 +64,7 @@ func (w *workspace) analyze(ctx context.Context, files driver.Overlay) (outcome 
 	}
 	maps.DeleteFunc(files, func(path string, _ []byte) bool { return w.env.ReadOnly(path) })
 
-	// Queries with the same settings share a driver, and so their dependencies.
-	type group struct {
-		dir    string
-		graphs []*driver.Graph
-	}
-	groups := map[string]group{}
-	listers := map[string]*driver.Lister{}
-	queries := w.queries(files)
-	for _, name := range slices.Sorted(maps.Keys(queries)) {
-		if listers[name] = w.listers[name]; listers[name] == nil {
-			listers[name] = new(driver.Lister)
-		}
-		q := queries[name]
-		g, err := listers[name].List(ctx, q, files)
-		if err != nil {
-			problems = append(problems, problem{err.Error(), errors.Is(err, goenv.ErrTooOld)})
-			continue
-		}
-		if len(q.Patterns) > 1 {
-			g = g.Narrow(q.Patterns[1:])
-		}
-		file, err := settings.Find(q.Dir)
-		if err != nil {
-			problems = append(problems, problem{err.Error(), true})
-			continue
-		}
-		groups[file] = group{q.Dir, append(groups[file].graphs, g)}
-	}
-	w.listers = listers
-
+	groups, problems := w.list(ctx, files)
 	outcome = new(driver.Outcome)
 	for _, file := range slices.Sorted(maps.Keys(groups)) {
 		o, err := w.run(ctx, groups[file].dir, files, groups[file].graphs)
@@ -105,7 +77,7 @@ func (w *workspace) analyze(ctx context.Context, files driver.Overlay) (outcome 
 		}
 		// Two modules of a workspace, each with settings of its own, may share an importer.
 		for _, f := range o.Findings {
-			if !slices.ContainsFunc(outcome.Findings, func(old driver.Finding) bool { return old.Span == f.Span && old.Message == f.Message }) {
+			if !slices.ContainsFunc(outcome.Findings, f.IsSame) {
 				outcome.Findings = append(outcome.Findings, f)
 			}
 		}
@@ -116,6 +88,39 @@ func (w *workspace) analyze(ctx context.Context, files driver.Overlay) (outcome 
 		problems = append(problems, problem{e.Error(), e.Internal})
 	}
 	return outcome, problems
+}
+
+// A group is the graphs that have the same settings. They share a driver, and so their dependencies.
+type group struct {
+	dir    string // one in which those settings hold
+	graphs []*driver.Graph
+}
+
+// list returns the packages of the open files and their importers, by the path of their settings file.
+func (w *workspace) list(ctx context.Context, files driver.Overlay) (groups map[string]group, problems []problem) {
+	groups = map[string]group{}
+	listers := map[string]*driver.Lister{}
+	queries := w.queries(files)
+	for _, name := range slices.Sorted(maps.Keys(queries)) {
+		listers[name] = cmp.Or(w.listers[name], new(driver.Lister))
+		q := queries[name]
+		g, err := listers[name].List(ctx, q, files)
+		if err != nil {
+			problems = append(problems, problem{err.Error(), errors.Is(err, goenv.ErrTooOld)})
+			continue
+		}
+		if len(q.Patterns) > 1 {
+			g = g.Narrow(q.Patterns[1:]) // the folders of the open files
+		}
+		file, err := settings.Find(q.Dir)
+		if err != nil {
+			problems = append(problems, problem{err.Error(), true})
+			continue
+		}
+		groups[file] = group{q.Dir, append(groups[file].graphs, g)}
+	}
+	w.listers = listers // without those of the files that were closed
+	return groups, problems
 }
 
 // run analyses graphs under the settings and baselines that hold in dir. Those

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/host/driver"
 )
 
@@ -23,12 +24,12 @@ type cause struct {
 	wrapper      string
 }
 
-func causeAt(at token.Position, check, wrapper string) cause {
-	return cause{at.Filename, at.Line, at.Column, check, wrapper}
+func causeAt(at token.Position, checkName, wrapper string) cause {
+	return cause{at.Filename, at.Line, at.Column, checkName, wrapper}
 }
 
 // An upstream finding stands at one of the calls into a dependency, for all of them, so it goes by its copies.
-const upstream = "upstream"
+const upstream = string(check.Upstream)
 
 func newIndex(findings []driver.Finding) *index {
 	x := &index{all: findings, byCause: map[cause][]int{}, planned: map[int]bool{}}

@@ -92,7 +92,7 @@ func (s Step) Effort() Effort {
 	return ByHand
 }
 
-func isAvoidable(o engine.Obstacle) bool { return o.Check != "needed" }
+func isAvoidable(o engine.Obstacle) bool { return !explain.IsNeeded(o) }
 
 // Make returns the plans for the copies that have a finding, the most rewarding
 // first, and the findings that belong to no plan.
@@ -172,7 +172,7 @@ func (p *Plan) add(o engine.Obstacle, findings []int, found *index) {
 	}
 	for _, n := range findings {
 		f := found.all[n]
-		if !slices.ContainsFunc(s.Findings, func(old driver.Finding) bool { return old.Span == f.Span && old.Message == f.Message }) {
+		if !slices.ContainsFunc(s.Findings, f.IsSame) {
 			s.Findings = append(s.Findings, f)
 		}
 		found.planned[n], p.firstFinding = true, min(p.firstFinding, n)

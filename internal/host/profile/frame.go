@@ -105,7 +105,8 @@ func parseSymbol(symbol string) *function {
 	fn := &function{symbol: symbol, pkg: symbol[:last] + strings.ReplaceAll(base, "%2e", "."), name: name}
 	if recv, method, ok := strings.Cut(name, "."); ok && !closureSuffix.MatchString(name) {
 		fn.recv, fn.method = strings.Trim(recv, "(*)"), method
-		if fn.typeName = shortType(fn.pkg + "." + fn.recv); strings.HasPrefix(recv, "(*") {
+		fn.typeName = shortType(fn.pkg + "." + fn.recv)
+		if strings.HasPrefix(recv, "(*") {
 			fn.typeName = "*" + fn.typeName
 		}
 	}

@@ -71,16 +71,19 @@ func (j *joiner) join(f *flow) bool {
 	return true
 }
 
+// place finds the frames of a site in the source, and the cases of the analysis on their lines.
 func (j *joiner) place(s *site) *placed {
 	p := new(placed)
 	callee := s.callee
 	for i, f := range s.frames {
 		at, ok := j.find(f, callee)
-		if callee = f.function; !ok {
+		callee = f.function
+		if !ok {
 			continue
 		}
 		if at.gone {
-			p.notes = append(p.notes, fmt.Sprintf("the source has changed since the profile: %s no longer has %s", filepath.Base(f.file), f.name))
+			note := fmt.Sprintf("the source has changed since the profile: %s no longer has %s", filepath.Base(f.file), f.name)
+			p.notes = append(p.notes, note)
 			continue
 		}
 		from, to := at.line, at.line
@@ -120,8 +123,10 @@ func (j *joiner) mayStart(c *engine.Case, s *site) bool {
 	case fileServer:
 		return strings.HasPrefix(c.Call, fileServer)
 	case upload:
-		return len(c.Destination) > 0 && c.Destination[0].Role == engine.RoleHTTP &&
-			!strings.HasPrefix(c.Call, "io.") && strings.Contains(c.Destination[0].Type, "request")
+		if len(c.Destination) == 0 || strings.HasPrefix(c.Call, "io.") {
+			return false
+		}
+		return c.Destination[0].Role == engine.RoleHTTP && strings.Contains(c.Destination[0].Type, "request")
 	}
 	last := func(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 	return last(c.Call) == last(s.call) && j.isGo(c.At)
@@ -189,10 +194,11 @@ func (f *flow) relocate(cases []*engine.Case) {
 	}
 }
 
+// isAbout reports whether a finding is a reason that a case stays in user space.
 func isAbout(f driver.Finding, c *engine.Case) bool {
 	isWrapper := func(p engine.Part) bool { return p.Type == f.Subject.Wrapper }
-	return slices.Contains(f.Subject.Copies, c.At) && c.Verdict == engine.UserSpace &&
-		(f.Subject.Wrapper == "" || slices.ContainsFunc(c.Source, isWrapper) || slices.ContainsFunc(c.Destination, isWrapper))
+	hasWrapper := f.Subject.Wrapper == "" || slices.ContainsFunc(c.Source, isWrapper) || slices.ContainsFunc(c.Destination, isWrapper)
+	return hasWrapper && c.Verdict == engine.UserSpace && slices.Contains(f.Subject.Copies, c.At)
 }
 
 // learn adds what the stacks cannot show: wrappers with no frame, the kind of an

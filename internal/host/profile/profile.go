@@ -122,7 +122,7 @@ func (r *Report) merge(flows []*flow) {
 		}
 		c.CPU += f.cpu
 		c.Calls, c.Notes = union(c.Calls, f.calls, equal), union(c.Notes, f.notes, equal)
-		c.Findings = union(c.Findings, f.findings, sameFinding)
+		c.Findings = union(c.Findings, f.findings, driver.Finding.IsSame)
 		for s, ends := range [...]*[]End{source: &c.Sources, destination: &c.Destinations} {
 			if k := (shown{ends, f.sides[s]}); f.verdict != Kernel && !described[k] {
 				*ends, described[k] = union(*ends, []End{k.chain.describe()}, End.equal), true
@@ -148,7 +148,7 @@ func (r *Report) Rank(o *driver.Outcome) *driver.Outcome {
 	for i, f := range o.Findings {
 		order[i] = i
 		for _, c := range r.Copies {
-			if slices.ContainsFunc(c.Findings, func(g driver.Finding) bool { return sameFinding(f, g) }) {
+			if slices.ContainsFunc(c.Findings, f.IsSame) {
 				cpu[i] += c.CPU
 			}
 		}
@@ -174,8 +174,6 @@ func (r *Report) share(cpu time.Duration) float64 { return float64(cpu) / float6
 func (e End) equal(other End) bool {
 	return e.Kind == other.Kind && slices.Equal(e.Wrappers, other.Wrappers)
 }
-
-func sameFinding(a, b driver.Finding) bool { return a.Span == b.Span && a.Message == b.Message }
 
 func equal[T comparable](a, b T) bool { return a == b }
 

@@ -69,9 +69,11 @@ func readAll(r io.Reader) ([]byte, error) {
 func Parse(data []byte) (*Profile, error) {
 	// The library would unpack it too, but with no bound.
 	if packed, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
-		if data, err = readAll(packed); errors.Is(err, errTooLarge) {
+		data, err = readAll(packed)
+		if errors.Is(err, errTooLarge) {
 			return nil, err
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, fmt.Errorf("the file is damaged or cut short: %w", err)
 		}
 	}

@@ -63,12 +63,16 @@ func (s *sources) find(f *frame, callee *function) (spot, bool) {
 	}
 	var scope ast.Node = at.file.syntax
 	expected := f.line
-	if at.fn = declOf(at.file.syntax, f.function); at.fn != nil {
+	at.fn = declOf(at.file.syntax, f.function)
+	// The compiler's names for a literal in the value of a variable, which has no declaration of its own.
+	isInVariable := strings.HasPrefix(f.name, "init.") || strings.HasPrefix(f.name, "glob.")
+	if at.fn != nil {
 		scope = at.fn
 		if f.start > 0 {
 			expected += s.line(s.bodyOf(at.fn, f.function).Pos()) - f.start
 		}
-	} else if at.gone = !strings.HasPrefix(f.name, "init.") && !strings.HasPrefix(f.name, "glob."); at.gone {
+	} else if !isInVariable {
+		at.gone = true
 		return at, true
 	}
 

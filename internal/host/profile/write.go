@@ -24,7 +24,8 @@ func (f *Format) String() string { return string(*f) }
 
 // Set implements [flag.Value].
 func (f *Format) Set(name string) error {
-	if *f = Format(name); *f != Text && *f != JSON {
+	*f = Format(name)
+	if *f != Text && *f != JSON {
 		return errors.New("want text or json")
 	}
 	return nil

@@ -116,11 +116,12 @@ func (p *Project) Filter(ctx context.Context, o *driver.Outcome) (*driver.Outcom
 	filtered := *o
 	filtered.Findings = nil
 	for _, f := range all {
-		var err error
-		if f.Message, err = p.message(f, false); err != nil {
+		message, err := p.message(f, false)
+		if err != nil {
 			return nil, err
 		}
-		if f.Message != "" {
+		if message != "" {
+			f.Message = message
 			filtered.Findings = append(filtered.Findings, f)
 		}
 	}
@@ -156,7 +157,8 @@ func (p *Project) report(pass *analysis.Pass, d analysis.Diagnostic, subject eng
 		Span: driver.Span{File: file}, Check: d.Category, Message: d.Message, Subject: subject,
 		Reports: []driver.Report{{Dir: cmp.Or(packageDir(pass), filepath.Dir(file)), Subject: subject}},
 	}
-	if d.Message, err = p.message(f, isRepeat); d.Message != "" {
+	d.Message, err = p.message(f, isRepeat)
+	if d.Message != "" {
 		pass.Report(d)
 	}
 	return err

@@ -28,10 +28,11 @@ func (p *Project) stale(ctx context.Context, m *module, o *driver.Outcome, b bas
 	for _, e := range gone.Sorted() {
 		file, at := filepath.Join(m.root, baseline.FileName), driver.Point{Line: gone[e].Line, Column: 1}
 		shown := token.Position{Filename: file, Line: at.Line, Column: at.Column}
+		what, where := cmp.Or(e.Wrapper, e.Check), cmp.Or(e.Function, e.Package)
 		findings = append(findings, driver.Finding{
 			Span: driver.Span{File: file, Start: at, End: at}, Shown: driver.Shown{Start: shown, End: shown},
 			Package: m.first, Check: staleCheck, URL: check.Stale.URL(),
-			Message: fmt.Sprintf("the entry for %s in %s accepts nothing; delete it, or run zcvet baseline", cmp.Or(e.Wrapper, e.Check), cmp.Or(e.Function, e.Package)),
+			Message: fmt.Sprintf("the entry for %s in %s accepts nothing; delete it, or run zcvet baseline", what, where),
 		})
 	}
 	return findings, err

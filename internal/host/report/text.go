@@ -10,9 +10,11 @@ import (
 	"strings"
 
 	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/engine/fix"
 	"github.com/zcvet/zcvet/internal/host/display"
 	"github.com/zcvet/zcvet/internal/host/driver"
+	"github.com/zcvet/zcvet/internal/host/explain"
 	"github.com/zcvet/zcvet/internal/host/plan"
 )
 
@@ -122,14 +124,14 @@ func (p *page) step(label string, s plan.Step) {
 // problem says what is wrong at a step. Of the wrappers that one call to a dependency puts on, the plainest speaks for all.
 func problem(s plan.Step) string {
 	for _, f := range s.Findings {
-		if f.Check == "hidden" && f.Subject.Reads && f.Subject.Writes {
+		if f.Check == string(check.Hidden) && f.Subject.Reads && f.Subject.Writes {
 			claim, _, _ := strings.Cut(f.Message, ", so ")
 			return claim
 		}
 	}
 	rank := func(o engine.Obstacle) int {
 		const last = 1000
-		if o.Check == "needed" {
+		if explain.IsNeeded(o) {
 			return last + len(o.Problem)
 		}
 		return len(o.Problem)

@@ -125,9 +125,11 @@ func scalars(n *yaml.Node) (items []*yaml.Node, ok bool) {
 		list = resolve(n).Content
 	}
 	for _, item := range list {
-		if item = resolve(item); item.Kind != yaml.ScalarNode {
+		item = resolve(item)
+		if item.Kind != yaml.ScalarNode {
 			return nil, false
-		} else if !isNull(item) {
+		}
+		if !isNull(item) {
 			items = append(items, item)
 		}
 	}

@@ -67,10 +67,11 @@ func flagText(value any) (string, error) {
 	case []any:
 		items := make([]string, len(value))
 		for i, item := range value {
-			var err error
-			if items[i], err = flagText(item); err != nil {
+			text, err := flagText(item)
+			if err != nil {
 				return "", err
 			}
+			items[i] = text
 		}
 		return strings.Join(items, ","), nil
 	}

@@ -54,7 +54,8 @@ func main() {
 		return errors.New("want standalone or vet")
 	})
 	flag.Parse()
-	if c.patterns = flag.Args(); len(c.patterns) == 0 {
+	c.patterns = flag.Args()
+	if len(c.patterns) == 0 {
 		c.patterns = []string{"./..."}
 	}
 	if err := run(c, os.Stdout); err != nil {
