@@ -31,6 +31,7 @@ var goldenModules = map[string]struct {
 // against "CATEGORY: MESSAGE; REMARK; ...". It then demands the same of go vet,
 // which delivers fewer facts.
 func TestGolden(t *testing.T) {
+	tool := buildCommand(t)
 	for name, module := range goldenModules {
 		t.Run(name, func(t *testing.T) {
 			dir, err := filepath.Abs(module.dir)
@@ -45,7 +46,7 @@ func TestGolden(t *testing.T) {
 				for _, f := range found {
 					want[f.at.String()+": "+f.Category+": "+f.Message] = true
 				}
-				for _, f := range vet(t, dir) {
+				for _, f := range vet(t, tool, dir) {
 					got[f.Position+": "+f.Category+": "+f.Message] = true
 				}
 				assert.Equal(t, want, got)
@@ -90,20 +91,24 @@ func assertWanted(t *testing.T, pkgs []*packages.Package, found []finding) {
 	}
 }
 
-func vet(t *testing.T, dir string) []vetjson.Finding {
-	if testing.Short() {
-		t.Skip("go vet compiles every package")
-	}
+// buildCommand builds zcvet as the tests of the hosts do. The two programs are the same, so go vet's cache serves both.
+func buildCommand(t *testing.T) string {
 	tool := filepath.Join(t.TempDir(), "zcvet.exe")
 	out, err := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", tool, "../../cmd/zcvet").CombinedOutput()
 	require.NoError(t, err, "%s", out)
+	return tool
+}
 
+func vet(t *testing.T, tool, dir string) []vetjson.Finding {
+	if testing.Short() {
+		t.Skip("go vet compiles every package")
+	}
 	cmd := exec.CommandContext(t.Context(), "go", "vet", "-vettool="+tool, "-json", "./...")
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), "GOWORK=off", "GOFLAGS=")
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
-	out, err = cmd.Output()
+	out, err := cmd.Output()
 	require.NoError(t, err, "%s", &stderr)
 	found, err := vetjson.Read(bytes.NewReader(out))
 	require.NoError(t, err)

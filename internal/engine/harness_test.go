@@ -21,6 +21,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/lab/loader"
 )
 
 const (
@@ -29,7 +30,7 @@ const (
 	routersDir = "testdata/routers"      // the real gin, echo, chi and gorilla/mux
 )
 
-// Loading costs more than analysing, so tests share these.
+// Tests share these.
 var (
 	goldenPackages = sync.OnceValues(func() ([]*packages.Package, error) { return tryLoad(goldenDir, nil, "./...") })
 	routerPackages = sync.OnceValues(func() ([]*packages.Package, error) { return tryLoad(routersDir, nil, "./...") })
@@ -37,11 +38,7 @@ var (
 )
 
 func tryLoad(dir string, env []string, patterns ...string) ([]*packages.Package, error) {
-	pkgs, err := packages.Load(&packages.Config{
-		Mode: packages.LoadAllSyntax | packages.NeedModule | packages.NeedEmbedFiles,
-		Dir:  dir,
-		Env:  slices.Concat(os.Environ(), []string{"GOWORK=off", "GOFLAGS=", "CGO_ENABLED=0"}, env),
-	}, patterns...)
+	pkgs, err := loader.Load(packages.Config{Dir: dir, Env: env}, patterns...)
 	for pkg := range packages.Postorder(pkgs) {
 		for _, e := range pkg.Errors {
 			err = errors.Join(err, e)

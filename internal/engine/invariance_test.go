@@ -19,6 +19,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/lab/loader"
 )
 
 // TestOnlyTheCodeThatHasAPartCounts changes the golden programs in ways that
@@ -178,7 +179,7 @@ func Send(c *net.TCPConn) { f, _ := os.Open("big"); io.Copy(c, hook.Wrap(f)) }
 package send
 import _ "m/spy"
 `)
-	pkgs, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax | packages.NeedModule, Dir: dir, Tests: true}, "./send")
+	pkgs, err := loader.Load(packages.Config{Dir: dir, Tests: true}, "./send")
 	require.NoError(t, err)
 	pkgs = slices.DeleteFunc(pkgs, func(pkg *packages.Package) bool { return pkg.Name != "send" })
 	require.Len(t, pkgs, 2)

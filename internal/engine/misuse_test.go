@@ -18,8 +18,7 @@ const misuseDir = "testdata/misuse"
 
 // TestMisuse holds the checks on hand-written copies to the "// want" comments.
 func TestMisuse(t *testing.T) {
-	t.Setenv("GOOS", "linux")
-	pkgs := load(t, misuseDir, nil, ".")
+	pkgs := load(t, misuseDir, []string{"GOOS=linux"}, ".")
 	results := run(t, engine.New(engine.Options{Checks: "syscall,blocking,buffer,overwrite,readall,hijack,needed"}), pkgs).Roots
 	assertWanted(t, pkgs, findingsOf(t, results))
 

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -201,5 +202,10 @@ $decls
 func F() { $open; if C.one() == 1 { io.Copy(dst, plain{src}) } }
 func G() { $open; C.one(); io.Copy(dst, plain{src}) } //zcvet:ignore small files
 `)
-	assert.Equal(t, []string{"p.go:9 hidden plain{src}"}, places(t, load(t, dir, []string{"CGO_ENABLED=1"}, ".")))
+	pkgs, err := packages.Load(&packages.Config{
+		Mode: packages.LoadAllSyntax | packages.NeedModule, Dir: dir,
+		Env: append(os.Environ(), "GOWORK=off", "GOFLAGS=", "CGO_ENABLED=1"),
+	}, ".")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"p.go:9 hidden plain{src}"}, places(t, pkgs))
 }

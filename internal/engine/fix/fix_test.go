@@ -27,6 +27,7 @@ import (
 
 	"github.com/zcvet/zcvet/internal/engine"
 	"github.com/zcvet/zcvet/internal/engine/fix/bundle"
+	"github.com/zcvet/zcvet/internal/lab/loader"
 )
 
 // Each archive in testdata is a package, which must have a finding. Its file "repairs" says what each finding
@@ -167,10 +168,7 @@ func write(t *testing.T, name string, text []byte) {
 
 // load returns the packages of a module and their test variants. All must be well typed.
 func load(t *testing.T, dir string) []*packages.Package {
-	pkgs, err := packages.Load(&packages.Config{
-		Mode: packages.LoadAllSyntax | packages.NeedModule, Dir: dir, Tests: true,
-		Env: append(os.Environ(), "GOWORK=off", "GOFLAGS=", "CGO_ENABLED=0", "GOOS=linux"),
-	}, "./...")
+	pkgs, err := loader.Load(packages.Config{Dir: dir, Tests: true, Env: []string{"GOOS=linux"}}, "./...")
 	require.NoError(t, err)
 	pkgs = slices.DeleteFunc(pkgs, func(p *packages.Package) bool { return strings.HasSuffix(p.ID, ".test") })
 	slices.SortFunc(pkgs, func(a, b *packages.Package) int { return cmp.Compare(a.ID, b.ID) }) // a package before its variant

@@ -7,7 +7,6 @@ import (
 	"go/ast"
 	"go/token"
 	"maps"
-	"os"
 	"path"
 	"runtime/debug"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/lab/loader"
 	"github.com/zcvet/zcvet/internal/lab/rig"
 )
 
@@ -33,21 +33,14 @@ type opinion struct {
 // analyze runs zcvet on the named programs. It reads the standard library of
 // the go on PATH, whichever release it models, as zcvet -go does.
 func analyze(ctx context.Context, m rig.Module, model string, names []string) (map[string]*opinion, error) {
-	config := &packages.Config{
-		Context: ctx,
-		Mode:    packages.LoadAllSyntax | packages.NeedModule,
-		Dir:     m.Dir,
-		Env:     append(os.Environ(), "GOWORK=off", "GOFLAGS=-buildvcs=false", "CGO_ENABLED=0"),
-		Fset:    token.NewFileSet(),
-	}
 	// One pattern is much quicker for go list than one for each program.
-	loaded, err := packages.Load(config, "./...")
+	loaded, err := loader.Load(packages.Config{Context: ctx, Dir: m.Dir}, "./...")
 	if err != nil {
 		return nil, err
 	}
 	opinions := map[string]*opinion{}
 	for _, name := range names {
-		opinions[name] = &opinion{fset: config.Fset}
+		opinions[name] = &opinion{fset: loader.Fset}
 	}
 	owner := func(pkg *packages.Package) *opinion {
 		dir := strings.TrimPrefix(pkg.PkgPath, m.Path+"/")

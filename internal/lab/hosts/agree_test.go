@@ -27,6 +27,7 @@ var hosts = map[string]func(*testing.T, shell) []vetjson.Finding{
 }
 
 func TestEveryHostGivesTheSameFindings(t *testing.T) {
+	t.Parallel()
 	slow(t)
 	for _, name := range []string{"golden", "demo"} {
 		t.Run(name, func(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 )
 
 func TestVetOnAnImporterHidesNothingLater(t *testing.T) {
+	t.Parallel()
 	sh := lossy(t)
 	drivertest.Write(t, sh.path("b/b.go"), "package b\n\nimport _ \"send\"\n")
 	before := drivertest.Read(t, sh.path("send.go"))
@@ -25,6 +26,7 @@ func TestVetOnAnImporterHidesNothingLater(t *testing.T) {
 }
 
 func TestOverlayInGOFLAGS(t *testing.T) {
+	t.Parallel()
 	sh := lossy(t)
 	want := sh.expect(3, zcvet(t), "./...")
 	require.NoError(t, os.Rename(sh.path("send.go"), sh.path("send.txt")))
@@ -38,6 +40,7 @@ func TestOverlayInGOFLAGS(t *testing.T) {
 
 // The driver here replays the go command's answer, of which the protocol has no folders and no modules.
 func TestExternalPackagesDriver(t *testing.T) {
+	t.Parallel()
 	for _, dir := range []string{filepath.Join(root, "testdata", "demo"), filepath.Join(root, "internal", "engine", "testdata", "app", "upstream")} {
 		mode := packages.NeedName | packages.NeedFiles | packages.NeedCompiledGoFiles | packages.NeedImports | packages.NeedDeps
 		roots, err := packages.Load(&packages.Config{Mode: mode, Dir: dir}, "./...")
@@ -61,6 +64,7 @@ func TestExternalPackagesDriver(t *testing.T) {
 }
 
 func TestProfileIsOfTheDriverThatUsersRun(t *testing.T) {
+	t.Parallel()
 	sh := lossy(t)
 	drivertest.Write(t, sh.path("send_test.go"), "package send\nvar _ = missing\n") // which singlechecker would refuse
 	sh.expect(3, zcvet(t), "-cpuprofile=cpu", "-memprofile=mem", "-trace=trace", ".")

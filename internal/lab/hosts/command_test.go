@@ -14,6 +14,7 @@ import (
 )
 
 func TestHelpAndVersion(t *testing.T) {
+	t.Parallel()
 	sh := shell{t: t}
 	help := sh.expect(0, zcvet(t), "-help").stdout
 	for _, c := range engine.Checks() {
@@ -28,6 +29,7 @@ func TestHelpAndVersion(t *testing.T) {
 }
 
 func TestExitCodesAndFlags(t *testing.T) {
+	t.Parallel()
 	sh := lossy(t)
 	assert.Contains(t, sh.expect(3, zcvet(t), ".").stderr, "sendfile")
 	assert.Contains(t, sh.expect(1, "go", "vet", "-vettool="+zcvet(t), ".").stderr, "sendfile")
@@ -43,6 +45,7 @@ func TestExitCodesAndFlags(t *testing.T) {
 var update = flag.Bool("update", false, "rewrite the example in docs/explain.md")
 
 func TestExplainPageIsCurrent(t *testing.T) {
+	t.Parallel()
 	paragraphs := strings.Split(lossy(t).expect(0, zcvet(t), "explain").stdout, "\n\n")
 	page := filepath.Join(root, "docs", "explain.md")
 	before, rest, _ := strings.Cut(drivertest.Read(t, page), "```text\n")
@@ -55,12 +58,14 @@ func TestExplainPageIsCurrent(t *testing.T) {
 }
 
 func TestFix(t *testing.T) {
+	t.Parallel()
 	sh := lossy(t)
 	sh.expect(0, zcvet(t), "-fix", ".")
 	sh.requireMended("ZeroCopySource")
 }
 
 func TestTags(t *testing.T) {
+	t.Parallel()
 	sh := lossy(t)
 	sh.edit("package send", "//go:build special\n\npackage send")
 	drivertest.Write(t, sh.path("doc.go"), "package send\n")
@@ -70,6 +75,7 @@ func TestTags(t *testing.T) {
 }
 
 func TestBadArguments(t *testing.T) {
+	t.Parallel()
 	sh := lossy(t)
 	for _, c := range []struct {
 		args string
@@ -93,6 +99,7 @@ func TestBadArguments(t *testing.T) {
 }
 
 func TestCodeThatDoesNotCompileIsNeverClean(t *testing.T) {
+	t.Parallel()
 	for source, want := range map[string]string{
 		"var _ = missing": "undefined: missing",
 		"func {":          "bad.go:2:",
@@ -111,6 +118,7 @@ func TestCodeThatDoesNotCompileIsNeverClean(t *testing.T) {
 }
 
 func TestBuiltWithTooOldAGo(t *testing.T) {
+	t.Parallel()
 	old := exe(t.TempDir(), "zcvet")
 	shell{t: t, dir: root}.expect(0, "go", "build", "-o", old, "-ldflags=-X runtime.buildVersion=go1.21.5", "./cmd/zcvet")
 	sh := lossy(t)
@@ -127,6 +135,7 @@ func TestBuiltWithTooOldAGo(t *testing.T) {
 }
 
 func TestGitHubActionsExample(t *testing.T) {
+	t.Parallel()
 	actionlint := observetest.NeedProgram(t, "actionlint")
 	shell{t: t}.expect(0, actionlint, filepath.Join(root, "docs", "github-actions.yml"))
 }

@@ -1,9 +1,11 @@
 package hosts
 
 import (
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/zcvet/zcvet/internal/host/baseline"
 	"github.com/zcvet/zcvet/internal/host/driver/drivertest"
@@ -45,12 +47,15 @@ func main() {
 `
 
 func TestANewDownloadBehindOldMiddleware(t *testing.T) {
+	t.Parallel()
 	slow(t)
+	// go vet starts afresh for each baseline, by its path and text. In one folder, both cases have the same.
+	sh := shell{t: t, dir: drivertest.Tree(t, oldMiddleware)}
 	for _, c := range []struct{ file, mark, wrap, function string }{
 		{"api/api.go", "// in api", "Logged", "api.Routes"},
 		{"main.go", "// in main", "api.Logged", "app.main"},
 	} {
-		sh := shell{t: t, dir: drivertest.Tree(t, oldMiddleware)}
+		before := sh.read(c.file)
 		route := `http.Handle("/new/", ` + c.wrap + `(http.FileServer(http.Dir("new"))))`
 		sh.expect(0, zcvet(t), "baseline")
 		withoutCopies := drivertest.Read(t, sh.path(baseline.FileName))
@@ -69,5 +74,8 @@ func TestANewDownloadBehindOldMiddleware(t *testing.T) {
 		sh.expect(0, zcvet(t))
 		drivertest.Write(t, sh.path(baseline.FileName), withoutCopies)
 		sh.expect(0, zcvet(t))
+
+		drivertest.Write(t, sh.path(c.file), before)
+		require.NoError(t, os.Remove(sh.path(baseline.FileName)))
 	}
 }

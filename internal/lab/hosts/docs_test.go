@@ -33,6 +33,7 @@ func anchors(t *testing.T, page string) (all []string) {
 }
 
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
+	t.Parallel()
 	for _, pattern := range []string{"*.md", "docs/*.md", "docs/checks/*.md"} {
 		pages, _ := filepath.Glob(filepath.Join(root, pattern))
 		require.NotEmpty(t, pages)
@@ -55,6 +56,7 @@ var shownOutput = regexp.MustCompile("(?s)```(?:text|diff)\n(.*?)```")
 
 // TestTheGuideShowsWhatHappens takes the guide's steps on the demo.
 func TestTheGuideShowsWhatHappens(t *testing.T) {
+	t.Parallel()
 	sh := shell{t: t, dir: t.TempDir()}
 	require.NoError(t, os.CopyFS(sh.dir, os.DirFS(filepath.Join(root, "testdata", "demo"))))
 	sh.expect(0, "go", "mod", "init", "demo")

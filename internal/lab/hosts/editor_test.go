@@ -42,6 +42,7 @@ func startServer(t *testing.T, program string) *lsptest.Editor {
 }
 
 func TestNeovim(t *testing.T) {
+	t.Parallel()
 	nvim := observetest.NeedProgram(t, "nvim")
 	_, setup, _ := strings.Cut(drivertest.Read(t, filepath.Join(root, "docs", "editors.md")), "```lua\n")
 	setup, _, _ = strings.Cut(setup, "```")

@@ -28,6 +28,7 @@ func (s shell) replace(name, old, replacement string) {
 
 // TestGate takes each host through a team's first days. Their caches stay warm throughout.
 func TestGate(t *testing.T) {
+	t.Parallel()
 	slow(t)
 	lintCache := "GOLANGCI_LINT_CACHE=" + t.TempDir()
 	for name, findings := range map[string]func(*testing.T, shell, bool) []vetjson.Finding{
@@ -72,6 +73,7 @@ func TestGate(t *testing.T) {
 }
 
 func TestSettingsAndBaselineInTheCommand(t *testing.T) {
+	t.Parallel()
 	sh := gate(t)
 	drivertest.Write(t, sh.path(settings.FileName), "checks: [hidden]\n")
 	below := shell{t: t, dir: sh.path("relay")}
@@ -103,6 +105,7 @@ func TestSettingsAndBaselineInTheCommand(t *testing.T) {
 }
 
 func TestHelpOnACheck(t *testing.T) {
+	t.Parallel()
 	sh := shell{t: t, dir: t.TempDir()}
 	assert.Regexp(t, `(?s)^# hidden\n.*## Good`, sh.expect(0, zcvet(t), "help", "hidden").stdout)
 	assert.Contains(t, sh.expect(0, zcvet(t), "help", "baseline").stdout, "Usage: zcvet baseline")
@@ -110,6 +113,7 @@ func TestHelpOnACheck(t *testing.T) {
 }
 
 func TestExplainOneLine(t *testing.T) {
+	t.Parallel()
 	sh := gate(t)
 	for _, place := range []string{"main.go:10", "./main.go:10:11:"} {
 		out := sh.expect(0, zcvet(t), "explain", place).stdout
@@ -123,6 +127,7 @@ func TestExplainOneLine(t *testing.T) {
 }
 
 func TestStale(t *testing.T) {
+	t.Parallel()
 	sh := gate(t)
 	stale := func(code int, pattern string) string {
 		return sh.expect(code, zcvet(t), "-checks=default,stale,-loop", pattern).stderr
@@ -141,6 +146,7 @@ func TestStale(t *testing.T) {
 }
 
 func TestExplainUnusedBuffer(t *testing.T) {
+	t.Parallel()
 	sh := lossy(t)
 	assert.NotContains(t, sh.expect(0, zcvet(t), "explain").stdout, "goes unused")
 	sh.edit("io.Copy(conn, c)", "io.CopyBuffer(conn, c, make([]byte, 1<<20))")
@@ -151,6 +157,7 @@ func TestExplainUnusedBuffer(t *testing.T) {
 
 // A finding about middleware once stood where it joins the chain, and users' ignores still do.
 func TestIgnoreWhereMiddlewareIsChained(t *testing.T) {
+	t.Parallel()
 	sh := gate(t)
 	sh.replace("middleware/middleware.go", "type guarded", `func Logger(prefix string) func(http.Handler) http.Handler {
 	return func(next http.Handler) http.Handler {

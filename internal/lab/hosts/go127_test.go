@@ -13,6 +13,7 @@ import (
 
 // From Go 1.27 a literal may name promoted fields, and so have more elements than its struct has fields.
 func TestGo127PromotedKeys(t *testing.T) {
+	t.Parallel()
 	sh := shell{t: t, dir: drivertest.Tree(t, `-- go.mod --
 module m
 go 1.27

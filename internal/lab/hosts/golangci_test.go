@@ -34,6 +34,7 @@ func (s shell) lint(code int, args ...string) ([]issue, string) {
 }
 
 func TestGolangciLint(t *testing.T) {
+	t.Parallel()
 	golangciLint(t)
 	sh := lossy(t).with("GOLANGCI_LINT_CACHE=" + t.TempDir())
 	example := drivertest.Read(t, exampleConfig)

@@ -61,7 +61,7 @@ func built(name string, command ...string) func(testing.TB) string {
 }
 
 var (
-	zcvet         = built("zcvet", "go", "build", "-C", filepath.Join(root, "cmd", "zcvet"), "-o")
+	zcvet         = built("zcvet", "go", "build", "-C", filepath.Join(root, "cmd", "zcvet"), "-buildvcs=false", "-o")
 	buildGolangci = built("golangci-lint-zcvet", filepath.Join(root, "scripts", "build-golangci-lint"))
 )
 

@@ -38,6 +38,7 @@ func requireWorks(t *testing.T, program string) {
 }
 
 func TestReleaseArchive(t *testing.T) {
+	t.Parallel()
 	slow(t)
 	if runtime.GOOS == "windows" {
 		t.Skip("the archive for Windows is a zip")
@@ -53,6 +54,7 @@ func TestReleaseArchive(t *testing.T) {
 }
 
 func TestInstallFromGit(t *testing.T) {
+	t.Parallel()
 	slow(t)
 	env := publish(t)
 

@@ -23,6 +23,7 @@ const ownCopy = "internal/zerocopy/zerocopy.go"
 func (s shell) read(name string) string { return drivertest.Read(s.t, s.path(name)) }
 
 func TestFixAcrossTheModule(t *testing.T) {
+	t.Parallel()
 	sh := spreadOut(t)
 	goMod := sh.read("go.mod")
 	assert.Contains(t, sh.expect(3, zcvet(t), ".").stderr, "web.metered has no ReadFrom")
@@ -56,6 +57,7 @@ func tag(next http.Handler) http.Handler {
 }
 
 func TestFixKeepsTheCopyUpToDate(t *testing.T) {
+	t.Parallel()
 	sh := spreadOut(t)
 	sh.expect(0, zcvet(t), "-fix", ".")
 	current := sh.read(ownCopy)
@@ -78,6 +80,7 @@ func TestFixKeepsTheCopyUpToDate(t *testing.T) {
 }
 
 func TestFixLeavesAnotherPackageAlone(t *testing.T) {
+	t.Parallel()
 	sh := spreadOut(t)
 	drivertest.Write(t, sh.path(ownCopy), "package zerocopy\n")
 	assert.Contains(t, sh.expect(0, zcvet(t), "-fix", ".").stderr, "0 findings mended")
@@ -85,6 +88,7 @@ func TestFixLeavesAnotherPackageAlone(t *testing.T) {
 }
 
 func TestFixIsWithheldForAnExcludedFile(t *testing.T) {
+	t.Parallel()
 	sh := spreadOut(t)
 	sh.expect(0, zcvet(t), "-fix", "-diff", ".") // what is cached must not outlast the settings
 	drivertest.Write(t, sh.path(".zcvet.yml"), "exclude: [main.go]\n")
@@ -97,6 +101,7 @@ func TestFixIsWithheldForAnExcludedFile(t *testing.T) {
 
 // The new method makes a selector ambiguous, in code that the analysis does not see.
 func TestFixChecksOtherBuilds(t *testing.T) {
+	t.Parallel()
 	const clash = `package other
 
 import (
@@ -131,6 +136,7 @@ var _ = struct {
 
 // The embedder is in a package that is not named, and that the finding's does not import.
 func TestPlainFixSeesAnEmbedderElsewhere(t *testing.T) {
+	t.Parallel()
 	sh := spreadOut(t)
 	drivertest.Write(t, sh.path("shout/shout.go"), `package shout
 
@@ -151,6 +157,7 @@ func (w Writer) Write(p []byte) (int, error) { return w.Recorder.Write(bytes.ToU
 }
 
 func TestEditorOffersThePlainFixBesideTheSafeOne(t *testing.T) {
+	t.Parallel()
 	sh := spreadOut(t)
 	e := startServer(t, zcvet(t))
 	names, offers := []string{"main.go", "internal/web/meter.go"}, 0

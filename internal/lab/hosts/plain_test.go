@@ -15,6 +15,7 @@ import (
 
 // The flag -debug hands the run to singlechecker, even if it is empty.
 func TestJSONIsThatOfSinglechecker(t *testing.T) {
+	t.Parallel()
 	sh := shell{t: t, dir: filepath.Join(root, "testdata", "demo")}
 	both := func(args ...string) (singlechecker, own string) {
 		args = append(args, "-json", "./...")
@@ -32,12 +33,14 @@ func TestJSONIsThatOfSinglechecker(t *testing.T) {
 }
 
 func TestOneLineForEachFinding(t *testing.T) {
+	t.Parallel()
 	sh := lossy(t)
 	assert.Regexp(t, `^(send.go:\d+:\d+: \*counter has no WriteTo.*\n){2}$`, sh.expect(3, zcvet(t)).stderr)
 	assert.Regexp(t, `^(send.go:.*\n\d+\t.*&counter{.*\n){2}$`, sh.expect(3, zcvet(t), "-c=0").stderr)
 }
 
 func TestNoPatternMeansEverything(t *testing.T) {
+	t.Parallel()
 	source := drivertest.Read(t, filepath.Join("testdata", "send.go"))
 	sh := shell{t: t, dir: drivertest.Tree(t, "-- go.work --\ngo 1.22\nuse (\n./clean\n./clean/lossy\n./empty\n)\n"+
 		"-- clean/go.mod --\nmodule clean\ngo 1.22\n-- clean/a.go --\npackage clean\n-- empty/go.mod --\nmodule empty\ngo 1.22\n"+
@@ -53,6 +56,7 @@ func TestNoPatternMeansEverything(t *testing.T) {
 }
 
 func TestLoadErrorsAreFewAndHaveACause(t *testing.T) {
+	t.Parallel()
 	uses := "-- use.go --\npackage m\n"
 	for i := range 20 {
 		uses += fmt.Sprintf("var _ = made%d\n", i)
@@ -72,12 +76,14 @@ func TestLoadErrorsAreFewAndHaveACause(t *testing.T) {
 }
 
 func TestTestsThatDoNotCompileAreNoError(t *testing.T) {
+	t.Parallel()
 	sh := lossy(t)
 	drivertest.Write(t, sh.path("send_test.go"), "package send\nvar _ = missing\n")
 	assert.NotContains(t, sh.expect(3, zcvet(t), ".").stderr, "missing")
 }
 
 func TestAPatternThatMatchesNothingGetsAWarning(t *testing.T) {
+	t.Parallel()
 	sh := shell{t: t, dir: drivertest.Tree(t, "-- go.mod --\nmodule m\ngo 1.22\n-- m.go --\npackage m\n-- docs/a.txt --\n")}
 	for _, command := range []string{"-json", "report", "explain"} {
 		assert.Equal(t, "zcvet: warning: \"./docs/...\" matched no packages\n", sh.expect(0, zcvet(t), command, "./...", "./docs/...").stderr)
@@ -86,6 +92,7 @@ func TestAPatternThatMatchesNothingGetsAWarning(t *testing.T) {
 }
 
 func TestAPackageWithNoModuleIsNotTheStandardLibrary(t *testing.T) {
+	t.Parallel()
 	gopath := drivertest.Tree(t, "-- src/database/store/send.go --\n"+drivertest.Read(t, filepath.Join("testdata", "send.go")))
 	sh := shell{t: t, dir: gopath}.with("GO111MODULE=off", "GOFLAGS=", "GOPATH="+gopath)
 	assert.Contains(t, sh.expect(3, zcvet(t), "database/store").stderr, "sendfile")
@@ -93,6 +100,7 @@ func TestAPackageWithNoModuleIsNotTheStandardLibrary(t *testing.T) {
 }
 
 func TestAFileNameStaysText(t *testing.T) {
+	t.Parallel()
 	sh := lossy(t)
 	const name = "send\x1b[2J.go"
 	if os.Rename(sh.path("send.go"), sh.path(name)) != nil {

@@ -17,6 +17,7 @@ func downloads(t *testing.T) shell {
 }
 
 func TestReportIsAPlan(t *testing.T) {
+	t.Parallel()
 	report := downloads(t).expect(3, zcvet(t), "report", "./...").stdout
 	outline := regexp.MustCompile(`(?m)^(Plan.*|Other.*|\w+\.go:\d+|  \d\.\d \S+|  Start with \S+| +whose: +\S+)`).FindAllString(report, -1)
 	assert.Equal(t, []string{
@@ -36,6 +37,7 @@ func TestReportIsAPlan(t *testing.T) {
 
 // The recipe is taken from the report as a user would paste it.
 func TestFollowingThePlanEndsIt(t *testing.T) {
+	t.Parallel()
 	sh := downloads(t)
 	recipe := regexp.MustCompile(`(?s)    bare, wrapped.*?\n    }\)`).FindString(sh.expect(3, zcvet(t), "report", "./...").stdout)
 	require.NotEmpty(t, recipe)

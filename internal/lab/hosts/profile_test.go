@@ -36,6 +36,7 @@ func writeProfile(t *testing.T, path string) {
 }
 
 func TestProfile(t *testing.T) {
+	t.Parallel()
 	sh := lossy(t)
 	writeProfile(t, sh.path("cpu.pprof"))
 	assert.Regexp(t, `(?s)^ 50.0%   2.00s  send.go:\d+: io.Copy could use sendfile\n.*finding:.*fix:`,

@@ -16,6 +16,7 @@ import (
 
 // The first release gave a wrapper a finding for each direction, and took one that renews a deadline to be needed.
 func TestWhatTheFirstReleaseStoredStillMatches(t *testing.T) {
+	t.Parallel()
 	sh := shell{t: t, dir: drivertest.Tree(t, drivertest.Read(t, filepath.Join("testdata", "stored.txtar")))}
 	stored := map[string]string{}
 	for line := range strings.Lines(drivertest.Read(t, sh.path("fingerprints"))) {

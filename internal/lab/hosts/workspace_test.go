@@ -25,6 +25,7 @@ func (s shell) in(folder string) shell {
 }
 
 func TestEveryModuleOfAWorkspaceIsTheUsersOwn(t *testing.T) {
+	t.Parallel()
 	out := workspace(t).expect(3, zcvet(t)).stderr
 	assert.Equal(t, 1, strings.Count(out, "*kit.counter"), "two modules meet it")
 	assert.Regexp(t, `(?m)^kit/kit.go:\d+:\d+: \*kit.counter has no`, out)
@@ -32,6 +33,7 @@ func TestEveryModuleOfAWorkspaceIsTheUsersOwn(t *testing.T) {
 }
 
 func TestWhatTheFirstReleaseStoredInAWorkspaceStillMatches(t *testing.T) {
+	t.Parallel()
 	sh := workspace(t)
 	for _, m := range workspaceModules {
 		require.NoError(t, os.Rename(sh.in(m).path("stored.json"), sh.in(m).path(baseline.FileName)))
@@ -44,6 +46,7 @@ func TestWhatTheFirstReleaseStoredInAWorkspaceStillMatches(t *testing.T) {
 }
 
 func TestNoModulesBaselineUndoesAnothers(t *testing.T) {
+	t.Parallel()
 	slow(t)
 	for _, link := range []string{"go.work", "replace"} {
 		sh := workspace(t)
@@ -67,6 +70,7 @@ func TestNoModulesBaselineUndoesAnothers(t *testing.T) {
 }
 
 func TestVetSeesAChangeToTheBaselineOfAReplacedModule(t *testing.T) {
+	t.Parallel()
 	sh := workspace(t).with("GOWORK=off")
 	sh.replace("gateway/go.mod", "go 1.22", "go 1.22\nrequire example.com/kit v0.0.0\nreplace example.com/kit => ../kit")
 	drivertest.Write(t, sh.in("kit").path(baseline.FileName), `{"version": 1, "findings": [
@@ -79,6 +83,7 @@ func TestVetSeesAChangeToTheBaselineOfAReplacedModule(t *testing.T) {
 
 // A method in a file of another build rules out a second one of that name, and the cache must notice the file.
 func TestTheCacheChangesNoFixInAReplacedModule(t *testing.T) {
+	t.Parallel()
 	sh := workspace(t).with("GOWORK=off")
 	sh.replace("gateway/go.mod", "go 1.22", "go 1.22\nrequire example.com/kit v0.0.0\nreplace example.com/kit => ../kit")
 	diff := func(sh shell) output {

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/lab/loader"
 	"github.com/zcvet/zcvet/internal/lab/observe"
 	"github.com/zcvet/zcvet/internal/lab/observe/observetest"
 	"github.com/zcvet/zcvet/internal/lab/rig"
@@ -81,10 +82,7 @@ func module(t *testing.T) (m rig.Module, names []string) {
 }
 
 func analyze(t *testing.T, m rig.Module) []*checker.Action {
-	pkgs, err := packages.Load(&packages.Config{
-		Mode: packages.LoadAllSyntax | packages.NeedModule, Dir: m.Dir,
-		Env: append(os.Environ(), "GOWORK=off", "GOFLAGS=", "CGO_ENABLED=0"),
-	}, "./...")
+	pkgs, err := loader.Load(packages.Config{Dir: m.Dir}, "./...")
 	require.NoError(t, err)
 	require.Zero(t, packages.PrintErrors(pkgs))
 	graph, err := checker.Analyze([]*analysis.Analyzer{engine.New(engine.Options{Checks: "require"})}, pkgs, nil)

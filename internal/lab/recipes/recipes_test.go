@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +16,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/zcvet/zcvet/analyzer"
+	"github.com/zcvet/zcvet/internal/lab/loader"
 	"github.com/zcvet/zcvet/internal/lab/observe"
 	"github.com/zcvet/zcvet/internal/lab/observe/observetest"
 )
@@ -75,8 +75,7 @@ func TestBehaviourAndSystemCalls(t *testing.T) {
 }
 
 func TestNoRecipeHasAFinding(t *testing.T) {
-	config := &packages.Config{Mode: packages.LoadAllSyntax | packages.NeedModule, Dir: module, Env: slices.Concat(env, []string{"GOOS=linux"})}
-	pkgs, err := packages.Load(config, "./...")
+	pkgs, err := loader.Load(packages.Config{Dir: module, Env: []string{"GOOS=linux"}}, "./...")
 	require.NoError(t, err)
 	require.Zero(t, packages.PrintErrors(pkgs))
 	graph, err := checker.Analyze([]*analysis.Analyzer{analyzer.Analyzer}, pkgs, nil)
