@@ -21,6 +21,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/zcvet/zcvet/internal/engine"
+	"github.com/zcvet/zcvet/internal/host/pacer"
 	"github.com/zcvet/zcvet/internal/lab/loader"
 )
 
@@ -29,6 +30,12 @@ const (
 	appDir     = "testdata/app"          // options, directives and dependencies
 	routersDir = "testdata/routers"      // the real gin, echo, chi and gorilla/mux
 )
+
+func TestMain(m *testing.M) {
+	// The tests keep the shared packages, which the collector would else mark hundreds of times.
+	defer pacer.Start(100, 512<<20)()
+	m.Run()
+}
 
 // Tests share these.
 var (

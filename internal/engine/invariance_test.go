@@ -71,7 +71,7 @@ func TestOtherChecksChangeNothing(t *testing.T) {
 
 func TestALinterFindsTheSameAndProvesOnlyPins(t *testing.T) {
 	opts := engine.Options{Checks: "default,needed"}
-	for _, pkgs := range [][]*packages.Package{under(t, appPackages, "require"), under(t, goldenPackages, "flow")} {
+	for _, pkgs := range [][]*packages.Package{under(t, appPackages, "."), under(t, goldenPackages, ".")} {
 		assert.Equal(t, each(analyze(t, engine.New(opts), pkgs), finding.inFull), each(analyze(t, engine.NewLinter(opts), pkgs), finding.inFull))
 	}
 	kernelCopies := func(a *analysis.Analyzer) (n int) {
@@ -86,6 +86,35 @@ func TestALinterFindsTheSameAndProvesOnlyPins(t *testing.T) {
 	}
 	assert.NotZero(t, kernelCopies(engine.New(opts)))
 	assert.Zero(t, kernelCopies(engine.NewLinter(opts)))
+}
+
+// Each copy here is into memory. Only the first can have no finding.
+func TestALinterSparesOnlyCopiesWithNoFinding(t *testing.T) {
+	pkgs := load(t, extract(t, `-- go.mod --
+module m
+go 1.26
+-- p.go --
+package p
+import ("bytes"; "io"; "os")
+
+type counter struct { *os.File; n int }
+func (c *counter) Read(p []byte) (int, error) { n, err := c.File.Read(p); c.n += n; return n, err }
+
+func Plain(f *os.File)       { io.Copy(new(bytes.Buffer), f) }
+func Promoted(f *os.File) int { c := &counter{File: f}; io.Copy(new(bytes.Buffer), c); return c.n }
+func Buffered(f *os.File)    { io.CopyBuffer(new(bytes.Buffer), f, make([]byte, 1<<20)) }
+func Unknown(f *os.File, w func() io.Writer) { io.Copy(w(), f) }
+`), nil, ".")
+	listed := func(a *analysis.Analyzer) (funcs []string) {
+		for _, c := range run(t, a, pkgs).Roots[0].Result.(*engine.Result).Copies {
+			funcs = append(funcs, enclosing(pkgs[0], c.Pos))
+		}
+		return funcs
+	}
+	linter := engine.NewLinter(engine.Options{})
+	assert.Equal(t, []string{"Plain", "Promoted", "Buffered", "Unknown"}, listed(engine.Analyzer))
+	assert.Equal(t, []string{"Promoted", "Buffered", "Unknown"}, listed(linter))
+	assert.Contains(t, brief(analyze(t, linter, pkgs)), "Promoted bypass")
 }
 
 var (

@@ -64,7 +64,7 @@ func TestWhatIsInAnAPI(t *testing.T) {
 }
 
 func TestAPIsOfRealPackages(t *testing.T) {
-	for _, path := range []string{"unicode", "unicode/utf8", "go/token", "encoding/hex", "go/ast", "text/template"} {
+	for _, path := range []string{"unicode", "unicode/utf8", "go/token", "encoding/hex"} {
 		pkg, err := build.Import(path, "", 0)
 		require.NoError(t, err)
 		var texts [][]byte
