@@ -55,9 +55,7 @@ func (c *checker) upstream(s *stream.Sighting, loss *dispatch.Loss) {
 
 // reportUpstream reports a cause once in a package, since the user can only go round it.
 func (c *checker) reportUpstream(s *stream.Sighting, loss *dispatch.Loss, why func(wording) string, layer *stream.Stream) {
-	end := s.Src.End()
-	isFile := end.Kind.IsFile() || slices.Equal(end.Kinds, []stream.Kind{stream.File})
-	if !s.Handed || !isFile {
+	if !canGoRound(s) {
 		return
 	}
 	way := "open the file here and copy it to the bare destination"
@@ -76,6 +74,28 @@ func (c *checker) reportUpstream(s *stream.Sighting, loss *dispatch.Loss, why fu
 		}),
 		Advice: way,
 	}, Evidence{s, loss, dispatch.Blocker{Layer: layer}})
+}
+
+// canGoRound reports whether the user could make a dependency's copy instead, which is all that upstream can advise.
+// That is shown for a file that is served, and for one that is copied whole to a stream. It is not for
+//
+//	archive.Extract(name, dir) // the dependency decides which part of the file goes where
+//	client.Upload(bucket, f)   // the request is the dependency's to make, and it may sign or frame the body
+func canGoRound(s *stream.Sighting) bool {
+	end := s.Src.End()
+	isFile := end.Kind.IsFile() || slices.Equal(end.Kinds, []stream.Kind{stream.File})
+	switch {
+	case !s.Handed, !isFile, s.Dst.Kind == stream.Request:
+		return false
+	case isServed(s.Copy):
+		return true // a file server too can send a range
+	}
+	picksPart := func(part *stream.Stream) bool {
+		isLimit := part.Kind == stream.Limit || part.Layer != nil && part.Layer.Bounded
+		return isLimit && isUpstream(s, part)
+	}
+	loopPicksPart := s.Pump.Bounded || s.Pump.Positional
+	return !loopPicksPart && s.Src.Find(picksPart) == nil
 }
 
 // isInternal reports whether only the graph joins a dependency's copy and a wrapper that never leaves it.

@@ -30,6 +30,8 @@ func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp
 	if common == nil {
 		return
 	}
+	r.noteFollowed(common.At, stream.Source, sources)
+	r.noteFollowed(common.At, stream.Destination, destinations)
 	finished := r.m.Aside(bound.Options*bound.Pairs*bound.Partners, func() {
 		partners := make([]int, len(destinations))
 		for _, from := range sources {
@@ -44,6 +46,7 @@ func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp
 				for _, framed := range r.withLengths(to.Stream, when) {
 					s := *common
 					s.Undecided = s.Undecided || isGuess(src, from) || isGuess(dst, to) || standsInForEmbedded(from, sources) ||
+						mayBeScreenedOut(op, from, to) ||
 						to.Kind == stream.Wrapper && r.http.Undecided(when) ||
 						to.Kind == stream.Request && s.Module != "" && from.Supplied // an SDK sends all its requests from one place
 					s.Handed = s.Handed || r.isOwnFile(from.End())
@@ -64,6 +67,22 @@ func (r *run) Copy(site *interp.Site, name string, op stream.Op, dst, src interp
 func isGuess(v interp.Value, one wrapper.Description) bool {
 	isUnwrapped := func(a *interp.Atom) bool { return a.Unwrapped }
 	return one.Unusual || one.Supplied && one.Inner != nil && v.Any(isUnwrapped)
+}
+
+// mayBeScreenedOut reports whether a copy is the last step of the program's own dispatch, which the run has not followed:
+//
+//	if isSocket(src) { return dst.ReadFrom(src) }
+//	return loop(dst, src)
+//
+// Past a bound, a run loses what isSocket has said. It then shows nothing of which wrappers get to ReadFrom.
+func mayBeScreenedOut(op stream.Op, from, to wrapper.Description) bool {
+	switch op {
+	case stream.ReadFrom:
+		return from.Unscreened
+	case stream.WriteTo:
+		return to.Unscreened
+	}
+	return false
 }
 
 // standsInForEmbedded reports whether a source is a file on disk where the same copy may also get one that is compiled in.

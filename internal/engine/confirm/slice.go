@@ -27,10 +27,11 @@ type slice struct {
 	queued     map[rootKey]bool
 	queue      [2][]root // declarations, then literals
 	visited    map[*graph.Call]bool
-	abandoned  bool // a function ran out of steps
-	lazyRoutes bool // a router was given a handler that the graph supplies
-	unframed   bool // a handler may be given a reply that can no longer have a length
-	doubtful   bool // a way to the copies may have been missed
+	followed   map[passage]bool // those that a run has followed from their ends, and whether no layer needed the bytes
+	abandoned  bool             // a function ran out of steps
+	lazyRoutes bool             // a router was given a handler that the graph supplies
+	unframed   bool             // a handler may be given a reply that can no longer have a length
+	doubtful   bool             // a way to the copies may have been missed
 }
 
 // A root is a function to start from, and the call that was not followed, if any.
@@ -57,6 +58,7 @@ func (c *confirmer) confirm(fn *ir.Func, copies []*graph.Copy) {
 			c.Through[u.Path] = true
 		}
 	}
+	s.overrule()
 	s.addUndecided()
 	if s.Scope == graph.Itself {
 		s.dropRepeats()
@@ -71,6 +73,7 @@ func (c *confirmer) newSlice(fn *ir.Func, copies []*graph.Copy, part *graph.Slic
 		confirmer: c, Slice: part, fn: fn, copies: copies, first: len(c.Sightings), steps: bound.SliceSteps,
 		entered: map[*ir.Func]bool{}, widened: map[*ir.Func]bool{}, queued: map[rootKey]bool{}, visited: map[*graph.Call]bool{},
 	}
+	s.followed = map[passage]bool{}
 	if c.Strict {
 		s.kept = map[stream.Site]bool{}
 		for _, at := range s.Kept() {

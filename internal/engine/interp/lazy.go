@@ -107,6 +107,18 @@ func (vs *Values) Is(a *Atom, l *graph.Label) cond.Cond {
 	return when
 }
 
+// IsTypeTestOpen reports whether the program has asked which concrete type
+// a lazy atom is, and the present paths say nothing of the answers.
+func (vs *Values) IsTypeTestOpen(a *Atom) bool {
+	var answers []cond.Cond
+	for _, test := range a.assertions {
+		if isTypeTest(test.Type) {
+			answers = append(answers, test.Holds)
+		}
+	}
+	return len(answers) > 0 && vs.Conds.Project(vs.Path, answers) == cond.Always
+}
+
 // assertLazy returns the condition under which a lazy atom is a t.
 func (vs *Values) assertLazy(a *Atom, t *ir.Type) cond.Cond {
 	i := slices.IndexFunc(a.assertions, func(have assertion) bool { return have.Type == t || t.ID != "" && have.Type.ID == t.ID })

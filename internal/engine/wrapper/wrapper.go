@@ -64,6 +64,9 @@ type Description struct {
 	Supplied bool
 	// Unusual says that one of its wrappers is put on only in a case that seldom arises. See [interp.Values.IsUnusual].
 	Unusual bool
+	// Unscreened says that it is one of the graph's wrappers, and that the program's
+	// tests of its type have not screened those. See [interp.Values.IsTypeTestOpen].
+	Unscreened bool
 
 	label *graph.Label   // that it comes from, in a summary
 	atoms []*interp.Atom // behind each of its parts, from the end outwards; a lazy one stands for several
@@ -231,13 +234,17 @@ func (d *Describer) supplied(a *interp.Atom, side stream.Side) (all []Descriptio
 	c := d.choiceOf(a, side)
 	found := d.summaries.among(c, d.depth)
 	d.bounded = d.bounded || found.bounded
+	isUnusual, isUnscreened := d.IsUnusual(a), d.IsTypeTestOpen(a)
 	for _, one := range found.streams {
 		when := d.Conds.And(d.Path, d.Is(a, one.label))
 		if when == cond.Never {
 			continue // a type assertion has ruled it out
 		}
-		unusual := one.Unusual || one.Inner != nil && d.IsUnusual(a)
-		all = append(all, Description{Stream: one.Stream, When: when, Supplied: true, Unusual: unusual, atoms: atoms})
+		isWrapped := one.Inner != nil
+		all = append(all, Description{
+			Stream: one.Stream, When: when, Supplied: true, atoms: atoms,
+			Unusual: one.Unusual || isWrapped && isUnusual, Unscreened: isWrapped && isUnscreened,
+		})
 	}
 	if slices.ContainsFunc(c.labels, func(l *graph.Label) bool { return l.Kind == graph.Top }) {
 		all = append(all, Description{Stream: unknown(a), When: d.Path, atoms: atoms})
