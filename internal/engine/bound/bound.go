@@ -69,6 +69,7 @@ const (
 	Variants    = 4   // of a function, for the ways in which constant arguments take it,
 	VariantSize = 200 // and its instructions: each variant is a copy in the facts
 	BuildDepth  = 3   // of the calls that are searched for a store, between a store and its load
+	Dominators  = 32  // of a block, that are searched for the tests which guard it: a long function stays linear
 	TextLength  = 64  // of a constant: enough for a network, a header key or the start of a path
 )
 

@@ -11,23 +11,25 @@ import (
 // What lies out of sight is assumed only once all that is in sight has arrived,
 // so that a parameter which only ever gets a TLS connection is not taken for a socket.
 
-// assumptions are the places that may still need one.
+// assumptions are the places that may still need one, in the order in which they get it.
 type assumptions struct {
-	unsetFields []*Label
-	opened      int // how many of Graph.order have been looked at
-	exposed     []*Proc
+	unsetFields []*Label // that are used, and whose setters in other packages have not been looked for
+	settled     []settledLoad
+	strayed     int     // how many of those see the stray stores
+	opened      int     // how many of Graph.order have been looked at for callers out of sight
+	exposed     []*Proc // that have been given to code out of sight
+	emptyFields []*Label
 	unresolved  []unresolved
 	defaults    []fallback
-	emptyFields []*Label
-	settled     []settledLoad
-	strayed     int // how many of those see the stray stores
 }
 
+// An unresolved is a dynamic call, which may turn out to have no callee in sight.
 type unresolved struct {
 	invocation
 	callee *Node
 }
 
+// A fallback is what [Graph.ifEmpty] is given.
 type fallback struct {
 	node *Node
 	fill func()
@@ -53,20 +55,7 @@ func (g *Graph) assume() bool {
 			g.addStrays(g.settled[g.strayed])
 		}
 	case g.opened < len(g.order) || len(g.exposed) > 0:
-		var open []*Proc
-		for ; g.opened < len(g.order); g.opened++ {
-			if p := g.order[g.opened]; len(p.callers) == 0 || p.Func.Exported && p.Func.Unit() == g.own {
-				open = append(open, p)
-			}
-		}
-		for _, p := range take(&g.exposed) {
-			// Of Chain(mux, a, b), each handler seems to be called by the others. A pin behind them still needs a reply to start from.
-			isOutermost := p.Func.Handler && g.isUsers(p.Func) && g.pinned
-			if len(p.callers) == 0 || p.Func.Unit() == g.own || isOutermost {
-				open = append(open, p)
-			}
-		}
-		for _, p := range open {
+		for _, p := range g.takeEntries() {
 			g.open(p)
 		}
 	case len(g.emptyFields) > 0:
@@ -89,6 +78,25 @@ func (g *Graph) assume() bool {
 	return true
 }
 
+// takeEntries returns those of the newly reached or exposed functions that code out of sight is taken to call.
+func (g *Graph) takeEntries() (entries []*Proc) {
+	for ; g.opened < len(g.order); g.opened++ {
+		p := g.order[g.opened]
+		if isOwnAPI := p.Func.Exported && p.Func.Unit() == g.own; isOwnAPI || len(p.callers) == 0 {
+			entries = append(entries, p)
+		}
+	}
+	for _, p := range take(&g.exposed) {
+		// Of Chain(mux, a, b), each handler seems to be called by the others. A pin behind them still needs a reply to start from.
+		mayBeOutermost := p.Func.Handler && g.isUsers(p.Func) && g.pinned
+		if len(p.callers) == 0 || p.Func.Unit() == g.own || mayBeOutermost {
+			entries = append(entries, p)
+		}
+	}
+	return entries
+}
+
+// take empties a list, and returns what it had.
 func take[T any](list *[]T) []T {
 	all := *list
 	*list = nil
@@ -99,28 +107,36 @@ func take[T any](list *[]T) []T {
 // nothing in it does that, or an importer passes one. A main package has no other code to make it.
 func (g *Graph) reachSetters(f *ir.Field) {
 	isImportedField := f.Owner.Pkg != g.own.Path && f.Owner.Name != ""
-	if !isImportedField || !f.TypeOf().Streams || g.own.Name == "main" {
+	if !isImportedField || !f.TypeOf().Streams || g.isCommand() {
 		return
 	}
-	takes := func(fn *ir.Func) bool {
-		return fn.Exported && slices.ContainsFunc(fn.Params, func(t int32) bool { return g.own.Types[t].Streams && g.own.Types[t].Struct == f.Owner })
-	}
-	if len(g.allocs[f.Owner]) > 0 && !slices.ContainsFunc(g.own.Funcs, takes) {
+	isOwner := func(t int32) bool { return g.own.Types[t].Streams && g.own.Types[t].Struct == f.Owner }
+	takesOwner := func(fn *ir.Func) bool { return fn.Exported && slices.ContainsFunc(fn.Params, isOwner) }
+	if len(g.allocs[f.Owner]) > 0 && !slices.ContainsFunc(g.own.Funcs, takesOwner) {
 		return
 	}
+	for _, fn := range g.setters(f) {
+		g.reachWithCallers(fn)
+	}
+}
+
+// setters returns the functions that store a stream in a field, of the package that declares it.
+func (g *Graph) setters(f *ir.Field) (all []*ir.Func) {
 	unit := g.program.Unit(f.Owner.Pkg)
 	if unit == nil {
-		return
+		return nil
 	}
 	for _, declared := range unit.Fields {
-		if declared.Owner == f.Owner && declared.Name == f.Name {
-			for _, i := range declared.StoredBy {
-				if int(i) < len(unit.Funcs) {
-					g.reachWithCallers(unit.Funcs[i])
-				}
+		if declared.Owner != f.Owner || declared.Name != f.Name {
+			continue
+		}
+		for _, i := range declared.StoredBy {
+			if int(i) < len(unit.Funcs) { // a fault may have left the last one out
+				all = append(all, unit.Funcs[i])
 			}
 		}
 	}
+	return all
 }
 
 // reachWithCallers reaches fn, and the functions of the module's package that pass it a stream.
@@ -138,11 +154,16 @@ func (g *Graph) reachWithCallers(fn *ir.Func) {
 
 // setOutOfSight adds what another package may store in an exported field.
 func (g *Graph) setOutOfSight(cell *Label) {
-	switch f := cell.field; {
-	case !f.Exported || f.TypeOf().Class == ir.Struct:
-	case f.Owner.Pkg == g.own.Path && g.own.Name != "main" && f.Owner.Name != "" && cell.inside.IsBlank() && !mayBeBuffer(f.TypeOf()):
+	f := cell.field
+	if !f.Exported || f.TypeOf().Class == ir.Struct {
+		return
+	}
+	hasImporters := f.Owner.Pkg == g.own.Path && !g.isCommand()
+	isLeftToImporters := hasImporters && cell.inside.IsBlank() // type Proxy struct{ Upstream net.Conn }
+	switch {
+	case isLeftToImporters && !f.IsVariable() && !mayBeBuffer(f.TypeOf()):
 		g.supply(cell.inside, f.TypeOf(), ir.Place{})
-	case g.own.Name != "main" && f.Owner.Pkg == g.own.Path || cell.inside.IsBlank():
+	case hasImporters || cell.inside.IsBlank():
 		g.flow(g.top, cell.inside)
 	}
 }
@@ -165,7 +186,7 @@ func (g *Graph) open(p *Proc) {
 			g.supply(p.param(i), t, ir.Place{Func: fn, Span: fn.Span})
 		}
 	}
-	if fn.Unit() != g.own && !fn.Literal {
+	if fn.Unit() != g.own && !fn.Literal { // its own package has let its results escape
 		return
 	}
 	for i := range int(fn.Results) {
@@ -181,10 +202,11 @@ func (g *Graph) isReturned(p *Proc) bool {
 	}
 	isIt := func(l *Label) bool { return l.Kind == Func && l.Ref == ir.Ref{Pkg: g.own.Path, Name: p.Func.Name} }
 	holdsIt := func(n *Node) bool { return slices.ContainsFunc(g.Labels(n), isIt) }
-	return slices.ContainsFunc(g.own.Funcs, func(fn *ir.Func) bool { return fn.Exported && slices.ContainsFunc(g.procs[fn].results, holdsIt) })
+	returnsIt := func(fn *ir.Func) bool { return fn.Exported && slices.ContainsFunc(g.procs[fn].results, holdsIt) }
+	return slices.ContainsFunc(g.own.Funcs, returnsIt)
 }
 
-// supply adds to n what code out of sight may pass as a t.
+// supply adds to n what code out of sight may pass as a t. A connection is taken for a socket only if none is in sight.
 func (g *Graph) supply(n *Node, t *ir.Type, at ir.Place) {
 	if n == nil {
 		return
@@ -200,6 +222,7 @@ func (g *Graph) supply(n *Node, t *ir.Type, at ir.Place) {
 	}
 }
 
+// assumed returns a new label for the likeliest value of type t.
 func (g *Graph) assumed(t *ir.Type, at ir.Place) *Label {
 	likeliest, _ := known.Likeliest(t)
 	return g.newLabel(Label{Kind: Assumed, Type: likeliest, Static: t, At: at})
@@ -207,15 +230,18 @@ func (g *Graph) assumed(t *ir.Type, at ir.Place) *Label {
 
 // SoleImplementation returns the one type that a package stores in its own interface, or nil.
 func (g *Graph) SoleImplementation(iface *ir.Type) (sole *ir.Type) {
-	if u := g.program.Unit(iface.Decl.Pkg); u != nil && iface.Class == ir.Interface {
-		for _, b := range u.Boxings {
-			if b.Interface == iface.Decl.Name {
-				if sole != nil {
-					return nil
-				}
-				sole = u.Types[b.Type]
-			}
+	u := g.program.Unit(iface.Decl.Pkg)
+	if u == nil || iface.Class != ir.Interface {
+		return nil
+	}
+	for _, b := range u.Boxings {
+		if b.Interface != iface.Decl.Name {
+			continue
 		}
+		if sole != nil {
+			return nil
+		}
+		sole = u.Types[b.Type]
 	}
 	return sole
 }
@@ -231,54 +257,4 @@ func (g *Graph) callOutOfSight(c unresolved) {
 	if c.callee.Len() == 0 {
 		g.apply(c.invocation, g.labels[topID])
 	}
-}
-
-// expose gives the arguments of c to code that is not followed. The standard library only uses them.
-func (g *Graph) expose(c invocation, keeps bool) {
-	for _, arg := range c.args {
-		if arg.Node != g.top {
-			g.escape(arg.Node, c.at, keeps)
-			if g.losesTrack(c.Call, keeps) {
-				g.handedOut = append(g.handedOut, arg.Node)
-			}
-		}
-	}
-}
-
-// escape lets code out of sight call the functions and handlers of n, and with streams set copy its streams.
-func (g *Graph) escape(n *Node, at ir.Place, streams bool) {
-	if n == nil {
-		return
-	}
-	if streams && (at.Func == nil || at.Unit() == g.own) {
-		g.Escapes = append(g.Escapes, Escape{n, at})
-	}
-	g.each(n, func(l *Label) {
-		if l.exposed {
-			return
-		}
-		l.exposed = true
-		switch {
-		case l.Kind == Func:
-			if fn := ir.Lookup(g.program, l.Ref); fn != nil {
-				g.exposed = append(g.exposed, g.reach(fn))
-			}
-		case l.Kind == Box && isPlainFunc(l.Type):
-			g.escape(l.inside, at, false)
-		case l.Kind == Box && !l.Type.Std:
-			for _, name := range known.ServingMethods {
-				if m := l.Type.Method(name); m != nil {
-					if p := g.madeAt(m.Ref(), l.At); p != nil {
-						g.flow(l.inside, p.param(0))
-						g.exposed = append(g.exposed, p)
-					}
-				}
-			}
-		}
-	})
-}
-
-// isPlainFunc reports whether t is a function type that has no method, or only the one that calls it.
-func isPlainFunc(t *ir.Type) bool {
-	return t.ID == known.HandlerFunc || t.Class == ir.Signature && t.ID == ""
 }

@@ -12,13 +12,13 @@ type builder struct {
 	fn   *ir.Func
 	// The registers that hold a field's address. Most loads and stores go through one, and need no rule.
 	fieldAt map[ir.Reg]*Label
-	// Those that hold the address of a standard field, and whether that is a message's body. A body is followed only into a call
-	// that sends the message: handlers pass requests around, and would share every body.
-	bodies map[ir.Reg]bool
+	// Those that hold the address of a standard field, by its name.
+	stdFieldAt map[ir.Reg]string
 }
 
+// build adds the instructions of a function that has been reached.
 func (g *Graph) build(p *Proc) {
-	b := builder{g, p, p.Func, map[ir.Reg]*Label{}, map[ir.Reg]bool{}}
+	b := builder{g, p, p.Func, map[ir.Reg]*Label{}, map[ir.Reg]string{}}
 	stores := storeOrder{builder: &b, aliases: aliases{fn: b.fn}}
 	for i := range b.fn.Blocks {
 		stores.block(int32(i))
@@ -50,6 +50,7 @@ func (g *Graph) madeAt(ref ir.Ref, at ir.Place) *Proc {
 	return p
 }
 
+// operand returns the node of an operand, or nil for a constant or a register that is not traced.
 func (b *builder) operand(r ir.Reg) *Node {
 	switch {
 	case r == 0:
@@ -83,13 +84,15 @@ func (b *builder) fieldOf(r ir.Reg) *Label {
 func (b *builder) args(regs []ir.Reg) []Arg {
 	args := make([]Arg, len(regs))
 	for i, r := range regs {
-		if args[i].Node = b.operand(r); r < 0 && args[i].Node == nil {
+		args[i].Node = b.operand(r)
+		if r < 0 && args[i].Node == nil {
 			args[i].Const = &b.fn.Consts[^r]
 		}
 	}
 	return args
 }
 
+// instr adds the edges and rules of an instruction. Stores are left to [storeOrder], which calls assign.
 func (b *builder) instr(in *ir.Instr) {
 	unit, at := b.fn.Unit(), ir.Place{Func: b.fn, Span: in.Span}
 	arg := func(i int) *Node { return b.operand(in.Args[i]) }
@@ -109,34 +112,16 @@ func (b *builder) instr(in *ir.Instr) {
 		switch field := unit.Fields[in.N]; {
 		case field.Std && dst() != nil:
 			b.flow(b.partOf(arg(0), field.Name), dst())
-			b.bodies[in.Dst] = field.Name == known.BodyField
+			b.stdFieldAt[in.Dst] = field.Name
 		case !field.Std && (field.Type != 0 || dst() != nil):
 			b.fieldAt[in.Dst] = b.field(field)
 		}
 	case ir.Elem, ir.Slice: // a container is the cell of all its elements
 		b.flow(arg(0), dst())
 	case ir.Load:
-		if cell := b.fieldOf(in.Args[0]); cell != nil {
-			b.flow(cell.inside, dst())
-		} else if b.bodies[in.Args[0]] {
-			b.flow(b.top, dst())
-		} else if dst() != nil {
-			b.load(arg(0), dst())
-		}
-		if in.Flags&ir.Whole != 0 {
-			b.shareParts(arg(0), dst())
-		}
+		b.loadInstr(in)
 	case ir.Append:
-		if in.Flags&ir.Late != 0 {
-			b.store(arg(0), b.loaded(arg(1)), b.fn)
-		}
-		if dst() != nil {
-			cell := b.newCell(at)
-			b.load(arg(0), cell.inside)
-			b.load(arg(1), cell.inside)
-			b.add(dst(), cell)
-			b.eachTarget(arg(0), func(head *Label) { shareArray(head, cell) })
-		}
+		b.append(in, at)
 	case ir.CopyElems:
 		b.store(arg(0), b.loaded(arg(1)), b.fn)
 	case ir.Overwrite:
@@ -162,6 +147,39 @@ func (b *builder) instr(in *ir.Instr) {
 	}
 }
 
+func (b *builder) loadInstr(in *ir.Instr) {
+	address, dst := in.Args[0], b.proc.reg(in.Dst)
+	switch cell := b.fieldOf(address); {
+	case cell != nil:
+		b.flow(cell.inside, dst)
+	case b.stdFieldAt[address] == known.BodyField:
+		// A body is followed only into a call that sends its message: handlers pass requests around, and would share every body.
+		b.flow(b.top, dst)
+	case dst != nil:
+		b.load(b.operand(address), dst)
+	}
+	if in.Flags&ir.Whole != 0 {
+		b.shareParts(b.operand(address), dst)
+	}
+}
+
+// append makes a new slice with the elements of both operands.
+func (b *builder) append(in *ir.Instr, at ir.Place) {
+	head, tail := b.operand(in.Args[0]), b.operand(in.Args[1])
+	if in.Flags&ir.Late != 0 { // append(all[:0], r) also stores to all
+		b.store(head, b.loaded(tail), b.fn)
+	}
+	if dst := b.proc.reg(in.Dst); dst != nil {
+		longer := b.newCell(at)
+		b.load(head, longer.inside)
+		b.load(tail, longer.inside)
+		b.add(dst, longer)
+		b.eachTarget(head, func(head *Label) { shareArray(head, longer) })
+	}
+}
+
+// assign adds a store. One that changes a variable which was made elsewhere is also listed with
+// that, for the runs that must allow for it. The others only give a new variable its first value.
 func (b *builder) assign(in *ir.Instr) {
 	var by *ir.Func
 	if in.Flags&ir.Late != 0 {
@@ -178,15 +196,15 @@ func (b *builder) assign(in *ir.Instr) {
 	}
 	if cell := b.fieldOf(in.Args[0]); cell != nil {
 		b.storeIn(cell, b.operand(in.Args[1]), by)
-	} else {
-		if in.Flags&ir.Whole != 0 && in.Args[0] > 0 {
-			b.shareParts(b.operand(in.Args[1]), b.operand(in.Args[0]))
-		}
-		address, v := b.operand(in.Args[0]), b.operand(in.Args[1])
-		b.store(address, v, by)
-		if _, isField := b.bodies[in.Args[0]]; by != nil && !isField && b.isUsers(b.fn) {
-			b.indirect = append(b.indirect, indirectStore{address, v})
-		}
+		return
+	}
+	v, address := b.operand(in.Args[1]), b.operand(in.Args[0])
+	if in.Flags&ir.Whole != 0 && in.Args[0] > 0 {
+		b.shareParts(v, address)
+	}
+	b.store(address, v, by)
+	if _, isField := b.stdFieldAt[in.Args[0]]; by != nil && !isField && b.isUsers(b.fn) {
+		b.indirect = append(b.indirect, indirectStore{address, v})
 	}
 }
 
@@ -215,83 +233,14 @@ func (b *builder) clear(address ir.Reg) {
 	}
 }
 
-func (b *builder) box(in *ir.Instr, at ir.Place) {
-	t, dst, v := b.fn.Unit().Types[in.Type], b.proc.reg(in.Dst), b.operand(in.Args[0])
-	made := Label{Kind: Box, Type: t, At: at, Instr: in, inside: v}
-	if in.Flags&ir.AsAny != 0 && b.isUsers(b.fn) {
-		b.untyped = append(b.untyped, dst)
-	}
-	switch {
-	case in.Type != 0 && !t.Listed && !t.Carries:
-		// A number or a plain struct, on its way to a log.
-	case t.Std && t.Class == ir.Pointer && (known.Types[t.ID] != nil || v != nil):
-		// A model has made it, unless it is a literal or comes from out of sight.
-		b.each(v, func(l *Label) {
-			if l.Type != nil || l.Kind == Top && t.ID == known.File { // its type does not say what a file is
-				b.add(dst, l)
-			} else if l.Kind == Cell {
-				literal := made
-				if l.parts == nil {
-					l.parts = map[string]*Label{}
-				}
-				literal.parts = l.parts
-				b.add(dst, b.newLabel(literal))
-			}
-		})
-		dst.dependOn(v)
-		b.ifEmpty(dst, func() { b.add(dst, b.newLabel(made)) })
-	default:
-		b.add(dst, b.newBox(made))
-	}
-}
-
+// dependOn notes that a rule, and no edge, takes labels from other to n. A slice goes back along both.
 func (n *Node) dependOn(other *Node) {
 	if n != nil && other != nil {
 		n.preds = append(n.preds, other)
 	}
 }
 
-// newBox returns the label of a value in an interface, and reaches the methods that
-// no call in the graph would: those that a copy calls, and those that take no stream.
-func (g *Graph) newBox(made Label) *Label {
-	t := made.Type
-	near := g.program.Header(t.Decl.Pkg).IsNear(g.header)
-	for i := range t.Methods {
-		m := &t.Methods[i]
-		if m.Owner.Name == "" || t.Std {
-			continue
-		}
-		if known.CalledByCopy(m.Name) {
-			if fn := ir.Lookup(g.program, m.Ref()); fn != nil {
-				g.reach(fn)
-			}
-		} else if near && !t.IsStream() {
-			if fn := ir.Lookup(g.program, m.Ref()); fn != nil && !fn.Streams {
-				g.madeAt(m.Ref(), made.At)
-			}
-		}
-	}
-	return g.newLabel(made)
-}
-
-func (b *builder) assert(v *Node, t *ir.Type, dst *Node) {
-	if dst == nil {
-		return
-	}
-	dst.dependOn(v)
-	b.each(v, func(l *Label) {
-		switch {
-		case l.Kind == Top:
-			b.add(dst, l)
-		case l.Type == nil || !l.Type.Satisfies(t):
-		case l.Kind == Box && t.Class != ir.Interface && (!t.Std || t.Class != ir.Pointer):
-			b.flow(l.inside, dst)
-		default:
-			b.add(dst, l)
-		}
-	})
-}
-
+// closure adds a literal or a method value. What it captures flows to its function at once, and not with each call.
 func (b *builder) closure(in *ir.Instr, at ir.Place) {
 	made := Label{Kind: Func, At: at, Ref: in.Ref, Args: b.args(in.Args), Bound: in.Op == ir.Bind}
 	if p := b.madeAt(in.Ref, at); p != nil {

@@ -17,6 +17,7 @@ type Call struct {
 	made     map[dispatch]bool // the calls on other values that it has led to
 }
 
+// A dispatch is a call that another has led to.
 type dispatch struct {
 	callee  *Node
 	method  string
@@ -46,6 +47,9 @@ func (c invocation) result(i int) *Node {
 	return nil
 }
 
+// mayCallFunc reports whether the callee may be a function value, as that of ServeHTTP is if it is an http.HandlerFunc.
+func (c invocation) mayCallFunc() bool { return c.method == "" || c.method == known.ServeHTTP }
+
 // with returns another call that c makes.
 func (c invocation) with(method string, result *Node, args ...*Node) invocation {
 	next := invocation{c.Call, method, make([]Arg, len(args)), []*Node{result}}
@@ -74,12 +78,12 @@ func (b *builder) call(in *ir.Instr, at ir.Place) {
 	callee := c.arg(0)
 	c.args = c.args[1:]
 	switch c.method {
-	case "Read", "Write", "ReadAt", "WriteAt":
+	case "Read", "Write", "ReadAt", "WriteAt": // they pass no stream
 		return
 	case known.ContextValueMethod:
 		b.flow(b.context, c.result(0))
 	}
-	if isDynamic := c.method == "" || c.method == known.ServeHTTP; isDynamic && in.Flags&ir.Joins != 0 && b.isUsers(b.fn) {
+	if c.mayCallFunc() && in.Flags&ir.Joins != 0 && b.isUsers(b.fn) {
 		b.dynamic = append(b.dynamic, callee)
 	}
 	b.addMethodCopy(c, callee)
@@ -149,6 +153,7 @@ func (g *Graph) bind(c invocation, p *Proc, first int) {
 // dispatch makes the call on each value of callee.
 func (g *Graph) dispatch(c invocation, callee *Node) {
 	g.batches(callee, func(labels []*Label) {
+		// The labels come in the order of their IDs. Those of one group are taken together.
 		for len(labels) > 0 {
 			n := 1
 			for n < len(labels) && labels[n].id/fanWidth == labels[0].id/fanWidth {
@@ -179,39 +184,6 @@ func (g *Graph) forward(c invocation, callee *Node) {
 	g.dispatch(c, callee)
 }
 
-// A fan is a Proc that stands for a group of callees. Where n calls may each go
-// to n handlers, as in a chain of optional middleware, they share their fans.
-type fanKey struct {
-	method        string
-	group         int
-	members       uint64
-	args, results int
-}
-
-const fanWidth, minFan = 64, 12
-
-func (g *Graph) fan(c invocation, labels []*Label) *Proc {
-	key := fanKey{c.method, labels[0].id / fanWidth, 0, len(c.args), len(c.results)}
-	for _, l := range labels {
-		key.members |= 1 << (l.id % fanWidth)
-	}
-	if g.fans[key] == nil {
-		p := new(Proc)
-		inner := invocation{Call: &Call{in: p}, method: c.method}
-		g.fans[key], p.calls = p, []*Call{inner.Call}
-		for i := range c.args {
-			inner.args = append(inner.args, Arg{Node: p.param(i)})
-		}
-		for i := range c.results {
-			inner.results = append(inner.results, p.result(i))
-		}
-		for _, l := range labels {
-			g.apply(inner, l)
-		}
-	}
-	return g.fans[key]
-}
-
 // apply makes the call on the values of one label.
 func (g *Graph) apply(c invocation, l *Label) {
 	switch {
@@ -220,19 +192,21 @@ func (g *Graph) apply(c invocation, l *Label) {
 		for _, result := range c.results {
 			g.flow(g.top, result)
 		}
-	case l.Kind == Func && (c.method == "" || c.method == known.ServeHTTP):
+	case l.Kind == Func && c.mayCallFunc():
 		g.applyFunc(c, l)
-	case l.Kind != Box && g.applyModel(c, l):
-	case c.method == "" && l.Kind == Box:
+	case l.Kind != Box && g.applyModel(c, l): // which has made it
+	case c.method == "" && l.Kind == Box: // a function of a named type
 		g.forward(c, l.inside)
 	case l.Type != nil:
 		g.applyMethod(c, l)
 	}
 }
 
+// applyFunc calls a function value.
 func (g *Graph) applyFunc(c invocation, l *Label) {
-	switch c.method = ""; {
-	case l.Bound && l.Ref.Pkg == "":
+	c.method = ""
+	switch {
+	case l.Bound && l.Ref.Pkg == "": // a method value of an interface
 		c.method = l.Ref.Name
 		g.addMethodCopy(c, l.Args[0].Node)
 		g.forward(c, l.Args[0].Node)
@@ -243,6 +217,7 @@ func (g *Graph) applyFunc(c invocation, l *Label) {
 	g.static(c, l.Ref)
 }
 
+// applyMethod calls the method that the type of a label has.
 func (g *Graph) applyMethod(c invocation, l *Label) {
 	if p := g.methods[methodKey{l, c.method}]; p != nil {
 		g.noteServed(c, l)
@@ -255,21 +230,8 @@ func (g *Graph) applyMethod(c invocation, l *Label) {
 		return // a stream's WriteTo or ReadFrom is judged with the copy that calls it
 	}
 	g.noteServed(c, l)
-	receiver := Arg{Node: l.inside}
-	if l.Type.Std && (l.Kind != Box || l.Type.Class == ir.Pointer) {
-		receiver = Arg{Node: g.holding(l), Label: l}
-	}
-	if len(m.Path) > 0 {
-		field := l.Type.Unit().Fields[m.Path[len(m.Path)-1]]
-		cell := g.field(field)
-		if receiver = (Arg{Node: cell.inside}); field.TypeOf().Class == ir.Struct {
-			receiver.Node = g.holding(cell)
-		}
-	}
-	if m.Deref {
-		receiver.Node = g.loaded(receiver.Node)
-	}
-	if m.Owner.Name == "" {
+	receiver := g.receiver(l, m)
+	if m.Owner.Name == "" { // an embedded interface
 		g.forward(c, receiver.Node)
 		return
 	}
@@ -284,6 +246,27 @@ func (g *Graph) applyMethod(c invocation, l *Label) {
 	}
 	c.args = append([]Arg{receiver}, c.args...)
 	g.static(c, ref)
+}
+
+// receiver returns what the method m of a label is given as its receiver.
+func (g *Graph) receiver(l *Label, m *ir.Method) (receiver Arg) {
+	switch {
+	case len(m.Path) > 0: // the last embedded field is enough, since each is one node for all structs
+		field := l.Type.Unit().Fields[m.Path[len(m.Path)-1]]
+		cell := g.field(field)
+		receiver.Node = cell.inside
+		if field.TypeOf().Class == ir.Struct {
+			receiver.Node = g.holding(cell)
+		}
+	case l.Type.Std && (l.Kind != Box || l.Type.Class == ir.Pointer): // a model needs the label itself
+		receiver = Arg{Node: g.holding(l), Label: l}
+	default:
+		receiver.Node = l.inside
+	}
+	if m.Deref {
+		receiver.Node = g.loaded(receiver.Node)
+	}
+	return receiver
 }
 
 // noteServed records the writer that a call gives to the handler l, if it is a call of ServeHTTP.

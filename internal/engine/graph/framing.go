@@ -48,6 +48,7 @@ func (g *Framing) ArrivesUnframed(fn *ir.Func) bool {
 	return answer
 }
 
+// arrivesUnframed goes up from fn through all its callers, as far as the handlers.
 func (g *Framing) arrivesUnframed(fn *ir.Func) bool {
 	p := g.procs[fn]
 	if p == nil {
@@ -116,7 +117,7 @@ func (g *Framing) framingCalls() map[*Call]bool {
 		for _, c := range p.calls {
 			if g.frames(c, origins[p]) {
 				work = append(work, c)
-			} else if header, sets := setsFraming(c); sets && int(header) <= len(p.Func.Params)+int(p.Func.Free) {
+			} else if header, sets := setsFraming(c); sets && isGiven(p.Func, header) {
 				onGiven = append(onGiven, c)
 			}
 		}
@@ -132,6 +133,9 @@ func (g *Framing) framingCalls() map[*Call]bool {
 	}
 	return g.framing
 }
+
+// isGiven reports whether a register is a parameter of fn, or a variable that it has captured.
+func isGiven(fn *ir.Func, r ir.Reg) bool { return int(r) <= len(fn.Params)+int(fn.Free) }
 
 // withCallers appends to some calls those that lead to them.
 func withCallers(calls []*Call) []*Call {

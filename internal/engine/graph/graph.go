@@ -17,6 +17,11 @@
 //
 // The graph proposes more than can happen. A [Slice] is the part of it that one
 // copy depends on, which package confirm runs to tell the two apart.
+//
+// This is a points-to analysis in the style of Andersen, which builds its call graph on
+// the way. build.go turns instructions into edges and rules, call.go does calls and
+// model.go the standard library. solver.go propagates the labels. When nothing changes
+// any more, assume.go adds what code out of sight most likely supplies, and it goes on.
 package graph
 
 import (
@@ -42,41 +47,25 @@ type Graph struct {
 	solver
 
 	procs     map[*ir.Func]*Proc
-	order     []*Proc // as they were reached
-	built     int     // how many of them have their edges
-	units     map[*ir.Unit]bool
+	order     []*Proc           // as they were reached
+	built     int               // how many of them have their edges
+	units     map[*ir.Unit]bool // those whose initializer has been reached
 	calls     map[*ir.Instr]*Call
-	funcs     map[ir.Ref]*Label
-	fields    map[fieldKey]*Label
+	funcs     map[ir.Ref]*Label     // of the declared functions that are used as values
+	fields    map[fieldKey]*Label   // the cells of fields and package variables
 	owners    map[ir.Ref][]*Label   // the fields of each struct
 	allocs    map[ir.Ref][]ir.Place // where each struct is made
-	opens     map[ir.Place]*Node
-	muxes     []*Label        // those that are served
-	writers   intsets.Sparse  // the labels of ResponseWriters
-	held      *intsets.Sparse // the labels that the module's own functions hold, once asked for
-	heldTypes map[string]bool // the IDs of their types, likewise
+	opens     map[ir.Place]*Node    // see [Graph.Opened]
+	muxes     []*Label              // those that are served
+	writers   intsets.Sparse        // the labels of ResponseWriters
+	held      *intsets.Sparse       // the labels that the module's own functions hold, once asked for
+	heldTypes map[string]bool       // the IDs of their types, likewise
 	fans      map[fanKey]*Proc
-	methods   map[methodKey]*Proc
-	top       *Node // holds Top
-	context   *Node // what any context holds
+	methods   map[methodKey]*Proc // those that have been given their receiver
+	top       *Node               // holds Top
+	context   *Node               // what any context holds
 	assumptions
 	losses
-}
-
-// A Proc is a function as the graph has it.
-type Proc struct {
-	Func *ir.Func // nil for a fan
-	Open bool     // code out of sight may call it
-
-	regs    []*Node
-	results []*Node
-	calls   []*Call
-	callers []*Call
-	makers  []ir.Place // where it is made a value, by itself or with its receiver
-	stores  bool       // to a variable that it has not made
-
-	exposed       bool // see [Graph.IsExposed]
-	hasAllCallers bool // those in its own package have been reached
 }
 
 // A Copy is a call or a loop that moves the bytes of a stream.
@@ -104,13 +93,14 @@ func Solve(program ir.Program, unit *ir.Unit) *Graph {
 		methods: map[methodKey]*Proc{}, context: new(Node),
 	}
 	g.overwritten = map[string]bool{}
-	g.pinned = unit.Name != "main" && unit.HasPin()
+	g.pinned = !g.isCommand() && unit.HasPin()
 	g.top = g.holding(g.newLabel(Label{Kind: Top}))
 	for _, fn := range unit.Funcs {
 		g.reach(fn)
 	}
 	g.initialize(unit.Path, map[string]bool{})
-	for g.solve(); g.assume(); {
+	g.solve()
+	for g.assume() {
 		g.solve()
 	}
 	g.markKept()
@@ -123,6 +113,7 @@ func Solve(program ir.Program, unit *ir.Unit) *Graph {
 	return g
 }
 
+// solve adds the functions that have been reached, and propagates labels, until neither brings anything new.
 func (g *Graph) solve() {
 	for more := true; more; {
 		for ; g.built < len(g.order); g.built++ {
@@ -208,17 +199,21 @@ func (g *Graph) heldLabels() *intsets.Sparse {
 	if g.held == nil {
 		g.held = new(intsets.Sparse)
 		for _, p := range g.order {
-			if u := p.Func.Unit(); u == g.own || g.program.Header(u.Path).IsNear(g.header) {
-				for _, n := range p.regs {
-					if n != nil {
-						g.held.UnionWith(&n.labels)
-					}
-				}
+			if g.isUsers(p.Func) {
+				p.addLabels(g.held)
 			}
 		}
 	}
 	return g.held
 }
+
+// isUsers reports whether fn is the user's own code.
+func (g *Graph) isUsers(fn *ir.Func) bool {
+	return fn.Unit() == g.own || g.program.Header(fn.Unit().Path).IsNear(g.header)
+}
+
+// isCommand reports whether the analysed package is one that nothing imports.
+func (g *Graph) isCommand() bool { return g.own.Name == "main" }
 
 // IsOpen reports whether code out of sight may call fn.
 func (g *Graph) IsOpen(fn *ir.Func) bool { return g.procs[fn] != nil && g.procs[fn].Open }
@@ -230,32 +225,3 @@ func (g *Graph) HasCaller(fn *ir.Func) bool {
 
 // Allocs returns the places that make a value of a struct type.
 func (g *Graph) Allocs(t *ir.Type) []ir.Place { return g.allocs[t.Decl] }
-
-func (p *Proc) reg(r ir.Reg) *Node {
-	if p.Func == nil {
-		return grow(&p.regs, int(r), p)
-	}
-	if int(r) >= len(p.Func.Traced) || !p.Func.Traced[r] {
-		return nil
-	}
-	return grow(&p.regs, int(r), p)
-}
-
-func (p *Proc) param(i int) *Node {
-	if p.Func != nil && i >= len(p.Func.Params) {
-		return nil
-	}
-	return p.reg(ir.Reg(1 + i))
-}
-
-func (p *Proc) result(i int) *Node { return grow(&p.results, i, p) }
-
-func grow(nodes *[]*Node, i int, owner *Proc) *Node {
-	for len(*nodes) <= i {
-		*nodes = append(*nodes, nil)
-	}
-	if (*nodes)[i] == nil {
-		(*nodes)[i] = &Node{proc: owner}
-	}
-	return (*nodes)[i]
-}

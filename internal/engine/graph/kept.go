@@ -45,7 +45,7 @@ func (g *Graph) markKept() {
 		}
 	}
 	for owner := range g.owners {
-		if owner.Name == "" {
+		if owner.Name == "" { // the variables of a package
 			markFields(owner)
 		}
 	}
@@ -60,7 +60,9 @@ func (g *Graph) markKept() {
 			}
 		}
 	}
+	// No edge leads from its variable to a settled load.
+	isKept := func(l *Label) bool { return l.Kind == Cell && l.inside.kept }
 	for _, load := range g.settled {
-		load.dst.kept = load.dst.kept || slices.ContainsFunc(g.targets(load.address), func(l *Label) bool { return l.Kind == Cell && l.inside.kept })
+		load.dst.kept = load.dst.kept || slices.ContainsFunc(g.targets(load.address), isKept)
 	}
 }

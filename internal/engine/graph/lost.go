@@ -17,7 +17,7 @@ import (
 // A store through Top is blind, and may change any variable that has escaped. A call of Top is blind too,
 // and may go to any function that has. Both count only in the user's code: each dependency has some.
 
-// losses is what that takes.
+// losses is what the graph notes to find those.
 type losses struct {
 	handedOut   []*Node // the arguments of calls that are not followed
 	untyped     []*Node // the functions and handlers that are made values of type any
@@ -29,15 +29,14 @@ type losses struct {
 
 type indirectStore struct{ address, value *Node }
 
-func (g *Graph) isUsers(fn *ir.Func) bool {
-	return fn.Unit() == g.own || g.program.Header(fn.Unit().Path).IsNear(g.header)
-}
-
 // IsExposed reports whether fn is given to code that is not followed, such as a list or
 // package reflect. Nothing says what it is then called with, and no importer will show that.
 func (g *Graph) IsExposed(fn *ir.Func) bool {
 	p := g.procs[fn]
-	return p != nil && (p.exposed || p.Open && fn.LoopBody)
+	if p == nil {
+		return false
+	}
+	return p.exposed || p.Open && fn.LoopBody // an iterator out of sight calls a loop's body
 }
 
 // IsOverwritten reports whether some code may store to the target of a standard pointer type, which has the ID id.
@@ -58,7 +57,7 @@ func (g *Graph) losesTrack(c *Call, isUnknown bool) bool {
 	if c.at.Func == nil || known.RouterOf(c.at.Unit().Path) != nil {
 		return false
 	}
-	return !isUnknown || g.own.Name == "main" && g.isUsers(c.at.Func)
+	return !isUnknown || g.isCommand() && g.isUsers(c.at.Func)
 }
 
 // settleLosses finds the blind stores and the exposed functions of a solved graph.
@@ -88,14 +87,14 @@ func (g *Graph) markExposed(work []*Node, elements bool) {
 	for ; len(work) > 0; work = work[1:] {
 		for _, l := range g.Labels(work[0]) {
 			switch {
-			case !seen.Insert(l.id):
+			case !seen.Insert(l.id): // it has been marked
 			case l.Kind == Func:
 				mark(l.Ref)
 			case l.Kind == Box && !l.Type.Std && l.Type.Method(known.ServeHTTP) != nil:
 				mark(l.Type.Method(known.ServeHTTP).Ref())
 			case l.Kind == Box && l.Type.Class == ir.Signature, l.Kind == Cell && elements:
 				work = append(work, l.inside)
-			default:
+			default: // a ServeMux, if it has routes
 				work = append(work, l.Part(routesPart))
 			}
 		}

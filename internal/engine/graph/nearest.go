@@ -38,11 +38,12 @@ func (s *Slice) Covering(fn *ir.Func, accept func(*ir.Unit) bool) []ir.Place {
 	}
 	return slices.DeleteFunc(g.nearest(fn, accept), func(at ir.Place) bool {
 		isHandler := func(r ir.Reg) bool { return slices.ContainsFunc(g.Labels(g.Reg(at.Func, r)), leads) }
-		return !slices.ContainsFunc(g.procs[at.Func].calls, func(c *Call) bool { return c.at == at && slices.ContainsFunc(c.instr.Args, isHandler) })
+		isGivenHandler := func(c *Call) bool { return c.at == at && slices.ContainsFunc(c.instr.Args, isHandler) }
+		return !slices.ContainsFunc(g.procs[at.Func].calls, isGivenHandler)
 	})
 }
 
-// nearest returns the place of Nearest, and the others that are as near.
+// nearest returns the place of Nearest, and the others that are as near. It searches upwards, breadth first.
 func (g *Graph) nearest(fn *ir.Func, accept func(*ir.Unit) bool) (all []ir.Place) {
 	work, seen := []*Proc{g.procs[fn]}, map[*Proc]bool{nil: true}
 	isAccepted := func(c *Call) bool { return c.at.IsValid() && accept(c.at.Unit()) }
@@ -61,7 +62,8 @@ func (g *Graph) nearest(fn *ir.Func, accept func(*ir.Unit) bool) (all []ir.Place
 		}
 		if len(places) == 0 {
 			for _, c := range p.callers {
-				if places = append(places, c.at); c.at.Func == nil {
+				places = append(places, c.at)
+				if c.at.Func == nil { // in a fan
 					work = append(work, c.in)
 				}
 			}

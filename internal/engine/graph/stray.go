@@ -31,13 +31,8 @@ func (g *Graph) addStrays(load settledLoad) {
 func (s *Slice) Strays(ran map[*ir.Func]bool) []*Label {
 	var held intsets.Sparse
 	for p := range s.supplies {
-		if p == nil || !p.stores || !p.isCalledUnseen(ran, map[*Proc]bool{}) {
-			continue
-		}
-		for _, n := range p.regs {
-			if n != nil {
-				held.UnionWith(&n.labels)
-			}
+		if p != nil && p.stores && p.isCalledUnseen(ran, map[*Proc]bool{}) {
+			p.addLabels(&held)
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(s.Candidates), func(l *Label) bool { return !held.Has(l.id) })
@@ -51,6 +46,9 @@ func (p *Proc) isCalledUnseen(except map[*ir.Func]bool, seen map[*Proc]bool) boo
 	}
 	seen[p] = true
 	isEntry := fn.Exported || fn.IsInit() || fn.Name == "main"
-	isValue := len(p.makers) > 0 || len(p.callers) == 0 && !isEntry
-	return isValue && fn.Plain || slices.ContainsFunc(p.callers, func(c *Call) bool { return c.in.isCalledUnseen(except, seen) })
+	isValue := len(p.makers) > 0 || len(p.callers) == 0 && !isEntry // with no caller in sight, an interface must lead to it
+	if isValue && fn.Plain {
+		return true
+	}
+	return slices.ContainsFunc(p.callers, func(c *Call) bool { return c.in.isCalledUnseen(except, seen) })
 }

@@ -47,24 +47,19 @@ func (g *Graph) UnseenStores(f *ir.Field, address *Node, moved bool) (all Unseen
 // IsAssigned reports whether any function may change a field that carries a stream, once its struct is made.
 func (g *Graph) IsAssigned(f *ir.Field) bool {
 	cell := g.fields[fieldKey{f.Owner, f.Name}]
-	return cell == nil || cell.cleared || len(cell.stores) > 0 || g.hasUnreachedSetter(f)
+	if cell == nil { // the graph knows nothing of it
+		return true
+	}
+	return cell.cleared || len(cell.stores) > 0 || g.hasUnreachedSetter(f)
 }
 
 // hasUnreachedSetter reports whether a field is assigned by a function that the graph lacks, and that
 // may be called all the same, as a Close is: the graph follows no call without a stream in its type.
 func (g *Graph) hasUnreachedSetter(f *ir.Field) bool {
-	unit := g.program.Unit(f.Owner.Pkg)
-	if unit == nil || unit == g.own {
+	if f.Owner.Pkg == g.own.Path { // the graph has all its functions
 		return false
 	}
-	i := slices.IndexFunc(unit.Fields, func(declared *ir.Field) bool { return declared.Owner == f.Owner && declared.Name == f.Name })
-	return i >= 0 && slices.ContainsFunc(unit.Fields[i].StoredBy, func(index int32) bool {
-		if int(index) >= len(unit.Funcs) {
-			return false
-		}
-		fn := unit.Funcs[index]
-		return g.procs[fn] == nil && fn.Plain
-	})
+	return slices.ContainsFunc(g.setters(f), func(fn *ir.Func) bool { return g.procs[fn] == nil && fn.Plain })
 }
 
 // AnyStray reports whether match holds of a function that a call which is not followed may lead to.

@@ -47,7 +47,7 @@ func (h *Model) handOverStrictly(site *interp.Site, args []interp.Value) {
 	onlyWrites := site.NoSummary && (site.Instr == nil || !strings.HasPrefix(site.Instr.Ref.Pkg, "net/http"))
 	isReply := func(a *interp.Atom, _ *ir.Field) bool { return a.Payload() == &h.header || h.isWriter(a) }
 	isPlainWriter := func(a *interp.Atom, in *ir.Field) bool {
-		return h.isWriter(a) && (in == nil || in.TypeOf().Class == ir.Interface && in.TypeOf().Method("WriteHeader") == nil)
+		return h.isWriter(a) && (in == nil || hidesReply(in.TypeOf()))
 	}
 	for _, o := range slices.Concat(args...) {
 		paths := h.Conds.And(h.Path, o.When)
@@ -60,15 +60,20 @@ func (h *Model) handOverStrictly(site *interp.Site, args []interp.Value) {
 	}
 }
 
+// hidesReply reports whether t is an interface, such as io.Writer, that may hold a reply and is no ResponseWriter.
+func hidesReply(t *ir.Type) bool { return t.Class == ir.Interface && t.Method("WriteHeader") == nil }
+
 // mayUnframe reports whether setting a key to a value may have the reply chunked, in a way that the model does not work out.
 func mayUnframe(key *interp.Atom, name string, value interp.Value) bool {
 	if name == "Content-Length" && key.IsConstant() {
-		return len(value) == 0 || value.Any(func(a *interp.Atom) bool {
-			_, err := strconv.ParseUint(a.Text, 10, 63)
-			return err != nil && !a.IsFormatted() && !a.Given
-		})
+		return len(value) == 0 || value.Any(mayBeNoNumber) // net/http drops such a length
 	}
 	return name == "Transfer-Encoding" || mayBeFramingKey(key)
+}
+
+func mayBeNoNumber(text *interp.Atom) bool {
+	_, err := strconv.ParseUint(text.Text, 10, 63)
+	return err != nil && !text.IsFormatted() && !text.Given
 }
 
 // mayBeFramingKey reports whether a key is not known, and its start does not rule out those that frame a message.
@@ -97,6 +102,7 @@ func (h *Model) MayUnframeAside(w *stream.Stream) bool {
 	return !h.atHand && h.Graph.AnyStray(func(fn *ir.Func) bool { return h.IsNear(fn.Unit()) && changesFraming(fn) })
 }
 
+// wrapperUnframes reports whether the WriteHeader or ReadFrom of a layer, or a function that they call, changes the framing.
 func (h *Model) wrapperUnframes(l *stream.Layer) bool {
 	var work []*ir.Func
 	reach := func(ref ir.Ref) {
@@ -129,13 +135,15 @@ func changesFraming(fn *ir.Func) bool {
 		}
 		f, _ := known.Lookup(in.Ref.Pkg, in.Ref.Name)
 		sets := f.Model == known.SetHeader || f.Model == known.IndexHeader
-		if in.Op != ir.Call || !sets && f.Model != known.DelHeader || in.Args[0] == 0 {
+		changesHeader := in.Op == ir.Call && (sets || f.Model == known.DelHeader)
+		if !changesHeader || in.Args[0] == 0 { // a header that is not followed is no reply's
 			continue
 		}
 		key := in.Args[f.Arg]
-		if key >= 0 {
+		if key >= 0 { // it is no constant
 			return true
 		}
+		// To set a length does no harm, nor to delete an encoding.
 		name := textproto.CanonicalMIMEHeaderKey(fn.Consts[^key].Text)
 		if slices.Contains(known.FramingKeys, name) && sets != (name == "Content-Length") {
 			return true

@@ -1,7 +1,6 @@
 package httpmodel
 
 import (
-	"net/textproto"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 )
 
 // A message is the state of a reply or an upload. Each condition gives the paths on which something has happened to it.
+// A large handler would make such a condition too costly to work with. So one that gets tangled becomes a doubt.
 type message struct {
 	sent     cond.Cond // the header is written
 	begun    doubt     // it may be
@@ -24,8 +24,6 @@ type message struct {
 	unframed doubt     // it may be chunked even if it has a length
 	tried    doubt     // Content-Length is set, in time or not. Unlike length, it is kept up as paths are weakened.
 }
-
-// A large handler would make a condition of the reply too costly to work with. So a tangled one becomes a doubt.
 
 // markSent notes that the header is written on the present paths, after which no change to it counts. A strict
 // run needs that to be certain. It is not for a wrapper or a recorder, nor for a status that may be informational.
@@ -39,14 +37,17 @@ func (h *Model) markSent(isCertain bool) {
 	}
 	r := &h.reply
 	was := r.sent
-	if r.sent = h.Conds.Or(was, h.Path); h.Conds.IsTangled(r.sent) {
+	r.sent = h.Conds.Or(was, h.Path)
+	if h.Conds.IsTangled(r.sent) {
 		r.sent, r.begun = cond.Never, r.begun.with(h.Conds, was).with(h.Conds, h.Path)
 	}
 }
 
+// markChunked notes paths on which the program asks for chunks.
 func (h *Model) markChunked(paths cond.Cond) {
 	r := &h.reply
-	if r.chunked = h.Conds.Or(r.chunked, paths); h.Conds.IsTangled(r.chunked) {
+	r.chunked = h.Conds.Or(r.chunked, paths)
+	if h.Conds.IsTangled(r.chunked) {
 		h.doubtFraming(r.chunked)
 		h.doubtLength(r.chunked)
 		r.chunked, r.length = cond.Never, cond.Never // it would have beaten the length
@@ -69,7 +70,8 @@ func (h *Model) setLength(paths cond.Cond) {
 	}
 	r.tried = r.tried.with(h.Conds, paths)
 	written := h.Conds.Or(h.Conds.And(r.sent, paths), r.begun.among(h.Conds, paths))
-	if r.length = h.Conds.Or(r.length, h.Conds.AndNot(paths, written)); h.Conds.IsTangled(r.length) {
+	r.length = h.Conds.Or(r.length, h.Conds.AndNot(paths, written))
+	if h.Conds.IsTangled(r.length) { // tried still has these paths
 		r.length = cond.Never
 	}
 }
@@ -96,6 +98,7 @@ func (h *Model) Lengths(when cond.Cond) (all []stream.Length) {
 	if unset == cond.Never {
 		return all
 	}
+	// Of the paths with no length for certain, those that do not ask for chunks may have one after all.
 	unchunked := h.Conds.AndNot(unset, r.chunked)
 	if slices.Concat(r.unsure, r.unframed).meets(h.Conds, unchunked) {
 		return append(all, stream.LengthUnknown)
@@ -118,7 +121,8 @@ func (h *Model) isWriter(a *interp.Atom) bool {
 // lost track of it, or it is a standard writer that keeps its own, as an httptest.ResponseRecorder does.
 func (h *Model) mayBeOtherWriter(a *interp.Atom) bool {
 	keepsOwn := func(t *ir.Type) bool {
-		return t != nil && t.Std && t.ID != known.Response && t.Method("WriteHeader") != nil
+		isStdWriter := t != nil && t.Std && t.Method("WriteHeader") != nil
+		return isStdWriter && t.ID != known.Response
 	}
 	switch {
 	case !h.isWriter(a):
@@ -175,10 +179,13 @@ func (h *Model) Method(site *interp.Site, a *interp.Atom, name string, args []in
 	return nil, true
 }
 
+// isInformational reports whether a status is a constant 1xx, after which the header is still open.
 func isInformational(status *interp.Atom) bool {
-	return status != nil && status.N >= 100 && status.N < 200 && status.N != 101
+	const switchingProtocols = 101 // which is final
+	return status != nil && status.N/100 == 1 && status.N != switchingProtocols
 }
 
+// hijack returns the connection of a reply, and the buffers over it.
 func (h *Model) hijack(site *interp.Site, w *interp.Atom) []interp.Value {
 	var conn interp.Value
 	switch {
@@ -191,7 +198,8 @@ func (h *Model) hijack(site *interp.Site, w *interp.Atom) []interp.Value {
 		open.End.Served, conn = true, open.Value()
 	}
 	reader := h.NewStd(known.ConnReader, interp.Origin{}, interp.Parts{known.Inner: conn})
-	return []interp.Value{conn, h.ReadWriter(site.Origin, h.Wrap(known.BufReader, interp.Origin{}, reader), h.Wrap(known.BufWriter, site.Origin, conn))}
+	buffers := h.ReadWriter(site.Origin, h.Wrap(known.BufReader, interp.Origin{}, reader), h.Wrap(known.BufWriter, site.Origin, conn))
+	return []interp.Value{conn, buffers}
 }
 
 // Opaque notes what a call that is not followed may do to the header. It may write
@@ -207,13 +215,13 @@ func (h *Model) Opaque(site *interp.Site, args []interp.Value) {
 		return
 	}
 	r := &h.reply
-	mayHold := site.Instr == nil || site.Flags&ir.Joins != 0 || site.Instr.Op == ir.Call && site.Flags&ir.Handed != 0
+	mayHold := mayBeGivenHolder(site)
 	mayFrame := func() bool { return site.Flags&ir.Std == 0 && h.framing.MaySetLength(site.Instr) }
 	for _, o := range slices.Concat(args...) {
 		isWriter := h.isWriter(o.Atom)
 		isGiven := isWriter || mayHold && h.mayLeadToReply(o.Atom)
 		switch {
-		case slices.Contains(r.unsure, cond.Always):
+		case slices.Contains(r.unsure, cond.Always): // there is nothing left to doubt
 		case o.Atom == &h.header, isGiven && mayFrame():
 			h.doubtLength(h.Conds.AndNot(h.Conds.And(h.Path, o.When), r.sent))
 		case isWriter:
@@ -222,38 +230,10 @@ func (h *Model) Opaque(site *interp.Site, args []interp.Value) {
 	}
 }
 
-func (h *Model) setHeader(site *interp.Site, how known.Model, header, key, value interp.Value) {
-	r := &h.reply
-	h.Each(header, func(a *interp.Atom) {
-		own := a == &h.header
-		if !own && !a.IsUnknown() {
-			return
-		}
-		h.Each(key, func(key *interp.Atom) {
-			path, name := h.Conds.AndNot(h.Path, r.sent), key.Text
-			if how != known.IndexHeader {
-				name = textproto.CanonicalMIMEHeaderKey(name)
-			}
-			mayDelete := how == known.DelHeader && !key.IsConstant()
-			if own && (mayDelete || how != known.DelHeader && mayUnframe(key, name, value)) {
-				h.doubtFraming(path)
-			}
-			rulesOutLength := name == "Transfer-Encoding" || strings.HasPrefix(name, "Trailer")
-			switch {
-			case how == known.DelHeader && name == "Content-Length" && own:
-				r.length, r.tried = h.Conds.AndNot(r.length, path), r.tried.except(h.Conds, path)
-			case how == known.DelHeader:
-			case name == "Transfer-Encoding" && own && value.Only() == h.Text("chunked"):
-				h.markChunked(path)
-			case mayBeFramingKey(key), rulesOutLength, name == "Content-Length" && !own:
-				h.doubtLength(path)
-			case name == "Content-Length":
-				if h.setLength(h.Path); site.Flags&ir.IfKnown != 0 {
-					h.doubtLength(cond.Always) // the other paths have no length to give
-				}
-			case name == "Content-Encoding":
-				r.encoded = r.encoded.with(h.Conds, path)
-			}
-		})
-	})
+// mayBeGivenHolder reports whether the types of a call's operands let one of them hold a reply.
+func mayBeGivenHolder(site *interp.Site) bool {
+	if site.Instr == nil || site.Flags&ir.Joins != 0 {
+		return true
+	}
+	return site.Instr.Op == ir.Call && site.Flags&ir.Handed != 0 // its receiver may
 }

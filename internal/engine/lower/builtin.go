@@ -22,7 +22,8 @@ func (f *function) builtin(instr ssa.CallInstruction, name string) {
 	case name == "len" && (carries || isFollowedCollection):
 		f.compute(v, ir.Len, f.reg(args[0]))
 	case name == "append" && carries && len(args) == 2:
-		if d := f.compute(v, ir.Append, f.reg(args[0]), f.reg(args[1])); isCutShort(args[0], map[ssa.Value]bool{}) {
+		d := f.compute(v, ir.Append, f.reg(args[0]), f.reg(args[1]))
+		if isCutShort(args[0], map[ssa.Value]bool{}) { // append(all[:0], r) stores to all[0]
 			d.keep, d.Flags = always, ir.Late
 		}
 	case name == "copy" && carries:
@@ -33,7 +34,7 @@ func (f *function) builtin(instr ssa.CallInstruction, name string) {
 		f.change(ir.Overwrite, args[0], f.reg(args[0])).N = ir.ByNil
 	case name == "min" && len(args) == 2 && isInteger(v.Type()):
 		f.compute(v, ir.Binary, f.reg(args[0]), f.reg(args[1])).Operator = ir.Min
-	case name == "ssa:wrapnilchk":
+	case name == "ssa:wrapnilchk": // it returns its argument, or panics
 		f.regs[v] = f.reg(args[0])
 	default:
 		f.opaque(v)

@@ -14,6 +14,7 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
+// call lowers a call, a go statement or a defer statement.
 func (f *function) call(instr ssa.CallInstruction) {
 	common := instr.Common()
 	f.pos = common.Pos()
@@ -31,44 +32,20 @@ func (f *function) call(instr ssa.CallInstruction) {
 	switch static := common.StaticCallee(); {
 	case common.IsInvoke():
 		f.invoke(instr, method)
-	case method == nil || len(static.FreeVars) > 0:
+	case method == nil || len(static.FreeVars) > 0: // a function value, a literal or a method value
 		f.noteReport(common)
 		f.noteHook(common)
 		f.emitCall(instr, ir.Dynamic, ir.Ref{}, f.operands([]ir.Reg{f.reg(common.Value)}, common.Args, false))
 	case shape.IsIO(method) || shape.IsAbstract(method):
 		// A concrete stream is a layer like any other.
-		f.emitCall(instr, ir.Invoke, ir.Ref{Name: method.Name()}, f.operands([]ir.Reg{f.boxed(receiverOf(instr))}, common.Args[1:], false))
+		receiver := f.boxed(receiverOf(instr))
+		f.emitCall(instr, ir.Invoke, ir.Ref{Name: method.Name()}, f.operands([]ir.Reg{receiver}, common.Args[1:], false))
 	default:
 		f.static(instr, f.callee(method), static)
 	}
 }
 
-// calledFunc returns the declared function or method that a call names, or nil.
-func calledFunc(common *ssa.CallCommon) *types.Func {
-	if common.IsInvoke() {
-		return common.Method
-	}
-	if fn := common.StaticCallee(); fn != nil {
-		obj, _ := fn.Object().(*types.Func)
-		return obj
-	}
-	return nil
-}
-
-// receiverOf returns the receiver of a method call as the source has it, not
-// the private struct that a standard type embeds.
-func receiverOf(call ssa.CallInstruction) ssa.Value {
-	common := call.Common()
-	if common.IsInvoke() {
-		return common.Value
-	}
-	recv := common.Args[0]
-	if addr, ok := recv.(*ssa.FieldAddr); ok && shape.Is(addr.Type(), known.SocketBase) {
-		return addr.X
-	}
-	return recv
-}
-
+// operands appends those of some arguments to regs. A generic callee gets each stream with its type attached.
 func (f *function) operands(regs []ir.Reg, args []ssa.Value, generic bool) []ir.Reg {
 	for _, arg := range args {
 		if generic {
@@ -80,6 +57,7 @@ func (f *function) operands(regs []ir.Reg, args []ssa.Value, generic bool) []ir.
 	return regs
 }
 
+// invoke lowers a call of an interface's method.
 func (f *function) invoke(instr ssa.CallInstruction, method *types.Func) {
 	common, c := instr.Common(), f.callee(method)
 	isModelled := known.FollowedMethod(c.ref.Pkg, c.ref.Name) || shape.Sends(method)
@@ -158,25 +136,19 @@ func (f *function) mattersWithoutStreams(call *ssa.CallCommon, c *callee, generi
 	return true
 }
 
+// modelled lowers a call of a function that the later stages have a model of.
 func (f *function) modelled(instr ssa.CallInstruction, c *callee) {
 	args := instr.Common().Args
 	regs := f.operands(make([]ir.Reg, 0, 8), args, false)
 	if c.model.Model == known.OpenFlags {
-		// The bit differs between systems, so it is picked out while the target's constant is at hand.
-		flag := calledFunc(instr.Common()).Pkg().Scope().Lookup("O_APPEND")
-		bit := int64(known.LinuxAppend) // export data need not have it
-		if flag, ok := flag.(*types.Const); ok {
-			bit, _ = goconstant.Int64Val(flag.Val())
-		}
-		d := f.compute(nil, ir.Binary, regs[c.model.Arg+1], f.integer(bit|known.AccessMode))
-		d.Operator, regs[c.model.Arg+1] = ir.And, d.Dst
+		regs[c.model.Arg+1] = f.openFlags(calledFunc(instr.Common()).Pkg(), regs[c.model.Arg+1])
 	}
 	if c.model.Model == known.DelHeader {
 		f.noteUnset(args[c.model.Arg])
 	}
 	if c.model.Model == known.Format || c.model.Model == known.Exit {
 		f.passOut(args)
-		regs = regs[:min(1, len(regs))]
+		regs = regs[:min(1, len(regs))] // the model reads only the format
 	}
 	d := f.emitCall(instr, ir.Call, c.ref, regs)
 	if c.model.Model.Pure() && !slices.ContainsFunc(args, f.isBytes) {
@@ -190,64 +162,76 @@ func (f *function) modelled(instr ssa.CallInstruction, c *callee) {
 	}
 }
 
+// openFlags returns the access mode and the bit O_APPEND of a file's flags. That bit differs
+// between systems, so it is picked out while the constant of the target's package os is at hand.
+func (f *function) openFlags(os *types.Package, flags ir.Reg) ir.Reg {
+	bit := int64(known.LinuxAppend) // export data need not have it
+	if flag, ok := os.Scope().Lookup("O_APPEND").(*types.Const); ok {
+		bit, _ = goconstant.Int64Val(flag.Val())
+	}
+	d := f.compute(nil, ir.Binary, flags, f.integer(bit|known.AccessMode))
+	d.Operator = ir.And
+	return d.Dst
+}
+
+// emitCall adds the draft of a call, with the flags that its types give it.
 func (f *function) emitCall(instr ssa.CallInstruction, op ir.Op, ref ir.Ref, regs []ir.Reg) *draft {
 	d := f.emit(op, always, regs...)
 	common := instr.Common()
-	d.Ref, d.pos = ref, common.Pos()
+	d.Ref, d.pos, d.Flags = ref, common.Pos(), f.argumentFlags(common)
 	switch v := instr.(type) {
 	case *ssa.Go:
 		d.Flags |= ir.Go
 	case *ssa.Defer:
 		d.Flags |= ir.Defer
 	case *ssa.Call:
-		results := common.Signature().Results()
-		if n := results.Len(); n > 0 && op != ir.Opaque {
+		if n := common.Signature().Results().Len(); n > 0 && op != ir.Opaque {
 			d.N, d.Dst, d.from = int32(n), f.define(v, n), v
-			if first := results.At(0).Type(); classOf(first) != ir.Signature && f.Shapes.Streams(first) {
-				d.Flags |= ir.Opens
-			}
-			if op != ir.Call && dials(common) {
-				d.Flags |= ir.Dials
-			}
-			last := results.At(n - 1).Type()
-			if len(*v.Referrers()) > 0 && (shape.IsError(last) || last == types.Typ[types.Bool]) {
-				d.Flags |= ir.Fallible | errorFlags(v)
-			}
-		}
-	}
-	for i, arg := range common.Args {
-		isReceiver := i == 0 && !common.IsInvoke() && common.Signature().Recv() != nil
-		if !isReceiver && f.Shapes.Carries(arg.Type()) {
-			d.Flags |= ir.Joins
-		}
-		if b, ok := arg.Type().Underlying().(*types.Basic); ok && b.Kind() == types.String || f.Shapes.Carries(arg.Type()) {
-			d.Flags |= ir.Handed
+			d.Flags |= f.resultFlags(v, op)
 		}
 	}
 	return d
 }
 
-// wait records that the function may hold up a copy.
-func (f *function) wait(why string) { f.waitAs(stream.Controls, why) }
-
-func (f *function) waitAs(use stream.Use, why string) *draft {
-	d := f.emit(ir.Wait, always)
-	d.N, d.Ref.Name = int32(use), why
-	return d
+func (f *function) argumentFlags(call *ssa.CallCommon) (flags ir.Flags) {
+	for i, arg := range call.Args {
+		isReceiver := i == 0 && !call.IsInvoke() && call.Signature().Recv() != nil
+		carries := f.Shapes.Carries(arg.Type())
+		if carries && !isReceiver {
+			flags |= ir.Joins
+		}
+		basic, _ := arg.Type().Underlying().(*types.Basic)
+		if mayBePath := basic != nil && basic.Kind() == types.String; mayBePath || carries {
+			flags |= ir.Handed
+		}
+	}
+	return flags
 }
 
-// waitIn records a call of a function that waits.
-func (f *function) waitIn(callee ir.Ref) {
-	d := f.waitAs(known.WaitUse(callee), known.WaitReason(callee))
-	if known.ChecksContext(callee) {
-		d.Flags |= ir.Cancels
+// resultFlags returns the flags of a call that has results.
+func (f *function) resultFlags(call *ssa.Call, op ir.Op) (flags ir.Flags) {
+	results := call.Call.Signature().Results()
+	first, last := results.At(0).Type(), results.At(results.Len()-1).Type()
+	if classOf(first) != ir.Signature && f.Shapes.Streams(first) {
+		flags |= ir.Opens
 	}
+	if op != ir.Call && dials(call.Common()) {
+		flags |= ir.Dials
+	}
+	mayRefuse := shape.IsError(last) || last == types.Typ[types.Bool]
+	if mayRefuse && len(*call.Referrers()) > 0 {
+		flags |= ir.Fallible | errorFlags(call)
+	}
+	return flags
 }
 
 // dials reports whether a call has the form of a Dial or an Accept.
 func dials(call *ssa.CallCommon) bool {
 	sig := call.Signature()
 	isAddress := func(v *types.Var) bool { return v.Type() == types.Typ[types.String] }
-	return shape.Is(sig.Results().At(0).Type(), known.Conn.Decl) &&
-		(call.IsInvoke() && call.Method.Name() == "Accept" || slices.ContainsFunc(slices.Collect(sig.Params().Variables()), isAddress))
+	if !shape.Is(sig.Results().At(0).Type(), known.Conn.Decl) {
+		return false
+	}
+	accepts := call.IsInvoke() && call.Method.Name() == "Accept"
+	return accepts || slices.ContainsFunc(slices.Collect(sig.Params().Variables()), isAddress)
 }

@@ -14,6 +14,7 @@ import (
 
 // The elements of slices, maps and channels.
 
+// elemOf returns the type of the elements of t, or of what t points to, or nil if that has none.
 func elemOf(t types.Type) types.Type {
 	if ptr, ok := t.Underlying().(*types.Pointer); ok {
 		t = ptr.Elem()
@@ -39,6 +40,7 @@ func (f *function) elem(v, container, key ssa.Value) *draft {
 	return d
 }
 
+// element lowers v = container[key], or a receive or a step of a range if key is nil.
 func (f *function) element(v, container, key ssa.Value) {
 	if d := f.elem(nil, container, key); d != nil {
 		f.load(v, d.Dst)
@@ -47,6 +49,7 @@ func (f *function) element(v, container, key ssa.Value) {
 	}
 }
 
+// insert lowers container[key] = value, or a send if key is nil.
 func (f *function) insert(container, key, value ssa.Value) {
 	if isHeader(container) && isNil(value) {
 		f.deleteKey(container, key)

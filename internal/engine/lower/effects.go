@@ -1,7 +1,6 @@
 package lower
 
 import (
-	goconstant "go/constant"
 	"go/token"
 	"go/types"
 	"net/textproto"
@@ -13,9 +12,16 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/shape"
+	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
-// What a function does with the bytes that it is given, and to the state around it.
+// What a function does with the bytes that it is given, and to the state around it. These instructions change no value.
+// Package wrapper watches them to tell what a Read or Write is for:
+//
+//	n, err := c.r.Read(p)
+//	c.total += n        // Count total
+//	c.started = true    // Latch started
+//	c.last = p[n-1]     // Inspect p, and Notify
 
 // traceBytes finds the values that may be a byte slice from the caller.
 func (f *function) traceBytes() {
@@ -31,6 +37,7 @@ func (f *function) traceBytes() {
 	}
 }
 
+// markBytes marks v, and all that may share its array.
 func (f *function) markBytes(v ssa.Value) {
 	if f.bytes[v] {
 		return
@@ -85,26 +92,40 @@ func (f *function) noteBytes(instr ssa.Instruction) {
 
 // noteStore records a change to state that outlasts the call.
 func (f *function) noteStore(store *ssa.Store) {
-	if field, ok := store.Addr.(*ssa.FieldAddr); !f.detailed || isLocal(rootOf(store.Addr)) || ok && shape.Is(field.X.Type(), known.LimitType) {
+	if !f.detailed || isLocal(rootOf(store.Addr)) {
 		return
 	}
+	if field, ok := store.Addr.(*ssa.FieldAddr); ok && shape.Is(field.X.Type(), known.LimitType) {
+		return // a WriteTo or ReadFrom that spends its argument's limit does only what a Read of that would
+	}
 	name := variableName(store.Addr)
-	sum, _ := store.Val.(*ssa.BinOp)
-	_, constant := store.Val.(*ssa.Const)
+	step := stepOf(store.Val, name)
 	op := ir.Notify
-	switch {
-	case constant:
+	if isConst(store.Val) {
 		op = ir.Latch
-	case sum != nil && (sum.Op == token.ADD || sum.Op == token.SUB) && (loads(sum.X, name) || loads(sum.Y, name)):
+	} else if step != nil {
 		op = ir.Count
 	}
 	change := f.emit(op, always)
-	if change.Ref.Name = name; op != ir.Notify && f.isUnread(store.Addr) {
+	change.Ref.Name = name
+	if op != ir.Notify && f.isUnread(store.Addr) {
 		change.Flags |= ir.Unread
 	}
 	if op == ir.Count {
-		markTally(change, sum.Y)
+		markTally(change, step)
 	}
+}
+
+// stepOf returns the second operand of v, if that is a sum or a difference with the variable of some name. Otherwise it returns nil.
+func stepOf(v ssa.Value, name string) ssa.Value {
+	sum, ok := v.(*ssa.BinOp)
+	if !ok || sum.Op != token.ADD && sum.Op != token.SUB {
+		return nil
+	}
+	if !loads(sum.X, name) && !loads(sum.Y, name) {
+		return nil
+	}
+	return sum.Y
 }
 
 // markTally notes whether a count moves by a constant.
@@ -183,15 +204,7 @@ func (f *function) noteUnset(key ssa.Value) {
 	}
 }
 
-// textOf returns the text of v, if it is a constant string.
-func textOf(v ssa.Value) (string, bool) {
-	c, ok := v.(*ssa.Const)
-	if !ok || c.Value == nil || c.Value.Kind() != goconstant.String {
-		return "", false
-	}
-	return goconstant.StringVal(c.Value), true
-}
-
+// isCount reports whether v is the number of bytes that a call has moved.
 func (f *function) isCount(v ssa.Value) bool {
 	switch v := v.(type) {
 	case *ssa.Convert:
@@ -201,7 +214,8 @@ func (f *function) isCount(v ssa.Value) bool {
 		return method != nil && known.IsOptIn(method.Name())
 	case *ssa.Extract:
 		call, ok := v.Tuple.(*ssa.Call)
-		return ok && v.Index == 0 && isInteger(v.Type()) && slices.ContainsFunc(call.Call.Args, f.isBytes)
+		isFirstInteger := v.Index == 0 && isInteger(v.Type())
+		return ok && isFirstInteger && slices.ContainsFunc(call.Call.Args, f.isBytes)
 	}
 	return false
 }
@@ -215,6 +229,7 @@ func (f *function) noteSend(channel ssa.Value) {
 	}
 }
 
+// isToken reports whether a channel carries no data.
 func isToken(channel ssa.Value) bool {
 	s, ok := elemOf(channel.Type()).(*types.Struct)
 	return ok && s.NumFields() == 0
@@ -241,17 +256,19 @@ func variableName(addr ssa.Value) string {
 	return "a variable"
 }
 
-// noteBoxing records which of its own types the package puts in its own interfaces.
-func (f *function) noteBoxing(v *ssa.MakeInterface) {
-	iface, concrete := shape.Named(v.Type()), shape.Named(v.X.Type())
-	if iface == nil || concrete == nil || iface.Obj().Pkg() != f.Selection.Types || !f.Shapes.Carries(iface) {
-		return
+// wait records that the function may hold up a copy.
+func (f *function) wait(why string) { f.waitAs(stream.Controls, why) }
+
+func (f *function) waitAs(use stream.Use, why string) *draft {
+	d := f.emit(ir.Wait, always)
+	d.N, d.Ref.Name = int32(use), why
+	return d
+}
+
+// waitIn records a call of a function that waits.
+func (f *function) waitIn(callee ir.Ref) {
+	d := f.waitAs(known.WaitUse(callee), known.WaitReason(callee))
+	if known.ChecksContext(callee) {
+		d.Flags |= ir.Cancels
 	}
-	boxing := ir.Boxing{Interface: iface.Obj().Name(), Type: f.typeIndex(v.X.Type(), true)}
-	for _, have := range f.Boxings {
-		if have == boxing {
-			return
-		}
-	}
-	f.Boxings = append(f.Boxings, boxing)
 }

@@ -39,11 +39,13 @@ func (f *function) noteEscapes(instr ssa.Instruction, first int) {
 	}
 }
 
+// escape marks a register, and reports whether that is news.
 func (f *function) escape(r ir.Reg, degree ir.Escape) (grown bool) {
-	if grown = r > 0 && f.escapes[r] < degree; grown {
-		f.escapes[r] = degree
+	if r <= 0 || f.escapes[r] >= degree {
+		return false
 	}
-	return grown
+	f.escapes[r] = degree
+	return true
 }
 
 // onlyLooks reports whether instr neither keeps nor changes its operands, and gives no result that
@@ -88,6 +90,7 @@ func (f *function) isRecorded(v ssa.Value, instr ssa.Instruction, drafts []draft
 	})
 }
 
+// degreeOfEscape returns how far v gets by a use that no draft accounts for.
 func (f *function) degreeOfEscape(v ssa.Value, instr ssa.Instruction) ir.Escape {
 	switch instr := instr.(type) {
 	case *ssa.Convert: // to an unsafe.Pointer
@@ -116,8 +119,13 @@ func (f *function) maySetFields(fn *types.Func, t types.Type) bool {
 	return f.Shapes.IsStd(fn.Pkg()) && !known.KeepsUpload(shape.RefOf(fn))
 }
 
+// onlyReads reports whether fn, which may be nil, is a standard function that sets no field of its arguments by reflection.
 func (f *function) onlyReads(fn *types.Func) bool {
-	return fn != nil && f.Shapes.IsStd(fn.Pkg()) && (known.KeepsStreams(shape.RefOf(fn)) || known.Reorders(shape.RefOf(fn)))
+	if fn == nil || !f.Shapes.IsStd(fn.Pkg()) {
+		return false
+	}
+	ref := shape.RefOf(fn)
+	return known.KeepsStreams(ref) || known.Reorders(ref)
 }
 
 // spreadEscapes passes the marks from what the pruner has dropped to what that was made of.
@@ -140,6 +148,7 @@ func (p *pruner) spreadEscapes() {
 	}
 }
 
+// spreadThrough marks the operands of a dropped draft as its result is marked, or the variable that it changes.
 func (p *pruner) spreadThrough(dropped *draft) (grown bool) {
 	degree := p.escapes[dropped.Dst]
 	if dropped.keep == ifUsed && dropped.base > 0 {
@@ -182,6 +191,7 @@ func isSetOnce(variable *ssa.Alloc) bool {
 	return onlyLoad(variable, uses)
 }
 
+// onlyLoad reports whether all that some uses do with an address is load from it.
 func onlyLoad(address ssa.Value, uses []ssa.Instruction) bool {
 	return !slices.ContainsFunc(uses, func(use ssa.Instruction) bool {
 		switch use := use.(type) {

@@ -13,8 +13,7 @@ import (
 // exit classifies the edge from b to its i'th successor. Most branches in Go
 // only return an error, and to follow them all would show no further copy.
 func (f *function) exit(b *ssa.BasicBlock, i int) ir.Exit {
-	_, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If)
-	if !ok || !f.onlyReturns(b.Succs[i]) {
+	if conditionOf(b) == nil || !f.onlyReturns(b.Succs[i]) {
 		return ir.Stays
 	}
 	tested, ifNil := testedError(b)
@@ -25,11 +24,6 @@ func (f *function) exit(b *ssa.BasicBlock, i int) ir.Exit {
 		return ir.Stays // neither way is better, and they may give different answers
 	}
 	return ir.Returns
-}
-
-func isNil(v ssa.Value) bool {
-	c, ok := v.(*ssa.Const)
-	return ok && c.Value == nil
 }
 
 // returnsError reports whether b returns an error that it makes, or that a package variable holds.

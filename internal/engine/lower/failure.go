@@ -20,11 +20,7 @@ import (
 
 // testedError returns the error that b ends by comparing with nil, and the successor for when it is nil.
 func testedError(b *ssa.BasicBlock) (err ssa.Value, ifNil int) {
-	branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If)
-	if !ok {
-		return nil, 0
-	}
-	test, ok := branch.Cond.(*ssa.BinOp)
+	test, ok := conditionOf(b).(*ssa.BinOp)
 	if !ok || !shape.IsError(test.X.Type()) || !isNil(test.Y) {
 		return nil, 0
 	}
@@ -114,9 +110,8 @@ func isNonNil(err ssa.Value, at *ssa.BasicBlock) bool {
 			return true
 		}
 	}
-	const nearby = 4 // a test of an error is close to its return
-	for i := 0; i < nearby && at.Idom() != nil; i, at = i+1, at.Idom() {
-		if tested, ifNil := testedError(at.Idom()); tested == err && len(at.Preds) == 1 && at.Idom().Succs[1-ifNil] == at {
+	for branch, edge := range branchesAbove(at) {
+		if tested, ifNil := testedError(branch); tested == err && edge != ifNil {
 			return true
 		}
 	}
@@ -136,6 +131,7 @@ func (f *function) recovers() bool {
 	})
 }
 
+// mayRecover reports whether a deferred call may call recover. Of another package's, only a plain function is taken to.
 func (f *function) mayRecover(call *ssa.CallCommon) bool {
 	callee, declared := call.StaticCallee(), calledFunc(call)
 	switch {

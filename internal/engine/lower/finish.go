@@ -2,6 +2,7 @@ package lower
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -17,10 +18,10 @@ type pruner struct {
 	out     *ir.Func
 	needed  []bool   // by register
 	renamed []ir.Reg // by register
-	leadsTo []int32  // by block
+	leadsTo []int32  // by block: see [pruner.pass]
 	pinned  []bool   // by block: it stays even if it is empty
 	looping []bool   // by block: it is the head of a loop that stays
-	changed bool
+	changed bool     // the present pass has found more to keep
 }
 
 // finish prunes the drafts, and writes what is left to out.
@@ -31,52 +32,67 @@ func (f *function) finish(out *ir.Func) {
 	}
 	blocks := p.prune(f.edges())
 	p.spreadEscapes()
-	defer p.writeEscapes()
 
-	out.Regs = 1 + int32(len(out.Params)) + out.Free
+	out.Regs = 1 + int32(len(out.Params)) + out.Free // these keep their numbers
 	for r := range out.Regs {
 		p.renamed[r] = ir.Reg(r)
 	}
-	if !slices.ContainsFunc(f.drafts, func(d draft) bool { return d.keep == always && hasEffect(&d) }) {
-		return
+	// A function with no effect gets no blocks, and so costs a run nothing.
+	if slices.ContainsFunc(f.drafts, func(d draft) bool { return d.keep == always && hasEffect(&d) }) {
+		p.writeInstrs(blocks)
+		p.renameJumps(blocks)
+		out.Blocks, out.Traced = blocks, make([]bool, out.Regs)
+		for r, renamed := range p.renamed {
+			out.Traced[renamed] = renamed != 0 && f.traced[r]
+		}
 	}
+	p.writeEscapes()
+}
+
+// writeInstrs gives the blocks the drafts that stay. All share one array, as do their operands.
+func (p *pruner) writeInstrs(blocks []ir.Block) {
 	kept, operands := 0, 0
-	for _, d := range f.drafts {
+	for _, d := range p.drafts {
 		if d.keep == always {
 			kept, operands = kept+1, operands+len(d.Args)
 		}
 	}
 	instrs, args := make([]ir.Instr, 0, kept), make([]ir.Reg, 0, operands)
-	for i := range f.drafts {
-		if d := &f.drafts[i]; d.keep == always {
-			in := p.enter(d)
-			for _, arg := range d.Args {
-				args = append(args, p.operand(arg))
-			}
-			in.Args = slices.Clip(args[len(args)-len(d.Args):])
-			instrs = append(instrs, in)
-			b := &blocks[d.block]
-			b.Instrs = slices.Clip(instrs[len(instrs)-len(b.Instrs)-1:])
+	for i := range p.drafts {
+		d := &p.drafts[i]
+		if d.keep != always {
+			continue
 		}
+		in := p.enter(d)
+		for _, arg := range d.Args {
+			args = append(args, p.operand(arg))
+		}
+		in.Args = slices.Clip(args[len(args)-len(d.Args):])
+		instrs = append(instrs, in)
+		b := &blocks[d.block]
+		b.Instrs = slices.Clip(instrs[len(instrs)-len(b.Instrs)-1:])
 	}
+}
+
+// renameJumps renumbers the operands of the blocks' tests and edges.
+func (p *pruner) renameJumps(blocks []ir.Block) {
 	for i := range blocks {
 		b := &blocks[i]
 		b.Cond = p.operand(b.Cond)
-		for j := range b.Edges {
-			e := &b.Edges[j]
+		for _, e := range b.Edges {
 			for k, m := range e.Moves {
 				e.Moves[k] = ir.Move{Dst: p.operand(m.Dst), Src: p.operand(m.Src)}
 			}
 		}
 	}
-	out.Blocks, out.Traced = blocks, make([]bool, out.Regs)
-	for r, renamed := range p.renamed {
-		out.Traced[renamed] = renamed != 0 && f.traced[r]
-	}
 }
 
+// hasEffect reports whether a draft is more than the plain end of a function.
 func hasEffect(d *draft) bool {
-	return d.Op != ir.Defers && (d.Op != ir.Return || slices.ContainsFunc(d.Args, func(r ir.Reg) bool { return r != 0 }))
+	if d.Op == ir.Return {
+		return slices.ContainsFunc(d.Args, func(r ir.Reg) bool { return r != 0 })
+	}
+	return d.Op != ir.Defers
 }
 
 // edges returns the function's blocks with their jumps, and no instructions yet.
@@ -90,7 +106,8 @@ func (f *function) edges() []ir.Block {
 	namesTests := f.detailed && hasOptIn(f.ssa.Signature.Recv())
 	for i, b := range f.layout.order {
 		out := &blocks[i]
-		if out.LoopEnd = f.layout.of(b).loopEnd; f.detailed {
+		out.LoopEnd = f.layout.of(b).loopEnd
+		if f.detailed {
 			out.Guard, out.Unusual = guardOf(b), isForUnusualReply(b)
 		}
 		if branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If); ok {
@@ -101,18 +118,8 @@ func (f *function) edges() []ir.Block {
 		}
 		tested, ifNil := testedError(b)
 		for j, succ := range b.Succs {
-			edge := ir.Edge{To: f.layout.of(succ).position, Exit: f.exit(b, j)}
+			edge := ir.Edge{To: f.layout.of(succ).position, Exit: f.exit(b, j), Moves: f.moves(b, succ)}
 			edge.Failing, edge.Succeeded = failing[succ.Index], tested != nil && j == ifNil
-			from := slices.Index(succ.Preds, b)
-			for _, instr := range succ.Instrs {
-				phi, ok := instr.(*ssa.Phi)
-				if !ok {
-					break
-				}
-				if dst := f.regs[phi]; dst != 0 {
-					edge.Moves = append(edge.Moves, ir.Move{Dst: dst, Src: f.reg(phi.Edges[from])})
-				}
-			}
 			edges = append(edges, edge)
 		}
 		out.Edges = slices.Clip(edges[len(edges)-len(b.Succs):])
@@ -120,6 +127,22 @@ func (f *function) edges() []ir.Block {
 	return blocks
 }
 
+// moves returns what the edge between two blocks sets the followed φ registers to.
+func (f *function) moves(from, to *ssa.BasicBlock) (all []ir.Move) {
+	pred := slices.Index(to.Preds, from)
+	for _, instr := range to.Instrs {
+		phi, ok := instr.(*ssa.Phi)
+		if !ok {
+			break
+		}
+		if dst := f.regs[phi]; dst != 0 {
+			all = append(all, ir.Move{Dst: dst, Src: f.reg(phi.Edges[pred])})
+		}
+	}
+	return all
+}
+
+// results returns how many registers a draft sets.
 func results(d *draft) ir.Reg {
 	switch {
 	case d.Dst == 0:
@@ -132,19 +155,18 @@ func results(d *draft) ir.Reg {
 	return 1
 }
 
+// operand returns the number that a register or a constant has in the finished function.
 func (p *pruner) operand(r ir.Reg) ir.Reg {
 	if r < 0 {
 		c := p.consts[^r]
 		if c.global != nil {
 			c.Int = int64(p.field(nil, c.global))
 		}
-		// Look only at the latest: a long table would make this quadratic.
-		recent := max(0, len(p.out.Consts)-16)
-		if i := slices.Index(p.out.Consts[recent:], c.Const); i >= 0 {
-			return ^ir.Reg(recent + i)
+		if p.constRegs[c.Const] == 0 {
+			p.constRegs[c.Const] = ^ir.Reg(len(p.out.Consts))
+			p.out.Consts = append(p.out.Consts, c.Const)
 		}
-		p.out.Consts = append(p.out.Consts, c.Const)
-		return ^ir.Reg(len(p.out.Consts) - 1)
+		return p.constRegs[c.Const]
 	}
 	if r > 0 && p.renamed[r] == 0 {
 		p.renamed[r] = ir.Reg(p.out.Regs)
@@ -185,24 +207,31 @@ func (p *pruner) enter(d *draft) ir.Instr {
 			in.Type = p.typeIndex(d.typ, false)
 		}
 	case ir.Alloc:
-		if in.Span = p.span(d); in.Span != 0 && structOf(d.from.Type()) != nil {
+		in.Span = p.span(d)
+		if in.Span != 0 && structOf(d.from.Type()) != nil {
 			in.Type = p.typeIndex(d.from.Type(), false)
 		}
 	case ir.Closure, ir.Bind, ir.Pump, ir.Call, ir.Dynamic, ir.Invoke:
 		in.Span = p.span(d)
 	}
 	if d.Op.IsCall() || d.Op == ir.Pump {
-		for _, dir := range p.Directives {
-			_, isFunc := dir.Node.(*ast.FuncDecl)
-			pinsStatement := dir.Kind == directive.Require && dir.Node != nil && !isFunc
-			if pinsStatement && dir.Node.Pos() <= d.pos && d.pos < dir.Node.End() {
-				in.Flags, in.Type = in.Flags|ir.Required, p.spans.add(p.unit, dir.Pos, dir.End)
-			}
-		}
+		p.markPinned(&in, d.pos)
 	}
 	return in
 }
 
+// markPinned notes the //zcvet:require of a statement around a call at pos.
+func (p *pruner) markPinned(in *ir.Instr, pos token.Pos) {
+	for _, dir := range p.Directives {
+		_, isFunc := dir.Node.(*ast.FuncDecl)
+		pinsStatement := dir.Kind == directive.Require && dir.Node != nil && !isFunc
+		if pinsStatement && dir.Node.Pos() <= pos && pos < dir.Node.End() {
+			in.Flags, in.Type = in.Flags|ir.Required, p.spans.add(p.unit, dir.Pos, dir.End)
+		}
+	}
+}
+
+// hasIO reports whether t has a Read or a Write, even if it is no stream that is followed, as a bytes.Buffer is not.
 func (p *pruner) hasIO(t types.Type) bool {
 	for _, name := range []string{"Read", "Write"} {
 		if obj, _, _ := types.LookupFieldOrMethod(t, false, nil, name); obj != nil {
@@ -212,6 +241,7 @@ func (p *pruner) hasIO(t types.Type) bool {
 	return false
 }
 
+// span enters the source range of a draft, and after it those of its arguments if it has [ir.ArgSpans].
 func (p *pruner) span(d *draft) int32 {
 	if !d.pos.IsValid() {
 		return 0
@@ -251,7 +281,8 @@ func (p *pruner) noteStorer(addr ssa.Value, value ir.Reg) {
 		return
 	}
 	field, self := p.Fields[index], int32(len(p.Funcs))
-	if p.Unit.Types[field.Type].Carries && !slices.Contains(field.StoredBy[max(0, len(field.StoredBy)-1):], self) {
+	isListed := len(field.StoredBy) > 0 && field.StoredBy[len(field.StoredBy)-1] == self
+	if p.Unit.Types[field.Type].Carries && !isListed {
 		field.StoredBy = append(field.StoredBy, self)
 	}
 }

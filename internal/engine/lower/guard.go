@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/shape"
 )
@@ -32,7 +31,8 @@ func guardOf(b *ssa.BasicBlock) string {
 func nonZero(b *ssa.BasicBlock, orNegative bool) iter.Seq[ssa.Value] {
 	return func(yield func(ssa.Value) bool) {
 		for test, held := range comparisonsAbove(b) {
-			if !isZeroOrLess(test.Y) || passesAtZero(test) == held && !orNegative {
+			mayBeZero := passesAtZero(test) == held
+			if !isZeroOrLess(test.Y) || mayBeZero && !orNegative {
 				continue
 			}
 			set := test.Op == token.NEQ || test.Op == token.GTR || test.Op == token.GEQ
@@ -46,18 +46,9 @@ func nonZero(b *ssa.BasicBlock, orNegative bool) iter.Seq[ssa.Value] {
 // comparisonsAbove yields the comparisons with a constant that decide whether b runs, and whether each must hold for that.
 func comparisonsAbove(b *ssa.BasicBlock) iter.Seq2[*ssa.BinOp, bool] {
 	return func(yield func(*ssa.BinOp, bool) bool) {
-		const maxDepth = 32 // keeps a long function linear
-		for depth := 0; b.Idom() != nil && depth < maxDepth; b, depth = b.Idom(), depth+1 {
-			above := b.Idom()
-			branch, ok := above.Instrs[len(above.Instrs)-1].(*ssa.If)
-			if !ok || len(b.Preds) != 1 {
-				continue
-			}
-			test, ok := branch.Cond.(*ssa.BinOp)
-			if !ok {
-				continue
-			}
-			if _, isConstant := test.Y.(*ssa.Const); isConstant && !yield(test, above.Succs[0] == b) {
+		for branch, edge := range branchesAbove(b) {
+			test, ok := conditionOf(branch).(*ssa.BinOp)
+			if ok && isConst(test.Y) && !yield(test, edge == 0) {
 				return
 			}
 		}
@@ -66,20 +57,15 @@ func comparisonsAbove(b *ssa.BasicBlock) iter.Seq2[*ssa.BinOp, bool] {
 
 // passesAtZero reports whether a comparison with a constant holds of the zero value.
 func passesAtZero(test *ssa.BinOp) bool {
-	bound := test.Y.(*ssa.Const).Value
-	if bound == nil {
+	limit := test.Y.(*ssa.Const).Value
+	if limit == nil {
 		return test.Op == token.EQL
 	}
 	switch test.Op {
 	case token.EQL, token.NEQ, token.LSS, token.LEQ, token.GTR, token.GEQ:
-		return goconstant.Compare(goconstant.MakeInt64(0), test.Op, bound)
+		return goconstant.Compare(goconstant.MakeInt64(0), test.Op, limit)
 	}
 	return false
-}
-
-func isZeroOrLess(v ssa.Value) bool {
-	c, ok := v.(*ssa.Const)
-	return ok && (c.Value == nil || c.Value.String() == "0" || c.Value.String() == "-1")
 }
 
 // settingName returns the name of v if it is a setting, and not a count or the function's own state.
@@ -109,26 +95,34 @@ func settingName(v ssa.Value) string {
 	return ""
 }
 
-// testsSize reports whether b runs only if a size is at hand: some number is
-// positive, a file's size or mode is right, or the call just before has succeeded and the code goes on either way.
+// testsSize reports whether b runs only if a size is at hand. A reply gets no length otherwise, and cannot:
+//
+//	if info, err := f.Stat(); err == nil { setLength() }
+//	if info.Mode().IsRegular() { setLength() }
+//	if size >= 0 { setLength() }
 func testsSize(b *ssa.BasicBlock) bool {
-	if above := b.Idom(); len(b.Preds) == 1 && len(above.Succs) == 2 && len(b.Succs) == 1 && slices.Contains(above.Succs, b.Succs[0]) {
-		switch test := above.Instrs[len(above.Instrs)-1].(*ssa.If).Cond.(type) {
-		case *ssa.Extract:
+	if len(b.Preds) == 1 && conditionOf(b.Idom()) != nil {
+		test := conditionOf(b.Idom())
+		goesOnEitherWay := len(b.Succs) == 1 && slices.Contains(b.Idom().Succs, b.Succs[0])
+		if goesOnEitherWay && testsSuccess(test) || asksFileInfo(test) {
 			return true
-		case *ssa.BinOp:
-			if isNil(test.Y) {
-				return true
-			}
 		}
-	}
-	if above := b.Idom(); len(b.Preds) == 1 && len(above.Succs) == 2 && asksFileInfo(above.Instrs[len(above.Instrs)-1].(*ssa.If).Cond) {
-		return true
 	}
 	for v := range nonZero(b, true) {
 		if isInteger(v.Type()) && !isLength(v) {
 			return true
 		}
+	}
+	return false
+}
+
+// testsSuccess reports whether a condition is the ok of a call or an assertion, or a comparison with nil.
+func testsSuccess(condition ssa.Value) bool {
+	switch test := condition.(type) {
+	case *ssa.Extract:
+		return true
+	case *ssa.BinOp:
+		return isNil(test.Y)
 	}
 	return false
 }
@@ -144,30 +138,4 @@ func asksFileInfo(v ssa.Value) bool {
 func isFromFileInfo(v ssa.Value) bool {
 	call, ok := v.(*ssa.Call)
 	return ok && calledFunc(call.Common()) != nil && known.DescribesFile(shape.RefOf(calledFunc(call.Common())))
-}
-
-func isLength(v ssa.Value) bool {
-	call, ok := v.(*ssa.Call)
-	return ok && isBuiltin(call, "len")
-}
-
-func isBuiltin(call *ssa.Call, names ...string) bool {
-	builtin, ok := call.Call.Value.(*ssa.Builtin)
-	return ok && slices.Contains(names, builtin.Name())
-}
-
-// isConstructed reports whether v is what a constructor returns, and so is not nil, or a number as text, and so is not empty.
-func isConstructed(v ssa.Value) bool {
-	call, ok := v.(*ssa.Call)
-	if !ok {
-		return false
-	}
-	fn := calledFunc(call.Common())
-	if fn == nil {
-		return false
-	}
-	if class := classOf(v.Type()); class == ir.Pointer || class == ir.Interface {
-		return known.SoundsLikeConstructor(fn.Name())
-	}
-	return fn.Pkg() != nil && known.FormatsNumber(shape.RefOf(fn))
 }

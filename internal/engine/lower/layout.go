@@ -7,7 +7,12 @@ import (
 )
 
 // A layout orders a function's blocks so that each comes after all that lead
-// to it, loops aside, and so that each loop is one run of blocks.
+// to it, loops aside, and so that each loop is one run of blocks. A run can
+// then visit each block once, and repeat a loop by its range of indexes.
+//
+// That is the reverse postorder, but for a loop's exit, which may come before some
+// of its body there. So the loops are found first, the inner before the outer, by
+// walking back from each jump to an earlier block. Each is then placed as a whole.
 type layout struct {
 	order  []*ssa.BasicBlock
 	blocks []placement // by BasicBlock.Index
@@ -26,6 +31,7 @@ type placement struct {
 
 func (l *layout) of(b *ssa.BasicBlock) *placement { return &l.blocks[b.Index] }
 
+// arrange lays out fn, in the arrays that the last function has left.
 func (l *layout) arrange(fn *ssa.Function) {
 	l.order, l.blocks = l.order[:0], l.blocks[:0]
 	for range fn.Blocks {
@@ -72,13 +78,13 @@ func (l *layout) postorder(b *ssa.BasicBlock) {
 
 // claim puts b, and all that leads to it from head, in the loop of head.
 func (l *layout) claim(b, head *ssa.BasicBlock) {
-	for l.of(b).loop != nil {
+	for l.of(b).loop != nil { // an inner loop is claimed by its head
 		b = l.of(b).loop
 	}
 	if b == head || !l.of(b).visited {
 		return
 	}
-	if l.of(b).finished > l.of(head).finished {
+	if l.of(b).finished > l.of(head).finished { // it comes before the head
 		l.of(head).entries = append(l.of(head).entries, b)
 		return
 	}

@@ -8,6 +8,14 @@
 //
 // what is left is an Alloc, a store to its field, a Box for each operand and the
 // Call. So code that has no part in a copy costs the later stages nothing.
+//
+// A function goes through four steps:
+//
+//  1. Its blocks are put in order (layout.go).
+//  2. Each instruction becomes drafts (values.go, calls.go). A draft says when it is needed.
+//     A use of a value that no draft records is marked as an escape (escape.go).
+//  3. The drafts and branches that nothing needs are dropped (prune.go).
+//  4. What is left is renumbered, and entered in the unit's tables (finish.go).
 package lower
 
 import (
@@ -39,10 +47,11 @@ func Package(sel *load.Selection) (*ir.Unit, []*load.Fault) {
 	for _, file := range sel.Files {
 		u.Sizes = append(u.Sizes, int32(file.FileEnd-file.FileStart))
 	}
-	f := &function{unit: u, regs: map[ssa.Value]ir.Reg{}, bytes: map[ssa.Value]bool{}}
+	f := &function{unit: u, regs: map[ssa.Value]ir.Reg{}, bytes: map[ssa.Value]bool{}, constRegs: map[ir.Const]ir.Reg{}}
 	for _, fn := range funcs {
 		u.spans.enter(sel, fn.Decl)
-		if f.decl = "init"; fn.Decl != nil {
+		f.decl = "init" // of the package's variables
+		if fn.Decl != nil {
 			f.decl = decl.Name(fn.Decl.Node.(*ast.FuncDecl))
 		}
 		if fault := load.Guard(fn.SSA.Pos(), func() { f.lowerAll(fn.SSA, fn.Decl != nil && fn.Decl.Detailed) }); fault != nil {
@@ -58,23 +67,24 @@ func Package(sel *load.Selection) (*ir.Unit, []*load.Fault) {
 type function struct {
 	*unit
 	ssa      *ssa.Function
-	decl     string
+	decl     string // see [ir.Func] for these three
 	detailed bool
 	exported bool
 
-	regs    map[ssa.Value]ir.Reg
-	next    ir.Reg
-	traced  []bool      // by register
-	escapes []ir.Escape // by register
-	phis    []*ssa.Phi  // that are followed
-	consts  []constant
-	bytes   map[ssa.Value]bool // the values that may be a caller's byte slice, or its variable
-	drafts  []draft
-	args    []ir.Reg // backs the drafts' operands
-	layout  layout
-	pumps   map[ssa.Instruction]*pump
-	block   int32
-	pos     token.Pos
+	regs      map[ssa.Value]ir.Reg
+	next      ir.Reg      // the first that is free
+	traced    []bool      // by register
+	escapes   []ir.Escape // by register
+	phis      []*ssa.Phi  // that are followed
+	consts    []constant
+	constRegs map[ir.Const]ir.Reg // their operands in the finished function
+	bytes     map[ssa.Value]bool  // the values that may be a caller's byte slice, or its variable
+	drafts    []draft
+	args      []ir.Reg // backs the drafts' operands
+	layout    layout
+	pumps     map[ssa.Instruction]*pump
+	block     int32     // that is being translated,
+	pos       token.Pos // and the latest position in it
 }
 
 // A draft is an instruction that may yet be pruned. Its type, field and span
@@ -98,6 +108,7 @@ const (
 	always
 )
 
+// lowerAll adds the summaries of fn and of the literals in it.
 func (f *function) lowerAll(fn *ssa.Function, detailed bool) {
 	f.lower(fn, detailed)
 	for _, literal := range fn.AnonFuncs {
@@ -108,6 +119,7 @@ func (f *function) lowerAll(fn *ssa.Function, detailed bool) {
 func (f *function) lower(fn *ssa.Function, detailed bool) {
 	clear(f.regs)
 	clear(f.bytes)
+	clear(f.constRegs)
 	f.ssa, f.detailed, f.next = fn, detailed, 1
 	f.consts, f.drafts, f.args, f.traced = f.consts[:0], f.drafts[:0], f.args[:0], append(f.traced[:0], false)
 	f.escapes, f.phis = append(f.escapes[:0], ir.Private), f.phis[:0]
@@ -123,7 +135,7 @@ func (f *function) lower(fn *ssa.Function, detailed bool) {
 	f.layout.arrange(fn)
 	f.traceBytes()
 	f.findPumps()
-	for _, b := range f.layout.order {
+	for _, b := range f.layout.order { // each φ gets its register first, since an edge may set it before its block is reached
 		for _, instr := range b.Instrs {
 			if phi, ok := instr.(*ssa.Phi); ok && f.follows(phi) {
 				f.define(phi, 1)
@@ -146,6 +158,7 @@ func (f *function) lower(fn *ssa.Function, detailed bool) {
 	f.Funcs = append(f.Funcs, out)
 }
 
+// header returns the summary of the function, without its code.
 func (f *function) header() *ir.Func {
 	fn, sig := f.ssa, f.ssa.Signature
 	_, isLoopBody := fn.Syntax().(*ast.RangeStmt)
@@ -158,33 +171,23 @@ func (f *function) header() *ir.Func {
 		Results:  int32(sig.Results().Len()),
 		Literal:  fn.Parent() != nil,
 		LoopBody: isLoopBody,
+		Handler:  f.isHandler(sig),
 		Detailed: f.detailed,
 		Recovers: f.recovers(),
 		Plain:    !f.Shapes.Carries(sig),
 		Streams:  f.Shapes.Streams(sig) || f.Shapes.Carries(sig.Results()) || isOfStream,
 	}
-	takesStream, writer, request := false, false, false
-	for i, p := range fn.Params {
-		t := p.Type()
-		out.Params = append(out.Params, f.carrying(t))
-		if i > 0 || sig.Recv() == nil {
-			takesStream = takesStream || f.Shapes.Streams(t)
-			writer = writer || shape.Is(t, known.ResponseWriter.Decl)
-			request = request || shape.Is(t, known.RequestType)
-			out.Handler = out.Handler || f.Shapes.IsContext(t) && sig.Params().Len() == 1
-		}
-	}
-	if writer && request && sig.Params().Len() == 2 {
-		out.Handler = true
+	for _, p := range fn.Params {
+		out.Params = append(out.Params, f.carrying(p.Type()))
 	}
 	if obj, ok := fn.Object().(*types.Func); ok {
-		out.Exported = obj.Exported() && f.Selection.Types.Name() != "main" &&
-			(sig.Recv() == nil || shape.Named(sig.Recv().Type()).Obj().Exported())
+		isOfExportedType := sig.Recv() == nil || shape.Named(sig.Recv().Type()).Obj().Exported()
+		out.Exported = obj.Exported() && f.Selection.Types.Name() != "main" && isOfExportedType
 		out.Transfer = (obj.Name() == "ReadFrom" || obj.Name() == "WriteTo") && shape.IsIO(obj)
 		if out.Transfer {
 			out.Params[0] = f.typeIndex(sig.Recv().Type(), true)
 		}
-		out.Construct = takesStream && len(fn.Blocks) == 1 && sig.Recv() == nil
+		out.Construct = len(fn.Blocks) == 1 && sig.Recv() == nil && takes(sig, f.Shapes.Streams)
 	}
 	for _, p := range f.Directives {
 		if _, isFunc := p.Node.(*ast.FuncDecl); isFunc && p.Kind == directive.Require && p.Node == fn.Syntax() {
@@ -192,6 +195,29 @@ func (f *function) header() *ir.Func {
 		}
 	}
 	return out
+}
+
+// isHandler reports whether sig takes just a ResponseWriter and a request, or just the context of a router.
+func (f *function) isHandler(sig *types.Signature) bool {
+	isWriter := func(t types.Type) bool { return shape.Is(t, known.ResponseWriter.Decl) }
+	isRequest := func(t types.Type) bool { return shape.Is(t, known.RequestType) }
+	switch sig.Params().Len() {
+	case 1:
+		return takes(sig, f.Shapes.IsContext)
+	case 2:
+		return takes(sig, isWriter) && takes(sig, isRequest)
+	}
+	return false
+}
+
+// takes reports whether the type of some parameter of sig matches.
+func takes(sig *types.Signature, match func(types.Type) bool) bool {
+	for p := range sig.Params().Variables() {
+		if match(p.Type()) {
+			return true
+		}
+	}
+	return false
 }
 
 // refOf names a function. A literal is named after the function around it.
@@ -205,7 +231,7 @@ func (f *function) refOf(fn *ssa.Function) ir.Ref {
 		return ref
 	}
 	obj, ok := fn.Object().(*types.Func)
-	if !ok || obj.Name() == "init" && obj.Signature().Recv() == nil {
+	if !ok || obj.Name() == "init" && obj.Signature().Recv() == nil { // SSA numbers these: init#1
 		return ir.Ref{Pkg: f.Path, Name: fn.Name()}
 	}
 	return f.callee(obj).ref

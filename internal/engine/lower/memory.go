@@ -15,7 +15,7 @@ import (
 
 func (f *function) alloc(v *ssa.Alloc) {
 	d := f.compute(v, ir.Alloc)
-	if !f.Shapes.Carries(v.Type()) {
+	if !f.Shapes.Carries(v.Type()) { // no message will point to it
 		d.pos = token.NoPos
 	}
 	if isSetOnce(v) {
@@ -64,6 +64,7 @@ func (f *function) fieldAddr(v, x ssa.Value, index int) ir.Reg {
 	return d.Dst
 }
 
+// store lowers an assignment through an address. A package variable counts only if it may hold a stream.
 func (f *function) store(v *ssa.Store) {
 	f.noteStore(v)
 	f.noteRewrite(v.Addr)
@@ -126,6 +127,7 @@ func rootOf(addr ssa.Value) ssa.Value {
 	}
 }
 
+// isLocal reports whether the function itself makes the variable or container root.
 func isLocal(root ssa.Value) bool {
 	switch root.(type) {
 	case *ssa.Alloc, *ssa.MakeSlice, *ssa.MakeMap, *ssa.MakeChan:

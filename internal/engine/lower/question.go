@@ -22,7 +22,8 @@ func hasOptIn(receiver *types.Var) bool {
 		return false
 	}
 	named := shape.Named(receiver.Type())
-	return named != nil && slices.ContainsFunc(slices.Collect(named.Methods()), func(m *types.Func) bool { return known.IsOptIn(m.Name()) })
+	isOptIn := func(m *types.Func) bool { return known.IsOptIn(m.Name()) }
+	return named != nil && slices.ContainsFunc(slices.Collect(named.Methods()), isOptIn)
 }
 
 // testOf names a condition, if it depends only on the receiver. Each comparison is spelt with == or <.

@@ -20,7 +20,8 @@ func (f *function) askEqual(v *ssa.BinOp) bool {
 	if isConst(x) {
 		x, y = y, x
 	}
-	if v.Op != token.EQL && v.Op != token.NEQ || !isConst(y) {
+	isEquality := v.Op == token.EQL || v.Op == token.NEQ
+	if !isEquality || !isConst(y) {
 		return false
 	}
 	var holds ir.Reg
@@ -58,8 +59,8 @@ func (f *function) noteRewrite(addr ssa.Value) {
 	if !ok {
 		return
 	}
-	isPath := shape.Is(field.X.Type(), known.URLType) && variableName(field) == "Path" && !isLocal(field.X)
 	name := variableName(field)
+	isPath := shape.Is(field.X.Type(), known.URLType) && name == "Path" && !isLocal(field.X)
 	isOfRequest := isRequest(field.X) && (name == "Method" || name == "URL")
 	if isPath || isOfRequest {
 		f.emit(ir.Call, always, 0).Ref = known.Rewrite.Ref()
@@ -70,11 +71,6 @@ func (f *function) ask(v ssa.Value, question known.Question, text ssa.Value) ir.
 	d := f.compute(v, ir.Call, f.reg(text))
 	d.N, d.Ref, d.pos = 1, question.Ref(), token.NoPos
 	return d.Dst
-}
-
-func isConst(v ssa.Value) bool {
-	_, ok := v.(*ssa.Const)
-	return ok
 }
 
 func isRequestMethod(v ssa.Value) bool {

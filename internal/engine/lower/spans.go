@@ -12,30 +12,30 @@ import (
 // spans finds the expression that an instruction came from. SSA keeps one
 // position only: for a call, its parenthesis.
 type spans struct {
-	files map[string]int32
-	roots []ast.Node
-	nodes map[token.Pos]ast.Node // filled in on first use
-	fresh bool
+	files  map[string]int32       // indexes into the unit's
+	roots  []ast.Node             // the syntax of the function that is being lowered
+	nodes  map[token.Pos]ast.Node // filled in on first use
+	filled bool                   // nodes is of these roots
 }
 
+// enter starts on a declaration, or with nil on the initializers of the package's variables.
 func (s *spans) enter(sel *load.Selection, decl *load.Decl) {
-	s.roots, s.fresh = s.roots[:0], false
-	for i := 0; decl == nil && i < len(sel.Decls); i++ {
+	s.roots, s.filled = s.roots[:0], false
+	if decl != nil {
+		s.roots = append(s.roots, decl.Node)
+		return
+	}
+	for i := range sel.Decls {
 		if sel.Decls[i].Func == nil {
 			s.roots = append(s.roots, sel.Decls[i].Node)
 		}
-	}
-	if decl != nil {
-		s.roots = append(s.roots, decl.Node)
 	}
 }
 
 // node returns the syntax whose SSA position is pos, or nil.
 func (s *spans) node(pos token.Pos) ast.Node {
-	if !s.fresh {
-		if s.fresh = true; s.nodes == nil {
-			s.nodes = map[token.Pos]ast.Node{}
-		}
+	if !s.filled {
+		s.filled = true
 		clear(s.nodes)
 		for _, root := range s.roots {
 			ast.Inspect(root, s.enroll)
@@ -44,6 +44,7 @@ func (s *spans) node(pos token.Pos) ast.Node {
 	return s.nodes[pos]
 }
 
+// enroll enters n, or the value that it gives, under the position that SSA has for it.
 func (s *spans) enroll(n ast.Node) bool {
 	switch n := n.(type) {
 	case *ast.CallExpr:

@@ -73,7 +73,8 @@ func specialize(u *ir.Unit) {
 	u.Link()
 }
 
-// callsOf returns the calls of each function that may get variants, and a test of whether one may also be called as a value or through an interface.
+// callsOf returns the calls of each function that may get variants, and a test of
+// whether one may also be called as a value or through an interface.
 func callsOf(u *ir.Unit) (calls map[*ir.Func]map[decisions][]*ir.Instr, isValue func(*ir.Func) bool) {
 	calls = map[*ir.Func]map[decisions][]*ir.Instr{}
 	for _, fn := range u.Funcs {
@@ -106,10 +107,13 @@ func callsOf(u *ir.Unit) (calls map[*ir.Func]map[decisions][]*ir.Instr, isValue 
 
 // maySpecialize reports whether fn only passes streams on. A copy or a directive must stay one.
 func maySpecialize(fn *ir.Func) bool {
-	if _, modelled := known.Lookup(fn.Unit().Path, fn.Name); modelled || !fn.Streams || fn.Detailed || fn.Literal {
+	_, modelled := known.Lookup(fn.Unit().Path, fn.Name)
+	isKnownByName := modelled || fn.Detailed || fn.Literal // to a model, a probe or its maker
+	takesScalar := slices.Contains(fn.Params, 0)
+	if isKnownByName || !fn.Streams || !takesScalar {
 		return false
 	}
-	if fn.Require != 0 || fn.Size() > bound.VariantSize || !slices.Contains(fn.Params, 0) {
+	if fn.Require != 0 || fn.Size() > bound.VariantSize {
 		return false
 	}
 	for in := range fn.Instrs() {
@@ -146,10 +150,13 @@ func decisionsOf(fn, caller *ir.Func, call *ir.Instr) decisions {
 			}
 		}
 		taken[i] = undecided
-		if test, ok := values[b.Cond]; ok && len(b.Edges) == 2 && max(b.Edges[0].Exit, b.Edges[1].Exit) != ir.Fails {
-			if taken[i], decides = firstEdge, true; test == 0 {
-				taken[i] = secondEdge
-			}
+		test, isKnown := values[b.Cond]
+		if !isKnown || len(b.Edges) != 2 || max(b.Edges[0].Exit, b.Edges[1].Exit) == ir.Fails { // a check of the argument picks no stream
+			continue
+		}
+		taken[i], decides = firstEdge, true
+		if test == 0 {
+			taken[i] = secondEdge
 		}
 	}
 	if !decides {
@@ -182,7 +189,8 @@ func along(fn *ir.Func, taken decisions) *ir.Func {
 	reached := map[int32]bool{0: true}
 	for work := []int32{0}; len(work) > 0; work = work[1:] {
 		b := fn.Blocks[work[0]]
-		switch b.Instrs = slices.Clone(b.Instrs); taken[work[0]] {
+		b.Instrs = slices.Clone(b.Instrs)
+		switch taken[work[0]] {
 		case firstEdge:
 			b.Cond, b.Edges = 0, b.Edges[:1]
 		case secondEdge:

@@ -1,12 +1,13 @@
 package lower
 
 import (
+	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
 
 	"github.com/zcvet/zcvet/internal/engine/ir"
-	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/load"
 	"github.com/zcvet/zcvet/internal/engine/shape"
 )
@@ -34,7 +35,7 @@ func newUnit(sel *load.Selection) *unit {
 			Types: []*ir.Type{{}}, Spans: []ir.Span{{}},
 		},
 		Selection: sel,
-		spans:     spans{files: map[string]int32{}},
+		spans:     spans{files: map[string]int32{}, nodes: map[token.Pos]ast.Node{}},
 		types:     map[typeKey]int32{},
 		fields:    map[*types.Var]int32{},
 		callees:   map[calleeKey]*callee{},
@@ -69,6 +70,7 @@ func (u *unit) typeIndex(t types.Type, listed bool) int32 {
 	return i
 }
 
+// describe returns the summary of a type, without its methods.
 func (u *unit) describe(t types.Type, key typeKey) *ir.Type {
 	out := &ir.Type{Class: classOf(t), Carries: u.Shapes.Carries(t), Streams: u.Shapes.Streams(t), Inexact: true}
 	s, isStruct := key.t.Underlying().(*types.Struct)
@@ -150,6 +152,7 @@ func methodName(fn *types.Func) string {
 	return fn.Name()
 }
 
+// method says how t comes by fn. index is the way there through embedded fields, as package types gives it.
 func (u *unit) method(t types.Type, fn *types.Func, index []int) ir.Method {
 	m := ir.Method{Name: methodName(fn)}
 	addressable := false
@@ -167,9 +170,12 @@ func (u *unit) method(t types.Type, fn *types.Func, index []int) ir.Method {
 	}
 	if named := shape.Named(t); named != nil {
 		m.Owner = ir.Ref{Pkg: fn.Pkg().Path(), Name: named.Obj().Name()}
-		m.Deref = classOf(t) == ir.Pointer && classOf(named) != ir.Struct && classOf(fn.Signature().Recv().Type()) != ir.Pointer
+		takesValue := classOf(fn.Signature().Recv().Type()) != ir.Pointer
+		m.Deref = takesValue && classOf(t) == ir.Pointer && classOf(named) != ir.Struct
 	}
-	if len(m.Path) > 0 && u.Shapes.IsStd(fn.Pkg()) && (u.Shapes.Streams(t) || shape.IsIO(fn)) {
+	// In struct{ *os.File }, a call goes to the model of the embedded stream, which needs its type.
+	isPromotedFromStd := len(m.Path) > 0 && u.Shapes.IsStd(fn.Pkg())
+	if isPromotedFromStd && (u.Shapes.Streams(t) || shape.IsIO(fn)) {
 		if addressable && classOf(t) == ir.Struct {
 			t = types.NewPointer(t)
 		}
@@ -206,51 +212,9 @@ func (u *unit) field(owner types.Type, v *types.Var) int32 {
 	}
 	i := int32(len(u.Fields))
 	u.fields[v], u.Fields = i, append(u.Fields, out)
-	if out.Type = u.carrying(v.Type()); out.Type == 0 && classOf(v.Type()) == ir.Struct {
+	out.Type = u.carrying(v.Type())
+	if out.Type == 0 && classOf(v.Type()) == ir.Struct { // so that a run does not take it for a number
 		out.Type = u.typeIndex(v.Type(), false)
 	}
 	return i
-}
-
-// A callee is what lowering needs to know of a function that is called.
-type callee struct {
-	ref     ir.Ref
-	model   known.Func
-	std     bool
-	built   bool // it has a summary
-	leads   bool
-	near    bool // it is in this module
-	waits   bool
-	carries bool // its receiver, a parameter or a result does
-}
-
-type calleeKey struct {
-	fn       *types.Func
-	detailed bool
-}
-
-func (f *function) callee(fn *types.Func) *callee {
-	fn = fn.Origin()
-	// All that a Read or Write calls decides what the wrapper is, so there any import is asked.
-	key := calleeKey{fn, f.detailed}
-	c := f.callees[key]
-	if c != nil {
-		return c
-	}
-	c = &callee{ref: shape.RefOf(fn), std: f.Shapes.IsStd(fn.Pkg())}
-	f.callees[key] = c
-	c.model, _ = known.Lookup(c.ref.Pkg, c.ref.Name)
-	c.waits = (f.detailed || f.AsksAboutWaits(fn)) && f.MayWait(fn, c.ref)
-	if d := f.Decl(fn); d != nil {
-		c.built, c.leads = d.Built, d.Leads
-	} else if f.IsSummarised(c.ref.Pkg) {
-		c.built, c.near = true, f.IsNear(c.ref.Pkg)
-		if f.detailed || f.Asks(c.ref.Pkg) {
-			index := f.Deps.Index(c.ref.Pkg)
-			c.built, c.leads = ir.Has(index.Built, c.ref.Name), ir.Has(index.Leads, c.ref.Name)
-		}
-	}
-	sig := fn.Signature()
-	c.carries = f.Shapes.Carries(sig) || sig.Recv() != nil && f.Shapes.Carries(sig.Recv().Type())
-	return c
 }

@@ -46,6 +46,7 @@ func asMethod(call *ssa.Call, name string) *transfer {
 	return nil
 }
 
+// writesWhatWasRead reports whether the Write is given buf[:n], where the Read has put n bytes in buf.
 func (p *pump) writesWhatWasRead() bool {
 	if p.writesWholeBuffer() {
 		return true
@@ -55,11 +56,14 @@ func (p *pump) writesWhatWasRead() bool {
 		return false
 	}
 	buffer := p.read.bytes
-	if whole, ok := buffer.(*ssa.Slice); ok && buffer != part.X && (whole.Low == nil || isZeroOrLess(whole.Low)) {
-		buffer = whole.X
+	if start, ok := buffer.(*ssa.Slice); ok && buffer != part.X && isStart(start.Low) { // Read(buf[:limit])
+		buffer = start.X
 	}
 	return sameVariable(buffer, part.X) && p.isCountRead(part.High)
 }
+
+// isStart reports whether the lower bound of a slice is left out, or zero.
+func isStart(low ssa.Value) bool { return low == nil || isZeroOrLess(low) }
 
 // writesWholeBuffer reports whether the loop writes just the slice that it has filled.
 func (p *pump) writesWholeBuffer() bool {
@@ -69,8 +73,10 @@ func (p *pump) writesWholeBuffer() bool {
 // isCountRead reports whether v is how much was read, or that cut down to what is left.
 func (p *pump) isCountRead(v ssa.Value) bool {
 	isRead := func(v ssa.Value) bool {
-		count, ok := v.(*ssa.Extract)
-		return ok && count.Tuple == p.read.Call || p.read.fills && sameNumber(v, lengthOf(p.read.bytes))
+		if count, ok := v.(*ssa.Extract); ok && count.Tuple == p.read.Call {
+			return true
+		}
+		return p.read.fills && sameNumber(v, lengthOf(p.read.bytes))
 	}
 	var choices []ssa.Value
 	switch v := v.(type) {
@@ -90,7 +96,9 @@ func (p *pump) isCountRead(v ssa.Value) bool {
 func (p *pump) firstWritten() ssa.Value {
 	if rest, ok := p.write.bytes.(*ssa.Phi); ok && len(rest.Edges) == 2 {
 		for i, edge := range rest.Edges {
-			if next, ok := edge.(*ssa.Slice); ok && next.X == rest && next.High == nil && p.isCountWritten(next.Low) {
+			next, ok := edge.(*ssa.Slice)
+			isTail := ok && next.X == rest && next.High == nil
+			if isTail && p.isCountWritten(next.Low) {
 				return rest.Edges[1-i]
 			}
 		}
@@ -102,11 +110,12 @@ func (p *pump) firstWritten() ssa.Value {
 func (p *pump) startsAtZero(low ssa.Value) bool {
 	sent, ok := low.(*ssa.Phi)
 	if !ok {
-		return low == nil || isZeroOrLess(low)
+		return isStart(low)
 	}
 	return sent.Block() != p.loop[0] && !slices.ContainsFunc(sent.Edges, func(edge ssa.Value) bool {
 		next, ok := edge.(*ssa.BinOp)
-		isAdvanced := ok && next.Op == token.ADD && next.X == sent && p.isCountWritten(next.Y)
+		isIncrement := ok && next.Op == token.ADD && next.X == sent
+		isAdvanced := isIncrement && p.isCountWritten(next.Y)
 		return !isAdvanced && edge != sent && !isZeroOrLess(edge)
 	})
 }

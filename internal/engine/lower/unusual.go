@@ -28,12 +28,12 @@ func isForUnusualReply(b *ssa.BasicBlock) bool {
 
 // ofUsualReply returns the result of a comparison for a reply that carries a file, if that settles it.
 func ofUsualReply(test *ssa.BinOp) (holds, ok bool) {
-	bound, statusOK := test.Y.(*ssa.Const).Value, goconstant.MakeInt64(200)
+	other, statusOK := test.Y.(*ssa.Const).Value, goconstant.MakeInt64(200)
 	switch {
-	case bound == nil:
-	case bound.Kind() == goconstant.Int && isStatus(test.X):
-		isCode := goconstant.Compare(bound, token.GEQ, statusOK) // 0 stands for none yet
-		return goconstant.Compare(statusOK, test.Op, bound), isCode
+	case other == nil:
+	case other.Kind() == goconstant.Int && isStatus(test.X):
+		isCode := goconstant.Compare(other, token.GEQ, statusOK) // 0 stands for none yet
+		return goconstant.Compare(statusOK, test.Op, other), isCode
 	case isText(test.Y, "") && isContentType(test.X):
 		return test.Op == token.NEQ, test.Op == token.EQL || test.Op == token.NEQ
 	}
@@ -56,7 +56,7 @@ func isContentType(v ssa.Value) bool {
 	return isText(call.Call.Args[len(call.Call.Args)-1], "Content-Type")
 }
 
-func isText(v ssa.Value, text string) bool {
-	c, ok := v.(*ssa.Const)
-	return ok && c.Value != nil && c.Value.Kind() == goconstant.String && goconstant.StringVal(c.Value) == text
+func isText(v ssa.Value, want string) bool {
+	text, ok := textOf(v)
+	return ok && text == want
 }

@@ -8,121 +8,11 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/ir"
-	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/shape"
 )
 
-// A constant is an operand whose entry in the unit's tables waits until it is needed.
-type constant struct {
-	ir.Const
-	global *types.Var
-}
-
-func (f *function) constant(c constant) ir.Reg {
-	f.consts = append(f.consts, c)
-	return ^ir.Reg(len(f.consts) - 1)
-}
-
-func (f *function) integer(n int64) ir.Reg {
-	return f.constant(constant{Const: ir.Const{Kind: ir.Int, Int: n}})
-}
-
-// reg returns the operand that stands for v.
-func (f *function) reg(v ssa.Value) ir.Reg {
-	switch v := v.(type) {
-	case *ssa.Const:
-		return f.literal(v)
-	case *ssa.Function:
-		ref := f.refOf(v)
-		if obj, ok := v.Object().(*types.Func); ok && shape.IsAbstract(obj) {
-			return 0
-		}
-		return f.constant(constant{Const: ir.Const{Kind: ir.Function, Ref: ref}})
-	case *ssa.Global:
-		if obj, ok := v.Object().(*types.Var); ok {
-			return f.constant(constant{ir.Const{Kind: ir.Global}, obj})
-		}
-	}
-	return f.regs[v]
-}
-
-func (f *function) literal(v *ssa.Const) ir.Reg {
-	var c ir.Const
-	switch {
-	case shape.IsError(v.Type()):
-		return 0
-	case v.Value == nil:
-	case v.Value.Kind() == goconstant.Bool:
-		if c.Kind = ir.Bool; goconstant.BoolVal(v.Value) {
-			c.Int = 1
-		}
-	case v.Value.Kind() == goconstant.String:
-		if c.Kind, c.Text = ir.String, goconstant.StringVal(v.Value); len(c.Text) > bound.TextLength {
-			return 0
-		}
-	case v.Value.Kind() == goconstant.Int:
-		n, exact := goconstant.Int64Val(v.Value)
-		if c.Kind, c.Int = ir.Int, n; !exact {
-			return 0
-		}
-	default:
-		return 0
-	}
-	return f.constant(constant{Const: c})
-}
-
-// boxed returns v with its type attached, as an interface would hold it.
-// Everything that takes a value apart sees through a box.
-func (f *function) boxed(v ssa.Value) ir.Reg {
-	if types.IsInterface(v.Type()) {
-		return f.reg(v)
-	}
-	d := f.compute(nil, ir.Box, f.reg(v))
-	d.typ = v.Type()
-	if _, computed := v.(ssa.Instruction); computed && v.Pos().IsValid() {
-		d.pos = v.Pos()
-	}
-	return d.Dst
-}
-
-// passed returns v for a place whose type may be a type parameter.
-func (f *function) passed(v ssa.Value) ir.Reg {
-	if class := classOf(v.Type()); (class == ir.Struct || class == ir.Pointer) && f.Shapes.Streams(v.Type()) {
-		return f.boxed(v)
-	}
-	return f.reg(v)
-}
-
-// opaque defines v as a value that is not followed. It gets an identity if two uses may have to agree.
-func (f *function) opaque(v ssa.Value) {
-	if isConstructed(v) {
-		d := f.compute(v, ir.Fresh)
-		if d.N = 1; calledFunc(v.(*ssa.Call).Common()).Pkg().Path() != "strconv" {
-			d.Flags |= ir.Guessed
-		}
-	} else if f.follows(v) && f.needsIdentity(v) {
-		f.compute(v, ir.Fresh)
-	}
-}
-
-func (f *function) needsIdentity(v ssa.Value) bool {
-	uses := v.Referrers()
-	return uses != nil && (len(*uses) > 1 || f.Shapes.Traced(v.Type()) || slices.ContainsFunc(*uses, testsSystem))
-}
-
-// testsSystem reports whether instr compares a value with the name of a system other than Linux.
-func testsSystem(instr ssa.Instruction) bool {
-	test, ok := instr.(*ssa.BinOp)
-	if !ok {
-		return false
-	}
-	x, _ := textOf(test.X)
-	y, _ := textOf(test.Y)
-	return known.IsOtherSystem(x) || known.IsOtherSystem(y)
-}
-
+// translate adds the drafts of one instruction.
 func (f *function) translate(instr ssa.Instruction) {
 	f.noteBytes(instr)
 	switch v := instr.(type) {
@@ -149,7 +39,7 @@ func (f *function) translate(instr ssa.Instruction) {
 			}
 		}
 		f.emit(ir.Return, always, regs...)
-	case *ssa.Phi:
+	case *ssa.Phi: // its edges set it
 	case *ssa.MakeInterface:
 		f.makeInterface(v)
 	case *ssa.Extract:
@@ -163,6 +53,7 @@ func (f *function) translate(instr ssa.Instruction) {
 	}
 }
 
+// value adds the drafts of an instruction that only computes a value which is followed.
 func (f *function) value(v ssa.Value) {
 	switch v := v.(type) {
 	case *ssa.Alloc:
@@ -232,8 +123,9 @@ func (f *function) makeInterface(v *ssa.MakeInterface) {
 	box := f.boxed(v.X)
 	if !types.IsInterface(v.X.Type()) {
 		d := &f.drafts[len(f.drafts)-1]
-		if d.from = v; d.pos != v.X.Pos() && len(*v.Referrers()) > 0 && (*v.Referrers())[0].Pos().IsValid() {
-			d.pos = (*v.Referrers())[0].Pos() // a conversion has no position, but its use has
+		d.from = v
+		if uses := *v.Referrers(); d.pos != v.X.Pos() && len(uses) > 0 && uses[0].Pos().IsValid() {
+			d.pos = uses[0].Pos() // a conversion has no position, but its use has
 		}
 		d.Flags |= ir.Converts
 		if shape.IsAny(v.Type()) && f.isCode(v.X.Type()) {
@@ -249,6 +141,19 @@ func (f *function) makeInterface(v *ssa.MakeInterface) {
 	}
 }
 
+// noteBoxing records which of its own types the package puts in its own interfaces.
+func (f *function) noteBoxing(v *ssa.MakeInterface) {
+	iface, concrete := shape.Named(v.Type()), shape.Named(v.X.Type())
+	isOwnInterface := iface != nil && iface.Obj().Pkg() == f.Selection.Types
+	if !isOwnInterface || concrete == nil || !f.Shapes.Carries(iface) {
+		return
+	}
+	boxing := ir.Boxing{Interface: iface.Obj().Name(), Type: f.typeIndex(v.X.Type(), true)}
+	if !slices.Contains(f.Boxings, boxing) {
+		f.Boxings = append(f.Boxings, boxing)
+	}
+}
+
 func isInteger(t types.Type) bool {
 	b, ok := t.Underlying().(*types.Basic)
 	return ok && b.Info()&types.IsInteger != 0
@@ -259,7 +164,7 @@ func (f *function) unary(v *ssa.UnOp) {
 		f.wait("waits on a channel")
 	}
 	if global, ok := v.X.(*ssa.Global); ok {
-		if on, fixed := f.Switch(global.Object()); fixed {
+		if on, fixed := f.Switch(global.Object()); fixed { // var debug = false, which nothing sets
 			f.regs[v] = f.literal(ssa.NewConst(goconstant.MakeBool(on), v.Type()))
 			return
 		}
@@ -282,32 +187,29 @@ func (f *function) unary(v *ssa.UnOp) {
 
 // extract picks a result from consecutive registers. Of the other tuples, only the element is followed.
 func (f *function) extract(v *ssa.Extract) {
-	tuple, index := f.regs[v.Tuple], v.Index
 	if !f.follows(v) {
 		return
 	}
+	tuple := f.regs[v.Tuple]
+	part := tuple + ir.Reg(v.Index)
 	switch t := v.Tuple.(type) {
-	case *ssa.Lookup, *ssa.UnOp:
-		if index != 0 {
+	case *ssa.Lookup, *ssa.UnOp: // element, ok
+		if v.Index != 0 {
 			tuple = 0
 		}
-	case *ssa.Next:
-		if index == 0 {
+	case *ssa.Next: // ok, key, element
+		if v.Index == 0 {
 			f.hasNext(v, t)
 			return
 		}
-		if index -= 2; index != 0 {
+		part = tuple
+		if v.Index == 1 {
 			tuple = 0
 		}
 	case *ssa.Select:
-		received := 1
-		for _, state := range t.States {
-			if state.Dir == types.RecvOnly {
-				if received++; received == index {
-					f.element(v, state.Chan, nil)
-					return
-				}
-			}
+		if channel := receivedFrom(t, v.Index); channel != nil {
+			f.element(v, channel, nil)
+			return
 		}
 	case *ssa.Call:
 		if tuple == 0 {
@@ -319,7 +221,23 @@ func (f *function) extract(v *ssa.Extract) {
 		f.opaque(v)
 		return
 	}
-	f.regs[v] = tuple + ir.Reg(index)
+	f.regs[v] = part
+}
+
+// receivedFrom returns the channel that gives one of the results of a select, or nil.
+// They are the index of its case, an ok, and then a value for each receive.
+func receivedFrom(v *ssa.Select, result int) ssa.Value {
+	next := 2
+	for _, state := range v.States {
+		if state.Dir != types.RecvOnly {
+			continue
+		}
+		if next == result {
+			return state.Chan
+		}
+		next++
+	}
+	return nil
 }
 
 func (f *function) slice(v *ssa.Slice) {

@@ -47,7 +47,8 @@ func Check(t *testing.T, decls string) *load.Package {
 	}
 	pkg, err := (&types.Config{Importer: imported}).Check("example.com/p", fset, []*ast.File{file}, info)
 	require.NoError(t, err)
-	return &load.Package{Fset: fset, Files: []*ast.File{file}, Types: pkg, Info: info, Header: ir.Header{Module: pkg.Path(), Home: owner.Home{Editable: true, Tree: pkg.Path()}}}
+	header := ir.Header{Module: pkg.Path(), Home: owner.Home{Editable: true, Tree: pkg.Path()}}
+	return &load.Package{Fset: fset, Files: []*ast.File{file}, Types: pkg, Info: info, Header: header}
 }
 
 // Unit returns the summary of the package that Check makes.
