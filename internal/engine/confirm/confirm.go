@@ -13,6 +13,10 @@
 // A call that is not followed, because its callee is one of many or the steps have
 // run out, is not lost. Its callee becomes a root, and the graph answers for the
 // arguments. So each function of a slice is run at least once, or shown to be dead.
+//
+// For the copies of one function, scope.go picks the slice, and slice.go its roots. Each root gets a
+// run (run.go), which records the pairs of streams that it sees (sighting.go). doubt.go then adds
+// what the runs may have missed, and prove.go runs the slice again where a copy seems to be the kernel's.
 package confirm
 
 import (
@@ -50,12 +54,12 @@ type confirmer struct {
 	prover    *confirmer // for the strict runs; nil until there is one
 	summaries *wrapper.Summaries
 	framing   *graph.Framing
-	seen      map[sightingKey]bool
-	ways      map[*interp.Trail]*stream.Way
-	requires  bool                         // the package has a //zcvet:require
-	tangled   map[stream.Site]bool         // where the wrappers are made that tangled slices have shown
-	copiers   []*ir.Func                   // the functions that copy
-	imports   map[*ir.Unit]map[string]bool // direct or not
+	seen      map[sightingKey]bool          // those that are in Sightings
+	ways      map[*interp.Trail]*stream.Way // see [confirmer.way]
+	requires  bool                          // the package has a //zcvet:require
+	tangled   map[stream.Site]bool          // where the wrappers are made that tangled slices have shown
+	copiers   []*ir.Func                    // the functions that copy
+	imports   map[*ir.Unit]map[string]bool  // direct or not
 }
 
 // newConfirmer solves the graph of unit. That is nil after a fault.

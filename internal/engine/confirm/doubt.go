@@ -45,7 +45,7 @@ func wrappersOf(one *stream.Sighting) (all []sighted) {
 // addUndecided adds what the graph proposes for the slice's copies, if it has a wrapper that the runs neither show nor refute.
 func (s *slice) addUndecided() {
 	unrefuted := s.Candidates
-	if !s.doubtful {
+	if !s.doubtful { // the runs have seen every way there, but not every store
 		unrefuted = s.Strays(s.entered)
 	}
 	if len(unrefuted) == 0 {
@@ -83,6 +83,9 @@ func (s *slice) replay() {
 
 var tooManyPaths = &stream.Stream{Name: bound.Reached("a function on the way to it has more paths than can be followed"), CutShort: true}
 
+// bothEnds returns a copy of which nothing is known, for the reason that an unknown end gives.
+func bothEnds(unknown *stream.Stream) stream.Copy { return stream.Copy{Dst: unknown, Src: unknown} }
+
 // addUnreached lists the package's own copies that no run got to, and those that some run may have missed.
 func (s *slice) addUnreached() {
 	for _, c := range s.copies {
@@ -96,7 +99,7 @@ func (s *slice) addUnreached() {
 		if s.abandoned {
 			end = tooManyPaths
 		}
-		added := &stream.Sighting{Copy: stream.Copy{Dst: end, Src: end}, Call: name, At: at, Local: at, Home: at}
+		added := &stream.Sighting{Copy: bothEnds(end), Call: name, At: at, Local: at, Home: at}
 		if s.fn.Require != 0 {
 			added.Required = append(added.Required, stream.Requirement{Directive: ir.Place{Func: s.fn, Span: s.fn.Require}.Site()})
 		}

@@ -25,21 +25,27 @@ func (c *confirmer) escapes() (all []stream.Escape) {
 				continue
 			}
 			seen[l] = true
-			if l.At.Unit() != c.Own && c.IsNear(l.At.Unit()) {
-				continue // its own package has it
+			if isShownBelow := l.At.Unit() != c.Own && c.IsNear(l.At.Unit()); !isShownBelow { // by its own package
+				all = append(all, c.escapesOf(l, e.At)...)
 			}
-			for _, side := range []stream.Side{stream.Source, stream.Destination} {
-				if l.Type.Method(side.Basic()) == nil {
-					continue
-				}
-				served := l.Type.Method("Stat") != nil && l.Type.Method("Seek") != nil
-				for _, s := range c.summaries.Of(l, side) {
-					if l.Type.Method("Stat") != nil && l.Type.Method("Close") != nil {
-						s = s.Rebuild(assumeFile)
-					}
-					all = append(all, stream.Escape{Side: side, Stream: s, Served: served, At: e.At.Site()})
-				}
+		}
+	}
+	return all
+}
+
+// escapesOf returns each stream that a wrapper can be, as a source and as a destination, when it leaves at some place.
+func (c *confirmer) escapesOf(l *graph.Label, at ir.Place) (all []stream.Escape) {
+	has := func(method string) bool { return l.Type.Method(method) != nil }
+	isFile, mayBeServed := has("Stat") && has("Close"), has("Stat") && has("Seek")
+	for _, side := range []stream.Side{stream.Source, stream.Destination} {
+		if !has(side.Basic()) {
+			continue
+		}
+		for _, s := range c.summaries.Of(l, side) {
+			if isFile {
+				s = s.Rebuild(assumeFile)
 			}
+			all = append(all, stream.Escape{Side: side, Stream: s, Served: mayBeServed, At: at.Site()})
 		}
 	}
 	return all

@@ -50,6 +50,7 @@ func claimsOf(sightings []*stream.Sighting) []*stream.Sighting {
 	return slices.DeleteFunc(slices.Clone(sightings), func(s *stream.Sighting) bool { return !isPinned(s) && refuted[s.Local] })
 }
 
+// isKernel reports whether a sighting is confirmed, and would have a kernel path in some release of Go.
 func isKernel(s *stream.Sighting) bool {
 	hasEnds := s.Src.End().Kind > stream.Memory && s.Dst.End().Kind > stream.Memory
 	return hasEnds && !s.Undecided && mostPaths.Simulate(s.Copy).Outcome == dispatch.Kernel
@@ -164,7 +165,7 @@ func (s *slice) addMissed(claims []*stream.Sighting) {
 			}
 		}
 		if !answered {
-			s.Sightings = append(s.Sightings, withEnds(claim, stream.Copy{Dst: tooManyPaths, Src: tooManyPaths}))
+			s.Sightings = append(s.Sightings, withEnds(claim, bothEnds(tooManyPaths)))
 		}
 	}
 }
@@ -183,7 +184,7 @@ func (s *slice) addUnproven(claims []*stream.Sighting, end *stream.Stream) {
 	for _, claim := range claims {
 		if !reached[wayOf(claim)] {
 			reached[wayOf(claim)] = true
-			s.Sightings = append(s.Sightings, withEnds(claim, stream.Copy{Dst: end, Src: end}))
+			s.Sightings = append(s.Sightings, withEnds(claim, bothEnds(end)))
 		}
 	}
 }

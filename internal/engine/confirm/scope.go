@@ -14,34 +14,46 @@ import (
 
 // slice returns the slice of the copies in fn, or nil if this package has nothing to say of them.
 func (c *confirmer) slice(fn *ir.Func, copies []*graph.Copy) *graph.Slice {
-	mayPass := fn.Unit() != c.Own && !c.requires
-	scope := graph.Handling
-	switch {
-	case c.requires:
-		scope = graph.Whole
-	case mayPass && fn.Transfer:
-		return nil // it is judged with each copy that calls it
-	case !c.haveEnds(copies, c.Graph.Innermost):
-		if mayPass || c.proofs == PinsOnly && c.noneCanHaveFindings(copies) {
-			return nil
-		}
-		scope = graph.Nearby
-		if fn.Transfer && !c.Graph.HasCaller(fn) {
-			scope = graph.Alone
-		}
+	mayPass := fn.Unit() != c.Own && !c.requires // another package's copy need not be shown, unless a pin may cover it
+	scope, isWorthRun := c.scope(fn, copies, mayPass)
+	if !isWorthRun {
+		return nil
 	}
 	s := c.Graph.Slice(copies, scope)
 	if fn.Unit() == c.Own && !c.requires && c.isTangled(s) {
 		s = c.Graph.Slice(copies, graph.Itself)
 	}
 	switch units := s.Units(); {
-	case c.isDoneBelow(units), !units[c.Own] && !c.local(fn).IsValid():
-	case mayPass && len(units) > bound.Packages && !s.PassesThrough(c.Own):
-		c.addTooWide(fn, copies)
-	case !mayPass || c.haveEnds(copies, c.Graph.Labels):
+	case c.isDoneBelow(units):
+		return nil
+	case !units[c.Own] && !c.local(fn).IsValid(): // there is no place to report it at
+		return nil
+	case !mayPass:
 		return s
+	case len(units) > bound.Packages && !s.PassesThrough(c.Own):
+		c.addTooWide(fn, copies)
+		return nil
+	case !c.haveEnds(copies, c.Graph.Labels):
+		return nil
 	}
-	return nil
+	return s
+}
+
+// scope returns how many of the functions that lead to the copies in fn their slice should have, and whether they need one.
+func (c *confirmer) scope(fn *ir.Func, copies []*graph.Copy, mayPass bool) (_ graph.Scope, isWorthRun bool) {
+	switch {
+	case c.requires:
+		return graph.Whole, true
+	case mayPass && fn.Transfer: // it is judged with each copy that calls it
+		return 0, false
+	case c.haveEnds(copies, c.Graph.Innermost):
+		return graph.Handling, true
+	case mayPass, c.proofs == PinsOnly && c.noneCanHaveFindings(copies):
+		return 0, false
+	case fn.Transfer && !c.Graph.HasCaller(fn):
+		return graph.Alone, true
+	}
+	return graph.Nearby, true
 }
 
 var tooWide = &stream.Stream{Name: bound.Reached("more than %d packages have a part in it", bound.Packages), CutShort: true}
@@ -50,8 +62,9 @@ var tooWide = &stream.Stream{Name: bound.Reached("more than %d packages have a p
 func (c *confirmer) addTooWide(fn *ir.Func, copies []*graph.Copy) {
 	local, home := c.local(fn).Site(), c.Graph.Nearest(fn, c.IsNear).Site()
 	for _, one := range copies {
-		s := &stream.Sighting{Copy: stream.Copy{Dst: tooWide, Src: tooWide}, Call: copyName(one.Instr), At: one.At.Site(), Local: local, Home: home}
-		if s.Module = c.ForeignModule(s.At.Package); s.Module == "" {
+		s := &stream.Sighting{Copy: bothEnds(tooWide), Call: copyName(one.Instr), At: one.At.Site(), Local: local, Home: home}
+		s.Module = c.ForeignModule(s.At.Package)
+		if s.Module == "" {
 			s.Home = s.At
 		}
 		if s.Call != "" && local.IsValid() {
@@ -84,7 +97,8 @@ func (c *confirmer) haveEnds(copies []*graph.Copy, choose func(*graph.Node) []*g
 			return slices.ContainsFunc(c.summaries.Of(l, side), func(s *stream.Stream) bool { return s.End().Kind > stream.Memory })
 		}
 		// A bare end spares the work of looking into the wrappers.
-		return slices.ContainsFunc(labels, func(l *graph.Label) bool { return !l.IsWrapper() && isEnd(l) }) || slices.ContainsFunc(labels, isEnd)
+		isBareEnd := func(l *graph.Label) bool { return !l.IsWrapper() && isEnd(l) }
+		return slices.ContainsFunc(labels, isBareEnd) || slices.ContainsFunc(labels, isEnd)
 	}
 	return slices.ContainsFunc(copies, func(one *graph.Copy) bool {
 		return (one.Dst == nil || hasEnd(one.Dst, stream.Destination)) && hasEnd(one.Src, stream.Source)

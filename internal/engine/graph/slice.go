@@ -10,10 +10,15 @@ import (
 
 	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/ir"
-	"github.com/zcvet/zcvet/internal/engine/known"
 )
 
-// A Slice is the part of a program that has a part in some copies.
+// A Slice is the part of a program that has a part in some copies. Of
+//
+//	func main()            { serve(open()); report() }
+//	func open() io.Reader  { return counted(file) }
+//	func serve(r io.Reader) { io.Copy(conn, r) }
+//
+// serve and main lead to the copy, open supplies a stream, and report has no part.
 type Slice struct {
 	// Candidates are the wrappers that reach an end of a copy, at any depth.
 	Candidates []*Label
@@ -22,7 +27,7 @@ type Slice struct {
 	graph    *Graph
 	leads    map[*Proc]bool // it may call a copy, or makes a function or a handler that does
 	order    []*Proc        // those, from the copies upwards
-	cut      map[*Proc]bool
+	cut      map[*Proc]bool // see [Slice.IsCut]
 	supplies map[*Proc]bool // a stream passes through it on its way to a copy
 	kept     intsets.Sparse // see [Slice.Kept]
 }
@@ -50,7 +55,7 @@ func (g *Graph) Slice(copies []*Copy, scope Scope) *Slice {
 		}
 		ends = append(ends, c.Src, c.Dst)
 	}
-	room, most := bound.Context, math.MaxInt
+	room, most := bound.Context, math.MaxInt // functions for context, and nodes to trace
 	switch scope {
 	case Itself:
 		room, most = 0, 0
@@ -60,24 +65,33 @@ func (g *Graph) Slice(copies []*Copy, scope Scope) *Slice {
 		room, most = bound.NearbyContext, bound.NearbyNodes
 	}
 	s.trace(ends, most)
+	s.climb(room)
+	return s
+}
+
+// climb adds the functions that lead to those in s.order, the nearest first. One that only supplies
+// context, such as a flag, takes up room. A function gets all such callers, or else none and is cut.
+func (s *Slice) climb(room int) {
 	for level := 0; level < len(s.order); {
 		procs := s.order[level:]
 		level = len(s.order)
 		slices.SortStableFunc(procs, func(a, b *Proc) int { return compare(a.Func, b.Func) })
 		for _, p := range procs {
 			context := map[*Proc]bool{}
-			for above := range g.above(p) {
-				if above.Func == nil || scope == Handling && s.supplies[above] || scope == Whole {
+			for above := range s.graph.above(p) {
+				if s.alwaysTakes(above) {
 					s.lead(above)
 				} else if !s.leads[above] {
 					context[above] = true
 				}
 			}
-			if s.cut[p] = len(context) > room; !s.cut[p] {
-				room -= len(context)
-				for above := range g.above(p) {
-					s.lead(above)
-				}
+			s.cut[p] = len(context) > room
+			if s.cut[p] {
+				continue
+			}
+			room -= len(context)
+			for above := range s.graph.above(p) {
+				s.lead(above)
 			}
 		}
 	}
@@ -89,7 +103,13 @@ func (g *Graph) Slice(copies []*Copy, scope Scope) *Slice {
 			}
 		}
 	}
-	return s
+}
+
+// alwaysTakes reports whether a function that leads to the copies is in the slice, however many others are.
+func (s *Slice) alwaysTakes(p *Proc) bool {
+	isFan := p.Func == nil
+	handlesStream := s.Scope == Handling && s.supplies[p]
+	return isFan || handlesStream || s.Scope == Whole
 }
 
 // above yields the functions that call p, or make a value of it.
@@ -108,6 +128,7 @@ func (g *Graph) above(p *Proc) iter.Seq[*Proc] {
 	}
 }
 
+// compare orders functions by name, so that results do not depend on the order of the source.
 func compare(a, b *ir.Func) int {
 	switch {
 	case a == b:
@@ -147,46 +168,6 @@ func (s *Slice) lead(p *Proc) {
 	}
 }
 
-// AtAnyDepth returns the labels of n, and all that may lie beneath its wrappers.
-func (g *Graph) AtAnyDepth(n *Node) []*Label {
-	all, _ := g.streams([]*Node{n}, map[*Node]bool{}, math.MaxInt)
-	return all
-}
-
-// Innermost returns the streams of n, and those beneath its wrappers, that lie over no other.
-func (g *Graph) Innermost(n *Node) []*Label {
-	return slices.DeleteFunc(g.AtAnyDepth(n), func(l *Label) bool { return l.Type == nil || !l.Type.IsStream() || len(g.beneath(l)) > 0 })
-}
-
-// Stack returns a label, and all that may lie beneath it.
-func (g *Graph) Stack(l *Label) []*Label {
-	all, _ := g.streams(slices.Clone(g.beneath(l)), map[*Node]bool{}, math.MaxInt)
-	return append(all, l)
-}
-
-// streams returns the labels of some nodes and those beneath each wrapper among them, with the nodes that hold them all,
-// as far as most nodes.
-func (g *Graph) streams(nodes []*Node, seen map[*Node]bool, most int) (all []*Label, _ []*Node) {
-	var have intsets.Sparse
-	for i := 0; i < len(nodes); i++ {
-		if nodes[i] == nil || nodes[i].labels.SubsetOf(&have) {
-			continue
-		}
-		var added intsets.Sparse
-		added.Difference(&nodes[i].labels, &have)
-		have.UnionWith(&added)
-		for _, l := range g.list(&added) {
-			all = append(all, l)
-			for _, inner := range g.beneath(l) {
-				if len(seen) < most && !seen[inner] {
-					seen[inner], nodes = true, append(nodes, inner)
-				}
-			}
-		}
-	}
-	return all, nodes
-}
-
 // trace goes back from some nodes to where their streams are made, and on through each wrapper, as far as most nodes.
 func (s *Slice) trace(ends []*Node, most int) {
 	seen := map[*Node]bool{}
@@ -194,10 +175,12 @@ func (s *Slice) trace(ends []*Node, most int) {
 	s.Candidates = slices.DeleteFunc(labels, func(l *Label) bool { return !l.IsWrapper() })
 	for len(work) > 0 {
 		n := work[len(work)-1]
-		if work = work[:len(work)-1]; n.IsBlank() {
+		work = work[:len(work)-1]
+		if n.IsBlank() {
 			continue
 		}
-		if s.supplies[n.proc] = true; n.kept {
+		s.supplies[n.proc] = true
+		if n.kept {
 			s.kept.UnionWith(&n.labels)
 		}
 		for _, pred := range n.preds {
@@ -206,51 +189,6 @@ func (s *Slice) trace(ends []*Node, most int) {
 			}
 		}
 	}
-}
-
-// beneath returns the nodes of the streams that l may wrap, in a solved graph.
-func (g *Graph) beneath(l *Label) []*Node {
-	if l.under == nil {
-		l.under = append([]*Node{}, g.findBeneath(l)...)
-	}
-	return l.under
-}
-
-func (g *Graph) findBeneath(l *Label) (nodes []*Node) {
-	for _, name := range []string{known.Inner, known.ReaderPart, known.WriterPart} {
-		if n := l.Part(name); n != nil {
-			nodes = append(nodes, n)
-		}
-	}
-	if l.Kind != Box || !l.IsWrapper() || l.Type.Std {
-		return nodes
-	}
-	owners := []ir.Ref{l.Type.Decl}
-	add := func(cell *Label) {
-		if t := cell.field.TypeOf(); t.Std || t.Class == ir.Interface || t.Class == ir.Container {
-			nodes = append(nodes, cell.inside)
-		} else if t.Carries && !slices.Contains(owners, t.Decl) && (t.Streams || len(owners) == 1) {
-			owners = append(owners, t.Decl)
-		}
-	}
-	for _, name := range []string{"Read", "Write"} {
-		if m := l.Type.Method(name); m != nil {
-			for _, i := range m.Path {
-				f := l.Type.Unit().Fields[i]
-				if cell := g.fields[fieldKey{f.Owner, f.Name}]; cell != nil {
-					add(cell)
-				}
-			}
-		}
-	}
-	for i := 0; i < len(owners); i++ {
-		for _, cell := range g.owners[owners[i]] {
-			if cell.field.TypeOf().Carries {
-				add(cell)
-			}
-		}
-	}
-	return nodes
 }
 
 // Has reports whether fn has a part in the copies.
