@@ -24,7 +24,7 @@ type passage struct {
 	end  stream.Site // where it is made
 }
 
-// passages calls visit for each wrapper of a stream, and says whether no layer from there down needs the bytes.
+// passages calls visit for each wrapper of a stream, outermost first, and says whether no layer from there down needs the bytes.
 func passages(at stream.Site, side stream.Side, s *stream.Stream, visit func(p passage, isNeedless bool)) {
 	isNeeded := func(part *stream.Stream) bool { return part.Layer != nil && part.Layer.Use.Needed() }
 	end := s.End().Made
@@ -44,15 +44,25 @@ func (s *slice) noteFollowed(at stream.Site, side stream.Side, all []wrapper.Des
 	}
 }
 
-// overrule makes a sighting undecided if it has a needless wrapper that runs have followed, and found needed each time.
+// overrule makes those sightings undecided that the runs contradict.
 func (s *slice) overrule() {
 	for _, one := range s.Sightings[s.first:] {
-		for _, side := range []stream.Side{stream.Source, stream.Destination} {
-			passages(one.At, side, one.On(side), func(p passage, isNeedless bool) {
-				if wasNeedless, isFollowed := s.followed[p]; isFollowed && isNeedless && !wasNeedless {
-					one.Undecided = true
-				}
-			})
+		if s.isOverruled(one, stream.Source) || s.isOverruled(one, stream.Destination) {
+			one.Undecided = true
 		}
 	}
+}
+
+// isOverruled reports whether one side of a sighting has a needless wrapper that runs have followed, and found needed each time.
+func (s *slice) isOverruled(one *stream.Sighting, side stream.Side) (overruled bool) {
+	passages(one.At, side, one.On(side), func(p passage, isNeedless bool) {
+		wasNeedless, isFollowed := s.followed[p]
+		switch {
+		case !isFollowed: // so the runs have seen the wrappers above this one over something else
+			overruled = false
+		case isNeedless && !wasNeedless:
+			overruled = true
+		}
+	})
+	return overruled
 }

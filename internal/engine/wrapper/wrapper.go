@@ -240,11 +240,11 @@ func (d *Describer) supplied(a *interp.Atom, side stream.Side) (all []Descriptio
 		if when == cond.Never {
 			continue // a type assertion has ruled it out
 		}
-		isWrapped := one.Inner != nil
-		all = append(all, Description{
-			Stream: one.Stream, When: when, Supplied: true, atoms: atoms,
-			Unusual: one.Unusual || isWrapped && isUnusual, Unscreened: isWrapped && isUnscreened,
-		})
+		here := Description{Stream: one.Stream, When: when, Supplied: true, Unusual: one.Unusual, atoms: atoms}
+		if one.Inner != nil { // a bare end is never at fault
+			here.Unusual, here.Unscreened = here.Unusual || isUnusual, isUnscreened
+		}
+		all = append(all, here)
 	}
 	if slices.ContainsFunc(c.labels, func(l *graph.Label) bool { return l.Kind == graph.Top }) {
 		all = append(all, Description{Stream: unknown(a), When: d.Path, atoms: atoms})

@@ -1,6 +1,13 @@
 package profile
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/known"
+)
+
+// Which calls copy or log, and what a standard wrapper is called, is for package known to say.
+// These tables add what only a stack shows: the private frames of the standard library.
 
 // A kind is what lies at the bottom of a chain.
 type kind string
@@ -34,8 +41,8 @@ var knownFuncs = map[string]meaning{
 	"net/http.(*response).ReadFrom": {end: socket},
 
 	"net/http.(*response).Write":        {hides: "http.ResponseWriter"},
-	"net/http.ioFile.Read":              {hides: "the file type of http.FS"},
-	"net/http.(*connReader).Read":       {hides: "the reader that Hijack returns"},
+	"net/http.ioFile.Read":              {hides: known.Types[known.IOFile].Name},
+	"net/http.(*connReader).Read":       {hides: known.Types[known.ConnReader].Name},
 	"net/http.(*fileHandler).ServeHTTP": {call: fileServer, remote: true},
 	"net/http.(*persistConn).writeLoop": {call: upload, remote: true},
 

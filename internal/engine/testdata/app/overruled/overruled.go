@@ -54,3 +54,25 @@ func Again(conn *net.TCPConn) {
 }
 
 func send(conn *net.TCPConn, r io.Reader) { io.Copy(conn, r) }
+
+type tagged struct{ io.Reader }
+
+type outer struct{ io.Reader }
+
+var lastTagged io.Reader
+
+func open() *os.File {
+	f, _ := os.Open("big")
+	return f
+}
+
+func Tag() { lastTagged = tagged{open()} } // want `hidden: tagged has no WriteTo`
+
+// A run follows the file through outer only where it is paced, and that says nothing of tagged.
+func Either(conn *net.TCPConn, slow bool) {
+	r := lastTagged
+	if slow {
+		r = &paced{open(), 1}
+	}
+	io.Copy(conn, outer{r}) // want `hidden: outer has no WriteTo`
+}
