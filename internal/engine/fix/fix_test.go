@@ -43,14 +43,7 @@ func safe(r engine.Repair) *engine.Fix { return r.Safe }
 func best(r engine.Repair) *engine.Fix { return r.Best }
 
 func TestFixes(t *testing.T) {
-	root, err := filepath.EvalSymlinks(t.TempDir())
-	require.NoError(t, err)
-	write(t, filepath.Join(root, "go.mod"), []byte("module m\n\ngo 1.22\n"))
-	copies, err := bundle.Sync(root, os.ReadFile)
-	require.NoError(t, err)
-	for _, f := range copies {
-		write(t, f.Path, f.New)
-	}
+	root := newModule(t)
 	names, err := filepath.Glob("testdata/*.txtar")
 	require.NoError(t, err)
 	archives := map[string]*txtar.Archive{}
@@ -109,6 +102,19 @@ func TestFixes(t *testing.T) {
 		}
 		assert.LessOrEqual(t, len(messages), left[pkg], "%s has findings that were mended: %q", pkg, messages)
 	}
+}
+
+// newModule returns the folder of a module m that has only its copy of package zerocopy.
+func newModule(t *testing.T) string {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	write(t, filepath.Join(root, "go.mod"), []byte("module m\n\ngo 1.22\n"))
+	copies, err := bundle.Sync(root, os.ReadFile)
+	require.NoError(t, err)
+	for _, f := range copies {
+		write(t, f.Path, f.New)
+	}
+	return root
 }
 
 // mend returns the repair of each finding, as zcvet -fix plans it.
@@ -228,15 +234,23 @@ func applyAll(t *testing.T, action *checker.Action, repairs []engine.Repair, pic
 		if fix == nil {
 			continue
 		}
-		var own []edit
-		for _, e := range fix.TextEdits {
-			file := action.Package.Fset.File(e.Pos)
-			own = append(own, edit{file.Name(), file.Offset(e.Pos), file.Offset(e.End), string(e.NewText)})
-		}
+		own := editsOf(action, fix)
 		assert.NoError(t, typeCheck(action.Package, zerocopy, apply(t, own)), "%q by itself", fix.Message)
 		all = append(all, own...)
 	}
 	return apply(t, all)
+}
+
+// editsOf returns those of a fix, which may be nil.
+func editsOf(action *checker.Action, fix *engine.Fix) (edits []edit) {
+	if fix == nil {
+		return nil
+	}
+	for _, e := range fix.TextEdits {
+		file := action.Package.Fset.File(e.Pos)
+		edits = append(edits, edit{file.Name(), file.Offset(e.Pos), file.Offset(e.End), string(e.NewText)})
+	}
+	return edits
 }
 
 // apply merges equal edits. Any others must be apart, even two insertions.

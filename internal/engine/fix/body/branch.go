@@ -3,6 +3,7 @@ package body
 import (
 	"go/ast"
 	"go/token"
+	"maps"
 	"slices"
 
 	"github.com/zcvet/zcvet/internal/engine/fix/effect"
@@ -40,8 +41,13 @@ func (q question) isSteady() bool { return !q.taint.has(byProgress) }
 func (q question) isCheck() bool { return q.isAskable() && q.isSteady() }
 
 func (s *slicer) branch(st step) (slice, bool) {
+	if s.isLoop && !s.past {
+		if out, ok := s.clampingIf(st); ok {
+			return out, true
+		}
+	}
 	q := s.question(st, st.cond)
-	if q.effects.Interferes() || q.taint.has(byBytes) {
+	if q.effects.Interferes() || q.taint.has(byBytes) || s.setsBytes(q.effects) {
 		return slice{}, false
 	}
 	then, thenOK := s.side(q, st.then, st.fork == viaElse)
@@ -63,7 +69,7 @@ func (s *slicer) branch(st step) (slice, bool) {
 
 // side returns the slice of a branch. One that misses the inner call has a slice only if it makes the same call itself, and returns.
 func (s *slicer) side(q question, steps []step, missesCall bool) (slice, bool) {
-	before := s.progress
+	before, stores, idleReads := s.progress, maps.Clone(s.stores), maps.Clone(s.idleReads)
 	s.depth++
 	s.under |= q.taint & byProgress
 	sliced, ok := s.slice(steps)
@@ -71,6 +77,9 @@ func (s *slicer) side(q question, steps []step, missesCall bool) (slice, bool) {
 	ok = ok && len(s.held) == len(before.held) && !skipsCall
 	before.worked = before.worked || ok && s.worked
 	s.progress = before
+	if !ok { // no move will stand in for it
+		s.stores, s.idleReads = stores, idleReads
+	}
 	return sliced, ok
 }
 
@@ -87,13 +96,17 @@ func (s *slicer) both(q question, then, otherwise slice) (out slice, ok bool) {
 	check.then, check.otherwise = then.checks, otherwise.checks
 	check.broken = check.broken || !q.isAskable()
 	work.then, work.otherwise = then.work, otherwise.work
-	out.MindsPieces = q.effects.Tallies || s.measures(q.at, q.cond)
+	out.MindsPieces = s.mindsPieces(q.at, q.cond, q.effects)
 	out.merge(then.Traits)
 	out.merge(otherwise.Traits)
+	if out.Skips {
+		s.noteIdle(q.effects.Reads, s.effects(q.at.Stmt).Writes)
+	}
 	// The condition may be work itself, as in "if c.total.Add(n) > mark".
 	if !q.effects.IsPure() && (!q.isSteady() || q.effects.Adds) {
 		work.needed, s.worked = true, true
 		out.Counters.Add(q.effects.Writes)
+		out.MindsPieces = out.MindsPieces || q.isSteady() || q.taint.has(byRequest)
 	}
 	out.checks, out.work = []line{check}, []line{work}
 	return out, true
@@ -110,9 +123,18 @@ func (s *slicer) isLatch(q question) bool {
 			return false // the work may need that variable
 		}
 	}
-	counts := (s.taintOf(q.at, q.at.Stmt, e) | s.under).has(byProgress) || e.Tallies
-	turnsOff := e.Latches || e.Writes.Meets(q.effects.Reads)
-	return turnsOff && !counts && !syntax.Jumps(q.at.Stmt)
+	counts := (s.taintOf(q.at, q.at.Stmt, e) | s.under).has(byProgress) || s.mindsPieces(q.at, q.at.Stmt, e)
+	if counts || syntax.Jumps(q.at.Stmt) || e.Writes.Meets(s.counters) {
+		return false
+	}
+	turnsOff := func(e *effect.Effects) bool { return e.Replies || e.Writes.Meets(q.effects.Reads) }
+	if !e.Adds {
+		return turnsOff(e) // it may as well run again
+	}
+	// What adds must be on the one branch, and that must surely turn the if off. So may the condition, as a CompareAndSwap does.
+	surely := func(st step) bool { return st.cond == nil && turnsOff(s.effects(st.Stmt)) }
+	adds := func(st step) bool { return s.effects(st.Stmt).Adds }
+	return !slices.ContainsFunc(q.at.otherwise, adds) && (turnsOff(q.effects) || slices.ContainsFunc(q.at.then, surely))
 }
 
 // latch returns the slice of a latch, which is idle. A check that relies on what it sets up must wait for it, though:
@@ -140,7 +162,7 @@ func (s *slicer) avoid(q question, negated bool, bad []step, good slice) (out sl
 		isWork := q.effects.Adds || q.taint.has(byWork)
 		out.Skips, ok = true, !isWork && s.fails(bad)
 	default: // if c.used > c.max { … }
-		out, ok = s.quota(q, negated, s.clamps(bad))
+		out, ok = s.quota(q, negated, s.clampsBytes(bad))
 		if !ok && q.isAskable() {
 			out, ok = s.guard(q, negated), true
 			out.Overshoots = true

@@ -59,6 +59,8 @@ func (l *Loop) ignoresBytes(arg syntax.Cursor, seen map[*types.Var]bool) bool {
 		return true
 	case "append":
 		return arg.Node() != call.Args[0] && !call.Ellipsis.IsValid() // free = append(free, buf)
+	case "SliceData": // pool.Put(unsafe.SliceData(buf))
+		return arg.Parent().ParentEdgeKind() == edge.CallExpr_Args && l.ignoresBytes(arg.Parent(), seen)
 	}
 	param := l.PassedAs(arg)
 	if param == nil {

@@ -37,6 +37,8 @@ type definition struct {
 	at     step
 	value  ast.Expr // nil if there are more such steps
 	locked bool
+
+	isClamped bool // it is the length of a loop's buffer, or else what is left of a quota
 }
 
 func (s *slicer) define(at step, v types.Object) {

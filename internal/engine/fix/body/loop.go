@@ -87,9 +87,9 @@ func (l *Loop) isVisible(v types.Object) bool {
 	return obj == v
 }
 
-// buffer returns what Read is given: the buf of buf, buf[:] or buf[0:].
+// buffer returns what Read is given: the buf of buf, buf[:] or buf[:size].
 func (l *Loop) buffer() ast.Expr {
-	if part, ok := ast.Unparen(l.read.Args[0]).(*ast.SliceExpr); ok && part.High == nil && l.startsAtZero(part) {
+	if part, ok := ast.Unparen(l.read.Args[0]).(*ast.SliceExpr); ok && l.startsAtZero(part) {
 		return part.X
 	}
 	return l.read.Args[0]
@@ -114,7 +114,7 @@ func (l *Loop) writesWhatItReads() bool {
 	return l.n != nil && size != nil && l.valueIn(l.well.steps[write].vars, size) == allBytes
 }
 
-// keepsEnds reports whether every round has the same two streams, and the same buffer.
+// keepsEnds reports whether every round has the same two streams.
 func (l *Loop) keepsEnds() bool {
 	changed := l.effects(l.loop.Body).Writes
 	isFixed := func(side stream.Side, call *ast.CallExpr) bool {
@@ -124,7 +124,7 @@ func (l *Loop) keepsEnds() bool {
 		}
 		return syntax.IsStreamOn(side, l.Info.TypeOf(end)) && !changed[effect.Place{Object: l.Object(end)}]
 	}
-	return isFixed(stream.Source, l.read) && isFixed(stream.Destination, l.write) && !changed[effect.Place{Object: l.bytes}]
+	return isFixed(stream.Source, l.read) && isFixed(stream.Destination, l.write)
 }
 
 // quoteEnd returns the stream whose Read or Write a call is. That may be an embedded field of its receiver.
@@ -146,5 +146,9 @@ func (l *Loop) quoteEnd(call *ast.CallExpr) code {
 func (l *Loop) slice() (slice, error) {
 	s := &slicer{trace: l.well, count: l.moved, decline: "continue"}
 	s.limit = func(room code) code { return edit.Expand("$1 = $io.LimitReader($1, $2)", Beneath, room) }
-	return s.run()
+	sliced, err := s.run()
+	if s.alwaysCuts {
+		return slice{}, ErrOpaque // only a full buffer starts a move
+	}
+	return sliced, err
 }

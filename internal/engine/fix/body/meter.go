@@ -33,8 +33,7 @@ func (r *Reader) Meter(write *ast.FuncDecl) (Meter, bool) {
 		return len(ret.Results) != 2 || !isCount(ret.Results[0]) || !r.IsNil(ret.Results[1])
 	}
 	work := r.EffectsOf(syntax.SpanOf(write), write.Body)
-	return Meter{
-		MayFail:     syntax.Any(write.Body, mayFail),
-		MindsPieces: work.Tallies || r.measuresCount(write.Body, isCount, map[*types.Var]bool{}),
-	}, !work.Waits && !work.Streams && !r.DiffersByBuild(write)
+	use := countUse{Reader: r, own: syntax.SpanOf(write), effects: work, count: isCount, stores: stores{}}
+	meter := Meter{MayFail: syntax.Any(write.Body, mayFail), MindsPieces: use.mindsPieces(write.Body)}
+	return meter, !work.Waits && !work.Streams && !r.DiffersByBuild(write)
 }

@@ -130,29 +130,3 @@ func (s *slicer) limitTo(gap linear, exact bool) (slice, bool) {
 	check := line{kind: limits, text: s.limit(size), needed: true, reads: gap.reads, room: size}
 	return slice{checks: []line{check}, Traits: Traits{rooms: []room{{size, exact}}}}, true
 }
-
-// clamp sorts the expression that the inner call gets, or that the parameter is set to: p, or p[:min(len(p), left)].
-func (s *slicer) clamp(at step, e ast.Expr) (slice, bool) {
-	if s.isLoop || s.Object(e) == s.bytes { // a loop's arguments have been looked at already
-		return slice{}, true
-	}
-	sizes := s.BuiltInArgs(s.Unconvert(s.prefixSize(e)), "min")
-	if len(sizes) != 2 {
-		return slice{}, false
-	}
-	for i, size := range sizes {
-		if gap, ok := s.linear(at, sizes[1-i]); ok && s.valueIn(at.vars, size) == allBytes {
-			return s.limitTo(gap, true)
-		}
-	}
-	return slice{}, false
-}
-
-// clamps reports whether some steps only cut the parameter short, as p = p[:left] does.
-func (s *slicer) clamps(steps []step) bool {
-	if len(steps) != 1 {
-		return false
-	}
-	assign, ok := steps[0].Stmt.(*ast.AssignStmt)
-	return ok && s.Object(assign.Lhs[0]) == s.bytes && s.prefixSize(assign.Rhs[0]) != nil
-}

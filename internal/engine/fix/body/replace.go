@@ -27,10 +27,13 @@ func (l *Loop) Replace() (*Rewrite, error) {
 	// io.Copy does not say which side has failed, so both get what the loop does for Write.
 	out := &Rewrite{OnlyCopies: work == "" && onRead.text == onWrite.text}
 	dst, src := l.quoteEnd(l.write), l.quoteEnd(l.read)
-	call := edit.Expand("$io.CopyBuffer($1, $2, $3)", dst, src, l.File.Quote(l.read.Args[0]))
-	if decl := l.unusedBuffer(); decl != nil {
-		call = edit.Expand("$io.Copy($1, $2)", dst, src)
+	call := edit.Expand("$io.Copy($1, $2)", dst, src)
+	switch decl := l.unusedBuffer(); {
+	case l.isOwn(l.buffer()): // it goes with the loop
+	case decl != nil:
 		out.Edits = append(out.Edits, l.File.Deletion(syntax.SpanOf(decl)))
+	default:
+		call = edit.Expand("$io.CopyBuffer($1, $2, $3)", dst, src, l.File.Quote(l.read.Args[0]))
 	}
 	text := l.copyCode(call, work, onWrite, atEnd.text)
 	// A function needs no return after a loop that no break leaves.

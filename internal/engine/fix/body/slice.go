@@ -47,12 +47,15 @@ type slicer struct {
 	pass    code                 // the statement that allows one with no work, if there is such a one
 	limit   func(room code) code // the statement that keeps a move to so many bytes
 
-	counters places // as an earlier pass has found them
-	slopes   map[types.Object]int
-	taints   map[types.Object]taint // of the subject's own variables
-	defs     map[types.Object]definition
-	limited  bool // there is a limit so far
-	lockHeld bool // that is why there is no slice
+	counters   places // as an earlier pass has found them
+	slopes     map[types.Object]int
+	taints     map[types.Object]taint // of the subject's own variables
+	defs       map[types.Object]definition
+	stores     stores
+	idleReads  places // what the idle steps so far read, and do not set themselves
+	limited    bool   // there is a limit so far
+	alwaysCuts bool   // a clamp does not shrink, and so may cut each call short
+	lockHeld   bool   // that is why there is no slice
 	progress
 }
 
@@ -70,8 +73,9 @@ type progress struct {
 func (s *slicer) run() (slice, error) {
 	// What a step depends on may be changed by one that comes after it, so go on until no more counters turn up.
 	for {
-		s.limited, s.progress = false, progress{}
+		s.limited, s.alwaysCuts, s.progress = false, false, progress{}
 		s.taints, s.defs = map[types.Object]taint{s.bytes: byBytes}, map[types.Object]definition{}
+		s.stores, s.idleReads = stores{}, places{}
 		s.slopes = s.slopesOf(s.steps)
 		all, ok := s.slice(s.steps)
 		switch {
@@ -113,6 +117,9 @@ func (s *slicer) step(st step) (slice, bool) {
 		if s.lockHeld {
 			return slice{}, false
 		}
+		if s.isLoop && s.written {
+			return slice{}, true // it is known to write what was read
+		}
 		return s.clamp(st, st.call.Args[0])
 	case st.exits:
 		return s.leave(st)
@@ -120,7 +127,10 @@ func (s *slicer) step(st step) (slice, bool) {
 		s.lockHeld = s.depth == 0 // on a branch, it only makes that a check
 		return slice{}, false
 	}
-	if assign, ok := st.Stmt.(*ast.AssignStmt); ok && s.Object(assign.Lhs[0]) == s.bytes {
+	if assign, ok := st.Stmt.(*ast.AssignStmt); ok && len(assign.Lhs) == 1 && s.Object(assign.Lhs[0]) == s.bytes {
+		if s.makesBuffer(assign) {
+			return slice{}, true
+		}
 		return s.clamp(st, assign.Rhs[0])
 	}
 	return s.statement(st)
@@ -140,16 +150,19 @@ func (s *slicer) statement(st step) (out slice, ok bool) {
 	work.broken = work.broken || t.has(byBytes) || startsClock
 	switch {
 	case e.IsPure(): // it is written only if another line needs what it sets
-		out.MindsPieces = s.measures(st, st.Stmt)
-	case t.has(byProgress) || e.Adds:
-		isPerCall := e.Unseen && !t.has(byProgress) // fmt.Print(".")
-		showsTotal := e.Unseen && !t.has(byCount)   // bar.Set(c.total)
+		out.MindsPieces = s.mindsPieces(st, st.Stmt, e)
+	case t.has(byProgress) || e.Adds || e.Writes.Meets(s.counters):
+		isPerCall := !t.has(byProgress)              // fmt.Print(".")
+		isFromMark := s.under != 0 && t.has(byCount) // if c.total > free { c.billed += n }
+		showsTotal := e.Unseen && !t.has(byCount)    // bar.Set(c.total)
 		out.Counters, out.Tells = e.Writes, e.Tells
-		out.MindsPieces = e.Tallies || isPerCall || s.measures(st, st.Stmt)
+		out.MindsPieces = s.mindsPieces(st, st.Stmt, e) || t.has(byRequest)
+		out.MindsPieces = out.MindsPieces || isPerCall || isFromMark
 		out.Watches = showsTotal || s.under != 0
 		t, work.needed, s.worked = t|byWork, true, true
 	default:
 		t, out.Skips = t|byIdle, true
+		out.MindsPieces = s.noteIdle(e.Reads, e.Writes)
 	}
 
 	// As a check, the step is there only to set the variables that a condition reads.
@@ -164,11 +177,26 @@ func (s *slicer) statement(st step) (out slice, ok bool) {
 	return out, true
 }
 
+// noteIdle notes an idle step, and reports whether it changes what an earlier one reads. A second call then does add something:
+//
+//	c.gap = now.Sub(c.last)
+//	c.last = now
+func (s *slicer) noteIdle(reads, writes places) (feedsBack bool) {
+	feedsBack = writes.Meets(s.idleReads)
+	for p := range reads {
+		if !writes[p] && !p.Contents && !s.own.Holds(p.Pos()) {
+			s.idleReads[p] = true
+		}
+	}
+	return feedsBack
+}
+
 // mustSeeEachCall reports whether a statement can be neither left out nor put off until after a move.
 func (s *slicer) mustSeeEachCall(st step, e *effect.Effects, t taint) bool {
 	switch {
 	case e.Interferes():
 	case t.has(byBytes) && !e.IsPure(): // c.sum.Write(p[:n])
+	case s.setsBytes(e): // other than by a clamp
 	case e.MayFail && s.write != nil && !s.written: // it might write a header for the bytes, and work comes after them
 	case syntax.Jumps(st.Stmt): // a loop of its own may return
 	default:

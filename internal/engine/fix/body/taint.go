@@ -12,6 +12,7 @@ type taint uint8
 
 const (
 	byCount   taint = 1 << iota // of this call
+	byRequest                   // the len(p) of a Read, which stands for the count but may be more
 	byCounter                   // a variable that the work changes
 	byBytes                     // their content
 	byIdle                      // the result of an idle step
@@ -38,6 +39,9 @@ func (s *slicer) taintOf(at step, n ast.Node, e *effect.Effects) (all taint) {
 		case s.isResult(at.vars, expr):
 			if s.valueIn(at.vars, expr) == allBytes {
 				all |= byCount
+			}
+			if s.read != nil && s.isLengthOfBytes(s.Unconvert(expr)) {
+				all |= byRequest
 			}
 			return false
 		case s.isLengthOfBytes(expr): // of a loop's buffer, which says nothing of its content

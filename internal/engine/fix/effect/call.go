@@ -31,12 +31,12 @@ func (w *walker) call(call *ast.CallExpr) ast.Visitor {
 		return nil
 	case fn.Name() == "WriteHeader":
 		// A reply heeds only the first call, and that has been through the wrapper itself.
-		w.Changes, w.Latches = true, true
+		w.Changes, w.Replies = true, true
 		return nil
 	case known.Postpones(callee):
 		w.Changes = true
 	case decl != nil && !w.DiffersByBuild(decl):
-		if w.enter(decl) {
+		if w.enter(decl, call) {
 			w.pokeOperands(call)
 		}
 	default:
@@ -45,9 +45,18 @@ func (w *walker) call(call *ast.CallExpr) ast.Visitor {
 	return w
 }
 
-// enter adds the effects of a function in sight, and reports whether it changes anything.
-func (w *walker) enter(fn ast.Node) bool {
+// enter adds the effects of a function in sight that a call may run, and reports whether it changes anything.
+func (w *walker) enter(fn ast.Node, call *ast.CallExpr) bool {
+	sig := w.Signature(fn)
+	for i := range sig.Params().Len() {
+		var arg ast.Expr
+		if !sig.Variadic() && len(call.Args) == sig.Params().Len() {
+			arg = call.Args[i]
+		}
+		w.Arguments[sig.Params().At(i)] = append(w.Arguments[sig.Params().At(i)], arg)
+	}
 	if _, seen := w.entered[fn]; !seen {
+		w.Callees = append(w.Callees, fn)
 		changedBefore, callers := w.Changes, w.own
 		w.entered[fn] = false // for a function that calls itself
 		w.Changes, w.own = false, syntax.SpanOf(fn)
@@ -65,7 +74,7 @@ func (w *walker) callValue(call *ast.CallExpr) {
 	w.Streams = w.Streams || cancels || slices.ContainsFunc(call.Args, w.isWatched)
 	w.poke(call.Fun)
 	for _, fn := range w.Functions(call.Fun) {
-		w.enter(fn)
+		w.enter(fn, call)
 	}
 }
 
@@ -73,9 +82,9 @@ func (w *walker) callValue(call *ast.CallExpr) {
 func (w *walker) callOnce(call *ast.CallExpr) {
 	once := &walker{Finder: w.Finder, Effects: newEffects(), own: w.own, entered: maps.Clone(w.entered)}
 	for _, fn := range w.Functions(call.Args[0]) {
-		once.enter(fn)
+		once.enter(fn, call)
 	}
-	w.Changes, w.Latches = true, true
+	w.Changes = true
 	w.Writes.Add(once.Writes)
 	w.load(w.Receiver(call), false)
 	for read := range once.Reads {
@@ -88,14 +97,10 @@ func (w *walker) callOnce(call *ast.CallExpr) {
 // callOutOfSight adds the effects of a callee that is out of sight, or a method of an interface.
 func (w *walker) callOutOfSight(call *ast.CallExpr, fn *types.Func) {
 	callee, receiver := shape.RefOf(fn), w.Receiver(call)
-	isAdd := strings.HasPrefix(fn.Name(), "Add")
 	w.Changes = true
 	w.Unseen = w.Unseen || !known.IsAtomic(callee)
-	w.Adds = w.Adds || !known.IsAtomic(callee) || isAdd
-
-	// A name can only add an effect, and so withhold a fix or make it unsafe.
-	addsConstant := isAdd && len(call.Args) > 0 && w.Constant(call.Args[len(call.Args)-1]) != nil
-	w.Tallies = w.Tallies || addsConstant || fn.Name() == "Inc"
+	w.Adds = w.Adds || !known.IsAtomic(callee) || strings.HasPrefix(fn.Name(), "Add")
+	// A name can only add an effect, and so withhold a fix.
 	w.Waits = w.Waits || known.Waits(callee.Pkg, callee.Name) || known.SoundsLikeWaiting(fn.Name())
 
 	usesReceiver := receiver != nil && w.isWatched(receiver) && known.MayUseStream(fn.Name())
@@ -109,7 +114,7 @@ func (w *walker) callOutOfSight(call *ast.CallExpr, fn *types.Func) {
 	w.pokeOperands(call)
 	if !known.MayUseStream(fn.Name()) { // every wrapper in sight has a Read
 		for _, method := range w.Implementations(fn) {
-			w.enter(method)
+			w.enter(method, call)
 		}
 	}
 }

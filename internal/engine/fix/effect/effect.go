@@ -16,6 +16,7 @@ import (
 	"go/ast"
 	"go/types"
 	"maps"
+	"slices"
 
 	"github.com/zcvet/zcvet/internal/engine/syntax"
 )
@@ -51,20 +52,22 @@ type Effects struct {
 
 	Changes bool // something that outlasts it; code that does not may be run at any time
 	Adds    bool // running it twice does more than running it once, for all that is known
-	Latches bool // it calls something that acts only the first time
+	Replies bool // it calls WriteHeader, which acts only the first time
 	Waits   bool // it may block or sleep
 	Streams bool // it reads, writes, flushes, seeks or closes a stream, or cancels a context
-	Tallies bool // it counts calls, or otherwise minds how the bytes are cut into them
 	Clock   bool // it asks the time
 	Unseen  bool // it calls code that is out of sight
 	Tells   bool // it calls a function value or sends on a channel, and so may be paced or stopped in return
 	MayFail bool // it makes a call out of sight that returns an error, as any that writes would
 
+	Callees   []ast.Node                // the functions in sight that it may run
+	Arguments map[*types.Var][]ast.Expr // what their parameters are given; nil stands for a part of a list
+
 	mutexes map[types.Object]LockOp // all that it does to each
 }
 
 func newEffects() *Effects {
-	return &Effects{Reads: Places{}, Writes: Places{}, mutexes: map[types.Object]LockOp{}}
+	return &Effects{Reads: Places{}, Writes: Places{}, Arguments: map[*types.Var][]ast.Expr{}, mutexes: map[types.Object]LockOp{}}
 }
 
 // IsPure reports whether the code may be run more often, or less, with no one the wiser.
@@ -133,4 +136,10 @@ func (f *Finder) EffectsOf(own syntax.Span, nodes ...ast.Node) *Effects {
 func (f *Finder) IsOwn(own syntax.Span, e ast.Expr) bool {
 	v := f.LocalVar(e)
 	return syntax.IsBlank(e) || v != nil && own.Holds(v.Pos())
+}
+
+// Updates reports whether an assignment computes one of its left sides from itself, as x += n and x = append(x, n) do.
+func (f *Finder) Updates(s *ast.AssignStmt, lhs ast.Expr) bool {
+	isTarget := func(obj types.Object) bool { return obj == f.Target(lhs) }
+	return !syntax.IsPlainAssignment(s) || slices.ContainsFunc(s.Rhs, func(rhs ast.Expr) bool { return f.Mentions(rhs, isTarget) })
 }

@@ -23,6 +23,7 @@ type conn struct {
 	tokens chan struct{}
 	counts chan int
 	report func(int)
+	reply http.ResponseWriter
 	meter interface{ Mark(int) }
 }
 type slowMeter struct{}
@@ -40,8 +41,8 @@ func describe(t *testing.T, body string) (flags, writes []string) {
 	decl := decls[len(decls)-1].(*ast.FuncDecl)
 	e := finder.EffectsOf(syntax.SpanOf(decl), decl.Body)
 	for name, has := range map[string]bool{
-		"pure": e.IsPure(), "adds": e.Adds, "latches": e.Latches, "waits": e.Waits, "streams": e.Streams,
-		"tallies": e.Tallies, "clock": e.Clock, "tells": e.Tells, "shifts": e.ShiftsLock(),
+		"pure": e.IsPure(), "adds": e.Adds, "replies": e.Replies, "waits": e.Waits, "streams": e.Streams,
+		"clock": e.Clock, "tells": e.Tells, "shifts": e.ShiftsLock(),
 	} {
 		if has {
 			flags = append(flags, name)
@@ -65,10 +66,11 @@ func TestEffects(t *testing.T) {
 		{`c.total += n`, "adds", "total"},
 		{`c.total = c.total + n`, "adds", "total"},
 		{`c.add(n)`, "adds", "total"},
-		{`c.calls++`, "adds tallies", "calls"},
+		{`c.calls++`, "adds", "calls"},
 		{`c.last = time.Now()`, "clock", "last"},
 		{`c.SetDeadline(c.last)`, "", ""},
-		{`c.once.Do(func() { c.calls++; time.Sleep(1) })`, "latches", "calls"},
+		{`c.once.Do(func() { c.calls++; time.Sleep(1) })`, "", "calls"},
+		{`c.reply.WriteHeader(200)`, "replies", ""},
 		{`c.report(n)`, "adds tells", "report"},
 		{`c.counts <- n`, "adds tells", ""},
 		{`c.tokens <- struct{}{}`, "adds tells waits", ""},

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
 
 	"github.com/zcvet/zcvet/internal/engine/syntax"
 )
@@ -32,8 +31,6 @@ func (w *walker) Visit(n ast.Node) ast.Visitor {
 			w.load(n.X, false)
 			return nil
 		}
-		// As in total%(1<<20) == 0, which holds only if a call happens to end there.
-		w.Tallies = w.Tallies || n.Op == token.REM
 	case *ast.ValueSpec:
 		for _, name := range n.Names {
 			w.store(name)
@@ -43,9 +40,7 @@ func (w *walker) Visit(n ast.Node) ast.Visitor {
 		return nil
 	case *ast.IncDecStmt:
 		w.store(n.X)
-		if !w.IsOwn(w.own, n.X) {
-			w.Adds, w.Tallies = true, true
-		}
+		w.Adds = w.Adds || !w.IsOwn(w.own, n.X)
 	case *ast.SendStmt:
 		w.Changes, w.Adds, w.Tells = true, true, true
 		w.Waits = w.Waits || isToken(w.Info.TypeOf(n.Value))
@@ -93,22 +88,12 @@ func (w *walker) store(e ast.Expr) {
 }
 
 func (w *walker) assign(s *ast.AssignStmt) {
-	updates := !syntax.IsPlainAssignment(s)
 	for _, lhs := range s.Lhs {
 		w.store(lhs)
-		if updates || !syntax.Is[*ast.Ident](lhs) {
+		if !syntax.IsPlainAssignment(s) || !syntax.Is[*ast.Ident](lhs) {
 			ast.Walk(w, lhs)
 		}
-		if w.IsOwn(w.own, lhs) {
-			continue
-		}
-		fromItself := slices.ContainsFunc(s.Rhs, func(rhs ast.Expr) bool {
-			return w.Mentions(rhs, func(obj types.Object) bool { return obj == w.Target(lhs) })
-		})
-		countsCalls := updates && w.Constant(s.Rhs[0]) != nil       // c.calls += 1
-		listsCalls := fromItself && w.BuiltIn(s.Rhs[0]) == "append" // c.sizes = append(c.sizes, n)
-		w.Adds = w.Adds || updates || fromItself
-		w.Tallies = w.Tallies || countsCalls || listsCalls
+		w.Adds = w.Adds || !w.IsOwn(w.own, lhs) && w.Updates(s, lhs)
 	}
 	for _, rhs := range s.Rhs {
 		ast.Walk(w, rhs)
