@@ -15,19 +15,15 @@ import (
 // A run would tell which streams those are, which only zcvet explain shows. Such a copy has no
 // kernel path to lose, so a finding needs a buffer that it ignores or a wrapper that it goes round.
 
-func (c *confirmer) noneCanHaveFindings(copies []*graph.Copy) bool {
-	return !slices.ContainsFunc(copies, func(one *graph.Copy) bool { return !c.cannotHaveFindings(one) })
-}
-
-// cannotHaveFindings reports whether the graph alone shows that no check has anything to say of a copy.
-func (c *confirmer) cannotHaveFindings(one *graph.Copy) bool {
+// mayHaveFindings reports whether, for all that the graph shows, some check may have something to say of a copy.
+func (c *confirmer) mayHaveFindings(one *graph.Copy) bool {
 	if f, _ := known.Lookup(one.Instr.Ref.Pkg, one.Instr.Ref.Name); f.Model == known.CopyBuffer {
-		return false
+		return true
 	}
 	if c.mayGoRound(one.Src, stream.Source) || c.mayGoRound(one.Dst, stream.Destination) {
-		return false
+		return true
 	}
-	return c.isMemory(one.Src, stream.Source) || c.isMemory(one.Dst, stream.Destination)
+	return !c.isMemory(one.Src, stream.Source) && !c.isMemory(one.Dst, stream.Destination)
 }
 
 // isMemory reports whether the graph knows all that n can be, and each of those ends in memory.

@@ -48,7 +48,7 @@ func (c *confirmer) scope(fn *ir.Func, copies []*graph.Copy, mayPass bool) (_ gr
 		return 0, false
 	case c.haveEnds(copies, c.Graph.Innermost):
 		return graph.Handling, true
-	case mayPass, c.proofs == PinsOnly && c.noneCanHaveFindings(copies):
+	case mayPass, c.proofs == PinsOnly && !slices.ContainsFunc(copies, c.mayHaveFindings):
 		return 0, false
 	case fn.Transfer && !c.Graph.HasCaller(fn):
 		return graph.Alone, true

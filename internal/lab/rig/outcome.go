@@ -84,6 +84,14 @@ func (p payload) intactIn(stream []byte) int {
 		return 0
 	}
 	before, after := 0, 0
+	// Whole blocks first, which is many times quicker.
+	const block = 4096
+	for before+block <= min(middle, at) && bytes.Equal(p[middle-before-block:middle-before], stream[at-before-block:at-before]) {
+		before += block
+	}
+	for after+block <= min(len(p)-middle, len(stream)-at) && bytes.Equal(p[middle+after:][:block], stream[at+after:][:block]) {
+		after += block
+	}
 	for before < min(middle, at) && p[middle-1-before] == stream[at-1-before] {
 		before++
 	}

@@ -91,6 +91,11 @@ func TestIntact(t *testing.T) {
 	require.NoError(t, zipper.Close())
 
 	assert.Equal(t, 1000, p.intactIn(p))
+	large := newPayload(100_000)
+	flawed := slices.Clone(large)
+	flawed[10_000]++
+	flawed[90_001]++
+	assert.Equal(t, 80_000, large.intactIn(flawed))
 	assert.Equal(t, 1000, p.intactIn(slices.Concat([]byte("header"), p, []byte("trailer"))))
 	assert.Equal(t, 1000, p.intactIn(zipped.Bytes()))
 	assert.Equal(t, 900, p.intactIn(damaged))
