@@ -216,6 +216,14 @@ type knot struct{ io.Reader }
 
 func (k *knot) ZeroCopySource() (any, io.Reader, func(int64)) { return k, k, nil }
 
+// A guesser names a nil pointer, as what is left of a failed type assertion.
+type guesser struct {
+	io.Reader
+	raw *net.TCPConn
+}
+
+func (g guesser) ZeroCopySource() (any, io.Reader, func(int64)) { return g, g.raw, nil }
+
 func TestAPromotedOptInIsNone(t *testing.T) {
 	inner := &countedReader{r: ready(t, "file")}
 	file, finish := sink(t, "file")
@@ -240,7 +248,7 @@ func TestSeesThroughNopCloser(t *testing.T) {
 }
 
 func TestSurvivesOddOptIns(t *testing.T) {
-	for _, src := range []io.Reader{spare{r: ready(t, "file")}, &knot{ready(t, "file")}} {
+	for _, src := range []io.Reader{spare{r: ready(t, "file")}, &knot{ready(t, "file")}, guesser{Reader: ready(t, "file")}} {
 		file, finish := sink(t, "file")
 		dst := &countedWriter{w: file}
 		must(zerocopy.Copy(dst, src))

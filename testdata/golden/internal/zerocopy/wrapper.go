@@ -164,6 +164,11 @@ func ask[Wrapper, End any](layer End, method func(Wrapper) (any, End, func(int64
 		}
 	}()
 	self, beneath, moved := method(wrapper)
+	// After raw, _ := c.(*net.TCPConn), a nil pointer means what nil does.
+	if v := reflect.ValueOf(beneath); v.Kind() == reflect.Pointer && v.IsNil() {
+		var none End
+		beneath = none
+	}
 	return beneath, moved, baseType(self) == baseType(layer)
 }
 
