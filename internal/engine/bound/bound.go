@@ -87,6 +87,7 @@ const (
 const (
 	ProbeSteps = 3_000 // for one of its methods, with its callees
 	ProbeDepth = 3     // of the helpers of a Read or Write: a deeper one is a codec
+	Terms      = 64    // of an offset or a size in a loop, each of which is looked for among its stores
 )
 
 // Past these zcvet explain lists fewer cases. Each wrapper is still in one of them.

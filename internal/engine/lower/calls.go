@@ -11,7 +11,6 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/shape"
-	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
 // call lowers a call, a go statement or a defer statement.
@@ -25,8 +24,8 @@ func (f *function) call(instr ssa.CallInstruction) {
 	if p := f.pumps[instr]; p != nil {
 		f.emitPump(p)
 	}
-	if call, ok := instr.(*ssa.Call); ok && slices.ContainsFunc(common.Args, f.isBytes) && f.scatters(call) {
-		f.waitAs(stream.Needs, "moves scattered blocks")
+	if call, ok := instr.(*ssa.Call); ok && slices.ContainsFunc(common.Args, f.isBytes) && f.isScattered(call) {
+		f.emitDemand(scatters)
 	}
 	method := calledFunc(common)
 	switch static := common.StaticCallee(); {
@@ -68,7 +67,7 @@ func (f *function) invoke(instr ssa.CallInstruction, method *types.Func) {
 		return
 	}
 	if c.waits {
-		f.waitIn(c.ref)
+		f.emitDemand(waitIn(c.ref))
 	} else {
 		f.noteReport(common)
 	}

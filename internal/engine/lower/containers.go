@@ -9,7 +9,6 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/shape"
-	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
 // The elements of slices, maps and channels.
@@ -96,21 +95,10 @@ func isCutShort(slice ssa.Value, seen map[ssa.Value]bool) bool {
 
 func (f *function) selectStmt(v *ssa.Select) {
 	for _, state := range v.States {
-		if state.Dir == types.RecvOnly {
-			f.waitAs(receiving(v, state))
-		} else {
+		if state.Dir == types.SendOnly {
 			f.insert(state.Chan, nil, state.Send)
-			f.noteSend(state.Chan)
 		}
 	}
-}
-
-// receiving says what a receive in a select asks of a copy. With a default, a receive of no data only asks whether to stop.
-func receiving(v *ssa.Select, state *ssa.SelectState) (stream.Use, string) {
-	if !v.Blocking && isToken(state.Chan) {
-		return stream.Renews, "checks whether to stop"
-	}
-	return stream.Controls, "waits on a channel"
 }
 
 // isSlice reports whether t is a slice, or points to an array. With elements of type any, it holds the arguments of a log.

@@ -12,7 +12,6 @@ import (
 	"github.com/zcvet/zcvet/internal/engine/ir"
 	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/shape"
-	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
 // What a function does with the bytes that it is given, and to the state around it. These instructions change no value.
@@ -64,29 +63,14 @@ func (f *function) noteBytes(instr ssa.Instruction) {
 	if len(f.bytes) == 0 {
 		return
 	}
-	switch v := instr.(type) {
-	case *ssa.Slice, *ssa.Phi, *ssa.ChangeType, *ssa.UnOp, *ssa.BinOp, *ssa.Return, *ssa.MakeClosure:
-		return
-	case *ssa.Store:
-		if f.bytes[v.Addr] {
-			return
-		}
-	case ssa.CallInstruction:
-		common := v.Common()
-		builtin, ok := common.Value.(*ssa.Builtin)
-		if !ok || builtin.Name() == "len" || builtin.Name() == "cap" {
-			return
-		}
-		if builtin.Name() == "copy" && f.bytes[common.Args[0]] && !f.bytes[common.Args[1]] {
-			f.emit(ir.Fill, always, f.reg(common.Args[0]))
+	if call, ok := instr.(*ssa.Call); ok && isBuiltin(call, "copy") {
+		if to, from := call.Call.Args[0], call.Call.Args[1]; f.bytes[to] && !f.bytes[from] {
+			f.emit(ir.Fill, always, f.reg(to))
 			return
 		}
 	}
-	var buffer [8]*ssa.Value
-	for _, operand := range instr.Operands(buffer[:0]) {
-		if f.bytes[*operand] {
-			f.emit(ir.Inspect, always, f.reg(*operand))
-		}
+	for _, bytes := range inspected(instr, f.isBytes) {
+		f.emit(ir.Inspect, always, f.reg(bytes))
 	}
 }
 
@@ -220,21 +204,6 @@ func (f *function) isCount(v ssa.Value) bool {
 	return false
 }
 
-// noteSend records a send on a channel. One that carries no data takes a token, and so waits.
-func (f *function) noteSend(channel ssa.Value) {
-	if isToken(channel) {
-		f.wait("waits on a channel")
-	} else if f.detailed {
-		f.emit(ir.Notify, always)
-	}
-}
-
-// isToken reports whether a channel carries no data.
-func isToken(channel ssa.Value) bool {
-	s, ok := elemOf(channel.Type()).(*types.Struct)
-	return ok && s.NumFields() == 0
-}
-
 // variableName returns the name that a reader of the source knows an address by.
 func variableName(addr ssa.Value) string {
 	switch v := addr.(type) {
@@ -254,21 +223,4 @@ func variableName(addr ssa.Value) string {
 		return v.Name()
 	}
 	return "a variable"
-}
-
-// wait records that the function may hold up a copy.
-func (f *function) wait(why string) { f.waitAs(stream.Controls, why) }
-
-func (f *function) waitAs(use stream.Use, why string) *draft {
-	d := f.emit(ir.Wait, always)
-	d.N, d.Ref.Name = int32(use), why
-	return d
-}
-
-// waitIn records a call of a function that waits.
-func (f *function) waitIn(callee ir.Ref) {
-	d := f.waitAs(known.WaitUse(callee), known.WaitReason(callee))
-	if known.ChecksContext(callee) {
-		d.Flags |= ir.Cancels
-	}
 }

@@ -47,7 +47,13 @@ func Package(sel *load.Selection) (*ir.Unit, []*load.Fault) {
 	for _, file := range sel.Files {
 		u.Sizes = append(u.Sizes, int32(file.FileEnd-file.FileStart))
 	}
-	f := &function{unit: u, regs: map[ssa.Value]ir.Reg{}, bytes: map[ssa.Value]bool{}, constRegs: map[ir.Const]ir.Reg{}}
+	f := &function{
+		unit:      u,
+		regs:      map[ssa.Value]ir.Reg{},
+		bytes:     map[ssa.Value]bool{},
+		constRegs: map[ir.Const]ir.Reg{},
+		pumps:     map[ssa.Instruction]*pump{},
+	}
 	for _, fn := range funcs {
 		u.spans.enter(sel, fn.Decl)
 		f.decl = "init" // of the package's variables

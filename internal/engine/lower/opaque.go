@@ -17,7 +17,7 @@ import (
 func (f *function) opaqueCall(instr ssa.CallInstruction, c *callee) {
 	common := instr.Common()
 	if _, detached := instr.(*ssa.Go); c.waits && !detached {
-		f.waitIn(c.ref)
+		f.emitDemand(waitIn(c.ref))
 	}
 	if f.noteAtomic(c, common.Args) {
 		return

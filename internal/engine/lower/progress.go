@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/zcvet/zcvet/internal/engine/bound"
+	"github.com/zcvet/zcvet/internal/engine/stream"
 )
 
 // A copy by hand keeps running totals, and takes its offsets and its end from them:
@@ -19,6 +22,59 @@ import (
 // As long as those are only arithmetic on the counts, the bytes are one unbroken range. An
 // offset from a table, or a length from a call, shows a program that follows some format.
 
+// judgeRange notes if the bytes that a loop moves may be other than one unbroken range.
+func (p *pump) judgeRange() {
+	for _, offset := range []ssa.Value{p.read.offset, p.write.offset} {
+		if offset != nil && !p.followsProgress(offset) {
+			p.raise(scatters)
+		}
+	}
+	length := lengthOf(p.read.bytes)
+	isFramed := length != nil && !sumOf(length, p.loop).plain // src.Read(buf[:header.Size()])
+	// io.ReadFull(src, buf), then dst.Write(buf): a last record that is not whole is dropped.
+	hasFixedRecords := p.writesWholeBuffer() && !p.bounded && p.read.offset == nil
+	if isFramed || hasFixedRecords {
+		p.raise(demand{use: stream.Controls, why: "moves one record at a time"})
+	}
+}
+
+// followsProgress reports whether v is arithmetic on a running total of the bytes.
+func (p *pump) followsProgress(v ssa.Value) bool {
+	s := sumOf(v, p.loop)
+	return s.plain && slices.ContainsFunc(s.terms, p.isTotal)
+}
+
+// isTotal reports whether v is a variable that each round moves by its count.
+func (p *pump) isTotal(v ssa.Value) bool {
+	var next []ssa.Value
+	switch v := v.(type) {
+	case *ssa.Phi:
+		for i, edge := range v.Edges {
+			if v.Block() == p.loop[0] && slices.Contains(p.loop, v.Block().Preds[i]) {
+				next = append(next, edge)
+			}
+		}
+	case *ssa.UnOp:
+		next = storedIn(v.X, p.loop)
+	}
+	return slices.ContainsFunc(next, func(v ssa.Value) bool { return slices.ContainsFunc(sumOf(v, p.loop).terms, p.isCount) })
+}
+
+// isCount reports whether v says how many bytes one round moves.
+func (p *pump) isCount(v ssa.Value) bool {
+	switch v := v.(type) {
+	case *ssa.Extract:
+		if p.isResult(v) {
+			return true
+		}
+	case *ssa.Call:
+		if isBuiltin(v, "len") {
+			return sameVariable(unsliced(v.Call.Args[0]), unsliced(p.read.bytes))
+		}
+	}
+	return p.read.fills && sameNumber(v, lengthOf(p.read.bytes))
+}
+
 // A sum is the values that an integer is computed from, within some blocks.
 type sum struct {
 	terms []ssa.Value // the integer itself is the first
@@ -27,7 +83,6 @@ type sum struct {
 
 // sumOf traces v back to the values that come from outside blocks, and to the counts of Reads and Writes.
 func sumOf(v ssa.Value, blocks []*ssa.BasicBlock) sum {
-	const maxTerms = 64
 	s := sum{terms: []ssa.Value{v}, plain: true}
 	for i := 0; i < len(s.terms) && s.plain; i++ {
 		instr, computed := s.terms[i].(ssa.Instruction)
@@ -40,7 +95,7 @@ func sumOf(v ssa.Value, blocks []*ssa.BasicBlock) sum {
 				s.terms = append(s.terms, part)
 			}
 		}
-		s.plain = plain && len(s.terms) <= maxTerms
+		s.plain = plain && len(s.terms) <= bound.Terms
 	}
 	return s
 }
@@ -103,15 +158,15 @@ func isElement(v ssa.Value) bool {
 func sameNumber(a, b ssa.Value) bool {
 	x, xIsConst := a.(*ssa.Const)
 	y, yIsConst := b.(*ssa.Const)
-	if xIsConst && yIsConst && x.Value != nil && y.Value != nil {
-		return isInteger(x.Type()) && isInteger(y.Type()) && goconstant.Compare(x.Value, token.EQL, y.Value)
+	if !xIsConst || !yIsConst {
+		return a == b
 	}
-	return a == b
+	return isInteger(x.Type()) && isInteger(y.Type()) && goconstant.Compare(x.Value, token.EQL, y.Value)
 }
 
-// scatters reports whether a ReadAt or WriteAt of a wrapper goes to blocks that need not follow each other:
+// isScattered reports whether a ReadAt or WriteAt of a wrapper goes to blocks that need not follow each other:
 // its offset comes from a table, or one call of the wrapper makes many.
-func (f *function) scatters(call *ssa.Call) bool {
+func (f *function) isScattered(call *ssa.Call) bool {
 	t := asRead(call)
 	if t == nil {
 		t = asWrite(call)

@@ -98,3 +98,54 @@ func textOf(v ssa.Value) (string, bool) {
 	}
 	return goconstant.StringVal(c.Value), true
 }
+
+// isInt reports whether v is the integer constant n.
+func isInt(v ssa.Value, n int64) bool {
+	c, ok := v.(*ssa.Const)
+	if !ok || c.Value == nil {
+		return false
+	}
+	value, isExact := goconstant.Int64Val(goconstant.ToInt(c.Value))
+	return isExact && value == n
+}
+
+// lengthOf returns the length that a slice is cut to or made with, or nil.
+func lengthOf(slice ssa.Value) ssa.Value {
+	switch v := slice.(type) {
+	case *ssa.Slice:
+		return v.High
+	case *ssa.MakeSlice:
+		return v.Len
+	}
+	return nil
+}
+
+func unsliced(v ssa.Value) ssa.Value {
+	if s, ok := v.(*ssa.Slice); ok {
+		return unsliced(s.X)
+	}
+	return v
+}
+
+func unboxed(v ssa.Value) ssa.Value {
+	switch v := v.(type) {
+	case *ssa.MakeInterface:
+		return unboxed(v.X)
+	case *ssa.ChangeInterface:
+		return unboxed(v.X)
+	}
+	return v
+}
+
+// sameVariable reports whether a and b are one value, or loads of one variable that the loop leaves alone.
+func sameVariable(a, b ssa.Value) bool {
+	switch a := a.(type) {
+	case *ssa.UnOp:
+		b, ok := b.(*ssa.UnOp)
+		return ok && sameVariable(a.X, b.X)
+	case *ssa.FieldAddr:
+		b, ok := b.(*ssa.FieldAddr)
+		return ok && a.Field == b.Field && sameVariable(a.X, b.X)
+	}
+	return a == b
+}

@@ -15,6 +15,9 @@ import (
 // translate adds the drafts of one instruction.
 func (f *function) translate(instr ssa.Instruction) {
 	f.noteBytes(instr)
+	for _, d := range channelDemands(instr) {
+		f.emitDemand(d)
+	}
 	switch v := instr.(type) {
 	case ssa.CallInstruction:
 		f.call(v)
@@ -24,7 +27,6 @@ func (f *function) translate(instr ssa.Instruction) {
 		f.insert(v.Map, v.Key, v.Value)
 	case *ssa.Send:
 		f.insert(v.Chan, nil, v.X)
-		f.noteSend(v.Chan)
 	case *ssa.Select:
 		f.selectStmt(v)
 	case *ssa.RunDefers:
@@ -160,9 +162,6 @@ func isInteger(t types.Type) bool {
 }
 
 func (f *function) unary(v *ssa.UnOp) {
-	if v.Op == token.ARROW {
-		f.wait("waits on a channel")
-	}
 	if global, ok := v.X.(*ssa.Global); ok {
 		if on, fixed := f.Switch(global.Object()); fixed { // var debug = false, which nothing sets
 			f.regs[v] = f.literal(ssa.NewConst(goconstant.MakeBool(on), v.Type()))
