@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -348,4 +349,37 @@ func TestLimitWriter(t *testing.T) {
 		equal(t, "error", err, io.ErrShortWrite)
 	}
 	equal(t, "bytes", b.String(), "abcde")
+}
+
+// A sizes is a reader that lists the count of each call and each piece of a move.
+type sizes struct {
+	r    io.Reader
+	list []int64
+}
+
+func (s *sizes) add(n int64) { s.list = append(s.list, n) }
+
+func (s *sizes) Read(p []byte) (int, error) {
+	n, err := s.r.Read(p)
+	if n > 0 {
+		s.add(int64(n))
+	}
+	return n, err
+}
+
+func (s *sizes) ZeroCopySource() (any, io.Reader, func(int64)) { return s, s.r, s.add }
+
+// A wrapper that prints its progress then prints the same.
+func TestAFileIsCutWhereReadWouldCutIt(t *testing.T) {
+	payload := make([]byte, 9*mib+5)
+	var lists [2][]int64
+	for i, copyFunc := range []func(io.Writer, io.Reader) (int64, error){io.Copy, zerocopy.Copy} {
+		src := &sizes{r: fileOf(t, payload)}
+		dst, _ := sink(t, "file")
+		must(copyFunc(dst, src))
+		lists[i] = src.list
+	}
+	if !slices.Equal(lists[0], lists[1]) {
+		t.Errorf("io.Copy has the counts %v, and Copy %v", lists[0], lists[1])
+	}
 }

@@ -30,7 +30,13 @@ const (
 // maxMove returns how much may move before the wrappers are asked again. A quota
 // that is only checked then is overrun by as much, so it starts small. But moves
 // that stay small cost up to half as much CPU again as those of io.Copy.
-func maxMove(done int64) int64 { return min(max(done/16, 256<<10), pipeSize) }
+//
+// It grows in whole steps, so that the pieces of a file that are reported end
+// where a loop's buffers would have.
+func maxMove(done int64) int64 {
+	const step = 256 << 10
+	return min(max(done/16/step, 1)*step, pipeSize)
+}
 
 // burst moves bytes until the source has none ready, the destination is full, a
 // wrapper objects, or maxBurst is over. The copy has already done the given

@@ -64,6 +64,7 @@ type Traits struct {
 	Skips       bool // some step is idle, and left out
 	Returns     bool // the work may end early
 	Tells       bool // the work calls back, or sends on a channel
+	Reports     bool // the work calls code out of sight, such as a log or a metric
 	Watches     bool // the work looks at how far the copy has come
 	MindsPieces bool // the result may depend on how the bytes are cut into calls
 	Overshoots  bool // a check depends on the work, and no limit keeps a move short of it
@@ -86,6 +87,7 @@ func (t *Traits) merge(other Traits) {
 	t.Skips = t.Skips || other.Skips
 	t.Returns = t.Returns || other.Returns
 	t.Tells = t.Tells || other.Tells
+	t.Reports = t.Reports || other.Reports
 	t.Watches = t.Watches || other.Watches
 	t.MindsPieces = t.MindsPieces || other.MindsPieces
 	t.Overshoots = t.Overshoots || other.Overshoots

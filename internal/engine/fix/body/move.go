@@ -121,7 +121,7 @@ func (l *Loop) moveCode(traits *Traits, checks, work, onError code) code {
 	case onError != "":
 		onError, err = "if "+onError, l.err
 	}
-	if traits.followsProgress() {
+	if traits.followsProgress() || traits.Reports {
 		work = l.inPieces(work)
 	} else {
 		work = edit.Expand("if $1 > 0 {\n$2\n}", l.moved, work)

@@ -155,7 +155,7 @@ func (s *slicer) statement(st step) (out slice, ok bool) {
 		isPerCall := !t.has(byProgress)              // fmt.Print(".")
 		isFromMark := s.under != 0 && t.has(byCount) // if c.total > free { c.billed += n }
 		showsTotal := e.Unseen && !t.has(byCount)    // bar.Set(c.total)
-		out.Counters, out.Tells = e.Writes, e.Tells
+		out.Counters, out.Tells, out.Reports = e.Writes, e.Tells, e.Unseen
 		out.MindsPieces = s.mindsPieces(st, st.Stmt, e) || t.has(byRequest)
 		out.MindsPieces = out.MindsPieces || isPerCall || isFromMark
 		out.Watches = showsTotal || s.under != 0
