@@ -70,7 +70,8 @@ func Needed(side stream.Side, s *stream.Stream) bool {
 	if l.OptIn != nil {
 		return false // its author has said when it can do without them
 	}
-	if l.Use == stream.Controls && side == stream.Destination && l.Transfer != nil && !l.Transfer.Promoted {
+	hasOwnReadFrom := side == stream.Destination && l.Transfer != nil && !l.Transfer.Promoted
+	if l.Use == stream.Controls && hasOwnReadFrom {
 		// A ReadFrom that forwards shows that the author can do without each Write.
 		return !slices.ContainsFunc(l.Transfer.Branches, func(b stream.Branch) bool {
 			return b.Op != stream.Loop && b.Dst.End().Kind == stream.Wrapped

@@ -99,7 +99,8 @@ func (v Version) simulate(c stream.Copy, kinds pairing, trace bool) Verdict {
 	s := simulation{version: v, kinds: kinds, trace: trace}
 	got := s.run(c)
 	got.Steps, got.Skips = s.steps, s.skips
-	metBound := s.cutShort || s.calls > bound.DispatchSteps || c.Src.End().CutShort || c.Dst.End().CutShort
+	endIsCutShort := c.Src.End().CutShort || c.Dst.End().CutShort
+	metBound := s.cutShort || s.calls > bound.DispatchSteps || endIsCutShort
 	got.CutShort = got.Outcome == Unknown && metBound
 	return got
 }

@@ -8,7 +8,8 @@ func (v Version) HandsOver(c stream.Copy) bool {
 		s := simulation{version: v, kinds: kinds}
 		has := func(side stream.Side) bool {
 			own := c.On(side)
-			return own.Kind != stream.Unknown && own.Kind != stream.Memory && !own.Given && s.hasTransfer(side, own)
+			isDescribed := own.Kind != stream.Unknown && own.Kind != stream.Memory && !own.Given
+			return isDescribed && s.hasTransfer(side, own)
 		}
 		if !has(stream.Source) && !has(stream.Destination) {
 			return false

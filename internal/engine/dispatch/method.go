@@ -47,7 +47,8 @@ func (b binding) past(s *stream.Stream) *stream.Stream {
 	}
 	target, _ := b.hole(s)
 	found := b.self.Inner.Find(func(part *stream.Stream) bool {
-		return part == target || part.Kind == stream.Limit || part.Layer != nil && part.Layer.Use != stream.Forwards
+		hasWork := part.Kind == stream.Limit || part.Layer != nil && part.Layer.Use != stream.Forwards
+		return part == target || hasWork
 	})
 	if found == target {
 		return nil
@@ -81,7 +82,10 @@ func (s *simulation) passes(test stream.Test, side stream.Side, of *stream.Strea
 	case side.Transfer():
 		return s.hasTransfer(side, of)
 	case "SyscallConn":
-		return kind.IsFile() || kind.IsSocket() || kind == stream.Wrapper && of.Layer.SyscallConn != nil
+		if kind == stream.Wrapper {
+			return of.Layer.SyscallConn != nil
+		}
+		return kind.IsFile() || kind.IsSocket()
 	}
 	return kind.IsFile() || kind == stream.TCP // the other side's Transfer method
 }
@@ -158,7 +162,9 @@ func (s *simulation) descriptor(side stream.Side, of *stream.Stream) (stream.Kin
 	}
 	m, b := of.Layer.SyscallConn, binding{side, of, new(stream.Stream)}
 	branches, ok := s.taken(m, b)
-	if s.calls++; !ok || m.Unclear != "" || len(branches) > 1 || s.calls > bound.DispatchSteps {
+	s.calls++
+	isSettled := ok && m.Unclear == "" && len(branches) <= 1
+	if !isSettled || s.calls > bound.DispatchSteps {
 		return stream.Unknown, nil
 	}
 	if len(branches) == 0 {

@@ -37,7 +37,8 @@ func UsesZeroCopy(c stream.Copy) bool {
 // startsZeroCopy reports whether s is like what zerocopy.Reply returns: a layer that
 // lets package zerocopy through, and hands it each copy to the stream beneath.
 func startsZeroCopy(s *stream.Stream) bool {
-	if s.Layer == nil || s.Layer.Use != stream.Forwards || s.Layer.Transfer == nil || s.Layer.OptIn == nil {
+	onlyForwards := s.Layer != nil && s.Layer.Use == stream.Forwards
+	if !onlyForwards || s.Layer.Transfer == nil || s.Layer.OptIn == nil {
 		return false
 	}
 	branches := s.Layer.Transfer.Branches

@@ -82,7 +82,8 @@ func analyze(ctx context.Context, m rig.Module, model string, names []string) (m
 
 // add makes a package part of the program's module.
 func (o *opinion) add(pkg *packages.Package, result *engine.Result) {
-	p := engine.ModulePackage{Types: pkg.Types, Files: pkg.Syntax, Fixes: engine.FixesOf(result), Root: engine.Root{Path: pkg.Module.Path, Dir: pkg.Module.Dir}}
+	root := engine.Root{Path: pkg.Module.Path, Dir: pkg.Module.Dir}
+	p := engine.ModulePackage{Types: pkg.Types, Files: pkg.Syntax, Fixes: engine.FixesOf(result), Root: root}
 	for i := range result.Findings {
 		p.Mend = append(p.Mend, i)
 	}
@@ -128,7 +129,9 @@ func forwarders(pkg *packages.Package) []*ast.FuncDecl {
 	var methods []*ast.FuncDecl
 	for _, file := range pkg.Syntax {
 		for _, decl := range file.Decls {
-			if f, ok := decl.(*ast.FuncDecl); ok && f.Recv != nil && (f.Name.Name == "ReadFrom" || f.Name.Name == "WriteTo") {
+			f, ok := decl.(*ast.FuncDecl)
+			isMethod := ok && f.Recv != nil
+			if isMethod && (f.Name.Name == "ReadFrom" || f.Name.Name == "WriteTo") {
 				methods = append(methods, f)
 			}
 		}

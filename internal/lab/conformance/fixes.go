@@ -49,7 +49,8 @@ func checkFixes(ctx context.Context, m rig.Module, trials []trial, results []Res
 		originals := map[string][]byte{}
 		for i, t := range trials {
 			edits := t.edits(r)
-			if len(edits) == 0 || t.Err != nil || r > inFile && reflect.DeepEqual(edits, t.edits(r-1)) {
+			isTried := r > inFile && reflect.DeepEqual(edits, t.edits(r-1))
+			if len(edits) == 0 || t.Err != nil || isTried {
 				continue
 			}
 			results[i].Fixed, results[i].Unsafe = true, r == unsafe

@@ -96,7 +96,8 @@ func without[E any](all []E, unlikely func(E) bool) []E {
 // allows reports whether a program with this label may use the given call. On
 // an older release, zcvet's verdict is what tells which ones lose sendfile.
 func (l Label) allows(carrier string, r release) bool {
-	return carrier == l.Kernel || l.Kernel == observe.Sendfile && carrier == observe.None && r.before(sendfileWidened)
+	lacksSendfile := l.Kernel == observe.Sendfile && carrier == observe.None
+	return carrier == l.Kernel || lacksSendfile && r.before(sendfileWidened)
 }
 
 // deliveredMost reports whether half of the payload arrived in one piece. A

@@ -37,7 +37,8 @@ func (c Campaign) Run(ctx context.Context) ([]Result, []Failure, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		if results = append(results, batch...); c.Progress != nil {
+		results = append(results, batch...)
+		if c.Progress != nil {
 			c.Progress(Count(results))
 		}
 	}

@@ -95,7 +95,8 @@ func (t *tracer) run() error {
 	// ESRCH means that the thread was killed while stopped; its exit follows.
 	for err == nil || errors.Is(err, unix.ESRCH) {
 		var e event
-		switch e, err = nextEvent(t.pid); {
+		e, err = nextEvent(t.pid)
+		switch {
 		case err != nil:
 		case e.stopped:
 			err = t.serve(e)
@@ -134,7 +135,9 @@ func (t *tracer) count(thread int) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if info.op == unix.PTRACE_SYSCALL_INFO_EXIT {
-		if call := t.current[thread]; call != "" && call != Other && call != Uring && info.value > 0 {
+		call := t.current[thread]
+		returnsCount := call != "" && call != Other && call != Uring
+		if returnsCount && info.value > 0 {
 			u := t.report[call]
 			u.Bytes += info.value
 			t.report[call] = u

@@ -14,7 +14,8 @@ func Random(seed uint64) Program {
 		p := Program{Source: g.side(reading), Destination: g.side(writing), Site: g.step(g.pick(sites))}
 		weights := make([]int, len(copiers))
 		for i, c := range copiers {
-			if p.Copier = c.name; p.fits() {
+			p.Copier = c.name
+			if p.fits() {
 				weights[i] = c.weight
 			}
 			if g.prefers == optIn && c.usesZeroCopy() {

@@ -27,11 +27,13 @@ func (p Program) Files(module, dir string) (map[string][]byte, error) {
 	}
 	imports := append([]string{module + "/rig", module + "/internal/zerocopy", path.Join(module, dir, libraryName)}, standardImports...)
 	files := map[string][]byte{}
-	if files[MainFile], err = d.main.format("program", imports); err != nil {
+	files[MainFile], err = d.main.format("program", imports)
+	if err != nil {
 		return nil, err
 	}
 	if len(d.library.decls) > 0 {
-		if files[LibraryFile], err = d.library.format(libraryName, imports); err != nil {
+		files[LibraryFile], err = d.library.format(libraryName, imports)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -50,7 +50,8 @@ func Run(ctx context.Context, cfg Config) (*Report, error) {
 	defer os.RemoveAll(dir)
 
 	r := &runner{Config: cfg, dir: dir, report: &Report{Rounds: cfg.Rounds}}
-	if r.nginx, err = exec.LookPath("nginx"); err != nil {
+	r.nginx, err = exec.LookPath("nginx")
+	if err != nil {
 		r.nginx = ""
 		r.note("nginx is not on PATH, so it was left out.")
 	}
@@ -123,7 +124,8 @@ func (r *runner) runWorkload(ctx context.Context, w workload) error {
 	}
 
 	for _, t := range trials {
-		if t.server, err = r.start(ctx, t.subject, w.file, upstream, false); err != nil {
+		t.server, err = r.start(ctx, t.subject, w.file, upstream, false)
+		if err != nil {
 			return err
 		}
 		defer t.server.stop()
@@ -232,7 +234,8 @@ func (r *runner) countCalls(ctx context.Context, t *trial, w workload, upstream 
 	}
 	time.Sleep(settle)
 	report := s.traced.Report()
-	if movedBy = report.Carrier(w.file.size * int64(transfers)); movedBy == observe.None {
+	movedBy = report.Carrier(w.file.size * int64(transfers))
+	if movedBy == observe.None {
 		movedBy = UserSpace
 	}
 	return (report.Calls() - before + transfers/2) / transfers, movedBy, nil

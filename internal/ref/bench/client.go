@@ -80,7 +80,8 @@ func (s *server) fetch(ctx context.Context, receive func(conn net.Conn, prefix [
 		// The server is our own child on loopback, with a certificate made just now.
 		conn = tls.Client(tcp, &tls.Config{InsecureSkipVerify: true})
 	case s.subject.isHTTP():
-		if prefix, err = request(conn, filepath.Base(s.file.path)); err != nil {
+		prefix, err = request(conn, filepath.Base(s.file.path))
+		if err != nil {
 			return err
 		}
 	}

@@ -73,7 +73,8 @@ func (r *runner) start(ctx context.Context, s subject, file *payload, upstream s
 	srv := &server{subject: s, file: file, log: log.Name()}
 	var listening func() (addr string)
 	if s == nginx {
-		if srv.cmd, listening, err = nginxCommand(r.nginx, r.dir); err != nil {
+		srv.cmd, listening, err = nginxCommand(r.nginx, r.dir)
+		if err != nil {
 			return nil, err
 		}
 	} else {

@@ -66,7 +66,8 @@ func NewFile(mode Mode, path string, opts Options) (Server, error) {
 	case TLS:
 		// The same io.Copy, but encryption needs the bytes.
 		s.send = sendRaw
-		if s.tls, err = tlsConfig(opts.Certificate); err != nil {
+		s.tls, err = tlsConfig(opts.Certificate)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -172,8 +173,10 @@ func linger(conn net.Conn, timeout time.Duration) error {
 			return err
 		}
 		_, err := io.Copy(io.Discard, conn)
+		isGone := err != nil && !errors.Is(err, os.ErrDeadlineExceeded)
+		isDone := err == nil || left <= 0 // it has hung up, or has had its second
 		switch now := undelivered(conn); {
-		case err != nil && !errors.Is(err, os.ErrDeadlineExceeded), now == 0 && (err == nil || left <= 0):
+		case isGone, now == 0 && isDone:
 			return nil
 		case now != left:
 			left, progressed = now, time.Now()

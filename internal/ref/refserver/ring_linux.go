@@ -70,7 +70,8 @@ func newRing() (r *ring, err error) {
 	r.fd = int(fd)
 	const readWrite = unix.PROT_READ | unix.PROT_WRITE
 	// One mapping holds both queues, and ends with the indexes of the entries.
-	if r.queues, err = unix.Mmap(r.fd, 0, int(r.params.sq.array)+ringSize*4, readWrite, unix.MAP_SHARED); err == nil {
+	r.queues, err = unix.Mmap(r.fd, 0, int(r.params.sq.array)+ringSize*4, readWrite, unix.MAP_SHARED)
+	if err == nil {
 		r.entries, err = unix.Mmap(r.fd, entriesOffset, int(unsafe.Sizeof([ringSize]submission{})), readWrite, unix.MAP_SHARED)
 	}
 	if err != nil {
@@ -129,11 +130,13 @@ func runLinked(batch []splice) (err error) {
 	select {
 	case r = <-idleRings:
 	default:
-		if r, err = newRing(); err != nil {
+		r, err = newRing()
+		if err != nil {
 			return err
 		}
 	}
-	if err = r.run(batch); err == nil {
+	err = r.run(batch)
+	if err == nil {
 		select {
 		case idleRings <- r:
 			return nil

@@ -15,7 +15,8 @@ import (
 func tlsConfig(cert *tls.Certificate) (*tls.Config, error) {
 	if cert == nil {
 		var err error
-		if cert, err = SelfSigned(); err != nil {
+		cert, err = SelfSigned()
+		if err != nil {
 			return nil, fmt.Errorf("making a certificate: %w", err)
 		}
 	}

@@ -33,7 +33,8 @@ func sendUring(dst net.Conn, src *os.File, size int64) (int64, error) {
 			if p.held > 0 {
 				batch, drain.n = batch[1:], p.held
 			}
-			if callErr = runLinked(batch); callErr != nil {
+			callErr = runLinked(batch)
+			if callErr != nil {
 				p.held = pipeSize // it may hold anything, so it is not used again
 				return true
 			}
