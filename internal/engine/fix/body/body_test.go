@@ -63,6 +63,8 @@ func TestStandIn(t *testing.T) {
 		{"decided tests", read + `switch { case err != nil: c.closed = true; case n > 0: c.total += int64(n) }; return`,
 			"", "c.r", "c.total += n"},
 		{"idle steps", `c.last = time.Now(); if !c.started { c.started = true }; return c.r.Read(p)`, "", "c.r", ""},
+		{"a retry", `for { ` + read + `if os.IsTimeout(err) && !c.closed { continue }; c.total += int64(n); return }`, "", "c.r", "c.total += n"},
+		{"a retry that breaks", `for { ` + read + `if !os.IsTimeout(err) { break } }; c.total += int64(n); return`, "", "c.r", "c.total += n"},
 		{"a prefix", `if len(c.peeked) > 0 { return copy(p, c.peeked), nil }; return c.r.Read(p)`,
 			"if len(c.peeked) > 0 { return c, nil, nil }", "c.r", ""},
 		{"the inner call on a branch", `if !c.closed { return c.r.Read(p) }; return 0, io.EOF`,
@@ -114,7 +116,9 @@ func TestNoStandIn(t *testing.T) {
 		read + `time.Sleep(1); return`:                                                 ErrOpaque,
 		read + `return n / 2, err`:                                                     ErrOpaque,
 		`start := time.Now(); ` + read + `c.total += int64(time.Since(start)); return`: ErrOpaque,
-		`for { ` + read + `if n > 0 { return } }`:                                      ErrOpaque,
+		`for { ` + read + `if n == 0 { return } }`:                                     ErrOpaque,
+		`for { ` + read + `if c.closed { break } }; return`:                            ErrOpaque,
+		`for { ` + read + `if c.closed { return } }`:                                   ErrOpaque,
 		`c.mu.Lock(); defer c.mu.Unlock(); return c.r.Read(p)`:                         ErrLockHeld,
 	} {
 		_, err := standIn(t, body)

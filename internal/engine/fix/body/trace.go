@@ -41,7 +41,7 @@ type trace struct {
 	outcome
 	vars     values
 	steps    []step
-	switches int  // how many enclose the present statement
+	switches int  // how many statements that a break would leave enclose the present one
 	defers   bool // its last steps are those of a deferred function
 	keepsErr bool // it stores the inner call's error in a field
 	lost     bool // it has met something that it cannot follow
@@ -145,6 +145,11 @@ func (t *trace) statement(s ast.Stmt, rest []ast.Stmt) []step {
 		// Any other select is one step, and is judged by its effects.
 		if chain := pollAsIf(s); chain != nil && (syntax.Jumps(s) || t.hasInner(s)) {
 			return t.cases(chain)
+		}
+	case *ast.ForStmt:
+		isEndless := s.Init == nil && s.Cond == nil && s.Post == nil
+		if isEndless && !t.isLoop && t.hasInner(s) {
+			return t.retry(s)
 		}
 	case *ast.BranchStmt:
 		here.exits = true
@@ -265,5 +270,24 @@ func (t *trace) cases(chain ast.Stmt) []step {
 	if endsIn(steps, token.BREAK) {
 		return steps[:len(steps)-1]
 	}
+	return steps
+}
+
+// retry follows a loop that makes the inner call again after a timeout. The trace is lost unless the first round is the last.
+//
+//	for {
+//		n, err = c.Conn.Read(p)
+//		if !os.IsTimeout(err) || c.isIdle() {
+//			return n, err
+//		}
+//	}
+func (t *trace) retry(loop *ast.ForStmt) []step {
+	t.switches++
+	steps := t.block(loop.Body.List)
+	t.switches--
+	if endsIn(steps, token.BREAK) {
+		return steps[:len(steps)-1]
+	}
+	t.lost = t.lost || exit(steps) == nil || syntax.Is[*ast.BranchStmt](exit(steps).Stmt)
 	return steps
 }
