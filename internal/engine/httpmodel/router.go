@@ -202,7 +202,10 @@ func (h *Model) handle(rt *router, site *interp.Site, added route, handlers []re
 func (h *Model) use(rt *router, site *interp.Site, f known.Func, added []registered) {
 	switch {
 	case rt.chained() || f.Type == known.LaterRoutes:
-		rt.latest = h.group(rt, site, everything, added)
+		// The later routes go in a group. They are served even on the paths that skip this call, though without its middleware.
+		group := &router{pkg: rt.pkg, known: rt.known, middleware: added}
+		h.addRoute(rt, route{registered: registered{when: cond.Always, site: site}, pattern: everything, group: group})
+		rt.latest = group
 	case f.Type == known.Early:
 		rt.middleware = slices.Insert(rt.middleware, rt.early, added...)
 		rt.early += len(added)

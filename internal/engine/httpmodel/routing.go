@@ -170,7 +170,14 @@ func (h *Model) runChain(rt *router, middleware []registered, args []interp.Valu
 		return
 	}
 	outer, path, m := h.chain, h.Path, middleware[0]
-	c := &chain{next: func() { h.runChain(rt, middleware[1:], args) }}
+	// The paths on which it was never added join the others at Next, so that the rest runs only once.
+	without := h.Conds.And(path, h.Conds.Not(m.when))
+	c := &chain{next: func() {
+		caller := h.Path
+		h.Path = h.Conds.Or(caller, without)
+		h.runChain(rt, middleware[1:], args)
+		h.Path = caller
+	}}
 	h.chain = c
 	if h.Narrow(path, m.when) {
 		h.Machine.Call(m.site, m.value, args)

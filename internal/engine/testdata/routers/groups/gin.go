@@ -37,3 +37,34 @@ func GinApart() {
 	e.GET("/more", ginData)
 	http.ListenAndServe(addr, e)
 }
+
+func ginIfDebug(c *gin.Context) {
+	c.Writer = &ginRecorder{ResponseWriter: c.Writer} // want `hidden: \*ginRecorder has no ReadFrom.*sendfile`
+	c.Next()
+}
+
+func ginUnlessDebug(c *gin.Context) {
+	c.Writer = &ginRecorder{ResponseWriter: c.Writer} // want `hidden: \*ginRecorder has no ReadFrom.*sendfile`
+	c.Next()
+}
+
+func ginOverNoFiles(c *gin.Context) {
+	c.Writer = &ginRecorder{ResponseWriter: c.Writer}
+	c.Next()
+}
+
+// The routes after a Use are served whether or not that has run.
+func GinOptional(debug, private bool) {
+	e := gin.New()
+	if debug {
+		e.Use(ginIfDebug)
+	} else {
+		e.Use(ginUnlessDebug)
+	}
+	if private {
+		e.Use(ginOverNoFiles)
+	} else {
+		e.GET("/big", ginFile)
+	}
+	http.ListenAndServe(addr, e)
+}
