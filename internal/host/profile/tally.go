@@ -105,7 +105,8 @@ func (all siteSet) siteOf(stack []*frame, start int) (*site, []*frame) {
 	entry := start
 	var named meaning
 	for entry > 0 && stack[entry-1].origin == standard {
-		if entry--; named.call == "" {
+		entry--
+		if named.call == "" { // the innermost frame that has a name for the call gives it
 			named = stack[entry].known
 		}
 	}
