@@ -3,6 +3,7 @@ package confirm
 import (
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/graph"
 	"github.com/zcvet/zcvet/internal/engine/known"
 	"github.com/zcvet/zcvet/internal/engine/stream"
@@ -46,7 +47,9 @@ func (c *confirmer) isMemory(n *graph.Node, side stream.Side) bool {
 // mayGoRound reports whether n may have a wrapper whose fault only a copy would show. That leaves out a WriteTo or
 // ReadFrom that the user has declared, which its own package judges with no copy; see [confirmer.describeReceiver].
 func (c *confirmer) mayGoRound(n *graph.Node, side stream.Side) bool {
-	return slices.ContainsFunc(c.Graph.AtAnyDepth(n), func(l *graph.Label) bool {
+	// To look at thousands for each of thousands of copies would cost more than their runs.
+	labels, complete := c.Graph.AtAnyDepth(n, bound.Wrappers)
+	return !complete || slices.ContainsFunc(labels, func(l *graph.Label) bool {
 		if !l.IsWrapper() || l.Type.Std {
 			return false
 		}

@@ -12,16 +12,27 @@ import (
 
 // What may lie beneath a wrapper, by its fields alone. Only a run of its Read or Write shows which of those it uses.
 
-// AtAnyDepth returns the labels of n, and all that may lie beneath its wrappers.
-func (g *Graph) AtAnyDepth(n *Node) []*Label {
-	all, _ := g.streams([]*Node{n}, map[*Node]bool{}, math.MaxInt)
-	return all
+// AtAnyDepth returns the labels of n, and all that may lie beneath its wrappers. It gives up if there are more than most.
+func (g *Graph) AtAnyDepth(n *Node, most int) (all []*Label, complete bool) {
+	var have intsets.Sparse
+	for work := []*Node{n}; len(work) > 0; work = work[1:] {
+		if work[0].Len() > most || len(all) > most {
+			return nil, false
+		}
+		for _, l := range g.Labels(work[0]) {
+			if have.Insert(l.id) {
+				all, work = append(all, l), append(work, g.beneath(l)...)
+			}
+		}
+	}
+	return all, len(all) <= most
 }
 
 // Innermost returns the streams of n, and those beneath its wrappers, that lie over no other.
 func (g *Graph) Innermost(n *Node) []*Label {
 	isEnd := func(l *Label) bool { return l.Type != nil && l.Type.IsStream() && len(g.beneath(l)) == 0 }
-	return slices.DeleteFunc(g.AtAnyDepth(n), func(l *Label) bool { return !isEnd(l) })
+	all, _ := g.streams([]*Node{n}, map[*Node]bool{}, math.MaxInt)
+	return slices.DeleteFunc(all, func(l *Label) bool { return !isEnd(l) })
 }
 
 // Stack returns a label, and all that may lie beneath it.
