@@ -34,7 +34,7 @@ func parsePattern(fn ir.Ref, f known.Func, args []interp.Value) pattern {
 		p.method = strings.ToUpper(name)
 	}
 	if hasPath := isServeMux || f.Arg >= 2; !hasPath {
-		p.unknown = router.Matchers || f.Type == known.Fallback // otherwise it only adds middleware
+		p.unknown = router.Matchers || known.PlacementOf(fn) == known.Fallback // otherwise it only adds middleware
 		return p
 	}
 	text := interp.Nth(args, f.Arg-1).Only()

@@ -55,12 +55,6 @@ type route struct {
 // everything is the pattern of a group that only adds middleware.
 var everything = pattern{anyMethod: true}
 
-// A chain is the state of chained middleware.
-type chain struct {
-	next func()
-	ran  bool
-}
-
 // routerAt returns the router that a points to, or into.
 func (h *Model) routerAt(a *interp.Atom, pkg string) *router {
 	c := h.Target(a)
@@ -145,10 +139,7 @@ func (h *Model) routerCall(site *interp.Site, ref ir.Ref, f known.Func, args []i
 		receiver = h.Standard(known.DefaultMuxVariable)
 	}
 	if f.Model == known.Next {
-		if c := h.chain; c != nil && !c.ran {
-			c.ran = true
-			c.next()
-		}
+		h.next()
 		return nil
 	}
 	at := site.Inner()
@@ -165,9 +156,9 @@ func (h *Model) routerCall(site *interp.Site, ref ir.Ref, f known.Func, args []i
 		case known.Routing:
 			h.route(rt, interp.Nth(args, 1), interp.Nth(args, 2))
 		case known.Use:
-			h.use(rt, at, f, h.register(at, rest))
+			h.use(rt, at, known.PlacementOf(ref), h.register(at, rest))
 		case known.Route:
-			h.handle(rt, at, route{pattern: matched, fallback: f.Type == known.Fallback}, h.register(at, rest))
+			h.handle(rt, at, route{pattern: matched, fallback: known.PlacementOf(ref) == known.Fallback}, h.register(at, rest))
 		case known.Group:
 			return []interp.Value{h.subrouter(h.group(rt, at, matched, h.register(at, rest)), ref, site.Origin)}
 		case known.Nest:
@@ -199,14 +190,14 @@ func (h *Model) handle(rt *router, site *interp.Site, added route, handlers []re
 }
 
 // use adds middleware to rt.
-func (h *Model) use(rt *router, site *interp.Site, f known.Func, added []registered) {
-	switch {
-	case rt.chained() || f.Type == known.LaterRoutes:
+func (h *Model) use(rt *router, site *interp.Site, placement known.Placement, added []registered) {
+	switch placement {
+	case known.LaterRoutes:
 		// The later routes go in a group. They are served even on the paths that skip this call, though without its middleware.
 		group := &router{pkg: rt.pkg, known: rt.known, middleware: added}
 		h.addRoute(rt, route{registered: registered{when: cond.Always, site: site}, pattern: everything, group: group})
 		rt.latest = group
-	case f.Type == known.Early:
+	case known.Early:
 		rt.middleware = slices.Insert(rt.middleware, rt.early, added...)
 		rt.early += len(added)
 	default:

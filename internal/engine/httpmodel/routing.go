@@ -163,29 +163,54 @@ func (h *Model) wrapHandler(middleware registered, next interp.Value) interp.Val
 	})
 }
 
-// runChain runs middleware in the style of gin. The rest of the chain runs where one calls Next, or else after it returns.
+// A chain is the state of one chained middleware while it runs.
+type chain struct {
+	rest    func()    // runs the later middleware, and then the routes
+	pending cond.Cond // the paths that have not been through those
+	without cond.Cond // the paths on which this one was never added
+}
+
+// runChain runs middleware in the style of gin. The rest of the chain runs wherever one calls Next,
+// or else after it returns. If it has a Next, its paths that have none are taken to abort the request.
 func (h *Model) runChain(rt *router, middleware []registered, args []interp.Value) {
 	if len(middleware) == 0 {
 		h.serveRoutes(rt, args)
 		return
 	}
 	outer, path, m := h.chain, h.Path, middleware[0]
-	// The paths on which it was never added join the others at Next, so that the rest runs only once.
-	without := h.Conds.And(path, h.Conds.Not(m.when))
-	c := &chain{next: func() {
-		caller := h.Path
-		h.Path = h.Conds.Or(caller, without)
-		h.runChain(rt, middleware[1:], args)
-		h.Path = caller
-	}}
+	c := &chain{rest: func() { h.runChain(rt, middleware[1:], args) }, pending: path, without: h.Conds.Not(m.when)}
 	h.chain = c
 	if h.Narrow(path, m.when) {
 		h.Machine.Call(m.site, m.value, args)
 	}
-	h.chain, h.Path = outer, path
-	if !c.ran {
-		c.next()
+	h.Path = path
+	if c.pending == path {
+		h.next()
 	}
+	h.chain = outer
+}
+
+// next runs the rest of the chain on the present paths. A middleware may have several calls of Next:
+//
+//	if quiet(c.Request) {
+//		c.Next()
+//		return
+//	}
+//	c.Writer = &recorder{c.Writer}
+//	c.Next()
+func (h *Model) next() {
+	c, caller := h.chain, h.Path
+	if c == nil {
+		return
+	}
+	// The paths without this middleware join those of its first call, which saves running the rest for them alone.
+	h.Path = h.Conds.And(c.pending, h.Conds.Or(caller, c.without))
+	c.pending = h.Conds.And(c.pending, h.Conds.Not(h.Path))
+	h.chain = nil // Next does nothing in the handler at the end
+	if h.Path != cond.Never {
+		c.rest()
+	}
+	h.chain, h.Path = c, caller
 }
 
 // serveRoutes runs each route by itself, since one request takes only one.

@@ -3,6 +3,8 @@ package known
 import (
 	"slices"
 	"strings"
+
+	"github.com/zcvet/zcvet/internal/engine/ir"
 )
 
 // A Router is a package whose routing tree is too much to follow, so that its
@@ -20,9 +22,10 @@ type Router struct {
 	// FallbackField holds the handler of the requests that no route takes, if a field does.
 	FallbackField string
 	// Matchers says that methods which are not modelled narrow its routes.
-	Matchers  bool
-	anyMethod string // the registering methods whose routes take every HTTP method
-	funcs     map[string]Func
+	Matchers   bool
+	anyMethod  string // the registering methods whose routes take every HTTP method
+	funcs      map[string]Func
+	placements map[string]Placement
 }
 
 // TakesAnyMethod reports whether a route that the named method registers takes every HTTP method.
@@ -30,12 +33,24 @@ func (r *Router) TakesAnyMethod(name string) bool {
 	return slices.Contains(strings.Fields(r.anyMethod), name)
 }
 
-// What the Type of a router's Func may say.
+// A Placement says where in a routing tree a method puts what it is given.
+type Placement uint8
+
+// The placements.
 const (
-	Fallback    = "fallback" // Route: it takes what no other route does
-	LaterRoutes = "later"    // Use: it covers only the routes that are added after it
-	Early       = "early"    // Use: it runs before the other middleware, whenever that was added
+	InOrder     Placement = iota
+	Fallback              // a route that takes what no other does
+	LaterRoutes           // middleware that covers only the routes which are added after it
+	Early                 // middleware that runs before the other, whenever that was added
 )
+
+// PlacementOf returns that of a registering function.
+func PlacementOf(fn ir.Ref) Placement {
+	if r := RouterOf(fn.Pkg); r != nil {
+		return r.placements[fn.Name]
+	}
+	return InOrder
+}
 
 // A Style is the way in which middleware runs.
 type Style uint8
@@ -63,11 +78,12 @@ func RouterOf(path string) *Router {
 var routers = map[string]*Router{
 	"github.com/go-chi/chi": {
 		anyMethod: "Handle HandleFunc Mount NotFound", Entry: "Mux.ServeHTTP",
+		placements: map[string]Placement{"Mux.NotFound": Fallback, "Mux.MethodNotAllowed": Fallback},
 		funcs: table(map[string]Func{
 			`Mux.Handle Mux.HandleFunc Mux.Mount Mux.Connect Mux.Delete Mux.Get Mux.Head Mux.Options
 		Mux.Patch Mux.Post Mux.Put Mux.Query Mux.Trace`: {Route, 2, ""},
 			"Mux.Method Mux.MethodFunc":         {Route, 3, ""},
-			"Mux.NotFound Mux.MethodNotAllowed": {Route, 1, Fallback},
+			"Mux.NotFound Mux.MethodNotAllowed": {Route, 1, ""},
 			"Mux.Use":                           {Use, 1, ""},
 			"Mux.With":                          {Group, 1, ""},
 			"Mux.Group":                         {Nest, 1, ""},
@@ -91,11 +107,14 @@ var routers = map[string]*Router{
 	"github.com/gin-gonic/gin": {
 		anyMethod: "Any NoRoute", Entry: "Engine.ServeHTTP", Style: Chained, Context: "Context",
 		SetWriter: "responseWriter.reset", WriterField: "writermem", Reset: "Context.reset",
+		placements: map[string]Placement{
+			"Engine.NoRoute": Fallback, "Engine.NoMethod": Fallback, "Engine.Use": LaterRoutes, "RouterGroup.Use": LaterRoutes,
+		},
 		funcs: table(map[string]Func{
 			`RouterGroup.GET RouterGroup.HEAD RouterGroup.POST RouterGroup.PUT RouterGroup.PATCH RouterGroup.DELETE
 		RouterGroup.OPTIONS RouterGroup.Any`: {Route, 2, ""},
 			"RouterGroup.Handle RouterGroup.Match": {Route, 3, ""},
-			"Engine.NoRoute Engine.NoMethod":       {Route, 1, Fallback},
+			"Engine.NoRoute Engine.NoMethod":       {Route, 1, ""},
 			"RouterGroup.Use Engine.Use":           {Use, 1, ""},
 			"RouterGroup.Group":                    {Group, 2, ""},
 			"Context.Next":                         {Model: Next},
@@ -104,16 +123,15 @@ var routers = map[string]*Router{
 	},
 	"github.com/labstack/echo": {
 		anyMethod: "Any RouteNotFound", Entry: "Echo.ServeHTTP", NewContext: "Echo.NewContext", Context: "Context",
+		placements: map[string]Placement{"Echo.Pre": Early, "Group.Use": LaterRoutes},
 		funcs: table(map[string]Func{
 			`Echo.GET Echo.HEAD Echo.POST Echo.PUT Echo.PATCH Echo.DELETE Echo.OPTIONS Echo.CONNECT Echo.TRACE
 		Echo.Any Echo.RouteNotFound Group.GET Group.HEAD Group.POST Group.PUT Group.PATCH Group.DELETE
 		Group.OPTIONS Group.CONNECT Group.TRACE Group.Any Group.RouteNotFound`: {Route, 2, ""},
 			"Echo.Add Echo.Match Group.Add Group.Match": {Route, 3, ""},
-			"Echo.Use":                         {Use, 1, ""},
-			"Echo.Pre":                         {Use, 1, Early},
-			"Group.Use":                        {Use, 1, LaterRoutes},
-			"Echo.Group Echo.Host Group.Group": {Group, 2, ""},
-			"Echo.ServeHTTP":                   {Model: Routing},
+			"Echo.Use Echo.Pre Group.Use":               {Use, 1, ""},
+			"Echo.Group Echo.Host Group.Group":          {Group, 2, ""},
+			"Echo.ServeHTTP":                            {Model: Routing},
 		}),
 	},
 }

@@ -68,3 +68,20 @@ func GinOptional(debug, private bool) {
 	}
 	http.ListenAndServe(addr, e)
 }
+
+func ginUnlessQuiet(c *gin.Context) {
+	if c.Request.Method == http.MethodOptions {
+		c.Next()
+		return
+	}
+	c.Writer = &ginRecorder{ResponseWriter: c.Writer} // want `hidden: \*ginRecorder has no ReadFrom.*sendfile`
+	c.Next()
+}
+
+// Each call of Next runs the rest of the chain.
+func GinTwoNexts() {
+	e := gin.New()
+	e.Use(ginUnlessQuiet)
+	e.GET("/big", ginFile)
+	http.ListenAndServe(addr, e)
+}
