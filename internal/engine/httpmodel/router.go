@@ -1,6 +1,7 @@
 package httpmodel
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -138,8 +139,12 @@ func (h *Model) routerCall(site *interp.Site, ref ir.Ref, f known.Func, args []i
 	if f.Type == known.DefaultMux {
 		receiver = h.Standard(known.DefaultMuxVariable)
 	}
-	if f.Model == known.Next {
+	switch f.Model {
+	case known.Next:
 		h.next()
+		return nil
+	case known.Abort:
+		h.abort()
 		return nil
 	}
 	at := site.Inner()
@@ -195,6 +200,10 @@ func (h *Model) use(rt *router, site *interp.Site, placement known.Placement, ad
 	case known.LaterRoutes:
 		// The later routes go in a group. They are served even on the paths that skip this call, though without its middleware.
 		group := &router{pkg: rt.pkg, known: rt.known, middleware: added}
+		// gin's NoRoute is behind all of the engine's middleware, whenever that was added.
+		holder := cmp.Or(rt.latest, rt)
+		group.routes = slices.DeleteFunc(slices.Clone(holder.routes), func(r route) bool { return !r.fallback })
+		holder.routes = slices.DeleteFunc(holder.routes, func(r route) bool { return r.fallback })
 		h.addRoute(rt, route{registered: registered{when: cond.Always, site: site}, pattern: everything, group: group})
 		rt.latest = group
 	case known.Early:

@@ -166,12 +166,12 @@ func (h *Model) wrapHandler(middleware registered, next interp.Value) interp.Val
 // A chain is the state of one chained middleware while it runs.
 type chain struct {
 	rest    func()    // runs the later middleware, and then the routes
-	pending cond.Cond // the paths that have not been through those
+	pending cond.Cond // the paths that have yet to go through those
 	without cond.Cond // the paths on which this one was never added
 }
 
 // runChain runs middleware in the style of gin. The rest of the chain runs wherever one calls Next,
-// or else after it returns. If it has a Next, its paths that have none are taken to abort the request.
+// and after it returns on the paths that have called neither that nor Abort.
 func (h *Model) runChain(rt *router, middleware []registered, args []interp.Value) {
 	if len(middleware) == 0 {
 		h.serveRoutes(rt, args)
@@ -184,9 +184,7 @@ func (h *Model) runChain(rt *router, middleware []registered, args []interp.Valu
 		h.Machine.Call(m.site, m.value, args)
 	}
 	h.Path = path
-	if c.pending == path {
-		h.next()
-	}
+	h.next()
 	h.chain = outer
 }
 
@@ -211,6 +209,13 @@ func (h *Model) next() {
 		c.rest()
 	}
 	h.chain, h.Path = c, caller
+}
+
+// abort keeps the present paths from the rest of the chain.
+func (h *Model) abort() {
+	if c := h.chain; c != nil {
+		c.pending = h.Conds.And(c.pending, h.Conds.Not(h.Path))
+	}
 }
 
 // serveRoutes runs each route by itself, since one request takes only one.

@@ -83,6 +83,7 @@ const (
 	Group   // returns a router under the receiver, with the middleware from Arg on
 	Nest    // as Group, but passes it to the function Arg
 	Next    // runs the rest of a chain of handlers
+	Abort   // skips it
 	Routing // serves a request by the receiver's routes
 )
 

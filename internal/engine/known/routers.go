@@ -117,8 +117,10 @@ var routers = map[string]*Router{
 			"Engine.NoRoute Engine.NoMethod":       {Route, 1, ""},
 			"RouterGroup.Use Engine.Use":           {Use, 1, ""},
 			"RouterGroup.Group":                    {Group, 2, ""},
-			"Context.Next":                         {Model: Next},
-			"Engine.ServeHTTP":                     {Model: Routing},
+			`Context.Abort Context.AbortWithStatus Context.AbortWithError
+		Context.AbortWithStatusJSON Context.AbortWithStatusPureJSON`: {Model: Abort},
+			"Context.Next":     {Model: Next},
+			"Engine.ServeHTTP": {Model: Routing},
 		}),
 	},
 	"github.com/labstack/echo": {

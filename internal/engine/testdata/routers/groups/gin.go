@@ -85,3 +85,24 @@ func GinTwoNexts() {
 	e.GET("/big", ginFile)
 	http.ListenAndServe(addr, e)
 }
+
+func ginWithoutNext(c *gin.Context) {
+	if c.Request.Method == http.MethodOptions {
+		c.Next()
+		return
+	}
+	if c.GetHeader("Authorization") == "" {
+		c.Writer = &ginRecorder{ResponseWriter: c.Writer}
+		c.AbortWithStatus(http.StatusUnauthorized)
+		return
+	}
+	c.Writer = &ginRecorder{ResponseWriter: c.Writer} // want `hidden: \*ginRecorder has no ReadFrom.*sendfile`
+}
+
+// A middleware that returns lets the chain go on, unless it has called Abort. It covers NoRoute even if it comes later.
+func GinFallback() {
+	e := gin.New()
+	e.NoRoute(ginFile)
+	e.Use(ginWithoutNext)
+	http.ListenAndServe(addr, e)
+}
