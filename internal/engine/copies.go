@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/engine/dispatch"
 	"github.com/zcvet/zcvet/internal/engine/stream"
@@ -47,8 +48,7 @@ var doubts = []Doubt{Mixed, OutOfSight, Undecided, CutShort}
 
 // add gives c another case, unless it has that one, and brings its verdict up to date.
 func (c *Copy) add(next Case) {
-	const lookBack = 64 // keeps a copy with thousands of callers linear
-	if slices.ContainsFunc(c.Cases[max(0, len(c.Cases)-lookBack):], next.equal) {
+	if slices.ContainsFunc(c.Cases[max(0, len(c.Cases)-bound.Pairs):], next.equal) { // a copy with thousands of callers stays linear
 		return
 	}
 	if len(c.Cases) == 0 {

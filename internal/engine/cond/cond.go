@@ -6,6 +6,8 @@ package cond
 import (
 	"math"
 	"slices"
+
+	"github.com/zcvet/zcvet/internal/engine/bound"
 )
 
 // A Cond is a Boolean function of the variables of one [Table].
@@ -110,7 +112,7 @@ func (t *Table) Implies(a, b Cond) bool { return !t.Meet(a, t.Not(b)) }
 // IsTangled reports whether c is far from a plain conjunction, so that working with it is costly.
 func (t *Table) IsTangled(c Cond) bool {
 	n := t.node(c)
-	return n.weight > 2*n.depth+24
+	return n.weight > 2*n.depth+bound.TangleSlack
 }
 
 // Project returns what c says of some variables alone: it holds wherever the others can make c hold.

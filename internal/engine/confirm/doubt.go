@@ -71,8 +71,8 @@ func (s *slice) addUndecided() {
 
 // replay runs each copy by itself, with the graph's answer for each end.
 func (s *slice) replay() {
-	s.abandoned = s.abandoned || len(s.copies) > bound.Replays
-	for _, c := range s.copies[:min(len(s.copies), bound.Replays)] {
+	s.abandoned = s.abandoned || len(s.copies) > bound.Copiers
+	for _, c := range s.copies[:min(len(s.copies), bound.Copiers)] {
 		r := s.newRun()
 		r.undecided = !s.Strict
 		r.http.NewRequest(false)

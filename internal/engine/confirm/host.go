@@ -27,18 +27,28 @@ func (r *run) Admits(fn *ir.Func) bool {
 	return admitted
 }
 
-// limitFor returns the step after which the run no longer calls fn. It gives up first on
-// what matters least, so that a progress bar's drawing cannot starve the call that puts it on a stream.
+// limitFor returns the step after which the run no longer calls fn. It gives up first on what matters least.
 func (r *run) limitFor(fn *ir.Func) int {
 	switch {
 	case r.Leads(fn):
 		return r.limit
-	case fn.Streams && fn.Results > 0 && fn.Size() <= bound.ConstructorSize:
+	case isSmallConstructor(fn):
 		return r.limit + bound.RunSteps/2
 	case r.entered[fn] && !fn.Streams:
 		return r.limit - bound.RunSteps/2
 	}
 	return r.limit
+}
+
+// isSmallConstructor reports whether fn is worth running for its result when the run has used its steps. The graph gives
+// all its calls one result. So if the drawing of a progress bar had kept the last call from being run, the file would get to out:
+//
+//	io.Copy(hash, bar.Watch(file))
+//	bar.Draw()
+//	io.Copy(out, bar.Watch(body))
+func isSmallConstructor(fn *ir.Func) bool {
+	returnsStream := fn.Streams && fn.Results > 0
+	return returnsStream && fn.Size() <= bound.ConstructorSize
 }
 
 // Skipped makes roots of the callees of a call that is not followed.

@@ -80,23 +80,6 @@ func TestWhatReachesACopy(t *testing.T) {
 			func (x *box) fill(n int) { x.r = nil; for range n { send(x.r); x.r = a{} }; drop(b{}) }`,
 		"changed in an earlier call": `type box struct{ r io.Reader }
 			func (x *box) fill(first, on bool) { if first { x.r = nil }; if on { send(x.r); x.r = a{} }; drop(b{}) }`,
-		"a flag picks the wrapper": `func pick(r io.Reader, other bool) io.Reader { if other { return b{r} }; return r }
-			func run() { send(pick(a{}, false)); drop(pick(a{}, true)) }`,
-		"a number picks the wrapper": `type store struct{}
-			func (store) open(from, n int) io.Reader { if n < 0 && from == 0 { return a{} }; return b{} }
-			func run(s store, n int) { send(s.open(0, -1)); drop(s.open(0, n)) }`,
-		"a flag picks the wrapper, two calls down": `func pick(other bool) io.Reader { if other { return b{} }; return a{} }
-			func Outer(plain bool) io.Reader { if plain { return pick(false) }; return pick(true) }
-			func run() { send(Outer(true)) }`,
-		"a function with a flag is also a value": `func pick(plain bool) io.Reader { if plain { return a{} }; return nil }
-			func run(on bool) { drop(pick(false)); drop(b{}); all := []func(bool) io.Reader{pick}; send(all[0](on)) }`,
-		"a method with a flag is also an interface's": `type store struct{}
-			func (store) pick(plain bool) io.Reader { if plain { return a{} }; return nil }
-			func run(on bool) { drop(store{}.pick(false)); drop(b{}); var p interface{ pick(bool) io.Reader } = store{}; send(p.pick(on)) }`,
-		"a jump back into what a flag skips": `func pick(skip, again bool) (r io.Reader) { if skip { goto end }
-			make: r = a{}
-			end: if r == nil && again { goto make }; return r }
-			func run(on bool) { send(pick(true, on)); drop(b{}) }`,
 		"many callees": "var all = []func(io.Reader){" + strings.Repeat("func(r io.Reader) { drop(r) }, ", 200) + `send}
 			func run(i int) { all[i](a{}); drop(b{}) }`,
 	} {

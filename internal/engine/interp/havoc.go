@@ -118,26 +118,27 @@ func (h *Heap) Age(a *Atom) {
 		h.Escape(a.Value(), ir.Shared)
 		return
 	}
-	var age func(c *Cell, depth int)
-	age = func(c *Cell, depth int) {
-		if c.vague || depth == 0 {
-			return
-		}
-		c.vague = true
-		if c.isScalar() && !c.content.Any(func(a *Atom) bool { return a.N > 1 || isReference(a) }) {
-			c.content = havoc()
-		}
-		for _, p := range c.parts {
-			age(p, depth)
-		}
-		for _, o := range c.content {
-			if o.Payload().Kind == Pointer {
-				age(o.Payload().Cell, depth-1)
-			}
-		}
-	}
 	if a := a.Payload(); a.Kind == Pointer {
-		const depth = 4
-		age(a.Cell, depth)
+		a.Cell.age()
+	}
+}
+
+// age is [Heap.Age] for a cell, and all that it leads to.
+func (c *Cell) age() {
+	if c.vague {
+		return
+	}
+	c.vague = true
+	isSetting := func(a *Atom) bool { return a.N > 1 || isReference(a) } // 1 is also true
+	if c.isScalar() && !c.content.Any(isSetting) {
+		c.content = havoc()
+	}
+	for _, p := range c.parts {
+		p.age()
+	}
+	for _, o := range c.content {
+		if o.Payload().Kind == Pointer {
+			o.Payload().Cell.age()
+		}
 	}
 }

@@ -53,10 +53,10 @@ func (m *Machine) Spawn(body func()) []write {
 	return writes
 }
 
-// Resume runs the goroutines that found a channel empty.
+// Resume runs the goroutines that found a channel empty, and then those that this has left waiting in turn.
 func (m *Machine) Resume() {
 	path := m.Path
-	for range 2 {
+	for range bound.Resumes {
 		blocked := m.blocked
 		m.blocked = nil
 		for _, again := range blocked {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zcvet/zcvet/internal/engine/bound"
 	"github.com/zcvet/zcvet/internal/engine/owner"
 )
 
@@ -48,7 +49,7 @@ func (p Paths) List() []string { return strings.Fields(string(p)) }
 
 // IsVast reports whether the package is another module's, and too large to read unless a
 // stream goes there. Nearly all such are the generated clients of cloud services.
-func (x *Header) IsVast() bool { return x != nil && !x.Home.Editable && x.Funcs > 3000 }
+func (x *Header) IsVast() bool { return x != nil && !x.Home.Editable && x.Funcs > bound.VastFuncs }
 
 // IsNear reports whether the package is the own code of a user who analyses the package with the header own.
 func (x *Header) IsNear(own *Header) bool {

@@ -65,7 +65,6 @@ func Package(sel *load.Selection) (*ir.Unit, []*load.Fault) {
 		}
 	}
 	u.Link()
-	specialize(u.Unit)
 	return u.Unit, faults
 }
 

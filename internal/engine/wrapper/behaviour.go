@@ -136,8 +136,7 @@ func (s *Summaries) flattened(c *choice) (all summary) {
 		s.flat = NewSummaries(s.world)
 		s.flat.flattens = true
 	}
-	const outerLayers = 2
-	for depth := outerLayers; depth > 0; depth-- {
+	for depth := bound.OuterLayers; depth > 0; depth-- {
 		all = s.flat.union(c.labels, c.side, depth)
 		if !all.isCutShort() {
 			break

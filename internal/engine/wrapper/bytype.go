@@ -19,6 +19,10 @@ type typeKey struct {
 // byType returns what every value of a type is, if its Read or Write is too much work to run for each. That
 // is one which never passes on the caller's bytes, as in a multiplexer or a network stack, or one which waits
 // and is more than a probe can follow. Otherwise it returns nil.
+//
+//	func (z *decoder) Read(p []byte) (int, error) { z.fill(); ...hundreds of steps...; return z.out.Read(p) }
+//
+// Every decoder is then a layer over memory, whichever stream it fills itself from.
 func (s *Summaries) byType(t *ir.Type, side stream.Side) *stream.Stream {
 	basic := t.Method(side.Basic())
 	declaresIt := basic != nil && len(basic.Path) == 0
@@ -31,9 +35,6 @@ func (s *Summaries) byType(t *ir.Type, side stream.Side) *stream.Stream {
 	}
 	return s.types[key]
 }
-
-// muchWork is the number of steps from which it pays to run a method once for its whole type.
-const muchWork = 600
 
 // probeType runs the Read or Write of a value of which nothing is known but its type.
 func (s *Summaries) probeType(t *ir.Type, side stream.Side) *stream.Stream {
@@ -54,7 +55,7 @@ func (s *Summaries) probeType(t *ir.Type, side stream.Side) *stream.Stream {
 	}
 	usesBytes := side == stream.Source || p.saw(stream.Needs) || p.saw(stream.Unclear) // a progress bar does not
 	mayReachStream := func(f forward) bool { return f.IsUnknown() || !known.IsBuffer(cmp.Or(f.Type, t)) }
-	if work >= muchWork && usesBytes && !slices.ContainsFunc(p.forwards, mayReachStream) {
+	if work >= bound.HeavyMethod && usesBytes && !slices.ContainsFunc(p.forwards, mayReachStream) {
 		return over(ownMemoryEnd, stream.Needs, recodesWhy)
 	}
 	hasWayRound := t.Method(side.Transfer()) != nil || t.Method(stream.SyscallConn) != nil

@@ -72,9 +72,11 @@ func SortPlainestFirst(all []Description) {
 }
 
 // dropAlike thins out a list that is cut short anyway. Wrappers that only hand on each call and each
-// copy can stand for each other, so a few will do of the stacks that differ in nothing else.
+// copy can stand for each other, so a few will do of the stacks that differ in nothing else. Without
+// this, each copy after many lines like the following would be judged for dozens of stacks that all say the same:
+//
+//	if x[0] { r = forwarding{r} }
 func dropAlike(all []Description) []Description {
-	const few = 3
 	var kept [][]*stream.Stream
 	return slices.DeleteFunc(all, func(one Description) bool {
 		var rest []*stream.Stream
@@ -90,7 +92,7 @@ func dropAlike(all []Description) []Description {
 			}
 		}
 		kept = append(kept, rest)
-		return alike >= few
+		return alike >= bound.Partners
 	})
 }
 
