@@ -14,9 +14,9 @@
 // run out, is not lost. Its callee becomes a root, and the graph answers for the
 // arguments. So each function of a slice is run at least once, or shown to be dead.
 //
-// For the copies of one function, scope.go picks the slice, and slice.go its roots. Each root gets a
-// run (run.go), which records the pairs of streams that it sees (sighting.go). doubt.go then adds
-// what the runs may have missed, and prove.go runs the slice again where a copy seems to be the kernel's.
+// For the copies of one function, scope.go picks the slice, and roots.go where to start. Each
+// root gets a run (run.go), which records the pairs of streams that it sees (sighting.go). doubt.go then
+// adds what the runs may have missed, and prove.go runs the slice again where a copy seems to be the kernel's.
 package confirm
 
 import (

@@ -49,7 +49,9 @@ type storeOrder struct {
 	*builder
 	addresses addresses
 	aliases   aliases
-	preds     [][]int32
+	held      []*ir.Instr             // the stores since the last flush,
+	latest    map[variable]*ir.Instr  // and the latest of them to each variable
+	preds     [][]int32               // by block
 	atStart   map[blockVariable]*Node // nil where the function's own stores do not settle it
 }
 
@@ -62,55 +64,76 @@ type blockVariable struct {
 // variable's last store counts: after "l = count(l); l = tls(l)" no one sees the plain listener.
 func (o *storeOrder) block(index int32) {
 	instrs := o.fn.Blocks[index].Instrs
-	var last map[variable]int // the position of its last store
-	for i := range instrs {
-		o.aliases.note(&instrs[i])
-		if o.addresses.note(&instrs[i]); instrs[i].Op == ir.Store {
-			if last == nil {
-				last = map[variable]int{}
-			}
-			last[o.addresses.of(instrs[i].Args[0])] = i
-		}
-	}
-	var latest map[variable]*ir.Instr
-	var stores []*ir.Instr
-	flush := func() {
-		for _, in := range stores {
-			if latest[o.addresses.of(in.Args[0])] == in {
-				o.assign(in)
-			}
-		}
-		stores, latest, o.aliases.stored = stores[:0], nil, nil
-	}
+	last := o.lastStores(instrs)
 	for i := range instrs {
 		in := &instrs[i]
-		if (in.Op == ir.Store || in.Op == ir.Load) && (in.Args[0] < 0 || o.fn.Traced[in.Args[0]]) {
-			v := o.addresses.of(in.Args[0])
+		if !isAccess(in) {
+			if storesUnseen(in) || in.Op.IsCall() && !o.onlyWraps(in) {
+				o.flush()
+			}
+			o.instr(in)
+			continue
+		}
+		v := o.addresses.of(in.Args[0])
+		if mayHoldStream := in.Args[0] < 0 || o.fn.Traced[in.Args[0]]; mayHoldStream {
 			if o.aliases.mayHave(v) {
-				flush()
+				o.flush()
 			}
 			if in.Op == ir.Store {
 				o.aliases.add(v)
 			}
 		}
 		switch {
-		case in.Op == ir.Store && in.Args[0] != 0:
-			if latest == nil {
-				latest = map[variable]*ir.Instr{}
-			}
-			latest[o.addresses.of(in.Args[0])], stores = in, append(stores, in)
-		case in.Op == ir.Load && latest[o.addresses.of(in.Args[0])] != nil:
-			o.loadFrom(o.operand(latest[o.addresses.of(in.Args[0])].Args[1]), in)
-		case in.Op == ir.Load && in.Args[0] != 0 && last[o.addresses.of(in.Args[0])] > i:
+		case in.Op == ir.Store:
+			o.hold(v, in)
+		case o.latest[v] != nil:
+			o.loadFrom(o.operand(o.latest[v].Args[1]), in)
+		case last[v] > i:
 			o.loadToReplace(index, i)
 		default:
-			if storesUnseen(in) || in.Op.IsCall() && !o.onlyWraps(in) {
-				flush()
-			}
 			o.instr(in)
 		}
 	}
-	flush()
+	o.flush()
+}
+
+// isAccess reports whether an instruction loads or stores through an address that is followed.
+func isAccess(in *ir.Instr) bool {
+	return (in.Op == ir.Store || in.Op == ir.Load) && in.Args[0] != 0
+}
+
+// lastStores notes the addresses that a block computes, and returns the position of its last store to each variable.
+func (o *storeOrder) lastStores(instrs []ir.Instr) (last map[variable]int) {
+	for i := range instrs {
+		in := &instrs[i]
+		o.aliases.note(in)
+		o.addresses.note(in)
+		if in.Op == ir.Store {
+			if last == nil {
+				last = map[variable]int{}
+			}
+			last[o.addresses.of(in.Args[0])] = i
+		}
+	}
+	return last
+}
+
+// hold keeps a store back, since another may replace it before any other code can see it.
+func (o *storeOrder) hold(v variable, store *ir.Instr) {
+	if o.latest == nil {
+		o.latest = map[variable]*ir.Instr{}
+	}
+	o.latest[v], o.held = store, append(o.held, store)
+}
+
+// flush adds the latest store that is held for each variable.
+func (o *storeOrder) flush() {
+	for _, in := range o.held {
+		if o.latest[o.addresses.of(in.Args[0])] == in {
+			o.assign(in)
+		}
+	}
+	o.held, o.latest, o.aliases.stored = o.held[:0], nil, nil
 }
 
 // storesUnseen reports whether an instruction, though no call that is followed, may store to any variable.
