@@ -19,7 +19,7 @@ const misuseDir = "testdata/misuse"
 // TestMisuse holds the checks on hand-written copies to the "// want" comments.
 func TestMisuse(t *testing.T) {
 	pkgs := load(t, misuseDir, []string{"GOOS=linux"}, ".")
-	results := run(t, engine.New(engine.Options{Checks: "syscall,blocking,buffer,overwrite,readall,hijack,needed"}), pkgs).Roots
+	results := run(t, engine.New(engine.Options{Checks: "all,-hidden,-loop,-chunked,-bypass,-upstream,-possible"}), pkgs).Roots
 	assertWanted(t, pkgs, findingsOf(t, results))
 
 	syscalls := map[string]string{}

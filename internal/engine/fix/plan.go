@@ -166,8 +166,10 @@ func (p *planner) explain(e check.Evidence, noPlain, noZeroCopy *Refusal) *Refus
 			return d.no
 		}
 	}
+	// The obstacles are the user's. A dependency's writer that was not blamed above has a ReadFrom:
+	// it stops only zerocopy, and so what stops the plain fix is the better reason.
 	if noZeroCopy.Reason == NoGain || noZeroCopy.Reason == Framework {
-		return noPlain // a dependency's writer that is no obstacle hands on a ReadFrom
+		return noPlain
 	}
 	return noZeroCopy
 }

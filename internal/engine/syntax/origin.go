@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -12,7 +13,7 @@ import (
 
 // Origins returns all the expressions that may give e its value. It looks through conversions,
 // assertions and local variables. A call stands for its first result, and a variable that
-// cannot be followed for itself, so there is always at least one.
+// cannot be followed for itself, so there is always at least one. The zero of "var x T" is no expression, and no origin.
 func (x *Index) Origins(e ast.Expr) (all []ast.Expr) {
 	seen := map[ast.Expr]bool{}
 	for work := []ast.Expr{e}; len(work) > 0; work = work[1:] {
@@ -61,20 +62,27 @@ func (x *Index) Reaching(use ast.Expr) (values []ast.Expr) {
 		return nil
 	}
 	// The variable of a type switch has a value, but no declaration.
-	if def, ok := x.Def(v); !ok || def.Node() == use {
+	def, ok := x.Def(v)
+	if !ok || def.Node() == use {
 		return nil
 	}
-	var last ast.Node // the latest store that is on every path to the use
+	hasGoto := Any(FuncOf(def).Node(), func(jump *ast.BranchStmt) bool { return jump.Tok == token.GOTO })
+	var anyTime []ast.Expr // the values of stores that no other can be shown to come after
+	var last ast.Node      // the latest store that is on every path to the use
 	for _, s := range x.Stores(v) {
-		isEarlier := s.Node.End() <= use.Pos()
-		inOtherFunc := x.FuncAround(s.Node) != x.FuncAround(use) // which may run at any time
+		isEarlier, fn := s.Node.End() <= use.Pos(), x.FuncAround(s.Node)
 		switch {
+		case hasGoto, !Within(use, fn): // the latter is in a closure
+			anyTime = append(anyTime, s.Value)
+		case isEarlier && s.Kind == Addressed: // the pointer may be kept
+			return nil
 		case isEarlier && x.dominates(s.Node, use):
 			values, last = []ast.Expr{s.Value}, s.Node
-		case isEarlier, inOtherFunc, x.Repeats(s.Node, use, last):
+		case isEarlier, fn != x.FuncAround(use), x.Repeats(s.Node, use, last): // a use in a closure may come after any store
 			values = append(values, s.Value)
 		}
 	}
+	values = append(values, anyTime...)
 	if slices.Contains(values, nil) {
 		return nil
 	}
@@ -96,7 +104,8 @@ func (x *Index) dominates(earlier, later ast.Node) bool {
 	return false
 }
 
-// Repeats reports whether a loop can lead from a later node back to an earlier one, without running reset. That may be nil.
+// Repeats reports whether a loop can lead from a later node back to an earlier one, without running reset.
+// If reset is nil, any loop round both will do.
 func (x *Index) Repeats(later, earlier, reset ast.Node) bool {
 	for c := range x.At(later).Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
 		loop := c.Node()

@@ -47,7 +47,7 @@ func IsType(t types.Type, path string, names ...string) bool {
 	return named != nil && IsNamed(named.Obj(), path, names...)
 }
 
-// IsFile reports whether t is *os.File.
+// IsFile reports whether t is os.File, or points to one.
 func IsFile(t types.Type) bool { return IsType(t, "os", "File") }
 
 // IsEnd reports whether t is a file or a stream socket of the standard library, with nothing around it.

@@ -2,24 +2,26 @@
 // the code that must stand in for it while the kernel moves the bytes.
 //
 // Whether a wrapper needs its bytes is for package wrapper to say. This package
-// only quotes its counting, and fails if it cannot. It works in three stages. From
+// only quotes its counting, and fails if it cannot. Take
 //
-//		func (c *conn) Read(p []byte) (int, error) {
-//			if c.closed.Load() {
-//				return 0, net.ErrClosed
-//			}
-//			c.SetReadDeadline(time.Now().Add(c.idle))
-//			n, err := c.Conn.Read(p)
-//			if err != nil {
-//				return n, fmt.Errorf("reading: %w", err)
-//			}
-//			c.in += n
-//			return n, nil
+//	func (c *conn) Read(p []byte) (int, error) {
+//		if c.closed.Load() {
+//			return 0, net.ErrClosed
 //		}
+//		c.SetReadDeadline(time.Now().Add(c.idle))
+//		n, err := c.Conn.Read(p)
+//		if err != nil {
+//			return n, fmt.Errorf("reading: %w", err)
+//		}
+//		c.in += n
+//		return n, nil
+//	}
 //
-//	 1. the [trace] keeps what a call does when all goes well, and so loses the test of err;
-//	 2. the [slice] sorts those steps: the test of closed is a check, the deadline is idle, and c.in += n is work;
-//	 3. the [printer] writes the checks, to be asked before each move, and the work, to be done after it.
+// through the three stages:
+//
+//  1. The [trace] keeps what a call does when all goes well, and so loses the test of err.
+//  2. The [slice] sorts those steps: the test of closed is a check, the deadline is idle, and c.in += n is work.
+//  3. The [printer] writes the checks, to be asked before each move, and the work, to be done after it.
 //
 // [Reader.Method], [Reader.Loop] and [Reader.Meter] are the ways in.
 package body

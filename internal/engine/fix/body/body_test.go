@@ -23,6 +23,9 @@ func standIn(t *testing.T, body string) (*StandIn, error) {
 	source := `type conn struct {
 			r io.Reader; mu sync.Mutex; peeked []byte; closed, started bool; total, left int64; calls int; last time.Time
 		}
+		func (c *conn) tally(err error) error { c.calls++; return err }
+		func (c *conn) mark(err error) error { if err != nil { c.closed = true }; return err }
+		func (c *conn) add(n int) int64 { c.total += int64(n); return c.total }
 		func (c *conn) Read(p []byte) (n int, err error) { ` + body + ` }`
 	p := lowertest.Check(t, source)
 	parsed := p.Files[0]
@@ -63,6 +66,10 @@ func TestStandIn(t *testing.T) {
 		{"decided tests", read + `switch { case err != nil: c.closed = true; case n > 0: c.total += int64(n) }; return`,
 			"", "c.r", "c.total += n"},
 		{"idle steps", `c.last = time.Now(); if !c.started { c.started = true }; return c.r.Read(p)`, "", "c.r", ""},
+		{"a wrapped error", read + `return n, c.mark(err)`, "", "c.r", ""},
+		{"an error that is wrapped out of sight", read + `return n, os.NewSyscallError("read", err)`, "", "c.r", ""},
+		{"a tag that is work", read + `switch c.add(n) { case 1: c.closed = true; case 2: c.started = true }; return`,
+			"", "c.r", "switch c.add(int(n)) { case 1: c.closed = true; case 2: c.started = true }"},
 		{"a retry", `for { ` + read + `if os.IsTimeout(err) && !c.closed { continue }; c.total += int64(n); return }`, "", "c.r", "c.total += n"},
 		{"a retry that breaks", `for { ` + read + `if !os.IsTimeout(err) { break } }; c.total += int64(n); return`, "", "c.r", "c.total += n"},
 		{"a prefix", `if len(c.peeked) > 0 { return copy(p, c.peeked), nil }; return c.r.Read(p)`,
@@ -112,9 +119,10 @@ func TestTraits(t *testing.T) {
 func TestNoStandIn(t *testing.T) {
 	const read = `n, err = c.r.Read(p); `
 	for body, want := range map[string]error{
-		read + `c.total += int64(p[0]); return`:                                        ErrOpaque,
-		read + `time.Sleep(1); return`:                                                 ErrOpaque,
-		read + `return n / 2, err`:                                                     ErrOpaque,
+		read + `c.total += int64(p[0]); return`: ErrOpaque,
+		read + `time.Sleep(1); return`:          ErrOpaque,
+		read + `return n, c.tally(err)`:         ErrOpaque,
+		read + `return n / 2, err`:              ErrOpaque,
 		`start := time.Now(); ` + read + `c.total += int64(time.Since(start)); return`: ErrOpaque,
 		`for { ` + read + `if n == 0 { return } }`:                                     ErrOpaque,
 		`for { ` + read + `if c.closed { break } }; return`:                            ErrOpaque,

@@ -13,7 +13,7 @@ import (
 
 // A trace knows only sequences and ifs, so these turn other statements into those. The new nodes have no position.
 
-// switchAsIf returns a chain of ifs that does what s does.
+// switchAsIf returns a chain of ifs that does what s does, if its tag may be evaluated once for each case.
 func switchAsIf(s *ast.SwitchStmt) ast.Stmt {
 	var chain ast.Stmt
 	for _, clause := range s.Body.List {

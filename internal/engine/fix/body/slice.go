@@ -4,13 +4,14 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/zcvet/zcvet/internal/engine/fix/effect"
 	"github.com/zcvet/zcvet/internal/engine/syntax"
 )
 
-// A slice is all that a Read, a Write or the body of a loop does apart from moving bytes,
-// sorted by what it needs when the kernel moves them instead. Each step of its [trace] is
+// A slice is a program slice: all that a Read, a Write or the body of a loop does apart from
+// moving bytes, sorted by what it needs when the kernel moves them instead. Each step of its [trace] is
 //
 //   - a check, if it may send a call another way. It is asked again before each move;
 //   - work, if it depends on the count, or if each run of it adds something. It is done after each move;
@@ -251,6 +252,21 @@ func (s *slicer) succeeds(at step, ret *ast.ReturnStmt) bool {
 	}
 	// As in "return n, wrap(err)". Were that to make an error of nil, the first call would have ended the copy.
 	wrap, _ := s.AsCall(ret.Results[1])
-	isWrapped := wrap != nil && s.depth == 0 && s.taintOf(at, wrap, s.effects(wrap)) == 0
+	isWrapped := wrap != nil && s.depth == 0 && s.onlyWraps(at, wrap)
 	return s.valueIn(at.vars, ret.Results[0]) == allBytes && (s.valueIn(at.vars, ret.Results[1]) == noError || isWrapped)
+}
+
+// onlyWraps reports whether a call that is given the error can be left out, as an idle step is.
+func (s *slicer) onlyWraps(at step, call *ast.CallExpr) bool {
+	e := s.effects(call)
+	if s.taintOf(at, call, e) != 0 {
+		return false
+	}
+	// A function out of sight that is given only the error and some text, such as errors.Wrap, has none of the wrapper's state.
+	_, fn := s.AsCall(call)
+	isState := func(arg ast.Expr) bool { return s.Constant(arg) == nil && !s.isResult(at.vars, arg) }
+	if s.DeclOf(fn) == nil && !slices.ContainsFunc(s.Operands(call), isState) {
+		return true
+	}
+	return !e.Adds && !e.Interferes()
 }

@@ -140,9 +140,11 @@ func (t *trace) statement(s ast.Stmt, rest []ast.Stmt) []step {
 	case *ast.IfStmt:
 		return t.branch(s, rest)
 	case *ast.SwitchStmt:
-		return t.cases(switchAsIf(s))
+		if s.Tag == nil || t.effects(s.Tag).IsPure() {
+			return t.cases(switchAsIf(s))
+		}
 	case *ast.SelectStmt:
-		// Any other select is one step, and is judged by its effects.
+		// Any other switch or select is one step, and is judged by its effects.
 		if chain := pollAsIf(s); chain != nil && (syntax.Jumps(s) || t.hasInner(s)) {
 			return t.cases(chain)
 		}
