@@ -38,7 +38,7 @@ func (p *planner) addMove(at stream.Site) decision {
 			return nil, refusalOf(err, "the loop", OddLoop.Refuse())
 		}
 		r := newRemedy("call zerocopy.Move in the loop", rewrite.Edits...)
-		r.asks, r.counters = rewrite.Asks, rewrite.Counters
+		r.asks = rewrite.Asks
 		p.addRisks(r, rewrite.Traits, p.copiesAt(at))
 		r.risks.add(p.overwritingAt(at)...)
 		return r, nil

@@ -2,12 +2,14 @@ package fix
 
 import (
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/zcvet/zcvet/internal/engine/check"
 	"github.com/zcvet/zcvet/internal/engine/dispatch"
 	"github.com/zcvet/zcvet/internal/engine/fix/body"
 	"github.com/zcvet/zcvet/internal/engine/fix/edit"
+	"github.com/zcvet/zcvet/internal/engine/fix/effect"
 	"github.com/zcvet/zcvet/internal/engine/shape"
 	"github.com/zcvet/zcvet/internal/engine/stream"
 	"github.com/zcvet/zcvet/internal/engine/syntax"
@@ -42,15 +44,35 @@ func (p *planner) byZeroCopy(e check.Evidence) (pl plan, no *Refusal) {
 	if no != nil {
 		return nil, no
 	}
-	// One layer may count into an account that another one tests.
-	for i, c := range pl {
-		for j, other := range pl {
-			if i != j && c.asks.Meets(other.counters) {
-				pl[i].risks.add(Overshoots)
-			}
+	weighShared(pl, s.Copy)
+	return p.finish(pl, s, after)
+}
+
+// weighShared adds the risks of one layer, or the loop, reading what another counts. Each was read as if only its own work moved.
+func weighShared(pl plan, c stream.Copy) {
+	// Of a layer that has opted in already, the analysis knows the counters by name.
+	var named []string
+	for layer := range layers(c) {
+		if layer.Layer != nil && layer.Layer.OptIn != nil {
+			named = append(named, layer.Layer.Effects.Counts...)
 		}
 	}
-	return p.finish(pl, s, after)
+	for i, reader := range pl {
+		isCounted := func(reads effect.Places) bool {
+			for place := range reads {
+				if slices.Contains(named, place.Name()) {
+					return true
+				}
+			}
+			return slices.ContainsFunc(pl, func(other choice) bool { return other.remedy != reader.remedy && reads.Meets(other.counters) })
+		}
+		if isCounted(reader.asks) {
+			pl[i].risks.add(Overshoots)
+		}
+		if isCounted(reader.idleReads) {
+			pl[i].risks.add(Lags)
+		}
+	}
 }
 
 // optInAll adds to a plan the methods that one side of a copy lacks, and returns that side as it would then be.
@@ -109,7 +131,7 @@ func (p *planner) optInType(side stream.Side, t *types.Named, byValue bool) deci
 			return nil, no
 		}
 		r := newRemedy("add a " + side.OptIn() + " method to " + t.Obj().Name())
-		r.buffered, r.asks, r.counters = m.buffered, m.Asks, m.Counters
+		r.buffered, r.asks = m.buffered, m.Asks
 		if no := p.insert(r, m.file, m.after, m.optIn()); no != nil {
 			return nil, no
 		}
@@ -139,14 +161,20 @@ func (p *planner) optInBeneath(r *remedy, side stream.Side, inner types.Type) *R
 	return d.no
 }
 
-// addRisks adds what may change when the kernel moves bytes past some code, in the copies that run it.
+// addRisks gives a remedy the traits of some code, and what may change when the kernel moves bytes past that, in the copies that run it.
 func (p *planner) addRisks(r *remedy, traits body.Traits, copies []*stream.Sighting) {
+	r.counters = traits.Counters
+	if traits.Skips {
+		r.idleReads = traits.IdleReads
+	}
 	if traits.Overshoots {
 		r.risks.add(Overshoots)
 	}
 	for _, s := range copies {
 		// What each Read of a socket brings is a matter of chance already.
-		if traits.MindsPieces && mayBeFile(s.Src.End()) {
+		// And zerocopy cuts a file as io.Copy's buffer does, which may not be as the program's own does.
+		showsPieces := s.OwnBuffer && (traits.Prints || traits.Watches)
+		if (traits.MindsPieces || showsPieces) && mayBeFile(s.Src.End()) {
 			r.risks.add(Pieces)
 		}
 		// A copy that calls zerocopy already will take the kernel path with no change of its own.

@@ -11,7 +11,9 @@ type remedy struct {
 	needs []*remedy // without which it does not compile, or gains nothing
 	risks risks
 
-	asks, counters effect.Places // what its checks read, and what its work changes
+	asks      effect.Places // what its checks read
+	counters  effect.Places // what its work changes
+	idleReads effect.Places // what the steps that it leaves out read
 
 	evident  bool   // it is a plain one, and has no risk where the copy is evident
 	buffered bool   // it is an opt-in that goes round a bufio.Reader

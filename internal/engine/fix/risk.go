@@ -8,10 +8,12 @@ import (
 // A Risk is a clause on what a fix may change, beyond who moves the bytes.
 type Risk string
 
-// The risks. The first four depend on the program. Of the others, each kind of plain fix has its own.
+// The risks. The first six depend on the program. Of the others, each kind of plain fix has its own.
 const (
 	Pieces     Risk = "the code minds how the bytes are cut into calls, and they will be cut in other places"
 	Overshoots Risk = "a test that depends on the count is asked only between moves, so the copy may pass it by up to 1 MiB"
+	Lags       Risk = "code that reads what another wrapper counts runs only now and then, and may never see the last count"
+	Swapped    Risk = "the meter is told after each write, and so no longer counts the bytes of one that fails"
 	Unheeded   Risk = "an error from the meter no longer stops the copy, if it is about bytes that the kernel has moved"
 	OnPurpose  Risk = "the wrapper may be there to avoid a kernel copy, or to force a buffer"
 

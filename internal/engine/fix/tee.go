@@ -30,6 +30,7 @@ func (p *planner) replaceTee(side stream.Side, s *stream.Stream) decision {
 		// In io.MultiWriter(meter, w), the two must change places.
 		if !ok && side == stream.Destination && p.EffectsOf(syntax.Span{}, first, second).IsPure() {
 			meter, ok = p.readMeter(first)
+			r.risks.add(Swapped)
 			r.Edits = append(r.Edits, edit.Replace(first, f.Quote(second)), edit.Replace(second, f.Quote(first)))
 		}
 		if !ok {

@@ -151,24 +151,37 @@ func (x *Index) asFunction(e ast.Expr) ast.Node {
 	return nil
 }
 
-// Functions returns the functions in sight that e may be. Unlike [Index.Origins] it ignores the
-// order of statements, and so can follow fields and arguments too. There may be others, out of sight.
-func (x *Index) Functions(e ast.Expr) (funcs []ast.Node) {
-	seen := map[*types.Var]bool{}
+// Sources returns the expressions in sight that e may be a copy of, e included. Unlike [Index.Origins] it ignores
+// the order of statements, and so can follow fields, arguments and results too. There may be others, out of sight.
+func (x *Index) Sources(e ast.Expr) (all []ast.Expr) {
+	seen := map[types.Object]bool{}
 	for work := []ast.Expr{e}; len(work) > 0; work = work[1:] {
 		next := x.Unconvert(work[0])
-		if fn := x.asFunction(next); fn != nil {
-			funcs = append(funcs, fn)
-		}
-		v, ok := x.Object(next).(*types.Var)
-		if !ok || seen[v] {
+		if next == nil {
 			continue
 		}
-		seen[v] = true
-		for _, s := range x.Stores(v) {
-			work = append(work, s.Value)
+		all = append(all, next)
+		if _, fn := x.AsCall(next); x.DeclOf(fn) != nil && !seen[fn] {
+			seen[fn] = true
+			work = append(work, x.Returned(x.DeclOf(fn))...)
 		}
-		work = append(work, x.arguments(v)...)
+		if v, ok := x.Object(next).(*types.Var); ok && !seen[v] {
+			seen[v] = true
+			for _, s := range x.Stores(v) {
+				work = append(work, s.Value)
+			}
+			work = append(work, x.arguments(v)...)
+		}
+	}
+	return all
+}
+
+// Functions returns the declarations and literals among the sources of e.
+func (x *Index) Functions(e ast.Expr) (funcs []ast.Node) {
+	for _, source := range x.Sources(e) {
+		if fn := x.asFunction(source); fn != nil {
+			funcs = append(funcs, fn)
+		}
 	}
 	return funcs
 }

@@ -60,13 +60,15 @@ var (
 
 // Traits is what a fix must know of a body, to tell whether it is safe.
 type Traits struct {
-	Counters effect.Places // what the work changes
-	Guards   int           // the checks that decline a move
+	Counters  effect.Places // what the work changes
+	IdleReads effect.Places // what the idle steps read, and take for steady
+	Guards    int           // the checks that decline a move
 
 	Skips       bool // some step is idle, and left out
 	Returns     bool // the work may end early
 	Tells       bool // the work calls back, or sends on a channel
 	Reports     bool // the work calls code out of sight, such as a log or a metric
+	Prints      bool // the work writes a message for people
 	Watches     bool // the work looks at how far the copy has come
 	MindsPieces bool // the result may depend on how the bytes are cut into calls
 	Overshoots  bool // a check depends on the work, and no limit keeps a move short of it
@@ -81,15 +83,13 @@ func (t *Traits) HasQuota() bool { return len(t.rooms) > 0 }
 func (t *Traits) followsProgress() bool { return t.MindsPieces || t.Watches || t.Tells }
 
 func (t *Traits) merge(other Traits) {
-	if t.Counters == nil {
-		t.Counters = places{}
-	}
-	t.Counters.Add(other.Counters)
+	t.Counters, t.IdleReads = t.Counters.Union(other.Counters), t.IdleReads.Union(other.IdleReads)
 	t.Guards += other.Guards
 	t.Skips = t.Skips || other.Skips
 	t.Returns = t.Returns || other.Returns
 	t.Tells = t.Tells || other.Tells
 	t.Reports = t.Reports || other.Reports
+	t.Prints = t.Prints || other.Prints
 	t.Watches = t.Watches || other.Watches
 	t.MindsPieces = t.MindsPieces || other.MindsPieces
 	t.Overshoots = t.Overshoots || other.Overshoots

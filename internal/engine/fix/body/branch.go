@@ -100,6 +100,7 @@ func (s *slicer) both(q question, then, otherwise slice) (out slice, ok bool) {
 	out.merge(then.Traits)
 	out.merge(otherwise.Traits)
 	if out.Skips {
+		out.IdleReads.Add(q.effects.Reads)
 		s.noteIdle(q.effects.Reads, s.effects(q.at.Stmt).Writes)
 	}
 	// The condition may be work itself, as in "if c.total.Add(n) > mark".
@@ -142,7 +143,7 @@ func (s *slicer) isLatch(q question) bool {
 //	if w.dst == nil { w.dst = open() }
 //	return w.dst.Write(p)
 func (s *slicer) latch(q question) slice {
-	out := slice{Traits: Traits{Skips: true}}
+	out := slice{Traits: Traits{Skips: true, IdleReads: s.effects(q.at.Stmt).Reads}}
 	if !s.past {
 		guard := s.ask(q, false)
 		guard.kind, guard.then, guard.writes = awaits, s.declining(), s.effects(q.at.Stmt).Writes
@@ -160,7 +161,7 @@ func (s *slicer) avoid(q question, negated bool, bad []step, good slice) (out sl
 	case q.isSteady(): // if err := c.SetDeadline(t); err != nil { return 0, err }
 		// That is idle. The program's own code will meet the failure, and end the copy.
 		isWork := q.effects.Adds || q.taint.has(byWork)
-		out.Skips, ok = true, !isWork && s.fails(bad)
+		out.Skips, out.IdleReads, ok = true, q.effects.Reads, !isWork && s.fails(bad)
 	default: // if c.used > c.max { … }
 		out, ok = s.quota(q, negated, s.clampsBytes(bad))
 		if !ok && q.isAskable() {

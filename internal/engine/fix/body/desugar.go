@@ -81,9 +81,13 @@ func (t *trace) runDeferred() {
 	for _, st := range t.steps {
 		if body := t.deferredBody(st.Stmt); body != nil {
 			deferred = slices.Insert(deferred, 0, ast.Stmt(body))
-		} else {
-			rest = append(rest, st)
+			continue
 		}
+		// A later defer that stays where it is, such as an Unlock, would have to run first.
+		if deferred != nil && !t.isLoop && syntax.Contains[*ast.DeferStmt](st.Stmt) {
+			t.lost = true
+		}
+		rest = append(rest, st)
 	}
 	last := exit(rest)
 	if deferred == nil || t.isLoop || last == nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/zcvet/zcvet/internal/engine/fix/edit"
+	"github.com/zcvet/zcvet/internal/engine/fix/effect"
 	"github.com/zcvet/zcvet/internal/engine/syntax"
 )
 
@@ -140,8 +141,11 @@ func (s *slicer) slopesOf(steps []step) map[types.Object]int {
 			if st.cond != nil {
 				n = st.cond
 			}
-			for p := range s.effects(n).Writes {
-				changes[p.Object]++
+			writes := s.effects(n).Writes
+			for p := range writes {
+				if !p.Contents || !writes[effect.Place{Object: p.Object}] { // a variable and its contents count once
+					changes[p.Object]++
+				}
 			}
 			for part := range ast.Preorder(n) {
 				if counter, slope := s.update(st, part); slope != 0 {

@@ -85,7 +85,7 @@ func (m *Method) StandIn(inner code, isBuffered bool) (*StandIn, error) {
 	self := code(m.receiver.Name())
 	s := &slicer{trace: m.well, count: Count, decline: decline(self)}
 	s.limit = func(room code) code { return Beneath + " = " + m.limit(Beneath, room) }
-	if !isBuffered && !m.well.defers {
+	if !isBuffered {
 		s.pass = "return " + self + ", " + inner + ", nil"
 	}
 	sliced, err := s.run()

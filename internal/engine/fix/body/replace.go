@@ -15,7 +15,7 @@ func (l *Loop) Replace() (*Rewrite, error) {
 	l.scope, l.pos = l.Info.Scopes[l.loop].Parent(), l.loop.Pos()
 	work, ok := l.onlyCounting()
 	canGo := l.loop.Init == nil && syntax.IsInList(l.at) && !l.File.HasComments(l.own) // a label would lose its loop
-	if !ok || !canGo {
+	if !ok || !canGo || l.mayClearError() {
 		return nil, ErrOpaque
 	}
 	atEnd, endOK := l.afterLoop(readEnds, l.read)
@@ -43,6 +43,19 @@ func (l *Loop) Replace() (*Rewrite, error) {
 	}
 	out.Edits = append(out.Edits, edit.Replace(l.loop, text))
 	return out, nil
+}
+
+// mayClearError reports whether a Write that goes well sets a variable of the function to nil, which may not be so before the loop.
+func (l *Loop) mayClearError() bool {
+	v := l.LocalVar(syntax.LastResult(l.At(l.write)))
+	if v == nil || l.own.Holds(v.Pos()) {
+		return false
+	}
+	return slices.ContainsFunc(l.Stores(v), func(s syntax.Store) bool {
+		startsAsNil := s.Kind == syntax.Initial && v.Kind() == types.ResultVar
+		_, isRepeated := syntax.LoopOf(l.at)
+		return !startsAsNil && (isRepeated || s.Node.Pos() < l.loop.Pos())
+	})
 }
 
 // onlyCounting returns the work of a round, if the loop has no other steps, and that work can be done once for all the bytes.

@@ -152,17 +152,18 @@ func (s *slicer) statement(st step) (out slice, ok bool) {
 	switch {
 	case e.IsPure(): // it is written only if another line needs what it sets
 		out.MindsPieces = s.mindsPieces(st, st.Stmt, e)
+		out.IdleReads = e.Reads // it may feed an idle step
 	case t.has(byProgress) || e.Adds || e.Writes.Meets(s.counters):
 		isPerCall := !t.has(byProgress)              // fmt.Print(".")
 		isFromMark := s.under != 0 && t.has(byCount) // if c.total > free { c.billed += n }
 		showsTotal := e.Unseen && !t.has(byCount)    // bar.Set(c.total)
-		out.Counters, out.Tells, out.Reports = e.Writes, e.Tells, e.Unseen
+		out.Counters, out.Tells, out.Reports, out.Prints = e.Writes, e.Tells, e.Unseen, e.Prints
 		out.MindsPieces = s.mindsPieces(st, st.Stmt, e) || t.has(byRequest)
 		out.MindsPieces = out.MindsPieces || isPerCall || isFromMark
 		out.Watches = showsTotal || s.under != 0
 		t, work.needed, s.worked = t|byWork, true, true
 	default:
-		t, out.Skips = t|byIdle, true
+		t, out.Skips, out.IdleReads = t|byIdle, true, e.Reads
 		out.MindsPieces = s.noteIdle(e.Reads, e.Writes)
 	}
 
@@ -226,6 +227,8 @@ func (s *slicer) leave(st step) (slice, bool) {
 	case s.isLoop:
 		return slice{}, endsIn([]step{st}, token.CONTINUE) && s.depth == 0
 	case !ok:
+		return slice{}, false
+	case s.defers && s.depth > 0: // the deferred steps stand only before the last return
 		return slice{}, false
 	case s.passesOn(ret):
 		// As in "if c.stats == nil { return c.r.Read(p) }". The check can then allow a move with no work.

@@ -42,6 +42,7 @@ type trace struct {
 	vars     values
 	steps    []step
 	switches int  // how many statements that a break would leave enclose the present one
+	asides   int  // how many branches that may not be taken do
 	defers   bool // its last steps are those of a deferred function
 	keepsErr bool // it stores the inner call's error in a field
 	lost     bool // it has met something that it cannot follow
@@ -204,6 +205,9 @@ func (t *trace) assignKnown(s *ast.AssignStmt) bool {
 	if last == nil || !t.own.Holds(last.Pos()) || !syntax.IsPlainAssignment(s) {
 		return false
 	}
+	if t.asides > 0 && s.Tok == token.ASSIGN { // the variable outlasts the branch, and what is known there does not
+		return false
+	}
 	// In timeout, ok := err.(net.Error), ok is false if there is no error.
 	if assertion, ok := s.Rhs[0].(*ast.TypeAssertExpr); ok && len(s.Lhs) == 2 && t.valueIn(t.vars, assertion.X) == noError {
 		t.vars[last] = untrue
@@ -252,7 +256,9 @@ func (t *trace) branch(s *ast.IfStmt, rest []ast.Stmt) []step {
 // they were, so a branch that changes one, as with err = io.EOF, counts as an exit.
 func (t *trace) aside(list []ast.Stmt) []step {
 	before := maps.Clone(t.vars)
+	t.asides++
 	steps := t.block(list)
+	t.asides--
 	for v, was := range before {
 		if t.vars[v] != was && exit(steps) == nil {
 			steps = append(steps, step{Stmt: &ast.EmptyStmt{}, exits: true})

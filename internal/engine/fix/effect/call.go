@@ -106,6 +106,7 @@ func (w *walker) callOutOfSight(call *ast.CallExpr, fn *types.Func) {
 	usesReceiver := receiver != nil && w.isWatched(receiver) && known.MayUseStream(fn.Name())
 	w.Streams = w.Streams || usesReceiver || slices.ContainsFunc(call.Args, w.isWatched)
 	prints := known.Logs(callee.Pkg, callee.Name) || callee.Pkg == "fmt" || w.IsTerminal(receiver)
+	w.Prints = w.Prints || prints
 	if returnsError(fn) && !prints {
 		// An encoder may lie over the very stream, and so may anything else that takes data and can fail.
 		isData := func(arg ast.Expr) bool { return !syntax.IsBasic(w.Info.TypeOf(arg), types.IsNumeric) }
@@ -144,5 +145,6 @@ func (w *walker) pokeOperands(call *ast.CallExpr) {
 func (w *walker) poke(e ast.Expr) {
 	if obj := w.Target(e); obj != nil && !syntax.IsStream(obj.Type()) {
 		w.Writes[Place{obj, true}] = true
+		w.addPointees(w.Writes, e)
 	}
 }

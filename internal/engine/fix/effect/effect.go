@@ -46,6 +46,15 @@ func (s Places) Meets(other Places) bool {
 // Add adds more to s.
 func (s Places) Add(more Places) { maps.Copy(s, more) }
 
+// Union is like Add, but returns the set, which it makes if s is nil.
+func (s Places) Union(more Places) Places {
+	if s == nil {
+		s = Places{}
+	}
+	s.Add(more)
+	return s
+}
+
 // Effects is what some code may do.
 type Effects struct {
 	Reads, Writes Places
@@ -58,6 +67,7 @@ type Effects struct {
 	Clock   bool // it asks the time
 	Unseen  bool // it calls code that is out of sight
 	Tells   bool // it calls a function value or sends on a channel, and so may be paced or stopped in return
+	Prints  bool // it writes a message for people
 	MayFail bool // it makes a call out of sight that returns an error, as any that writes would
 
 	Callees   []ast.Node                // the functions in sight that it may run

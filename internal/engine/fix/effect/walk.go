@@ -26,6 +26,8 @@ func (w *walker) Visit(n ast.Node) ast.Visitor {
 			w.load(n, true)
 			return nil
 		}
+	case *ast.StarExpr: // snapshot := *c.stats
+		w.addFields(w.Reads, w.Info.TypeOf(n))
 	case *ast.BinaryExpr:
 		if w.IsNil(n.Y) {
 			w.load(n.X, false)
@@ -74,7 +76,10 @@ func (w *walker) load(e ast.Expr, contents bool) {
 		}
 		return
 	}
-	w.Reads[Place{v, false}], w.Reads[Place{v, contents}] = true, true
+	w.Reads[Place{v, false}] = true
+	if contents {
+		w.addContents(w.Reads, e)
+	}
 	if sel, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
 		w.load(sel.X, false)
 	}
@@ -83,6 +88,10 @@ func (w *walker) load(e ast.Expr, contents bool) {
 func (w *walker) store(e ast.Expr) {
 	if obj := w.Target(e); obj != nil {
 		w.Writes[Place{obj, w.Object(e) == nil}] = true
+		w.addFields(w.Writes, w.Info.TypeOf(e))
+	}
+	if star, ok := ast.Unparen(e).(*ast.StarExpr); ok {
+		w.addContents(w.Writes, star.X)
 	}
 	w.Changes = w.Changes || !w.IsOwn(w.own, e)
 }
