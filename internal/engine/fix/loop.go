@@ -40,6 +40,7 @@ func (p *planner) addMove(at stream.Site) decision {
 		r := newRemedy("call zerocopy.Move in the loop", rewrite.Edits...)
 		r.asks = rewrite.Asks
 		p.addRisks(r, rewrite.Traits, p.copiesAt(at))
+		r.lateReads = r.lateReads.Union(rewrite.WorkReads)
 		r.risks.add(p.overwritingAt(at)...)
 		return r, nil
 	})

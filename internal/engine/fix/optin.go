@@ -60,7 +60,7 @@ func weighShared(pl plan, c stream.Copy) {
 	for i, reader := range pl {
 		isCounted := func(reads effect.Places) bool {
 			for place := range reads {
-				if slices.Contains(named, place.Name()) {
+				if slices.Contains(named, place.Name()) || syntax.IsNamed(place.Object, "io", "N") { // of a LimitedReader
 					return true
 				}
 			}
@@ -69,7 +69,7 @@ func weighShared(pl plan, c stream.Copy) {
 		if isCounted(reader.asks) {
 			pl[i].risks.add(Overshoots)
 		}
-		if isCounted(reader.idleReads) {
+		if isCounted(reader.lateReads) {
 			pl[i].risks.add(Lags)
 		}
 	}
@@ -135,7 +135,7 @@ func (p *planner) optInType(side stream.Side, t *types.Named, byValue bool) deci
 		if no := p.insert(r, m.file, m.after, m.optIn()); no != nil {
 			return nil, no
 		}
-		p.addRisks(r, m.Traits, p.through(t))
+		p.addWrapperRisks(r, m.Traits, p.through(t))
 		return r, p.optInBeneath(r, side, m.innerType)
 	})
 }
@@ -165,16 +165,14 @@ func (p *planner) optInBeneath(r *remedy, side stream.Side, inner types.Type) *R
 func (p *planner) addRisks(r *remedy, traits body.Traits, copies []*stream.Sighting) {
 	r.counters = traits.Counters
 	if traits.Skips {
-		r.idleReads = traits.IdleReads
+		r.lateReads = traits.IdleReads
 	}
 	if traits.Overshoots {
 		r.risks.add(Overshoots)
 	}
 	for _, s := range copies {
 		// What each Read of a socket brings is a matter of chance already.
-		// And zerocopy cuts a file as io.Copy's buffer does, which may not be as the program's own does.
-		showsPieces := s.OwnBuffer && (traits.Prints || traits.Watches)
-		if (traits.MindsPieces || showsPieces) && mayBeFile(s.Src.End()) {
+		if traits.MindsPieces && mayBeFile(s.Src.End()) {
 			r.risks.add(Pieces)
 		}
 		// A copy that calls zerocopy already will take the kernel path with no change of its own.
@@ -183,6 +181,18 @@ func (p *planner) addRisks(r *remedy, traits body.Traits, copies []*stream.Sight
 		}
 		if isMaskedOnPurpose(s) {
 			r.risks.add(OnPurpose)
+		}
+	}
+}
+
+// addWrapperRisks is addRisks for the code of a wrapper. zerocopy tells that of a file in the
+// pieces of io.Copy's buffer, which differ from those of a buffer that the program has chosen.
+func (p *planner) addWrapperRisks(r *remedy, traits body.Traits, copies []*stream.Sighting) {
+	p.addRisks(r, traits, copies)
+	for _, s := range copies {
+		hasOwnBuffer := s.OwnBuffer || s.Op == stream.Loop || s.Op == stream.Move
+		if hasOwnBuffer && traits.ShowsPieces() && mayBeFile(s.Src.End()) {
+			r.risks.add(Pieces)
 		}
 	}
 }

@@ -13,7 +13,7 @@ type remedy struct {
 
 	asks      effect.Places // what its checks read
 	counters  effect.Places // what its work changes
-	idleReads effect.Places // what the steps that it leaves out read
+	lateReads effect.Places // what is read by the steps that it leaves out, or puts off
 
 	evident  bool   // it is a plain one, and has no risk where the copy is evident
 	buffered bool   // it is an opt-in that goes round a bufio.Reader

@@ -39,7 +39,7 @@ func (p *planner) replaceTee(side stream.Side, s *stream.Stream) decision {
 		if meter.MayFail {
 			r.risks.add(Unheeded)
 		}
-		p.addRisks(r, body.Traits{MindsPieces: meter.MindsPieces}, p.byType[keyOfLayer(s.Layer)])
+		p.addWrapperRisks(r, meter.Traits, p.byType[keyOfLayer(s.Layer)])
 		return r, nil
 	})
 }

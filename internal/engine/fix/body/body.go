@@ -69,7 +69,7 @@ type Traits struct {
 	Tells       bool // the work calls back, or sends on a channel
 	Reports     bool // the work calls code out of sight, such as a log or a metric
 	Prints      bool // the work writes a message for people
-	Watches     bool // the work looks at how far the copy has come
+	Watches     bool // the work does more than add up: it looks at how far the copy has come, or sets something
 	MindsPieces bool // the result may depend on how the bytes are cut into calls
 	Overshoots  bool // a check depends on the work, and no limit keeps a move short of it
 
@@ -79,8 +79,11 @@ type Traits struct {
 // HasQuota reports whether a check limits how much a move may take.
 func (t *Traits) HasQuota() bool { return len(t.rooms) > 0 }
 
-// followsProgress reports whether the work does more than add up, so that doing it once for many buffers would show.
-func (t *Traits) followsProgress() bool { return t.MindsPieces || t.Watches || t.Tells }
+// ShowsPieces reports whether the work does more than add up, so that it can tell whether it is done once for each buffer.
+func (t *Traits) ShowsPieces() bool {
+	isSeen := t.Tells || t.Prints
+	return t.MindsPieces || t.Watches || isSeen
+}
 
 func (t *Traits) merge(other Traits) {
 	t.Counters, t.IdleReads = t.Counters.Union(other.Counters), t.IdleReads.Union(other.IdleReads)

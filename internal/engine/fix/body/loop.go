@@ -30,6 +30,8 @@ type Loop struct {
 type Rewrite struct {
 	Edits []edit.Edit
 	Asks  effect.Places // what its checks read
+	// WorkReads is what its work reads. That is done only after the wrappers have been told of the whole move.
+	WorkReads effect.Places
 	// OnlyCopies says that the loop has no work, and treats an error of Read like one of Write.
 	OnlyCopies bool
 	Traits

@@ -9,8 +9,8 @@ import (
 
 // A Meter is a writer that uses only the length of what it is given, as a progress bar behind an io.TeeReader does.
 type Meter struct {
-	MayFail     bool // it may return an error, or a short count
-	MindsPieces bool // as in [Traits]
+	MayFail bool // it may return an error, or a short count
+	Traits
 }
 
 // Meter reads a Write method, and reports whether it is that of a meter.
@@ -34,6 +34,12 @@ func (r *Reader) Meter(write *ast.FuncDecl) (Meter, bool) {
 	}
 	work := r.EffectsOf(syntax.SpanOf(write), write.Body)
 	use := countUse{Reader: r, own: syntax.SpanOf(write), effects: work, count: isCount, stores: stores{}}
-	meter := Meter{MayFail: syntax.Any(write.Body, mayFail), MindsPieces: use.mindsPieces(write.Body)}
+	meter := Meter{MayFail: syntax.Any(write.Body, mayFail), Traits: Traits{
+		Counters:    work.Writes,
+		Tells:       work.Tells,
+		Prints:      work.Prints,
+		Watches:     work.Sets,
+		MindsPieces: use.mindsPieces(write.Body),
+	}}
 	return meter, !work.Waits && !work.Streams && !r.DiffersByBuild(write)
 }

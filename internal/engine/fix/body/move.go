@@ -22,9 +22,9 @@ func (l *Loop) AddMove() (*Rewrite, error) {
 	if !l.findEndOfRound() {
 		return nil, ErrOpaque
 	}
-	out := &Rewrite{Traits: sliced.Traits, Asks: places{}}
+	out := &Rewrite{Traits: sliced.Traits, Asks: places{}, WorkReads: places{}}
 	checks, checksOK := l.printInRound(sliced.checks, out.Asks)
-	work, workOK := l.printInRound(sliced.work, places{})
+	work, workOK := l.printInRound(sliced.work, out.WorkReads)
 	onError, errorOK := l.onMoveError()
 	if !checksOK || !workOK || !errorOK {
 		return nil, ErrOpaque
@@ -121,7 +121,7 @@ func (l *Loop) moveCode(traits *Traits, checks, work, onError code) code {
 	case onError != "":
 		onError, err = "if "+onError, l.err
 	}
-	if traits.followsProgress() || traits.Reports {
+	if traits.ShowsPieces() || traits.Reports {
 		work = l.inPieces(work)
 	} else {
 		work = edit.Expand("if $1 > 0 {\n$2\n}", l.moved, work)

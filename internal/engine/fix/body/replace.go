@@ -66,7 +66,7 @@ func (l *Loop) onlyCounting() (work code, ok bool) {
 	}
 	live := places{}
 	work, ok = l.print(prune(sliced.work, live), live, nil)
-	return work, ok && !sliced.Skips && !sliced.followsProgress()
+	return work, ok && !sliced.Skips && !sliced.ShowsPieces()
 }
 
 // afterLoop returns what is to be done in the place of the loop once the copy has had an outcome.

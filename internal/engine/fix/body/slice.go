@@ -153,6 +153,7 @@ func (s *slicer) statement(st step) (out slice, ok bool) {
 	case e.IsPure(): // it is written only if another line needs what it sets
 		out.MindsPieces = s.mindsPieces(st, st.Stmt, e)
 		out.IdleReads = e.Reads // it may feed an idle step
+		s.noteIdle(e.Reads, nil)
 	case t.has(byProgress) || e.Adds || e.Writes.Meets(s.counters):
 		isPerCall := !t.has(byProgress)              // fmt.Print(".")
 		isFromMark := s.under != 0 && t.has(byCount) // if c.total > free { c.billed += n }
@@ -160,7 +161,7 @@ func (s *slicer) statement(st step) (out slice, ok bool) {
 		out.Counters, out.Tells, out.Reports, out.Prints = e.Writes, e.Tells, e.Unseen, e.Prints
 		out.MindsPieces = s.mindsPieces(st, st.Stmt, e) || t.has(byRequest)
 		out.MindsPieces = out.MindsPieces || isPerCall || isFromMark
-		out.Watches = showsTotal || s.under != 0
+		out.Watches = showsTotal || e.Sets || s.under != 0
 		t, work.needed, s.worked = t|byWork, true, true
 	default:
 		t, out.Skips, out.IdleReads = t|byIdle, true, e.Reads
@@ -237,7 +238,11 @@ func (s *slicer) leave(st step) (slice, bool) {
 	case !s.past || !s.succeeds(st, ret):
 		return slice{}, false
 	}
-	return slice{work: []line{{kind: returns, text: "return"}}, Traits: Traits{Returns: s.depth > 0}}, true
+	out := slice{work: []line{{kind: returns, text: "return"}}, Traits: Traits{Returns: s.depth > 0}}
+	if len(ret.Results) == 2 && s.valueIn(st.vars, ret.Results[1]) != noError { // it wraps the error
+		out.Skips, out.IdleReads = true, s.effects(ret).Reads
+	}
+	return out, true
 }
 
 // passesOn reports whether ret only makes the same call as the inner one.
@@ -259,10 +264,11 @@ func (s *slicer) succeeds(at step, ret *ast.ReturnStmt) bool {
 	return s.valueIn(at.vars, ret.Results[0]) == allBytes && (s.valueIn(at.vars, ret.Results[1]) == noError || isWrapped)
 }
 
-// onlyWraps reports whether a call that is given the error can be left out, as an idle step is.
+// onlyWraps reports whether a call is given the error, and can be left out, as an idle step is.
 func (s *slicer) onlyWraps(at step, call *ast.CallExpr) bool {
 	e := s.effects(call)
-	if s.taintOf(at, call, e) != 0 {
+	isError := func(arg ast.Expr) bool { return s.isResult(at.vars, arg) }
+	if s.taintOf(at, call, e) != 0 || !slices.ContainsFunc(call.Args, isError) {
 		return false
 	}
 	// A function out of sight that is given only the error and some text, such as errors.Wrap, has none of the wrapper's state.

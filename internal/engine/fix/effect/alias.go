@@ -40,17 +40,14 @@ func (w *walker) addFields(to Places, t types.Type) {
 	}
 }
 
-// addPointees adds the variables that a pointer to a number may lead to, and the other pointers that it may be a copy of.
-// After c.used = &account.used, the two are one counter.
-func (w *walker) addPointees(to Places, pointer ast.Expr) {
-	t := w.Info.TypeOf(pointer)
-	if t == nil || syntax.Deref(t) == t {
+// addPointees adds the variables that a pointer to a number may lead to, and the other pointers, maps
+// or slices that e may be a copy of. After c.used = &account.used, the two are one counter.
+func (w *walker) addPointees(to Places, e ast.Expr) {
+	t := w.Info.TypeOf(e)
+	if t == nil || !isCollection(t) && !pointsToNumber(t) {
 		return
 	}
-	if !syntax.IsBasic(syntax.Deref(t), types.IsConstType) && !isAtomic(t) {
-		return
-	}
-	for _, source := range w.Sources(pointer) {
+	for _, source := range w.Sources(e) {
 		obj := w.Target(source)
 		if _, isVariable := obj.(*types.Var); !isVariable {
 			continue
@@ -63,4 +60,19 @@ func (w *walker) addPointees(to Places, pointer ast.Expr) {
 
 func isAtomic(t types.Type) bool {
 	return shape.Named(t) != nil && syntax.IsFrom(shape.Named(t).Obj(), "sync/atomic")
+}
+
+func pointsToNumber(t types.Type) bool {
+	return syntax.Deref(t) != t && (syntax.IsBasic(syntax.Deref(t), types.IsConstType) || isAtomic(t))
+}
+
+// isCollection reports whether t is a map, or a slice of anything but bytes, whose uses package body follows by itself.
+func isCollection(t types.Type) bool {
+	switch t.Underlying().(type) {
+	case *types.Map:
+		return true
+	case *types.Slice:
+		return !shape.IsBytes(t)
+	}
+	return false
 }

@@ -19,7 +19,7 @@ func (w *walker) call(call *ast.CallExpr) ast.Visitor {
 	switch {
 	case w.IsConversion(call):
 	case w.BuiltIn(call) != "":
-		w.Changes = w.Changes || !slices.Contains([]string{"len", "cap", "min", "max", "make", "new"}, w.BuiltIn(call))
+		w.callBuiltIn(call)
 	case fn == nil:
 		w.callValue(call)
 	case LockOpOf(fn) != 0:
@@ -43,6 +43,19 @@ func (w *walker) call(call *ast.CallExpr) ast.Visitor {
 		w.callOutOfSight(call, fn)
 	}
 	return w
+}
+
+func (w *walker) callBuiltIn(call *ast.CallExpr) {
+	switch w.BuiltIn(call) {
+	case "len", "cap", "min", "max", "make", "new":
+		return
+	case "print", "println":
+		w.Adds, w.Unseen, w.Prints = true, true, true
+	case "clear", "copy", "delete":
+		w.Sets = true
+		w.poke(call.Args[0])
+	}
+	w.Changes = true
 }
 
 // enter adds the effects of a function in sight that a call may run, and reports whether it changes anything.
@@ -99,7 +112,8 @@ func (w *walker) callOutOfSight(call *ast.CallExpr, fn *types.Func) {
 	callee, receiver := shape.RefOf(fn), w.Receiver(call)
 	w.Changes = true
 	w.Unseen = w.Unseen || !known.IsAtomic(callee)
-	w.Adds = w.Adds || !known.IsAtomic(callee) || strings.HasPrefix(fn.Name(), "Add")
+	isUpdate := !known.IsAtomic(callee) || strings.HasPrefix(fn.Name(), "Add")
+	w.Adds, w.Sets = w.Adds || isUpdate, w.Sets || !isUpdate
 	// A name can only add an effect, and so withhold a fix.
 	w.Waits = w.Waits || known.Waits(callee.Pkg, callee.Name) || known.SoundsLikeWaiting(fn.Name())
 
@@ -131,11 +145,11 @@ func (w *walker) isWatched(e ast.Expr) bool {
 	return syntax.IsStream(w.Info.TypeOf(e)) && (root == nil || !syntax.IsGlobal(root))
 }
 
-// pokeOperands notes that a call may change what its receiver and its pointer arguments lead to.
+// pokeOperands notes that a call may change what its receiver, and the pointers, maps and slices among its arguments, lead to.
 func (w *walker) pokeOperands(call *ast.CallExpr) {
 	w.poke(w.Receiver(call))
 	for _, arg := range call.Args {
-		if _, ok := w.Info.TypeOf(arg).Underlying().(*types.Pointer); ok {
+		if t := w.Info.TypeOf(arg); syntax.Deref(t) != t || isCollection(t) {
 			w.poke(arg)
 		}
 	}

@@ -61,6 +61,7 @@ type Effects struct {
 
 	Changes bool // something that outlasts it; code that does not may be run at any time
 	Adds    bool // running it twice does more than running it once, for all that is known
+	Sets    bool // it stores something other than an update, as in c.last = off or c.done[i] = true
 	Replies bool // it calls WriteHeader, which acts only the first time
 	Waits   bool // it may block or sleep
 	Streams bool // it reads, writes, flushes, seeks or closes a stream, or cancels a context

@@ -90,8 +90,11 @@ func (w *walker) store(e ast.Expr) {
 		w.Writes[Place{obj, w.Object(e) == nil}] = true
 		w.addFields(w.Writes, w.Info.TypeOf(e))
 	}
-	if star, ok := ast.Unparen(e).(*ast.StarExpr); ok {
-		w.addContents(w.Writes, star.X)
+	switch e := ast.Unparen(e).(type) {
+	case *ast.StarExpr:
+		w.addContents(w.Writes, e.X)
+	case *ast.IndexExpr:
+		w.addPointees(w.Writes, e.X)
 	}
 	w.Changes = w.Changes || !w.IsOwn(w.own, e)
 }
@@ -102,7 +105,13 @@ func (w *walker) assign(s *ast.AssignStmt) {
 		if !syntax.IsPlainAssignment(s) || !syntax.Is[*ast.Ident](lhs) {
 			ast.Walk(w, lhs)
 		}
-		w.Adds = w.Adds || !w.IsOwn(w.own, lhs) && w.Updates(s, lhs)
+		switch {
+		case w.IsOwn(w.own, lhs):
+		case w.Updates(s, lhs):
+			w.Adds = true
+		default:
+			w.Sets = true
+		}
 	}
 	for _, rhs := range s.Rhs {
 		ast.Walk(w, rhs)
