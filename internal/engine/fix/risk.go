@@ -12,7 +12,7 @@ type Risk string
 const (
 	Pieces     Risk = "the code minds how the bytes are cut into calls, and they will be cut in other places"
 	Overshoots Risk = "a test that depends on the count is asked only between moves, so the copy may pass it by up to 1 MiB"
-	Lags       Risk = "code that reads what another wrapper counts runs only now and then, or late, and may miss the count that it would have seen"
+	Lags       Risk = "code that reads what another wrapper counts runs late or only now and then, and so sees other counts"
 	Swapped    Risk = "the meter is told after each write, and so no longer counts the bytes of one that fails"
 	Unheeded   Risk = "an error from the meter no longer stops the copy, if it is about bytes that the kernel has moved"
 	OnPurpose  Risk = "the wrapper may be there to avoid a kernel copy, or to force a buffer"

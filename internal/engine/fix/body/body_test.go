@@ -25,6 +25,7 @@ func standIn(t *testing.T, body string) (*StandIn, error) {
 		}
 		func (c *conn) tally(err error) error { c.calls++; return err }
 		func (c *conn) mark(err error) error { if err != nil { c.closed = true }; return err }
+		func (c *conn) failed(err error) error { if err == nil { return nil }; c.calls++; return err }
 		func (c *conn) add(n int) int64 { c.total += int64(n); return c.total }
 		func (c *conn) Read(p []byte) (n int, err error) { ` + body + ` }`
 	p := lowertest.Check(t, source)
@@ -74,6 +75,7 @@ func TestStandIn(t *testing.T) {
 			"if c.closed { return c, nil, nil }", "c.r", "c.left -= n c.total += n"},
 		{"a count that is copied on a branch", read + `billed := 0; if c.started { billed = n }; c.total += int64(billed); return`,
 			"", "c.r", "billed := 0 if c.started { billed = int(n) } c.total += int64(billed)"},
+		{"an error that is counted", read + `return n, c.failed(err)`, "", "c.r", ""},
 		{"a retry", `for { ` + read + `if os.IsTimeout(err) && !c.closed { continue }; c.total += int64(n); return }`, "", "c.r", "c.total += n"},
 		{"a retry that breaks", `for { ` + read + `if !os.IsTimeout(err) { break } }; c.total += int64(n); return`, "", "c.r", "c.total += n"},
 		{"a prefix", `if len(c.peeked) > 0 { return copy(p, c.peeked), nil }; return c.r.Read(p)`,
