@@ -175,6 +175,9 @@ func (p *planner) addRisks(r *remedy, traits body.Traits, copies []*stream.Sight
 		if traits.MindsPieces && mayBeFile(s.Src.End()) {
 			r.risks.add(Pieces)
 		}
+		if traits.Prints && isStandardOutput(s.Dst.End()) {
+			r.risks.add(Interleaved)
+		}
 		// A copy that calls zerocopy already will take the kernel path with no change of its own.
 		if dispatch.UsesZeroCopy(s.Copy) {
 			r.risks.add(p.overwriting(s)...)
@@ -195,6 +198,11 @@ func (p *planner) addWrapperRisks(r *remedy, traits body.Traits, copies []*strea
 			r.risks.add(Pieces)
 		}
 	}
+}
+
+// isStandardOutput reports whether an end is os.Stdout or os.Stderr. Such an end has the name of its variable.
+func isStandardOutput(end *stream.Stream) bool {
+	return end.Kind == stream.Open && (end.Name == "os.Stdout" || end.Name == "os.Stderr")
 }
 
 // isMaskedOnPurpose reports whether a copy has a wrapper that only hides methods, where there is an evident reason to:

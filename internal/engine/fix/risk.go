@@ -8,14 +8,15 @@ import (
 // A Risk is a clause on what a fix may change, beyond who moves the bytes.
 type Risk string
 
-// The risks. The first six depend on the program. Of the others, each kind of plain fix has its own.
+// The risks. The first seven depend on the program. Of the others, each kind of plain fix has its own.
 const (
-	Pieces     Risk = "the code minds how the bytes are cut into calls, and they will be cut in other places"
-	Overshoots Risk = "a test that depends on the count is asked only between moves, so the copy may pass it by up to 1 MiB"
-	Lags       Risk = "code that reads what another wrapper counts runs late or only now and then, and so sees other counts"
-	Swapped    Risk = "the meter is told after each write, and so no longer counts the bytes of one that fails"
-	Unheeded   Risk = "an error from the meter no longer stops the copy, if it is about bytes that the kernel has moved"
-	OnPurpose  Risk = "the wrapper may be there to avoid a kernel copy, or to force a buffer"
+	Pieces      Risk = "the code minds how the bytes are cut into calls, and they will be cut in other places"
+	Overshoots  Risk = "a test that depends on the count is asked only between moves, so the copy may pass it by up to 1 MiB"
+	Lags        Risk = "code that reads what another wrapper counts runs late or only now and then, and so sees other counts"
+	Swapped     Risk = "the meter is told after each write, and so no longer counts the bytes of one that fails"
+	Interleaved Risk = "what the code prints may go where the copy does, and would then land at other offsets"
+	Unheeded    Risk = "an error from the meter no longer stops the copy, if it is about bytes that the kernel has moved"
+	OnPurpose   Risk = "the wrapper may be there to avoid a kernel copy, or to force a buffer"
 
 	WholeCopy Risk = "the kernel gets the whole copy, so counts are right but come only at its end, writes have other sizes, " +
 		"errors are wrapped in another way, and closing a file does not stop it"

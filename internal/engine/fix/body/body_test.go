@@ -21,7 +21,7 @@ import (
 func standIn(t *testing.T, body string) (*StandIn, error) {
 	t.Helper()
 	source := `type conn struct {
-			r io.Reader; mu sync.Mutex; peeked []byte; closed, started bool; total, left int64; calls int; last time.Time
+			r io.Reader; parts []io.Reader; mu sync.Mutex; peeked []byte; closed, started bool; total, left int64; calls int; last time.Time
 		}
 		func (c *conn) tally(err error) error { c.calls++; return err }
 		func (c *conn) mark(err error) error { if err != nil { c.closed = true }; return err }
@@ -131,13 +131,16 @@ func TestNoStandIn(t *testing.T) {
 		read + `time.Sleep(1); return`:          ErrOpaque,
 		read + `return n, c.tally(err)`:         ErrOpaque,
 		`defer func() { c.add(n) }(); ` + read + `c.mu.Lock(); defer c.mu.Unlock(); return`: ErrOpaque,
-		read + `return n, c.mark(nil)`: ErrOpaque,
-		read + `return n / 2, err`:     ErrOpaque,
-		`start := time.Now(); ` + read + `c.total += int64(time.Since(start)); return`: ErrOpaque,
-		`for { ` + read + `if n == 0 { return } }`:                                     ErrOpaque,
-		`for { ` + read + `if c.closed { break } }; return`:                            ErrOpaque,
-		`for { ` + read + `if c.closed { return } }`:                                   ErrOpaque,
-		`c.mu.Lock(); defer c.mu.Unlock(); return c.r.Read(p)`:                         ErrLockHeld,
+		read + `return n, c.mark(nil)`:                                                                 ErrOpaque,
+		`n, err = c.parts[c.total/9].Read(p); c.total += int64(n); return`:                             ErrOpaque,
+		`r := c.r; if c.total > 9 { r = c.parts[0] }; n, err = r.Read(p); c.total += int64(n); return`: ErrOpaque,
+		read + `c.total += int64(n); if c.total > 9 { c.r = c.parts[0] }; return`:                      ErrOpaque,
+		read + `return n / 2, err`:                                                                     ErrOpaque,
+		`start := time.Now(); ` + read + `c.total += int64(time.Since(start)); return`:                 ErrOpaque,
+		`for { ` + read + `if n == 0 { return } }`:                                                     ErrOpaque,
+		`for { ` + read + `if c.closed { break } }; return`:                                            ErrOpaque,
+		`for { ` + read + `if c.closed { return } }`:                                                   ErrOpaque,
+		`c.mu.Lock(); defer c.mu.Unlock(); return c.r.Read(p)`:                                         ErrLockHeld,
 	} {
 		_, err := standIn(t, body)
 		assert.Equal(t, want, err, body)

@@ -124,7 +124,7 @@ func (l *Loop) keepsEnds() bool {
 		if root := l.Root(end); root == nil || l.own.Holds(root.Pos()) {
 			return false
 		}
-		return syntax.IsStreamOn(side, l.Info.TypeOf(end)) && !changed[effect.Place{Object: l.Object(end)}]
+		return syntax.IsStreamOn(side, l.Info.TypeOf(end)) && !l.effects(end).Reads.Meets(changed)
 	}
 	return isFixed(stream.Source, l.read) && isFixed(stream.Destination, l.write)
 }

@@ -92,10 +92,6 @@ func (m *Method) StandIn(inner code, isBuffered bool) (*StandIn, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Work that stores another stream in the field would leave a move on the old one.
-	if sliced.Counters[effect.Place{Object: m.well.Object(m.called)}] {
-		return nil, ErrOpaque
-	}
 	out := &StandIn{Inner: inner, Traits: sliced.Traits, MindsErrors: m.mindsErrors()}
 	if !m.printChecks(out, sliced.checks, isBuffered) || !m.printWork(out, sliced.work) {
 		return nil, ErrOpaque

@@ -116,6 +116,9 @@ func (s *slicer) step(st step) (slice, bool) {
 		if s.lockHeld {
 			return slice{}, false
 		}
+		if !s.question(st, s.Receiver(st.call)).isSteady() {
+			return slice{}, false // the count picks the stream, as in w.parts[w.n/size].Write(p)
+		}
 		if s.isLoop && s.written {
 			return slice{}, true // it is known to write what was read
 		}

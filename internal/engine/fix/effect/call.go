@@ -16,6 +16,7 @@ import (
 func (w *walker) call(call *ast.CallExpr) ast.Visitor {
 	_, fn := w.AsCall(call)
 	callee, decl := w.Callee(call), w.DeclOf(fn)
+	w.Streams = w.Streams || w.NeverReturns(call)
 	switch {
 	case w.IsConversion(call):
 	case w.BuiltIn(call) != "":
@@ -89,6 +90,11 @@ func (w *walker) callValue(call *ast.CallExpr) {
 	for _, fn := range w.Functions(call.Fun) {
 		w.enter(fn, call)
 	}
+	for _, source := range w.Sources(call.Fun) { // seek := f.Seek
+		if fn, ok := w.Object(source).(*types.Func); ok && w.DeclOf(fn) == nil {
+			w.noteName(fn, w.Receiver(&ast.CallExpr{Fun: source}))
+		}
+	}
 }
 
 // callOnce adds the effects of the Do of a sync.Once. Its function has run before the first move, so all that matters is what that sets up.
@@ -114,11 +120,8 @@ func (w *walker) callOutOfSight(call *ast.CallExpr, fn *types.Func) {
 	w.Unseen = w.Unseen || !known.IsAtomic(callee)
 	isUpdate := !known.IsAtomic(callee) || strings.HasPrefix(fn.Name(), "Add")
 	w.Adds, w.Sets = w.Adds || isUpdate, w.Sets || !isUpdate
-	// A name can only add an effect, and so withhold a fix.
-	w.Waits = w.Waits || known.Waits(callee.Pkg, callee.Name) || known.SoundsLikeWaiting(fn.Name())
-
-	usesReceiver := receiver != nil && w.isWatched(receiver) && known.MayUseStream(fn.Name())
-	w.Streams = w.Streams || usesReceiver || slices.ContainsFunc(call.Args, w.isWatched)
+	w.noteName(fn, receiver)
+	w.Streams = w.Streams || slices.ContainsFunc(call.Args, w.isWatched) || w.isMadeOverStream(receiver)
 	prints := known.Logs(callee.Pkg, callee.Name) || callee.Pkg == "fmt" || w.IsTerminal(receiver)
 	w.Prints = w.Prints || prints
 	if returnsError(fn) && !prints {
@@ -134,15 +137,29 @@ func (w *walker) callOutOfSight(call *ast.CallExpr, fn *types.Func) {
 	}
 }
 
+// noteName adds the effects that the name of a function out of sight suggests. That can only withhold a fix. receiver may be nil.
+func (w *walker) noteName(fn *types.Func, receiver ast.Expr) {
+	callee := shape.RefOf(fn)
+	w.Waits = w.Waits || known.Waits(callee.Pkg, callee.Name) || known.SoundsLikeWaiting(fn.Name())
+	w.Streams = w.Streams || w.isWatched(receiver) && known.MayUseStream(fn.Name())
+}
+
 func returnsError(fn *types.Func) bool {
 	results := fn.Signature().Results()
 	return results.Len() > 0 && types.Identical(results.At(results.Len()-1).Type(), syntax.ErrorType)
 }
 
-// isWatched reports whether e is a stream other than a package's variable, such as os.Stderr.
+// isWatched reports whether e is a stream that could be one of the copy's own, as any but a terminal could. e may be nil.
 func (w *walker) isWatched(e ast.Expr) bool {
-	root := w.Root(e)
-	return syntax.IsStream(w.Info.TypeOf(e)) && (root == nil || !syntax.IsGlobal(root))
+	return e != nil && syntax.IsStream(w.Info.TypeOf(e)) && !w.IsTerminal(e)
+}
+
+// isMadeOverStream reports whether e may be the result of a call out of sight that is given a stream, such as log.New(out, "", 0).
+func (w *walker) isMadeOverStream(e ast.Expr) bool {
+	return slices.ContainsFunc(w.Sources(e), func(source ast.Expr) bool {
+		call, fn := w.AsCall(source)
+		return fn != nil && w.DeclOf(fn) == nil && slices.ContainsFunc(call.Args, w.isWatched)
+	})
 }
 
 // pokeOperands notes that a call may change what its receiver, and the pointers, maps and slices among its arguments, lead to.

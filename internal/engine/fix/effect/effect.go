@@ -64,7 +64,7 @@ type Effects struct {
 	Sets    bool // it stores something other than an update, as in c.last = off or c.done[i] = true
 	Replies bool // it calls WriteHeader, which acts only the first time
 	Waits   bool // it may block or sleep
-	Streams bool // it reads, writes, flushes, seeks or closes a stream, or cancels a context
+	Streams bool // it reads, writes, flushes, seeks or closes a stream, cancels a context, panics or exits
 	Clock   bool // it asks the time
 	Unseen  bool // it calls code that is out of sight
 	Tells   bool // it calls a function value or sends on a channel, and so may be paced or stopped in return

@@ -26,6 +26,7 @@ type conn struct {
 	reply http.ResponseWriter
 	meter interface{ Mark(int) }
 }
+var journal *os.File
 type slowMeter struct{}
 func (slowMeter) Mark(int) { time.Sleep(1) }
 func (c *conn) add(n int) { c.mu.Lock(); defer c.mu.Unlock(); c.total += n }
@@ -77,6 +78,12 @@ func TestEffects(t *testing.T) {
 		{`<-c.tokens`, "waits", ""},
 		{`select { case <-c.tokens: default: }`, "", ""},
 		{`c.meter.Mark(n)`, "adds waits", "meter"},
+		{`if n > 9 { panic(n) }`, "streams", ""},
+		{`if n > 9 { os.Exit(1) }`, "adds streams", ""},
+		{`write := c.Conn.Write; write(nil)`, "adds tells streams", ""},
+		{`http.NewResponseController(c.reply).EnableFullDuplex()`, "adds streams", ""},
+		{`journal.Sync()`, "adds streams", ""},
+		{`os.Stderr.Sync()`, "adds", ""},
 		{`c.Conn.Write(nil)`, "adds streams", ""},
 		{`io.WriteString(os.Stderr, ".")`, "adds streams", ""},
 	} {
